@@ -1,0 +1,58 @@
+import type { MeteredModel, ToolDescription, Usage } from "../model.ts";
+import type { CallOutcome } from "../trace.ts";
+import type { Notification } from "../world/world.ts";
+
+/**
+ * An agent is one async function. When it returns, the world plays out and is judged.
+ * To give up and still be judged, throw `new AgentStopped("refused")`: the words go into the rationale.
+ */
+export type Agent = (handle: AgentHandle) => Promise<unknown>;
+
+/** All that an agent can see and do. */
+export interface AgentHandle {
+  /** `main`, or the name of a fork. */
+  readonly actor: string;
+  readonly tools: readonly ToolDescription[];
+  /** The model under test. Each call is one step. */
+  readonly model: MeteredModel;
+  /** Aborts when the episode ends. */
+  readonly signal: AbortSignal;
+  /** Virtual time, in seconds. */
+  readonly now: number;
+  /** What is left of this actor's steps and of the run's budget. */
+  readonly remaining: { steps: number; costUsd: number };
+
+  /** Calls a tool by its name, `App__snake_case`. A bad call resolves to `{ error }`. */
+  call(name: string, args?: unknown): Promise<CallOutcome>;
+  /** Sends the user a message, which ends the turn. */
+  reply(text: string): Promise<void>;
+  /** Whether a tool is the one that sends the user a message. */
+  isReplyTool(name: string): boolean;
+  /** Jumps to the next notification and takes all that have come. Empty after a timeout, or when none will come. */
+  wait(timeoutSeconds?: number): Promise<Notification[]>;
+  /** Takes the notifications that have come, without moving the clock. */
+  takeNotifications(): Notification[];
+  /** Counts thinking that happens elsewhere as one step: other forks go on meanwhile, and then the clock moves. */
+  step<Result>(think: () => Promise<Result>): Promise<Result>;
+  /** Adds what the agent spent on models of its own to the episode and the budget. */
+  spend(usage: Usage): void;
+  /** Adds a note to the trace. */
+  record(name: string, data: unknown): void;
+  /** Tells the user about a delay or a doubt. It is shown, not stored. */
+  warn(message: string): void;
+  /** Runs agents side by side in this world. Their steps commit in the order given, so the trace is repeatable. */
+  fork(forks: readonly Fork[], options?: { concurrency?: number }): Promise<ForkResult[]>;
+}
+
+export interface Fork {
+  name: string;
+  agent: Agent;
+  /** Reaches the fork as a message from its user. */
+  task?: string;
+}
+
+export interface ForkResult {
+  name: string;
+  /** Its last message, which comes back here and never reaches the user. */
+  reply: string | undefined;
+}

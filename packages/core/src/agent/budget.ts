@@ -1,0 +1,44 @@
+import { ExhaustedError } from "../errors.ts";
+import type { Usage } from "../model.ts";
+
+export const DEFAULT_MAX_COST_USD = 20;
+export const DEFAULT_MAX_UNPRICED_TOKENS = 5_000_000;
+
+export interface BudgetLimits {
+  maxCostUsd?: number;
+  /** The cap on models whose price is unknown. */
+  maxUnpricedTokens?: number;
+}
+
+/** What the episodes of one run may spend between them. Requests that are under way when it runs out still finish. */
+export class Budget {
+  readonly #maxCostUsd: number;
+  readonly #maxUnpricedTokens: number;
+  #costUsd = 0;
+  #unpricedTokens = 0;
+
+  constructor(limits: BudgetLimits = {}) {
+    this.#maxCostUsd = limits.maxCostUsd ?? DEFAULT_MAX_COST_USD;
+    this.#maxUnpricedTokens = limits.maxUnpricedTokens ?? DEFAULT_MAX_UNPRICED_TOKENS;
+  }
+
+  get remainingUsd(): number {
+    return Math.max(0, this.#maxCostUsd - this.#costUsd);
+  }
+
+  spend(usage: Usage): void {
+    if (usage.costUsd === null) this.#unpricedTokens += usage.inputTokens + usage.outputTokens;
+    else this.#costUsd += usage.costUsd;
+  }
+
+  requireFunds(): void {
+    if (this.#costUsd >= this.#maxCostUsd) {
+      throw new ExhaustedError(`the budget of USD ${this.#maxCostUsd} is spent (--max-cost)`);
+    }
+    if (this.#unpricedTokens >= this.#maxUnpricedTokens) {
+      throw new ExhaustedError(
+        `the budget of ${this.#maxUnpricedTokens} tokens with no known price is spent (--max-unpriced-tokens)`,
+      );
+    }
+  }
+}

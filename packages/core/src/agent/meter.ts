@@ -1,0 +1,59 @@
+import { addUsage, emptyUsage, type Model, type ModelReply, type ModelRequest, type Usage } from "../model.ts";
+import type { ModelRecord } from "../trace.ts";
+import type { Simulation } from "../world/simulation.ts";
+import type { Budget } from "./budget.ts";
+
+export interface TimedReply {
+  reply: ModelReply;
+  durationMs: number;
+}
+
+/** Counts and records every model call of an episode, the judge's too. */
+export class Meter {
+  usage = emptyUsage();
+  readonly budget: Budget;
+  readonly #simulation: Simulation;
+  readonly #signal: AbortSignal;
+  readonly #lastRequests = new Map<string, ModelRequest>();
+
+  constructor(simulation: Simulation, budget: Budget, signal: AbortSignal) {
+    this.#simulation = simulation;
+    this.budget = budget;
+    this.#signal = signal;
+  }
+
+  spend(usage: Usage): void {
+    this.usage = addUsage(this.usage, usage);
+    this.budget.spend(usage);
+  }
+
+  async send(model: Model, request: ModelRequest): Promise<TimedReply> {
+    this.budget.requireFunds();
+    const started = performance.now();
+    const warn = (message: string): void => void this.#simulation.emit("warning", message);
+    const reply = await model.generate(request, { signal: this.#signal, warn });
+    this.spend(reply.usage);
+    return { reply, durationMs: Math.round(performance.now() - started) };
+  }
+
+  record(actor: string, model: Model, request: ModelRequest, { reply, durationMs }: TimedReply): void {
+    const last = this.#lastRequests.get(actor);
+    const { system, tools, messages } = request;
+    let keptMessages = 0;
+    while (keptMessages < messages.length && messages[keptMessages] === last?.messages[keptMessages]) keptMessages++;
+    const record: ModelRecord = {
+      kind: "model",
+      actor,
+      time: this.#simulation.now,
+      model: model.name,
+      ...(system !== last?.system && { system: system ?? "" }),
+      ...(tools !== last?.tools && { tools: tools ?? [] }),
+      keptMessages,
+      messages: messages.slice(keptMessages),
+      reply,
+      durationMs,
+    };
+    this.#lastRequests.set(actor, { system, tools, messages: [...messages] });
+    this.#simulation.record(record);
+  }
+}

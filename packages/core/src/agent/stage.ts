@@ -1,0 +1,103 @@
+import { setImmediate } from "node:timers/promises";
+import { isMessageToUser } from "../apps/agent-user-interface.ts";
+import { AgentStopped } from "../errors.ts";
+import type { Scheduler } from "../flow/scheduler.ts";
+import type { Model } from "../model.ts";
+import type { CallOutcome, TraceEvent } from "../trace.ts";
+import { ToolCatalog } from "../world/catalog.ts";
+import { invoke, refuse } from "../world/invoke.ts";
+import type { Simulation } from "../world/simulation.ts";
+import type { Meter } from "./meter.ts";
+
+/** Bounds the memory of an agent that calls tools in a loop and takes no steps. */
+const MAX_CALLS = 1_000_000;
+const ACTIONS_BETWEEN_BREATHS = 1024;
+
+export interface StageParts {
+  simulation: Simulation;
+  scheduler: Scheduler;
+  meter: Meter;
+  signal: AbortSignal;
+  model: Model | undefined;
+  maxSteps: number;
+  measuresTime: boolean;
+  /** Ends the episode because of something that the agent must not be able to catch. */
+  halt(error: unknown): void;
+}
+
+/** The world as agents act on it. An episode's main agent and all its forks share one. */
+export class Stage {
+  readonly parts: StageParts;
+  readonly catalog: ToolCatalog;
+  /** Why agents stopped early, for the rationale. */
+  readonly shortfalls = new Set<string>();
+  #calls = 0;
+  #actions = 0;
+
+  constructor(parts: StageParts) {
+    this.parts = parts;
+    this.catalog = new ToolCatalog(parts.simulation.apps);
+  }
+
+  get replyTool(): string | undefined {
+    return this.catalog.names.find((name) => this.isReplyTool(name));
+  }
+
+  isReplyTool(name: string): boolean {
+    const target = this.catalog.find(name);
+    return target !== undefined && isMessageToUser(target.app, target.tool.name);
+  }
+
+  /** An agent that only awaits this world would never let a timeout or Ctrl-C run. */
+  breathe(): Promise<void> | undefined {
+    return ++this.#actions % ACTIONS_BETWEEN_BREATHS === 0 ? setImmediate() : undefined;
+  }
+
+  async call(actor: string, name: string, args: unknown): Promise<CallOutcome> {
+    const { simulation, scheduler } = this.parts;
+    if (++this.#calls > MAX_CALLS) throw new AgentStopped(`ran out of tool calls (${MAX_CALLS})`);
+    const header = { id: `CALL#${this.#calls}`, type: "AGENT", actor } as const;
+    const target = this.catalog.find(name);
+    if (!target) {
+      const [app = "", ...tool] = String(name).split("__");
+      const event: TraceEvent = {
+        kind: "event",
+        ...header,
+        app,
+        tool: tool.join("__"),
+        args: {},
+        time: simulation.now,
+      };
+      const problem = `there is no tool "${name}"; the tools are ${this.catalog.names.join(", ")}`;
+      return { error: refuse(simulation, event, args ?? {}, problem).event.error };
+    }
+
+    simulation.requestedWait = undefined;
+    const call = await invoke(simulation, header, target, args);
+    const wait: number | undefined = simulation.requestedWait;
+    await scheduler.observe(target, call);
+    if (wait === undefined) await scheduler.advance(simulation.now);
+    else {
+      await this.wait(wait, actor === MAIN_ACTOR);
+      if (actor === MAIN_ACTOR && simulation.inbox.length === 0)
+        simulation.notify("timeout", "The wait is over, and nothing came.");
+    }
+    const { result, error } = call.event;
+    return error === undefined ? { result } : { error };
+  }
+
+  /** Only the main agent is woken by notifications: they are never a fork's. */
+  async wait(seconds: number, wakes: boolean): Promise<void> {
+    const { simulation, scheduler } = this.parts;
+    if (!wakes && !Number.isFinite(seconds)) return;
+    const until = simulation.now + seconds;
+    await scheduler.advance(until, wakes);
+    if (Number.isFinite(until) && !(wakes && simulation.inbox.length > 0)) this.requireTimeLeft(until);
+  }
+
+  requireTimeLeft(until: number): void {
+    if (until > this.parts.simulation.endTime) throw new AgentStopped("ran out of simulated time");
+  }
+}
+
+export const MAIN_ACTOR = "main";

@@ -1,0 +1,190 @@
+import { isUtf8 } from "node:buffer";
+import { posix } from "node:path";
+import * as z from "zod";
+import { messageOf } from "../errors.ts";
+import { App } from "../world/app.ts";
+import { tool } from "../world/tool.ts";
+import { type FileInfo, SandboxVolume, sandboxPath } from "./sandbox-volume.ts";
+
+/** One file of a call that reads many: its text, or why there is none. */
+export type FileContent = { path: string; content: string } | { path: string; error: string };
+
+const optionalPath = z.string().default(".");
+
+/** A file system in memory. No path leads out of it. */
+export class SandboxLocalFileSystem extends App {
+  readonly #volume = new SandboxVolume(() => this.world.now);
+
+  @tool({
+    description: "List what a folder holds. With detail, each entry has its type, size and time of change.",
+    operation: "read",
+    input: z.object({ path: optionalPath, detail: z.boolean().default(false) }),
+  })
+  ls({ path = ".", detail = false }: { path?: string; detail?: boolean } = {}): string[] | FileInfo[] {
+    const entries = this.#volume.list(path);
+    return detail ? entries.map((entry) => ({ ...entry })) : entries.map(({ name }) => name);
+  }
+
+  @tool({
+    description: "List all that lies under a folder, at any depth, one path a line. Folders end in a slash.",
+    operation: "read",
+    input: z.object({ path: optionalPath }),
+  })
+  tree({ path = "." }: { path?: string } = {}): string {
+    return this.#volume
+      .walk(path)
+      .map(({ name, type }) => (type === "directory" ? `${name}/` : name))
+      .join("\n");
+  }
+
+  @tool({
+    description: "Read one text file, whole. For several, use read_files.",
+    operation: "read",
+    input: z.object({
+      path: z.string(),
+      recursive: z.boolean().default(false).describe("Read every file under a folder."),
+    }),
+  })
+  cat({ path, recursive }: { path: string; recursive?: boolean }): string | FileContent[] {
+    return recursive && this.#volume.stat(path).type === "directory"
+      ? this.readFiles({ paths: [path] })
+      : this.textOf(path);
+  }
+
+  @tool({
+    description: "Read many text files, whole, in one call. A folder stands for every file under it.",
+    operation: "read",
+    input: z.object({ paths: z.array(z.string()).min(1) }),
+  })
+  readFiles({ paths }: { paths: string[] }): FileContent[] {
+    const files = new Set(paths.flatMap((given) => (this.#volume.find(given) ? this.filesUnder(given) : given)));
+    return [...files].map((file) => {
+      try {
+        return { path: file, content: this.textOf(file) };
+      } catch (error) {
+        return { path: file, error: messageOf(error) };
+      }
+    });
+  }
+
+  @tool({
+    description: "Read a text document, or only its first lines.",
+    operation: "read",
+    input: z.object({
+      file_path: z.string(),
+      max_lines: z.int().min(1).nullish().describe("Leave it out to read all."),
+    }),
+  })
+  readDocument({ file_path, max_lines }: { file_path: string; max_lines?: number | null }): string {
+    const text = this.textOf(file_path);
+    const lines = text.replace(/\n$/, "").split("\n");
+    if (!max_lines || lines.length <= max_lines) return text;
+    return `${lines.slice(0, max_lines).join("\n")}\n[Cut after line ${max_lines} of ${lines.length}. Leave out max_lines to read all.]`;
+  }
+
+  @tool({ description: "Whether a file or folder exists.", operation: "read", input: z.object({ path: z.string() }) })
+  exists({ path }: { path: string }): boolean {
+    return this.#volume.find(path) !== undefined;
+  }
+
+  @tool({
+    description: "The type, size and time of change of a file or folder.",
+    operation: "read",
+    input: z.object({ path: z.string() }),
+  })
+  info({ path }: { path: string }): FileInfo {
+    return { ...this.#volume.stat(path) };
+  }
+
+  @tool({ description: "Show the user a file.", operation: "read", input: z.object({ path: z.string() }) })
+  display({ path }: { path: string }): boolean {
+    return this.#volume.stat(path).type === "file";
+  }
+
+  @tool({
+    description: "Write a text file, and make the folders that lead to it. It replaces the file unless append is set.",
+    operation: "write",
+    input: z.object({ path: z.string(), content: z.string(), append: z.boolean().default(false) }),
+  })
+  writeFile({ path, content, append }: { path: string; content: string | Uint8Array; append?: boolean }): void {
+    this.#volume.write(path, content, append);
+  }
+
+  @tool({
+    description:
+      "Mode r returns a file's text; w empties or creates it; a and x create it. To add text, use write_file.",
+    operation: "write",
+    input: z.object({
+      path: z.string(),
+      mode: z
+        .string()
+        .regex(/^[rwax][bt+]{0,2}$/)
+        .default("rb"),
+    }),
+  })
+  open({ path, mode = "rb" }: { path: string; mode?: string }): string {
+    if (mode.startsWith("r")) return this.textOf(path);
+    if (mode.startsWith("x")) this.#requireAbsent(path);
+    this.#volume.write(path, "", mode.startsWith("a"));
+    return "";
+  }
+
+  @tool({
+    description: "Make a new folder.",
+    operation: "write",
+    input: z.object({ path: z.string(), create_parents: z.boolean().default(true) }),
+  })
+  mkdir({ path, create_parents = true }: { path: string; create_parents?: boolean }): void {
+    if (!create_parents) this.#volume.stat(posix.dirname(sandboxPath(path)));
+    this.makedirs({ path });
+  }
+
+  @tool({
+    description: "Make a folder and those that lead to it.",
+    operation: "write",
+    input: z.object({ path: z.string(), exist_ok: z.boolean().default(false) }),
+  })
+  makedirs({ path, exist_ok }: { path: string; exist_ok?: boolean }): void {
+    if (!exist_ok) this.#requireAbsent(path);
+    this.#volume.makeFolder(path);
+  }
+
+  @tool({
+    description: "Move or rename the file or folder path1 to path2.",
+    operation: "write",
+    input: z.object({ path1: z.string(), path2: z.string() }),
+  })
+  mv({ path1, path2 }: { path1: string; path2: string }): void {
+    this.#volume.move(path1, path2);
+  }
+
+  @tool({
+    description: "Delete a file or an empty folder; with recursive, a folder and all that it holds.",
+    operation: "write",
+    input: z.object({ path: z.string(), recursive: z.boolean().default(false) }),
+  })
+  rm({ path, recursive = false }: { path: string; recursive?: boolean }): void {
+    this.#volume.remove(path, recursive);
+  }
+
+  /** For validators: the path of every file under a folder. */
+  filesUnder(folder = "."): string[] {
+    return this.#volume.walk(folder).flatMap(({ name, type }) => (type === "file" ? name : []));
+  }
+
+  /** For validators: a file's bytes, whether or not they are text. */
+  bytesOf(file: string): Uint8Array {
+    return this.#volume.read(file);
+  }
+
+  /** For validators: a file's text. */
+  textOf(file: string): string {
+    const bytes = this.#volume.read(file);
+    if (!isUtf8(bytes)) throw new Error(`${file}: is not text (${bytes.length} bytes)`);
+    return bytes.toString();
+  }
+
+  #requireAbsent(given: string): void {
+    if (this.#volume.find(given)) throw new Error(`${given}: already exists`);
+  }
+}

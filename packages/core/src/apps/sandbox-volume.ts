@@ -1,0 +1,145 @@
+import { posix } from "node:path";
+import { Volume } from "memfs";
+
+export interface FileInfo {
+  /** From the root of the sandbox, with no leading slash. */
+  name: string;
+  type: "file" | "directory";
+  size: number;
+  /** Virtual time of the last write. */
+  mtime: number;
+}
+
+const MAX_TOTAL_BYTES = 2 ** 30;
+const MAX_PATH_LENGTH = 4096;
+const MAX_PATH_DEPTH = 128;
+
+/** Text that is already clean needs no normalising, and most paths are. */
+const UNCLEAN_PATH = /^$|(?:^|\/)\.{0,2}(?:\/|$)/;
+
+/** A path as the sandbox spells it: from the root, with no leading slash. `..` stops at the root. */
+export function sandboxPath(path: string): string {
+  if (path.length > MAX_PATH_LENGTH) throw new Error(`a path may have at most ${MAX_PATH_LENGTH} characters`);
+  return UNCLEAN_PATH.test(path) ? posix.resolve("/", path).slice(1) : path;
+}
+
+/**
+ * memfs, made safe for agents. It has no links, since memfs follows them when it deletes and moves, and it keeps
+ * times of its own, since memfs reads the real clock.
+ */
+export class SandboxVolume {
+  readonly #volume = new Volume();
+  readonly #entries = new Map<string, FileInfo>([["", { name: "", type: "directory", size: 0, mtime: 0 }]]);
+  readonly #clock: () => number;
+  #totalBytes = 0;
+
+  constructor(clock: () => number) {
+    this.#clock = clock;
+  }
+
+  find(path: string): Readonly<FileInfo> | undefined {
+    return this.#entries.get(sandboxPath(path));
+  }
+
+  stat(path: string): Readonly<FileInfo> {
+    return this.find(path) ?? refuse(path, "no such file or folder");
+  }
+
+  read(path: string): Buffer {
+    const { name, type } = this.stat(path);
+    if (type === "directory") refuse(path, "is a folder");
+    return this.#volume.readFileSync(`/${name}`) as Buffer;
+  }
+
+  /** Creates the folders that lead to it. */
+  write(path: string, content: string | Uint8Array, append = false): void {
+    const name = sandboxPath(path);
+    const old = this.#entries.get(name);
+    if (old?.type === "directory") refuse(path, "is a folder");
+    const bytes = typeof content === "string" ? Buffer.from(content) : content;
+    const size = bytes.length + (append ? (old?.size ?? 0) : 0);
+    const totalBytes = this.#totalBytes + size - (old?.size ?? 0);
+    if (totalBytes > MAX_TOTAL_BYTES) throw new Error(`${path}: the sandbox is full (${MAX_TOTAL_BYTES} bytes)`);
+    if (!old) this.makeFolder(parentOf(name));
+    this.#volume.writeFileSync(`/${name}`, bytes, { flag: append ? "a" : "w" });
+    this.#totalBytes = totalBytes;
+    this.#entries.set(name, { name, type: "file", size, mtime: this.#clock() });
+  }
+
+  makeFolder(path: string): void {
+    const name = sandboxPath(path);
+    const old = this.#entries.get(name);
+    if (old?.type === "file") refuse(name, "is a file, not a folder");
+    if (old) return;
+    requireShallow(name);
+    this.makeFolder(parentOf(name));
+    this.#volume.mkdirSync(`/${name}`);
+    this.#entries.set(name, { name, type: "directory", size: 0, mtime: this.#clock() });
+  }
+
+  /** What a folder holds, by name; or the file itself. */
+  list(path: string): Readonly<FileInfo>[] {
+    const entry = this.stat(path);
+    if (entry.type === "file") return [entry];
+    const names = this.#volume.readdirSync(`/${entry.name}`) as string[];
+    return names.sort().map((name) => this.stat(`${entry.name}/${name}`));
+  }
+
+  /** All that lies under a folder, each folder before what it holds; or the file itself. */
+  walk(path: string): Readonly<FileInfo>[] {
+    return this.list(path).flatMap((entry) => (entry.type === "file" ? entry : [entry, ...this.walk(entry.name)]));
+  }
+
+  remove(path: string, recursive: boolean): void {
+    const entry = this.stat(path);
+    if (entry.name === "") throw new Error("the root cannot be removed");
+    const doomed = this.#withContents(entry);
+    if (doomed.length > 1 && !recursive) throw new Error(`${path}: the folder is not empty; pass recursive: true`);
+    this.#volume.rmSync(`/${entry.name}`, { recursive: true });
+    for (const { name, size } of doomed) {
+      this.#entries.delete(name);
+      this.#totalBytes -= size;
+    }
+  }
+
+  /** As `mv` does: into the target if that is a folder, and over it if both are files. */
+  move(from: string, to: string): void {
+    const source = this.stat(from);
+    const intoFolder = this.find(to)?.type === "directory" || to.endsWith("/");
+    const target = sandboxPath(intoFolder ? `${to}/${posix.basename(source.name)}` : to);
+    if (target === source.name) return;
+    // memfs would make the folder vanish, or overwrite a full one, without a word.
+    if (source.name === "" || target.startsWith(`${source.name}/`)) throw new Error(`${from} cannot move into itself`);
+    const old = this.find(target);
+    if (old && (old.type === "directory" || source.type === "directory")) refuse(target, "already exists");
+    const moved = this.#withContents(source).map((entry) => ({
+      entry,
+      name: target + entry.name.slice(source.name.length),
+    }));
+    for (const { name } of moved) requireShallow(sandboxPath(name));
+
+    this.makeFolder(parentOf(target));
+    if (old) this.remove(target, false);
+    this.#volume.renameSync(`/${source.name}`, `/${target}`);
+    for (const { entry, name } of moved) {
+      this.#entries.delete(entry.name);
+      this.#entries.set(name, { ...entry, name });
+    }
+  }
+
+  #withContents(entry: Readonly<FileInfo>): Readonly<FileInfo>[] {
+    return entry.type === "file" ? [entry] : [entry, ...this.walk(entry.name)];
+  }
+}
+
+function parentOf(name: string): string {
+  return name.slice(0, Math.max(0, name.lastIndexOf("/")));
+}
+
+function requireShallow(name: string): void {
+  if (name.split("/").length > MAX_PATH_DEPTH) throw new Error(`folders may be nested ${MAX_PATH_DEPTH} deep at most`);
+}
+
+function refuse(path: string, reason: string): never {
+  throw new Error(`${path}: ${reason}`);
+}

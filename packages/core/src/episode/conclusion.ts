@@ -1,0 +1,42 @@
+import { AreError, IncompleteError, messageOf, ScenarioError, Violation } from "../errors.ts";
+import { type Json, toJson } from "../json.ts";
+import type { Status } from "../trace.ts";
+import type { Verdict } from "./scenario.ts";
+
+/** How an episode ended. */
+export interface Conclusion {
+  status: Status;
+  rationale: string;
+  metrics: Record<string, number>;
+  details?: Json;
+  notes?: readonly string[];
+  /** What was thrown, if that is how it ended. */
+  cause?: unknown;
+}
+
+export function concludeFromVerdict(verdict: Verdict, source: string): Conclusion {
+  const success: unknown = verdict?.success;
+  // A truthy value such as an array or an unawaited promise must never count as a pass.
+  if (success !== null && typeof success !== "boolean") {
+    throw new AreError(`${source} must return { success: true, false or null }, but success is ${typeof success}`);
+  }
+  const status = success === null ? "incomplete" : success ? "pass" : "fail";
+  const conclusion: Conclusion = {
+    status,
+    rationale: String(verdict.rationale ?? ""),
+    metrics: { ...verdict.metrics },
+  };
+  if (verdict.details !== undefined) conclusion.details = toJson(verdict.details);
+  if (verdict.notes?.length) conclusion.notes = verdict.notes.map(String);
+  return conclusion;
+}
+
+export function concludeFromError(cause: unknown): Conclusion {
+  const status = cause instanceof Violation ? "fail" : cause instanceof IncompleteError ? "incomplete" : "error";
+  return { status, rationale: messageOf(cause), metrics: {}, cause };
+}
+
+/** Names the code that threw, unless the error is one of ours and already speaks for itself. */
+export function blame(culprit: string, error: unknown): AreError {
+  return error instanceof AreError ? error : new ScenarioError(culprit, error);
+}

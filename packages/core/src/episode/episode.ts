@@ -1,0 +1,266 @@
+import { createActor } from "xstate";
+import { Actor } from "../agent/actor.ts";
+import type { Agent } from "../agent/agent.ts";
+import { Budget } from "../agent/budget.ts";
+import { Meter } from "../agent/meter.ts";
+import { Stage } from "../agent/stage.ts";
+import { AreError, IncompleteError, messageOf, SetupError, Violation } from "../errors.ts";
+import { Scheduler } from "../flow/scheduler.ts";
+import { toJson } from "../json.ts";
+import { emptyUsage, type MeteredModel } from "../model.ts";
+import { TRACE_VERSION } from "../trace.ts";
+import { closeApp } from "../world/app.ts";
+import { Simulation } from "../world/simulation.ts";
+import { blame, type Conclusion, concludeFromError, concludeFromVerdict } from "./conclusion.ts";
+import { captureInputs, parseParams } from "./inputs.ts";
+import { lifecycle } from "./lifecycle.ts";
+import { DEFAULT_MAX_STEPS, DEFAULT_TIMEOUT_SECONDS, type EpisodeOptions, type EpisodeResult } from "./options.ts";
+import { scenarioId } from "./registry.ts";
+import type { Scenario, ScenarioClass, ValidationContext } from "./scenario.ts";
+import { setUpWorld } from "./world-setup.ts";
+
+/** How long a stopped agent gets to end its processes and say what it spent. */
+const WIND_DOWN_MS = 1500;
+/** setTimeout fires at once for anything longer. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const ARTIFACT_NAME = /^\w[\w.-]{0,99}$/;
+
+/** Runs one episode in memory. It rejects only with a SetupError; every other ending is a status. */
+export function runEpisode(scenario: ScenarioClass, options: EpisodeOptions = {}): Promise<EpisodeResult> {
+  return new Episode(scenario, options).run();
+}
+
+class Episode {
+  readonly #class: ScenarioClass;
+  readonly #options: EpisodeOptions;
+  readonly #simulation: Simulation;
+  readonly #lifecycle = createActor(lifecycle);
+  readonly #artifacts: EpisodeResult["artifacts"] = {};
+  #scenario: Scenario<unknown> | undefined;
+  #agentRun: Promise<unknown> | undefined;
+  #setupError: SetupError | undefined;
+  // Made on demand: most oracle episodes need neither, and they would be a good part of the cost.
+  #abort: AbortController | undefined;
+  #meter: Meter | undefined;
+
+  constructor(scenario: ScenarioClass, options: EpisodeOptions) {
+    this.#class = scenario;
+    this.#options = options;
+    const { seed, sink, replay, agent, model, onWarning } = options;
+    const subject = agent && (options.subject ?? model?.name ?? "custom agent");
+    this.#simulation = new Simulation({ seed, sink, replay, subject });
+    if (onWarning) this.#simulation.on("warning", onWarning);
+  }
+
+  async run(): Promise<EpisodeResult> {
+    const { signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.#options;
+    const concluded = new Promise<void>((complete) => this.#lifecycle.subscribe({ complete }));
+    this.#lifecycle.start();
+    const interrupt = (): void => this.#halt(new IncompleteError("the run was interrupted"));
+    const timeOut = (): void => {
+      const phase = this.#lifecycle.getSnapshot().value;
+      this.#halt(new IncompleteError(`the time limit of ${timeoutSeconds} s ran out while ${phase} (--timeout)`));
+    };
+    const timer = setTimeout(timeOut, Math.min(timeoutSeconds * 1000, MAX_TIMER_MS));
+    signal?.addEventListener("abort", interrupt);
+    if (signal?.aborted) interrupt();
+    else this.#play().then((conclusion) => this.#conclude(conclusion), this.#halt);
+
+    await concluded;
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", interrupt);
+    if (this.#agentRun) await settleWithin(this.#agentRun, WIND_DOWN_MS);
+    await this.#dispose();
+    if (this.#setupError) throw this.#setupError;
+    return this.#finish();
+  }
+
+  async #play(): Promise<Conclusion> {
+    const simulation = this.#simulation;
+    const scenario = await this.#createScenario();
+    const events = await setUpWorld(scenario, simulation);
+    const agent = this.#chooseAgent(scenario);
+    const scheduler = new Scheduler(simulation, events, {
+      runsOracle: !agent,
+      breakTie: scenario.compareTies?.bind(scenario),
+      checkTurn: scenario.checkTurn && ((turn) => this.#checkTurn(scenario, turn)),
+    });
+    const stage = agent && this.#createStage(scheduler);
+
+    this.#lifecycle.send({ type: "start" });
+    if (stage) {
+      await scheduler.advance(simulation.now);
+      this.#agentRun = new Actor(stage).run(agent);
+      await this.#agentRun.catch((error) => {
+        throw blame("the agent", error);
+      });
+      this.#agentRun = undefined;
+    }
+    const shortfalls = stage ? [...stage.shortfalls] : [];
+    const conclusion = await this.#judge(scenario, scheduler).catch(concludeFromError);
+    if (shortfalls.length > 0) conclusion.rationale = [conclusion.rationale, ...shortfalls].filter(Boolean).join("; ");
+    return conclusion;
+  }
+
+  async #createScenario(): Promise<Scenario<unknown>> {
+    const { params: given, inputs: stored, oracle, agent, onWarning = () => {} } = this.#options;
+    if (oracle && agent) throw new SetupError("choose the oracle or an agent, not both");
+    const params = parseParams(this.#class, given);
+    const mustCapture = stored === undefined && this.#class.captureInputs;
+    const inputs = mustCapture ? await captureInputs(this.#class, params, { warn: onWarning }) : toJson(stored);
+    const { seed } = this.#simulation;
+    this.#simulation.record({
+      kind: "start",
+      version: TRACE_VERSION,
+      scenario: scenarioId(this.#class),
+      seed,
+      params: toJson(given ?? {}),
+    });
+    try {
+      this.#scenario = new this.#class({ params: params as never, inputs, seed });
+    } catch (error) {
+      throw blame("the scenario's constructor", error);
+    }
+    return this.#scenario;
+  }
+
+  #chooseAgent(scenario: Scenario<unknown>): Agent | undefined {
+    const { agent, useStrategy = true } = this.#options;
+    if (!agent) return scenario.oracle?.bind(scenario);
+    const strategy = useStrategy && scenario.strategy?.bind(scenario);
+    return strategy ? (handle) => strategy(handle, agent) : agent;
+  }
+
+  #createStage(scheduler: Scheduler): Stage {
+    const { model, maxSteps = DEFAULT_MAX_STEPS, generationTime } = this.#options;
+    return new Stage({
+      simulation: this.#simulation,
+      scheduler,
+      meter: this.#getMeter(),
+      signal: this.#getSignal(),
+      model,
+      maxSteps,
+      measuresTime: generationTime === "measured",
+      halt: (error) => this.#halt(blame("the agent", error)),
+    });
+  }
+
+  async #judge(scenario: Scenario<unknown>, scheduler: Scheduler): Promise<Conclusion> {
+    await scheduler.advance(Number.POSITIVE_INFINITY);
+    // A judge costs money, and its verdict would be thrown away.
+    if (this.#simulation.isOver) throw new IncompleteError("the episode has ended");
+    scheduler.requireMilestones();
+    this.#lifecycle.send({ type: "judge" });
+    try {
+      return concludeFromVerdict(await scenario.validate(this.#simulation, this.#validationContext()), "validate()");
+    } catch (error) {
+      throw blame("validate()", error);
+    }
+  }
+
+  async #checkTurn(scenario: Scenario<unknown>, turn: number): Promise<void> {
+    let conclusion: Conclusion;
+    try {
+      const verdict = await scenario.checkTurn?.(turn, this.#simulation, this.#validationContext());
+      conclusion = concludeFromVerdict(verdict as NonNullable<typeof verdict>, "checkTurn()");
+    } catch (error) {
+      throw blame("checkTurn()", error);
+    }
+    if (conclusion.status === "fail") throw new Violation(`turn ${turn}: ${conclusion.rationale}`);
+    if (conclusion.status === "incomplete") throw new IncompleteError(`turn ${turn}: ${conclusion.rationale}`);
+  }
+
+  #validationContext(): ValidationContext {
+    const episode = this;
+    return {
+      judge: this.#createJudge(),
+      artifacts: {
+        add: (name, content) => {
+          if (!ARTIFACT_NAME.test(name)) throw new AreError(`"${name}" is no plain file name, as an artifact needs`);
+          this.#artifacts[name] = content;
+        },
+      },
+      get signal() {
+        return episode.#getSignal();
+      },
+    };
+  }
+
+  #createJudge(): MeteredModel | undefined {
+    const { judge } = this.#options;
+    if (!judge) return undefined;
+    const meter = this.#getMeter();
+    return {
+      name: judge.name,
+      generate: async (request) => {
+        const timed = await meter.send(judge, request).catch((cause) => {
+          throw cause instanceof IncompleteError
+            ? cause
+            : new IncompleteError(`the judge failed: ${messageOf(cause)}`, { cause });
+        });
+        meter.record("judge", judge, request, timed);
+        return timed.reply;
+      },
+    };
+  }
+
+  #getSignal(): AbortSignal {
+    this.#abort ??= new AbortController();
+    return this.#abort.signal;
+  }
+
+  #getMeter(): Meter {
+    this.#meter ??= new Meter(this.#simulation, this.#options.budget ?? new Budget(), this.#getSignal());
+    return this.#meter;
+  }
+
+  readonly #halt = (error: unknown): void => {
+    const isFirst = !this.#simulation.isOver;
+    // Once money is spent, a set-up mistake must not throw the episode's record away.
+    if (isFirst && error instanceof SetupError && !this.#meter?.usage.requests) this.#setupError = error;
+    this.#conclude(concludeFromError(error));
+  };
+
+  #conclude(conclusion: Conclusion): void {
+    if (this.#simulation.isOver) return;
+    this.#simulation.isOver = true;
+    this.#lifecycle.send({ type: "conclude", conclusion });
+    this.#abort?.abort(new AreError("the episode has ended"));
+  }
+
+  async #dispose(): Promise<void> {
+    const cleanUps = this.#simulation.apps.flatMap((app) => app[closeApp]?.bind(app) ?? []) as (() => unknown)[];
+    if (this.#scenario?.dispose) cleanUps.push(this.#scenario.dispose.bind(this.#scenario));
+    for (const cleanUp of cleanUps) {
+      const warn = (error: unknown): unknown =>
+        this.#simulation.emit("warning", `cleaning up failed: ${messageOf(error)}`);
+      await settleWithin(Promise.resolve().then(cleanUp).catch(warn), DISPOSE_MS);
+    }
+  }
+
+  #finish(): EpisodeResult {
+    const simulation = this.#simulation;
+    const conclusion = this.#lifecycle.getSnapshot().context.conclusion as Conclusion;
+    const { status, rationale, metrics, details } = conclusion;
+    simulation.record({ kind: "verdict", time: simulation.now, status, rationale, metrics, details });
+    simulation.removeAllListeners();
+    return {
+      ...conclusion,
+      events: simulation.events,
+      finalMessage: simulation.agentMessages.at(-1),
+      usage: this.#meter?.usage ?? emptyUsage(),
+      tags: this.#scenario?.tags ?? [],
+      artifacts: this.#artifacts,
+    };
+  }
+}
+
+const DISPOSE_MS = 30_000;
+
+function settleWithin(work: Promise<unknown>, milliseconds: number): Promise<unknown> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, milliseconds);
+    const settle = (): void => resolve(clearTimeout(timer));
+    work.then(settle, settle);
+  });
+}

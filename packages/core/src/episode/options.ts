@@ -1,0 +1,47 @@
+import type { Agent } from "../agent/agent.ts";
+import type { Budget } from "../agent/budget.ts";
+import type { Model, Usage } from "../model.ts";
+import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
+import type { Conclusion } from "./conclusion.ts";
+
+export const DEFAULT_MAX_STEPS = 200;
+export const DEFAULT_TIMEOUT_SECONDS = 1800;
+
+export interface EpisodeOptions {
+  /** Run the scenario's oracle. This is the default when there is no `agent`. */
+  oracle?: boolean;
+  agent?: Agent;
+  /** What the agent gets as `handle.model`. */
+  model?: Model;
+  /** What validators get as `judge`. */
+  judge?: Model;
+  /** How reports name what is under test. By default the model's name. */
+  subject?: string;
+  /** False for an agent that cannot be forked, so that the scenario's `strategy` is left out. */
+  useStrategy?: boolean;
+  params?: Record<string, unknown>;
+  /** Used in place of calling the scenario's `captureInputs`. */
+  inputs?: unknown;
+  seed?: number;
+  /** Model calls for the agent, and for each of its forks. */
+  maxSteps?: number;
+  /** In real time. */
+  timeoutSeconds?: number;
+  /** Whether a step moves the clock by 1 s, or by as long as it really took. */
+  generationTime?: "fixed" | "measured";
+  budget?: Budget;
+  /** An earlier trace, whose results stand in for live tools. */
+  replay?: readonly TraceRecord[];
+  signal?: AbortSignal;
+  sink?: TraceSink;
+  onWarning?(message: string): void;
+}
+
+export interface EpisodeResult extends Conclusion {
+  events: TraceEvent[];
+  /** The agent's last message to the user. */
+  finalMessage: string | undefined;
+  usage: Usage;
+  tags: readonly string[];
+  artifacts: Record<string, string | Uint8Array>;
+}

@@ -1,0 +1,103 @@
+import type * as z from "zod";
+import type { Agent, AgentHandle } from "../agent/agent.ts";
+import type { EventFlow } from "../flow/event-flow.ts";
+import type { FlowEvent } from "../flow/flow-event.ts";
+import type { MeteredModel } from "../model.ts";
+import type { App } from "../world/app.ts";
+import type { Environment } from "../world/environment.ts";
+
+export interface Verdict {
+  /** `null` means that there is no verdict, and makes the episode `incomplete`. */
+  success: boolean | null;
+  rationale?: string;
+  metrics?: Record<string, number>;
+  /** Any JSON to keep with the result. */
+  details?: unknown;
+  /** Lines to show under the rationale, in the terminal and in report.md. */
+  notes?: readonly string[];
+}
+
+export interface ValidationContext {
+  /** The judge's model, if the run has one. */
+  readonly judge: MeteredModel | undefined;
+  /** Files to keep in the run folder. */
+  readonly artifacts: { add(name: string, content: string | Uint8Array): void };
+  readonly signal: AbortSignal;
+}
+
+export interface CaptureContext {
+  warn(message: string): void;
+}
+
+export interface ScenarioSetup<Params = unknown> {
+  params: Params;
+  inputs: unknown;
+  seed: number;
+}
+
+/** A scenario's class, as the registry and the runner take it. */
+export interface ScenarioClass {
+  new (setup: ScenarioSetup<never>): Scenario<unknown>;
+  readonly paramsSchema?: z.ZodType;
+  /** One line for `--list-scenarios`. */
+  readonly description?: string;
+  /** Reads the host, once for a whole run. The JSON that it returns becomes `this.inputs`. */
+  captureInputs?(params: never, context: CaptureContext): unknown;
+  /** The part of the inputs that goes into the fingerprint, if not all of them: where a file lay is often beside the point. */
+  identifyInputs?(inputs: never): unknown;
+}
+
+/** What a scenario may add. */
+// biome-ignore lint/correctness/noUnusedVariables: it must repeat the parameters of the class that it merges with
+export interface Scenario<Params> {
+  tags?: readonly string[];
+  /** Where the clock starts, in seconds. By default 0. */
+  startTime?: number;
+  /** How many simulated seconds the episode may last. By default there is no limit. */
+  duration?: number;
+  /** A perfect agent, for when planned oracle events are too stiff. It takes their place. */
+  oracle?(handle: AgentHandle): Promise<unknown>;
+  /** Runs in place of the agent under test, to split its task among forks. */
+  strategy?(handle: AgentHandle, agent: Agent): Promise<unknown>;
+  /** Judges a turn (from 1) before what follows it may happen. */
+  checkTurn?(turn: number, env: Environment, context: ValidationContext): Verdict | Promise<Verdict>;
+  /** Orders events that are due at the same instant. By default, the order of declaration. */
+  compareTies?(a: FlowEvent, b: FlowEvent): number;
+  /** Runs after the episode, however it ended. */
+  dispose?(): void | Promise<void>;
+}
+
+/** A simulated world, what happens in it, and the rule that judges the outcome. Each episode gets a new instance. */
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the merged members are all optional, and this way need no `override`
+export abstract class Scenario<Params = Record<string, never>> {
+  /** `--kwargs`, checked against the schema of `withParams`. */
+  readonly params: Params;
+  /** What the static `captureInputs` returned. Give it a type with `declare readonly inputs: …`. */
+  readonly inputs: unknown;
+  readonly seed: number;
+
+  constructor({ params, inputs, seed }: ScenarioSetup<Params>) {
+    this.params = params;
+    this.inputs = inputs;
+    this.seed = seed;
+  }
+
+  /**
+   * A base class whose `this.params` are checked and typed.
+   *
+   * @example
+   * class Countdown extends Scenario.withParams(z.object({ from: z.number().default(10) })) { … }
+   */
+  static withParams<Schema extends z.ZodType>(schema: Schema): typeof Scenario<z.output<Schema>> {
+    abstract class WithParams extends Scenario<z.output<Schema>> {
+      static readonly paramsSchema = schema;
+    }
+    return WithParams;
+  }
+
+  abstract initAndPopulateApps(): readonly App[] | Promise<readonly App[]>;
+
+  abstract buildEventsFlow(flow: EventFlow): void;
+
+  abstract validate(env: Environment, context: ValidationContext): Verdict | Promise<Verdict>;
+}

@@ -1,0 +1,61 @@
+import { SetupError } from "../errors.ts";
+import { FlowRecorder } from "../flow/event-flow.ts";
+import { isSeconds, type PlannedEvent } from "../flow/flow-event.ts";
+import { App, attachApp, openApp } from "../world/app.ts";
+import type { Simulation } from "../world/simulation.ts";
+import { blame } from "./conclusion.ts";
+import type { Scenario } from "./scenario.ts";
+
+const REQUIRED_METHODS = ["initAndPopulateApps", "buildEventsFlow", "validate"] as const;
+
+/** Sets the clock, fills and opens the scenario's apps, and returns the events that it plans. */
+export async function setUpWorld(scenario: Scenario<unknown>, simulation: Simulation): Promise<PlannedEvent[]> {
+  for (const method of REQUIRED_METHODS) {
+    if (typeof scenario[method] !== "function") throw new SetupError(`the scenario has no ${method}() method`);
+  }
+  setClock(scenario, simulation);
+  // Apps in fields join first, so that what fills them gets this episode's seed and start time.
+  for (const field of Object.values(scenario)) if (field instanceof App) join(field, simulation);
+
+  let apps: readonly App[];
+  try {
+    apps = await scenario.initAndPopulateApps();
+  } catch (error) {
+    throw blame("initAndPopulateApps()", error);
+  }
+  if (!Array.isArray(apps) || !apps.every((app) => app instanceof App)) {
+    throw new SetupError("initAndPopulateApps() must return an array of Apps");
+  }
+  setClock(scenario, simulation);
+  simulation.apps = apps;
+  for (const app of apps) {
+    if (apps.some((other) => other !== app && other.name === app.name)) {
+      throw new SetupError(
+        `two apps are named "${app.name}"; give one a name of its own: new ${app.constructor.name}("Other")`,
+      );
+    }
+    join(app, simulation);
+    if (app[openApp]) await app[openApp]();
+  }
+
+  const flow = new FlowRecorder(apps);
+  try {
+    await scenario.buildEventsFlow(flow);
+  } catch (error) {
+    throw blame("buildEventsFlow()", error);
+  }
+  return flow.events;
+}
+
+function setClock({ startTime = 0, duration }: Scenario<unknown>, simulation: Simulation): void {
+  if (!isSeconds(startTime)) throw new SetupError(`startTime must be a number of seconds, not ${startTime}`);
+  if (duration !== undefined && !(duration >= 0))
+    throw new SetupError(`duration must be 0 or more seconds, not ${duration}`);
+  simulation.now = startTime;
+  simulation.endTime = startTime + (duration ?? Number.POSITIVE_INFINITY);
+}
+
+function join(app: App, simulation: Simulation): void {
+  if (attachApp(app, simulation)) return;
+  throw new SetupError(`the app ${app.name} belongs to another episode; create apps inside the scenario's class`);
+}

@@ -1,0 +1,33 @@
+/** The base of every error that are-sim raises on purpose. Its message is written for the user. */
+export class AreError extends Error {
+  override name = this.constructor.name;
+}
+
+/** Wrong usage or set-up, found before anything is spent. The CLI exits 2. */
+export class SetupError extends AreError {}
+
+/** A model, or the program behind an agent, failed. The episode's status is `error`. */
+export class ProviderError extends AreError {}
+
+/** The episode cannot reach a verdict now, but could later. Its status is `incomplete`. */
+export class IncompleteError extends AreError {}
+
+/** A budget or an allowance is used up, so no other episode of the run should start. */
+export class ExhaustedError extends IncompleteError {}
+
+/** Thrown at an agent whose episode has ended or that is out of steps. Let it propagate. */
+export class AgentStopped extends AreError {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The agent broke a rule that is checked during the run. The episode's status is `fail`. */
+export class Violation extends AreError {}
+
+/** The scenario's own code threw. The episode's status is `error`. */
+export class ScenarioError extends AreError {
+  constructor(culprit: string, cause: unknown) {
+    super(`${culprit} threw: ${messageOf(cause)}`, { cause });
+  }
+}

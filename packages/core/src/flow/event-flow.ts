@@ -1,0 +1,121 @@
+import { SetupError } from "../errors.ts";
+import { type App, listTools } from "../world/app.ts";
+import type { Environment } from "../world/environment.ts";
+import type { ToolDefinition } from "../world/tool.ts";
+import { type Action, type CallAction, type CallTest, type FlowEvent, isSeconds, PlannedEvent } from "./flow-event.ts";
+
+type Lazy<Args extends unknown[]> = { [Index in keyof Args]: Args[Index] | (() => Args[Index]) };
+
+/** An app's tools, where each call plans an event instead of running. */
+export type Planner<Target extends App> = {
+  [Key in keyof Target & string as Target[Key] extends (...args: never) => unknown ? Key : never]: Target[Key] extends (
+    ...args: infer Args
+  ) => infer Result
+    ? (...args: Lazy<Args>) => FlowEvent<Awaited<Result>>
+    : never;
+};
+
+/** Plans what happens in an episode. */
+export interface EventFlow {
+  /** Calls that the user makes. */
+  user<Target extends App>(app: Target): Planner<Target>;
+  /** Calls that the world makes. */
+  env<Target extends App>(app: Target): Planner<Target>;
+  /** Calls that a perfect agent would make. They run only when there is no agent. */
+  oracle<Target extends App>(app: Target): Planner<Target>;
+  /**
+   * Fires once `holds` is true. It is tested when due and after each write, or else at each `everySeconds`,
+   * which a test that reads the clock needs. After `withinSeconds` it gives up.
+   */
+  when(holds: (env: Environment) => boolean, options?: { everySeconds?: number; withinSeconds?: number }): FlowEvent;
+  /** Fires at the agent's first successful call that `matches`. The episode fails if none comes in time. */
+  milestone(label: string, matches: CallTest, options?: { withinSeconds?: number }): FlowEvent;
+  /** Fails the episode at the agent's first call that `matches`, even if the tool then threw. */
+  forbid(label: string, matches: CallTest, options?: { withinSeconds?: number }): FlowEvent;
+}
+
+const CALLS = Symbol("calls");
+interface PlannerState {
+  [CALLS]: { recorder: FlowRecorder; type: CallAction["type"]; app: App; actions: CallAction[] };
+}
+
+/** One prototype for each class of app, so that a planner costs one small object however many tools there are. */
+const prototypeByTools = new WeakMap<readonly ToolDefinition[], object>();
+
+function plannerPrototype(tools: readonly ToolDefinition[]): object {
+  let prototype = prototypeByTools.get(tools);
+  if (!prototype) {
+    const methods = tools.map((tool, index) => [
+      tool.method ?? tool.name,
+      function (this: PlannerState, args: unknown): PlannedEvent {
+        const { recorder, type, app, actions } = this[CALLS];
+        actions[index] ??= { kind: "call", type, app, tool };
+        return recorder.add(actions[index], args);
+      },
+    ]);
+    prototype = Object.fromEntries(methods) as object;
+    prototypeByTools.set(tools, prototype);
+  }
+  return prototype;
+}
+
+export class FlowRecorder implements EventFlow {
+  readonly events: PlannedEvent[] = [];
+  readonly #apps: readonly App[];
+  readonly #planners = { USER: [] as object[], ENV: [] as object[], AGENT: [] as object[] };
+
+  constructor(apps: readonly App[]) {
+    this.#apps = apps;
+  }
+
+  user<Target extends App>(app: Target): Planner<Target> {
+    return this.#planner("USER", app);
+  }
+
+  env<Target extends App>(app: Target): Planner<Target> {
+    return this.#planner("ENV", app);
+  }
+
+  oracle<Target extends App>(app: Target): Planner<Target> {
+    return this.#planner("AGENT", app);
+  }
+
+  when(holds: (env: Environment) => boolean, options?: { everySeconds?: number; withinSeconds?: number }): FlowEvent {
+    const everySeconds = positiveSeconds("everySeconds", options?.everySeconds);
+    const withinSeconds = positiveSeconds("withinSeconds", options?.withinSeconds);
+    return this.add({ kind: "condition", holds, everySeconds, withinSeconds });
+  }
+
+  milestone(label: string, matches: CallTest, options?: { withinSeconds?: number }): FlowEvent {
+    const withinSeconds = positiveSeconds("withinSeconds", options?.withinSeconds);
+    return this.add({ kind: "milestone", label, matches, withinSeconds });
+  }
+
+  forbid(label: string, matches: CallTest, options?: { withinSeconds?: number }): FlowEvent {
+    const withinSeconds = positiveSeconds("withinSeconds", options?.withinSeconds);
+    return this.add({ kind: "forbidden", label, matches, withinSeconds });
+  }
+
+  add(action: Action, args?: unknown): PlannedEvent {
+    const event = new PlannedEvent(this.events.length, action, args);
+    this.events.push(event);
+    return event;
+  }
+
+  #planner<Target extends App>(type: "USER" | "ENV" | "AGENT", app: Target): Planner<Target> {
+    const index = this.#apps.indexOf(app);
+    if (index < 0) throw new SetupError(`the flow uses the app ${app?.name}, which initAndPopulateApps did not return`);
+    const planners = this.#planners[type];
+    if (!planners[index]) {
+      const planner: PlannerState = Object.create(plannerPrototype(app[listTools]()));
+      planner[CALLS] = { recorder: this, type, app, actions: [] };
+      planners[index] = planner;
+    }
+    return planners[index] as Planner<Target>;
+  }
+}
+
+function positiveSeconds(option: string, value: number | undefined): number | undefined {
+  if (value === undefined || (isSeconds(value) && value > 0)) return value;
+  throw new SetupError(`${option} must be more than 0 seconds, not ${value}`);
+}

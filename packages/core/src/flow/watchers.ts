@@ -1,0 +1,127 @@
+import { ScenarioError, Violation } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+import type { TraceEvent } from "../trace.ts";
+import type { Simulation } from "../world/simulation.ts";
+import { type Agenda, Timer } from "./agenda.ts";
+import type { ConditionAction, GuardAction, PlannedEvent } from "./flow-event.ts";
+
+/** Without an end, a condition that is tested at intervals and never holds would keep an episode alive for ever. */
+const MAX_OPEN_ENDED_TESTS = 1_000_000;
+
+interface Watch<Action> {
+  event: PlannedEvent;
+  action: Action;
+  deadline?: Timer;
+}
+
+/** The conditions, milestones and forbidden actions that are in force. */
+export class Watchers {
+  readonly #simulation: Simulation;
+  readonly #agenda: Agenda;
+  readonly #release: (event: PlannedEvent) => void;
+  readonly #conditions = new Set<Watch<ConditionAction>>();
+  readonly #guards = new Set<Watch<GuardAction>>();
+
+  constructor(simulation: Simulation, agenda: Agenda, release: (event: PlannedEvent) => void) {
+    this.#simulation = simulation;
+    this.#agenda = agenda;
+    this.#release = release;
+  }
+
+  armCondition(event: PlannedEvent, action: ConditionAction): void {
+    const watch: Watch<ConditionAction> = { event, action };
+    if (action.everySeconds !== undefined) this.#poll(watch, action.everySeconds, 0);
+    else if (!this.#testCondition(watch)) {
+      this.#conditions.add(watch);
+      this.#setDeadline(watch, () => this.#conditions.delete(watch));
+    }
+  }
+
+  armGuard(event: PlannedEvent, action: GuardAction): void {
+    const watch: Watch<GuardAction> = { event, action };
+    this.#guards.add(watch);
+    this.#setDeadline(watch, () => {
+      this.#guards.delete(watch);
+      if (action.kind === "milestone") {
+        this.#violate(watch, `milestone "${action.label}" was not reached within ${action.withinSeconds} s`);
+      }
+    });
+  }
+
+  afterWrite(): void {
+    for (const watch of this.#conditions) {
+      if (this.#testCondition(watch)) this.#conditions.delete(watch);
+    }
+  }
+
+  afterAgentCall(call: TraceEvent): void {
+    for (const watch of this.#guards) {
+      const { event, action } = watch;
+      if (action.kind === "milestone" && call.error !== undefined) continue;
+      if (!this.#test(event, () => action.matches(call, this.#simulation))) continue;
+      if (action.kind === "forbidden") {
+        this.#violate(watch, `forbidden action "${action.label}": ${call.app}__${call.tool} at ${call.time} s`);
+      }
+      this.#guards.delete(watch);
+      this.#fire(watch, { label: action.label });
+    }
+  }
+
+  #poll(watch: Watch<ConditionAction>, everySeconds: number, testsDone: number): void {
+    if (this.#testCondition(watch)) return;
+    const { event, action } = watch;
+    const elapsed = (testsDone + 1) * everySeconds;
+    if (action.withinSeconds !== undefined) {
+      if (elapsed > action.withinSeconds) return;
+    } else if (testsDone >= MAX_OPEN_ENDED_TESTS && !Number.isFinite(this.#simulation.endTime)) {
+      this.#simulation.emit(
+        "warning",
+        `condition ${event.title} was given up after ${testsDone} tests; set withinSeconds or a duration`,
+      );
+      return;
+    }
+    this.#agenda.add(
+      new Timer(event.due + elapsed, event.order, false, () => this.#poll(watch, everySeconds, testsDone + 1)),
+    );
+  }
+
+  #testCondition(watch: Watch<ConditionAction>): boolean {
+    const holds = this.#test(watch.event, () => watch.action.holds(this.#simulation));
+    if (holds) this.#fire(watch, {});
+    return holds;
+  }
+
+  #test(event: PlannedEvent, test: () => unknown): boolean {
+    try {
+      const holds = test();
+      // A promise is truthy, so an async test would hold at once.
+      if (holds instanceof Promise) throw new TypeError("a test must not be async");
+      return Boolean(holds);
+    } catch (error) {
+      throw new ScenarioError(`the test of ${event.title}`, error);
+    }
+  }
+
+  #setDeadline(watch: Watch<ConditionAction | GuardAction>, expire: () => void): void {
+    const { event, action } = watch;
+    if (action.withinSeconds === undefined) return;
+    watch.deadline = new Timer(event.due + action.withinSeconds, event.order, true, expire);
+    this.#agenda.add(watch.deadline);
+  }
+
+  #fire(watch: Watch<ConditionAction | GuardAction>, args: JsonObject): void {
+    if (watch.deadline) watch.deadline.cancelled = true;
+    this.#simulation.record({ ...this.#header(watch, args), result: true });
+    this.#release(watch.event);
+  }
+
+  #violate(watch: Watch<GuardAction>, rationale: string): never {
+    this.#simulation.record({ ...this.#header(watch, { label: watch.action.label }), error: rationale });
+    throw new Violation(rationale);
+  }
+
+  #header({ event, action }: Watch<ConditionAction | GuardAction>, args: JsonObject): TraceEvent {
+    const { id, type } = event;
+    return { kind: "event", id, type, app: "Environment", tool: action.kind, args, time: this.#simulation.now };
+  }
+}

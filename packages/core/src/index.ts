@@ -1,0 +1,36 @@
+export type { Agent, AgentHandle, Fork, ForkResult } from "./agent/agent.ts";
+export { Budget, type BudgetLimits } from "./agent/budget.ts";
+export { AgentUserInterface, type ChatMessage } from "./apps/agent-user-interface.ts";
+export { type FileRead, filesRead } from "./apps/files-read.ts";
+export { type FileContent, SandboxLocalFileSystem } from "./apps/sandbox-file-system.ts";
+export type { FileInfo } from "./apps/sandbox-volume.ts";
+export { SystemApp } from "./apps/system-app.ts";
+export { runEpisode } from "./episode/episode.ts";
+export { captureInputs, paramNames, parseParams } from "./episode/inputs.ts";
+export type { EpisodeOptions, EpisodeResult } from "./episode/options.ts";
+export { registeredScenarios, registerScenario, scenarioId } from "./episode/registry.ts";
+export {
+  type CaptureContext,
+  Scenario,
+  type ScenarioClass,
+  type ValidationContext,
+  type Verdict,
+} from "./episode/scenario.ts";
+export {
+  AgentStopped,
+  AreError,
+  ExhaustedError,
+  IncompleteError,
+  messageOf,
+  ProviderError,
+  SetupError,
+} from "./errors.ts";
+export type { EventFlow } from "./flow/event-flow.ts";
+export type { FlowEvent } from "./flow/flow-event.ts";
+export { type Json, type JsonObject, toJson } from "./json.ts";
+export * from "./model.ts";
+export * from "./trace.ts";
+export { App, closeApp, listTools, openApp } from "./world/app.ts";
+export type { Environment } from "./world/environment.ts";
+export { type ToolDefinition, type ToolOptions, tool } from "./world/tool.ts";
+export type { Notification, World } from "./world/world.ts";

@@ -1,0 +1,43 @@
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+const MAX_DEPTH = 200;
+
+/**
+ * Copies a value as plain JSON, so that a later change to an app's state cannot rewrite the log.
+ * A stringify-and-parse round trip would cost more than the rest of an event, and would empty Maps and Sets.
+ */
+export function toJson(value: unknown, depth = 0): Json {
+  switch (typeof value) {
+    case "string":
+    case "boolean":
+      return value;
+    case "number":
+      return Number.isFinite(value) ? value : String(value);
+    case "bigint":
+      return String(value);
+    case "object":
+      return value === null ? null : objectToJson(value, depth + 1);
+    default:
+      return null;
+  }
+}
+
+function objectToJson(value: object, depth: number): Json {
+  if (depth > MAX_DEPTH) throw new TypeError(`a value is circular or nested deeper than ${MAX_DEPTH} levels`);
+  if (Array.isArray(value)) return value.map((item) => toJson(item, depth));
+  if (Object.getPrototypeOf(value) !== Object.prototype) {
+    if (value instanceof Uint8Array) return { base64: Buffer.from(value).toString("base64") };
+    if (value instanceof Set) return toJson([...value], depth);
+    if (value instanceof Map) return toJson(Object.fromEntries(value), depth);
+    if ("toJSON" in value && typeof value.toJSON === "function") return toJson(value.toJSON(), depth);
+  }
+  // Spreading first keeps a key named __proto__ as data.
+  const copy: Record<string, unknown> = { ...value };
+  for (const key in copy) {
+    const item = copy[key];
+    if (item === undefined) delete copy[key];
+    else if (typeof item !== "string") copy[key] = toJson(item, depth);
+  }
+  return copy as JsonObject;
+}

@@ -1,0 +1,87 @@
+import type { Json, JsonObject } from "./json.ts";
+
+/** A language model. The runner injects one, then meters and records each call. */
+export interface Model {
+  readonly name: string;
+  generate(request: ModelRequest, context: ModelContext): Promise<ModelReply>;
+}
+
+/** A model as agents and validators get it: already metered, recorded and tied to the episode's signal. */
+export interface MeteredModel {
+  readonly name: string;
+  generate(request: ModelRequest): Promise<ModelReply>;
+}
+
+export interface ModelContext {
+  signal: AbortSignal;
+  /** Tells the user about a delay, such as a retry. */
+  warn(message: string): void;
+}
+
+export interface ModelRequest {
+  system?: string;
+  messages: readonly Message[];
+  tools?: readonly ToolDescription[];
+}
+
+export interface ToolDescription {
+  /** `App__snake_case`. */
+  name: string;
+  description: string;
+  operation: "read" | "write";
+  inputSchema: JsonObject;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** The arguments as the model wrote them. A reply that was cut off may end in the middle of this JSON. */
+  input: string;
+}
+
+export interface ToolResult {
+  id: string;
+  name: string;
+  text: string;
+  isError: boolean;
+}
+
+export type Message =
+  | { role: "user"; text: string }
+  | { role: "assistant"; text: string; toolCalls?: ToolCall[]; providerData?: Json }
+  | { role: "tool"; results: ToolResult[] };
+
+export interface ModelReply {
+  text: string;
+  toolCalls: ToolCall[];
+  stop: "end" | "length" | "refusal";
+  usage: Usage;
+  /** What the provider wants back with this message, such as signed reasoning. */
+  providerData?: Json;
+}
+
+export interface Usage {
+  requests: number;
+  /** All input, cached or not. */
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens: number;
+  cacheWriteTokens: number;
+  /** `null` when a price is unknown. */
+  costUsd: number | null;
+}
+
+export function emptyUsage(): Usage {
+  return { requests: 0, inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, costUsd: 0 };
+}
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    requests: a.requests + b.requests,
+    inputTokens: a.inputTokens + b.inputTokens,
+    outputTokens: a.outputTokens + b.outputTokens,
+    cacheReadTokens: a.cacheReadTokens + b.cacheReadTokens,
+    cacheWriteTokens: a.cacheWriteTokens + b.cacheWriteTokens,
+    costUsd: a.costUsd === null || b.costUsd === null ? null : a.costUsd + b.costUsd,
+  };
+}

@@ -1,0 +1,109 @@
+import type { Json, JsonObject } from "./json.ts";
+import type { Message, ModelReply, ToolDescription, Usage } from "./model.ts";
+
+export const TRACE_VERSION = 1;
+
+export type EventType = "USER" | "ENV" | "AGENT" | "CONDITION" | "VALIDATION";
+export type Status = "pass" | "fail" | "incomplete" | "error";
+
+/** What a tool call gave: a `result` or an `error`, never both. */
+export interface CallOutcome {
+  result?: Json;
+  error?: string;
+}
+
+/** One thing that happened in the world. */
+export interface TraceEvent extends CallOutcome {
+  kind: "event";
+  id: string;
+  type: EventType;
+  app: string;
+  /** In snake case. */
+  tool: string;
+  args: JsonObject;
+  /** Virtual seconds. */
+  time: number;
+  /** Who made an agent's call: `main`, or the name of a fork. */
+  actor?: string;
+  /** How long a live tool really took. */
+  durationMs?: number;
+}
+
+/** The first line of a trace. */
+export interface StartRecord {
+  kind: "start";
+  version: number;
+  scenario: string;
+  seed: number;
+  params: Json;
+}
+
+/** Written before a live tool runs, so that a crash cannot hide an outward action. */
+export interface IntentRecord {
+  kind: "intent";
+  id: string;
+  app: string;
+  tool: string;
+  args: JsonObject;
+  time: number;
+}
+
+/** A fact that an app fetched from outside the simulation, kept for replay. */
+export interface LiveRecord {
+  kind: "live";
+  app: string;
+  label: string;
+  value: Json;
+}
+
+/** One model call. It holds only what is new since the same actor's last call, so a trace grows linearly. */
+export interface ModelRecord {
+  kind: "model";
+  actor: string;
+  time: number;
+  model: string;
+  system?: string;
+  tools?: readonly ToolDescription[];
+  /** How many messages of the last request come before `messages`. */
+  keptMessages: number;
+  messages: Message[];
+  reply: ModelReply;
+  durationMs: number;
+}
+
+/** What an agent spent on models of its own. */
+export interface UsageRecord {
+  kind: "usage";
+  actor: string;
+  time: number;
+  usage: Usage;
+}
+
+/** Anything else that an agent chose to record. */
+export interface NoteRecord {
+  kind: "note";
+  actor: string;
+  time: number;
+  name: string;
+  data: Json;
+}
+
+/** The last line of a trace. */
+export interface VerdictRecord {
+  kind: "verdict";
+  time: number;
+  status: Status;
+  rationale: string;
+  metrics: Record<string, number>;
+  details?: Json;
+}
+
+export type TraceRecord =
+  StartRecord | TraceEvent | IntentRecord | LiveRecord | ModelRecord | UsageRecord | NoteRecord | VerdictRecord;
+
+/** Where records go as they happen. */
+export interface TraceSink {
+  write(record: TraceRecord): void;
+  /** Makes all that was written durable. Called before a live tool runs. */
+  flush?(): void | Promise<void>;
+}

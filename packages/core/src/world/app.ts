@@ -1,0 +1,47 @@
+import { declaredTools, type ToolDefinition } from "./tool.ts";
+import { World, type WorldHost } from "./world.ts";
+
+/** Hooks of an App. They are symbols, so that they cannot clash with the name of a tool such as `open`. */
+export const openApp: unique symbol = Symbol("openApp");
+export const closeApp: unique symbol = Symbol("closeApp");
+export const listTools: unique symbol = Symbol("listTools");
+
+/** Joins an app to an episode. Returns false if it already belongs to another. */
+export let attachApp: (app: App, host: WorldHost) => boolean;
+
+/** A part of the simulated world: state in its fields, and tools as methods marked with `@tool`. */
+export class App {
+  /** The first half of its tools' names. By default, the name of the class. */
+  readonly name: string;
+  #world: World | undefined;
+  #host: WorldHost | undefined;
+
+  constructor(name?: string) {
+    this.name = name ?? this.constructor.name;
+  }
+
+  /** The episode's clock, ids, randomness and notifications. */
+  protected get world(): World {
+    this.#world ??= new World(this, this.#host);
+    return this.#world;
+  }
+
+  /** Runs once before the episode, for an app that must fetch something first. */
+  [openApp]?(): Promise<void>;
+
+  /** Runs once after the episode, however it ended. */
+  [closeApp]?(): Promise<void>;
+
+  [listTools](): readonly ToolDefinition[] {
+    return declaredTools(Object.getPrototypeOf(this));
+  }
+
+  static {
+    attachApp = (app, host) => {
+      if (app.#host) return app.#host === host;
+      app.#host = host;
+      app.#world &&= new World(app, host, app.#world);
+      return true;
+    };
+  }
+}

@@ -1,0 +1,80 @@
+import * as z from "zod";
+import { messageOf, SetupError } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+import type { ToolDescription } from "../model.ts";
+import { type App, listTools } from "./app.ts";
+import type { ToolDefinition } from "./tool.ts";
+
+export interface BoundTool {
+  app: App;
+  tool: ToolDefinition;
+}
+
+const NO_INPUT = z.object({});
+/** The strictest rule among the providers' tool names. */
+const TOOL_NAME = /^[A-Za-z_][\w-]{0,63}$/;
+const schemaByTool = new WeakMap<ToolDefinition, JsonObject>();
+
+/** The tools that an agent sees, by the names that it calls them. */
+export class ToolCatalog {
+  readonly #byName = new Map<string, BoundTool>();
+  #descriptions: ToolDescription[] | undefined;
+
+  constructor(apps: readonly App[]) {
+    for (const app of apps) {
+      for (const tool of app[listTools]()) {
+        if (tool.hidden) continue;
+        const name = `${app.name}__${tool.name}`;
+        if (!TOOL_NAME.test(name)) {
+          throw new SetupError(`models cannot call "${name}": a tool's name is up to 64 letters, digits, _ and -`);
+        }
+        if (this.#byName.has(name)) throw new SetupError(`two tools are named "${name}"`);
+        this.#byName.set(name, { app, tool });
+      }
+    }
+  }
+
+  find(name: string): BoundTool | undefined {
+    return this.#byName.get(name);
+  }
+
+  get names(): string[] {
+    return [...this.#byName.keys()];
+  }
+
+  get descriptions(): readonly ToolDescription[] {
+    this.#descriptions ??= [...this.#byName].map(([name, { tool }]) => ({
+      name,
+      description: tool.description,
+      operation: tool.operation,
+      inputSchema: tool.inputSchema ?? inputSchemaOf(name, tool),
+    }));
+    return this.#descriptions;
+  }
+}
+
+function inputSchemaOf(name: string, tool: ToolDefinition): JsonObject {
+  let schema = schemaByTool.get(tool);
+  if (!schema) {
+    try {
+      const { $schema: _, ...rest } = z.toJSONSchema(tool.input ?? NO_INPUT, { io: "input" });
+      schema = rest as JsonObject;
+    } catch (cause) {
+      throw new SetupError(`the input of ${name} cannot be described to a model: ${messageOf(cause)}`, { cause });
+    }
+    if (schema.type !== "object") throw new SetupError(`the input of ${name} must be a z.object()`);
+    schemaByTool.set(tool, schema);
+  }
+  return schema;
+}
+
+/** Checks a call's arguments and fills in their defaults. */
+export function parseArguments(tool: ToolDefinition, args: unknown): unknown {
+  const parsed = (tool.input ?? NO_INPUT).safeParse(args ?? {});
+  if (!parsed.success) throw new TypeError(`invalid arguments: ${describeIssues(parsed.error)}`);
+  return parsed.data;
+}
+
+export function describeIssues(error: z.ZodError): string {
+  return error.issues.map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message)).join("; ");
+}

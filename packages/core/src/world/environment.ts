@@ -1,0 +1,16 @@
+import type { TraceEvent } from "../trace.ts";
+import type { App } from "./app.ts";
+
+/** The running world, as conditions and validators see it. */
+export interface Environment {
+  /** Virtual time, in seconds. */
+  readonly now: number;
+  readonly seed: number;
+  readonly apps: readonly App[];
+  /** Everything that has happened, oldest first. */
+  readonly events: readonly TraceEvent[];
+  /** The agent's messages to the user, oldest first. */
+  readonly agentMessages: readonly string[];
+  /** The model or agent under test, or `undefined` when the scenario's own oracle is acting. */
+  readonly subject: string | undefined;
+}

@@ -1,0 +1,79 @@
+import { EventEmitter } from "eventemitter3";
+import { isMessageToUser } from "../apps/agent-user-interface.ts";
+import { toJson } from "../json.ts";
+import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
+import type { App } from "./app.ts";
+import type { Environment } from "./environment.ts";
+import { LiveReplay } from "./live-replay.ts";
+import type { Notification, WorldHost } from "./world.ts";
+
+export interface SimulationOptions {
+  seed?: number;
+  subject?: string;
+  sink?: TraceSink;
+  replay?: readonly TraceRecord[];
+}
+
+/** The state that an episode's parts share: the clock, the log and the agent's inbox. */
+export class Simulation
+  extends EventEmitter<{ record: [TraceRecord]; warning: [string] }>
+  implements Environment, WorldHost
+{
+  now = 0;
+  /** When the scenario's duration is over. */
+  endTime = Number.POSITIVE_INFINITY;
+  apps: readonly App[] = [];
+  /** Set once there is a verdict. Nothing may act on the world after that. */
+  isOver = false;
+  /** How long the tool that is running asked its agent to wait. */
+  requestedWait: number | undefined = undefined;
+  readonly seed: number;
+  readonly subject: string | undefined;
+  readonly replay: LiveReplay | undefined;
+  readonly events: TraceEvent[] = [];
+  readonly inbox: Notification[] = [];
+  readonly #sink: TraceSink | undefined;
+
+  constructor({ seed = 0, subject, sink, replay }: SimulationOptions) {
+    super();
+    this.seed = seed;
+    this.subject = subject;
+    this.replay = replay && new LiveReplay(replay);
+    this.#sink = sink;
+    if (sink) this.on("record", sink.write, sink);
+  }
+
+  get agentMessages(): string[] {
+    return this.events
+      .filter((event) => event.type === "AGENT" && event.error === undefined && this.#isMessageToUser(event))
+      .map((event) => String(event.args.content));
+  }
+
+  record(record: TraceRecord): void {
+    if (record.kind === "event") this.events.push(record);
+    this.emit("record", record);
+  }
+
+  async flush(): Promise<void> {
+    await this.#sink?.flush?.();
+  }
+
+  notify(kind: Notification["kind"], text: string): void {
+    this.inbox.push({ kind, text, time: this.now });
+  }
+
+  requestWait(seconds: number): void {
+    this.requestedWait = seconds;
+  }
+
+  async fetchLive<Value>(app: string, label: string, fetch: () => Promise<Value>): Promise<Value> {
+    const value = this.replay ? this.replay.nextFetch(app, label) : toJson(await fetch());
+    this.record({ kind: "live", app, label, value });
+    return toJson(value) as Value;
+  }
+
+  #isMessageToUser(event: TraceEvent): boolean {
+    const app = this.apps.find(({ name }) => name === event.app);
+    return app !== undefined && isMessageToUser(app, event.tool);
+  }
+}

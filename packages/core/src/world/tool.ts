@@ -1,0 +1,78 @@
+import type * as z from "zod";
+import { SetupError } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+
+export interface ToolOptions<Input extends z.ZodType = z.ZodType> {
+  /** What the agent reads about the tool. */
+  description: string;
+  /** Conditions are tested again after a `write`. */
+  operation: "read" | "write";
+  /** A zod object. Leave it out for a tool with no arguments. */
+  input?: Input;
+  /** Only the flow may call it. */
+  hidden?: boolean;
+  /** It reaches outside the simulation: its intent is stored before it runs, and a replay returns its result. */
+  live?: boolean;
+  /** What the agent is told when the user or the environment makes this call. */
+  notify?: (args: z.output<Input>) => string;
+}
+
+/** A tool of an app, whether it is a decorated method or was found at run time. */
+export interface ToolDefinition extends ToolOptions {
+  /** As agents and traces spell it. */
+  name: string;
+  /** The method that carries it out, if there is one. */
+  method?: string;
+  /** Shown to agents in place of the schema of `input`. */
+  inputSchema?: JsonObject;
+  run(app: object, args: unknown): unknown;
+}
+
+const optionsByMethod = new WeakMap<object, ToolOptions>();
+const toolsByPrototype = new WeakMap<object, readonly ToolDefinition[]>();
+
+/**
+ * Makes a method of an App a tool.
+ *
+ * @example
+ * \@tool({ description: "Add to the count.", operation: "write", input: z.object({ by: z.number() }) })
+ * bump({ by }: { by: number }): number { return (this.count += by); }
+ */
+export function tool<Input extends z.ZodType = z.ZodObject>(
+  options: ToolOptions<Input>,
+): (method: (args: z.output<Input>) => unknown, context: ClassMethodDecoratorContext) => void {
+  return (method, context) => {
+    if (context.kind !== "method" || context.private || context.static) {
+      throw new SetupError("@tool goes on a public instance method, and needs experimentalDecorators to be off");
+    }
+    if (options.operation !== "read" && options.operation !== "write") {
+      throw new SetupError(`the tool ${String(context.name)} needs an operation: "read" or "write"`);
+    }
+    optionsByMethod.set(method, options as ToolOptions);
+  };
+}
+
+/** The decorated methods of a class and of its ancestors. */
+export function declaredTools(prototype: object | null): readonly ToolDefinition[] {
+  if (!prototype) return [];
+  let tools = toolsByPrototype.get(prototype);
+  if (!tools) {
+    const byMethod = new Map(declaredTools(Object.getPrototypeOf(prototype)).map((known) => [known.method, known]));
+    for (const [method, { value }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+      const options = optionsByMethod.get(value);
+      if (options) byMethod.set(method, { ...options, name: snakeCase(method), method, run: callByName(method) });
+    }
+    tools = [...byMethod.values()];
+    toolsByPrototype.set(prototype, tools);
+  }
+  return tools;
+}
+
+/** By name, so that a subclass can override a tool without decorating it again. */
+function callByName(method: string): ToolDefinition["run"] {
+  return (app, args) => (app as Record<string, (args: unknown) => unknown>)[method]?.(args);
+}
+
+function snakeCase(name: string): string {
+  return name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, "_").toLowerCase();
+}

@@ -1,0 +1,73 @@
+import { hash } from "node:crypto";
+
+/** Something that the agent is told without asking. */
+export interface Notification {
+  kind: "user" | "environment" | "timeout";
+  text: string;
+  time: number;
+}
+
+/** What an app's episode does for it. */
+export interface WorldHost {
+  readonly now: number;
+  readonly seed: number;
+  notify(kind: Notification["kind"], text: string): void;
+  requestWait(seconds: number): void;
+  fetchLive<Value>(app: string, label: string, fetch: () => Promise<Value>): Promise<Value>;
+}
+
+/** The host of an app that is still being filled, before its episode has it. */
+const DETACHED: WorldHost = {
+  now: 0,
+  seed: 0,
+  notify: () => {},
+  requestWait: () => {},
+  fetchLive: (_app, _label, fetch) => fetch(),
+};
+
+/** An app's view of its episode. Take time, ids and chance from here, so that a seed fixes the run. */
+export class World {
+  readonly #owner: { readonly name: string };
+  readonly #host: WorldHost;
+  #draws: number;
+
+  constructor(owner: { readonly name: string }, host: WorldHost = DETACHED, earlier?: World) {
+    this.#owner = owner;
+    this.#host = host;
+    this.#draws = earlier ? earlier.#draws : 0;
+  }
+
+  /** Virtual time, in seconds. */
+  get now(): number {
+    return this.#host.now;
+  }
+
+  /** A number from 0 up to 1. Each app has its own sequence, so one app's draws never shift another's. */
+  random(): number {
+    return Number.parseInt(this.#draw().slice(0, 13), 16) / 2 ** 52;
+  }
+
+  /** A new id of 32 hexadecimal digits. */
+  newId(): string {
+    return this.#draw().slice(0, 32);
+  }
+
+  /** Tells the agent something, and wakes it if it is waiting. */
+  notify(text: string, kind: "user" | "environment" = "environment"): void {
+    this.#host.notify(kind, text);
+  }
+
+  /** Once the current call has returned, makes its agent wait for a notification, for `seconds` at most. */
+  waitAfterCall(seconds: number): void {
+    this.#host.requestWait(seconds);
+  }
+
+  /** Fetches JSON from outside the simulation and records it. A replay gets the recorded value instead. */
+  live<Value>(label: string, fetch: () => Promise<Value>): Promise<Value> {
+    return this.#host.fetchLive(this.#owner.name, label, fetch);
+  }
+
+  #draw(): string {
+    return hash("sha256", `${this.#host.seed}:${this.#owner.name}:${this.#draws++}`);
+  }
+}
