@@ -1,0 +1,3 @@
+export { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
+export { createModel, type ModelOptions } from "./models/create-model.ts";
+export { type Script, type ScriptedReply, scriptedModel } from "./models/scripted-model.ts";

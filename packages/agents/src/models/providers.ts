@@ -1,0 +1,22 @@
+import type { LanguageModelV3 } from "@ai-sdk/provider";
+import type { Route } from "./route.ts";
+
+/** A redirect would carry the key's header to wherever it points. */
+const fetchDirectly: typeof fetch = (input, init) => fetch(input, { ...init, redirect: "manual" });
+
+/** Loads only the one provider that is needed, since each costs start-up time. */
+export async function loadLanguageModel({ api, modelId, baseUrl, apiKey }: Route): Promise<LanguageModelV3> {
+  const settings = { baseURL: baseUrl, apiKey, fetch: fetchDirectly };
+  switch (api) {
+    case "anthropic":
+      return (await import("@ai-sdk/anthropic")).createAnthropic(settings).languageModel(modelId);
+    case "openai":
+      return (await import("@ai-sdk/openai")).createOpenAI(settings).responses(modelId);
+    case "google":
+      return (await import("@ai-sdk/google")).createGoogleGenerativeAI(settings).languageModel(modelId);
+    case "chat-completions": {
+      const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+      return createOpenAICompatible({ ...settings, name: "compatible", includeUsage: true }).chatModel(modelId);
+    }
+  }
+}
