@@ -1,3 +1,4 @@
+export { createSubject, type Subject, type SubjectSpec } from "./create-subject.ts";
 export { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
 export { createModel, type ModelOptions } from "./models/create-model.ts";
 export { type Script, type ScriptedReply, scriptedModel } from "./models/scripted-model.ts";

@@ -47,5 +47,6 @@ export {
   type Verdict,
   type World,
 } from "@are-sim/core";
+export { readTrace, TraceFile } from "@are-sim/runner";
 export * as z from "zod";
 export { runScenario } from "./run-scenario.ts";

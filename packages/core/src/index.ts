@@ -5,7 +5,7 @@ export { type FileRead, filesRead } from "./apps/files-read.ts";
 export { type FileContent, SandboxLocalFileSystem } from "./apps/sandbox-file-system.ts";
 export type { FileInfo } from "./apps/sandbox-volume.ts";
 export { SystemApp } from "./apps/system-app.ts";
-export { runEpisode } from "./episode/episode.ts";
+export { checkSetUp, runEpisode } from "./episode/episode.ts";
 export { captureInputs, paramNames, parseParams } from "./episode/inputs.ts";
 export type { EpisodeOptions, EpisodeResult } from "./episode/options.ts";
 export { registeredScenarios, registerScenario, scenarioId } from "./episode/registry.ts";

@@ -32,12 +32,13 @@ function objectToJson(value: object, depth: number): Json {
     if (value instanceof Map) return toJson(Object.fromEntries(value), depth);
     if ("toJSON" in value && typeof value.toJSON === "function") return toJson(value.toJSON(), depth);
   }
-  // Spreading first keeps a key named __proto__ as data.
-  const copy: Record<string, unknown> = { ...value };
-  for (const key in copy) {
-    const item = copy[key];
-    if (item === undefined) delete copy[key];
-    else if (typeof item !== "string") copy[key] = toJson(item, depth);
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value)) {
+    const item = (value as Record<string, unknown>)[key];
+    if (item === undefined) continue;
+    // Assigning to this one key would change the copy's prototype.
+    if (key === "__proto__") Object.defineProperty(copy, key, { value: toJson(item, depth), enumerable: true });
+    else copy[key] = toJson(item, depth);
   }
-  return copy as JsonObject;
+  return copy;
 }

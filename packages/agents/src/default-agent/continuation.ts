@@ -64,8 +64,8 @@ function extendCall(handle: AgentHandle, whole: ModelReply, cut: ToolCall, next:
 
   if (handle.isReplyTool(cut.name) && (!again || handle.isReplyTool(again.name))) {
     // A model that is asked for the rest of a message may send it as prose, or in a second call.
-    const isStillJson = !again && next.stop === "length" && isJson(`${joined.replace(/\\(u[\da-f]{0,3})?$/i, "")}"}`);
-    if (isStillJson) return withCalls({ ...cut, input: joined });
+    if (!again && next.stop === "length" && (contentOf(cut) === "" || isUnfinishedJson(joined)))
+      return withCalls({ ...cut, input: joined });
     const input = JSON.stringify({ content: join(contentOf(cut), again ? contentOf(again) : next.text) });
     return withCalls({ ...cut, input: next.stop === "length" ? input.slice(0, -2) : input });
   }
@@ -94,6 +94,11 @@ function contentOf({ input }: ToolCall): string {
   } catch {
     return "";
   }
+}
+
+/** Whether text is JSON that stops in, or just after, the last string of an object. */
+function isUnfinishedJson(text: string): boolean {
+  return [`${text}"}`, `${text}}`, `${text.replace(/\\(u[\da-f]{0,3})?$/i, "")}"}`].some(isJson);
 }
 
 function isJson(text: string): boolean {

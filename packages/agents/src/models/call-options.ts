@@ -14,18 +14,19 @@ export interface ProviderData {
   calls: Record<string, SharedV3ProviderOptions>;
 }
 
+const CACHE = { type: "ephemeral" };
+
 type AssistantContent = Extract<LanguageModelV3Message, { role: "assistant" }>["content"];
 
 /** Turns a request into the AI SDK's form. */
 export function toCallOptions({ system, messages, tools }: ModelRequest, route: Route): LanguageModelV3CallOptions {
   const prompt = messages.map(toSdkMessage).filter(({ content }) => content.length > 0);
   if (system) prompt.unshift({ role: "system", content: system });
-  const cacheMarker = cacheMarkerFor(route);
   // One marker covers what every episode shares, and one the conversation so far.
-  for (const message of cacheMarker ? [prompt[0], prompt.at(-1)] : [])
-    if (message) message.providerOptions = cacheMarker;
+  for (const message of route.api === "anthropic" ? [prompt[0], prompt.at(-1)] : []) {
+    if (message) message.providerOptions = { anthropic: { cacheControl: CACHE } };
+  }
 
-  const isOpenAi = route.api === "openai";
   return {
     prompt,
     tools: tools?.map(({ name, description, inputSchema }) => ({
@@ -34,16 +35,18 @@ export function toCallOptions({ system, messages, tools }: ModelRequest, route: 
       description,
       inputSchema,
       // The Responses API would otherwise make every optional argument required.
-      ...(isOpenAi && { strict: false }),
+      ...(route.api === "openai" && { strict: false }),
     })),
-    // OpenAI keeps each conversation unless it is told not to.
-    ...(isOpenAi && { providerOptions: { openai: { store: false } } }),
+    providerOptions: providerOptionsFor(route),
   };
 }
 
-/** The other providers cache without being asked. */
-function cacheMarkerFor({ api }: Route): SharedV3ProviderOptions | undefined {
-  return api === "anthropic" ? { anthropic: { cacheControl: { type: "ephemeral" } } } : undefined;
+function providerOptionsFor({ api, provider, modelId }: Route): SharedV3ProviderOptions | undefined {
+  // OpenAI keeps each conversation unless it is told not to.
+  if (api === "openai") return { openai: { store: false } };
+  // Only Claude must be asked to cache. OpenRouter places the marker itself.
+  if (provider === "openrouter" && modelId.startsWith("anthropic/")) return { compatible: { cache_control: CACHE } };
+  return undefined;
 }
 
 function toSdkMessage(message: Message): LanguageModelV3Message {

@@ -1,8 +1,6 @@
+import { DEFAULTS } from "../defaults.ts";
 import { ExhaustedError } from "../errors.ts";
 import type { Usage } from "../model.ts";
-
-export const DEFAULT_MAX_COST_USD = 20;
-export const DEFAULT_MAX_UNPRICED_TOKENS = 5_000_000;
 
 export interface BudgetLimits {
   maxCostUsd?: number;
@@ -18,8 +16,8 @@ export class Budget {
   #unpricedTokens = 0;
 
   constructor(limits: BudgetLimits = {}) {
-    this.#maxCostUsd = limits.maxCostUsd ?? DEFAULT_MAX_COST_USD;
-    this.#maxUnpricedTokens = limits.maxUnpricedTokens ?? DEFAULT_MAX_UNPRICED_TOKENS;
+    this.#maxCostUsd = limits.maxCostUsd ?? DEFAULTS.maxCostUsd;
+    this.#maxUnpricedTokens = limits.maxUnpricedTokens ?? DEFAULTS.maxUnpricedTokens;
   }
 
   get remainingUsd(): number {

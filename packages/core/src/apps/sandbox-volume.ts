@@ -14,6 +14,9 @@ const MAX_TOTAL_BYTES = 2 ** 30;
 const MAX_PATH_LENGTH = 4096;
 const MAX_PATH_DEPTH = 128;
 
+/** In place of the host's, which memfs would ask for its folder and its user at each call. */
+const SANDBOX_PROCESS = { cwd: () => "/", platform: "linux", env: {}, emitWarning: () => {} };
+
 /** Text that is already clean needs no normalising, and most paths are. */
 const UNCLEAN_PATH = /^$|(?:^|\/)\.{0,2}(?:\/|$)/;
 
@@ -28,7 +31,7 @@ export function sandboxPath(path: string): string {
  * times of its own, since memfs reads the real clock.
  */
 export class SandboxVolume {
-  readonly #volume = new Volume();
+  readonly #volume = Volume.fromJSON({}, "/", { process: SANDBOX_PROCESS });
   readonly #entries = new Map<string, FileInfo>([["", { name: "", type: "directory", size: 0, mtime: 0 }]]);
   readonly #clock: () => number;
   #totalBytes = 0;

@@ -1,9 +1,9 @@
-import { createActor } from "xstate";
 import { Actor } from "../agent/actor.ts";
 import type { Agent } from "../agent/agent.ts";
 import { Budget } from "../agent/budget.ts";
 import { Meter } from "../agent/meter.ts";
 import { Stage } from "../agent/stage.ts";
+import { DEFAULTS } from "../defaults.ts";
 import { AreError, IncompleteError, messageOf, SetupError, Violation } from "../errors.ts";
 import { Scheduler } from "../flow/scheduler.ts";
 import { toJson } from "../json.ts";
@@ -13,8 +13,8 @@ import { closeApp } from "../world/app.ts";
 import { Simulation } from "../world/simulation.ts";
 import { blame, type Conclusion, concludeFromError, concludeFromVerdict } from "./conclusion.ts";
 import { captureInputs, parseParams } from "./inputs.ts";
-import { lifecycle } from "./lifecycle.ts";
-import { DEFAULT_MAX_STEPS, DEFAULT_TIMEOUT_SECONDS, type EpisodeOptions, type EpisodeResult } from "./options.ts";
+import { Lifecycle } from "./lifecycle.ts";
+import type { EpisodeOptions, EpisodeResult } from "./options.ts";
 import { scenarioId } from "./registry.ts";
 import type { Scenario, ScenarioClass, ValidationContext } from "./scenario.ts";
 import { setUpWorld } from "./world-setup.ts";
@@ -30,11 +30,20 @@ export function runEpisode(scenario: ScenarioClass, options: EpisodeOptions = {}
   return new Episode(scenario, options).run();
 }
 
+/** Builds a scenario's world as an agent would meet it, and stops there. Rejects if that is a SetupError. */
+export async function checkSetUp(scenario: ScenarioClass, options: EpisodeOptions): Promise<void> {
+  const agent: Agent = async (handle) => {
+    void handle.tools;
+    throw new IncompleteError("only the set-up was checked");
+  };
+  await runEpisode(scenario, { ...options, agent, useStrategy: false });
+}
+
 class Episode {
   readonly #class: ScenarioClass;
   readonly #options: EpisodeOptions;
   readonly #simulation: Simulation;
-  readonly #lifecycle = createActor(lifecycle);
+  readonly #lifecycle = new Lifecycle();
   readonly #artifacts: EpisodeResult["artifacts"] = {};
   #scenario: Scenario<unknown> | undefined;
   #agentRun: Promise<unknown> | undefined;
@@ -53,41 +62,39 @@ class Episode {
   }
 
   async run(): Promise<EpisodeResult> {
-    const { signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.#options;
-    const concluded = new Promise<void>((complete) => this.#lifecycle.subscribe({ complete }));
-    this.#lifecycle.start();
+    const { signal, timeoutSeconds = DEFAULTS.timeoutSeconds } = this.#options;
     const interrupt = (): void => this.#halt(new IncompleteError("the run was interrupted"));
-    const timeOut = (): void => {
-      const phase = this.#lifecycle.getSnapshot().value;
-      this.#halt(new IncompleteError(`the time limit of ${timeoutSeconds} s ran out while ${phase} (--timeout)`));
-    };
+    const timeOut = (): void =>
+      this.#halt(
+        new IncompleteError(`the time limit of ${timeoutSeconds} s ran out while ${this.#lifecycle.phase} (--timeout)`),
+      );
     const timer = setTimeout(timeOut, Math.min(timeoutSeconds * 1000, MAX_TIMER_MS));
     signal?.addEventListener("abort", interrupt);
     if (signal?.aborted) interrupt();
     else this.#play().then((conclusion) => this.#conclude(conclusion), this.#halt);
 
-    await concluded;
+    const conclusion = await this.#lifecycle.conclusion;
     clearTimeout(timer);
     signal?.removeEventListener("abort", interrupt);
     if (this.#agentRun) await settleWithin(this.#agentRun, WIND_DOWN_MS);
     await this.#dispose();
     if (this.#setupError) throw this.#setupError;
-    return this.#finish();
+    return this.#finish(conclusion);
   }
 
   async #play(): Promise<Conclusion> {
     const simulation = this.#simulation;
     const scenario = await this.#createScenario();
-    const events = await setUpWorld(scenario, simulation);
+    const graph = await setUpWorld(scenario, simulation);
     const agent = this.#chooseAgent(scenario);
-    const scheduler = new Scheduler(simulation, events, {
+    const scheduler = new Scheduler(simulation, graph, {
       runsOracle: !agent,
       breakTie: scenario.compareTies?.bind(scenario),
       checkTurn: scenario.checkTurn && ((turn) => this.#checkTurn(scenario, turn)),
     });
     const stage = agent && this.#createStage(scheduler);
 
-    this.#lifecycle.send({ type: "start" });
+    if (!this.#lifecycle.send("start")) throw new IncompleteError("the episode has ended");
     if (stage) {
       await scheduler.advance(simulation.now);
       this.#agentRun = new Actor(stage).run(agent);
@@ -132,7 +139,7 @@ class Episode {
   }
 
   #createStage(scheduler: Scheduler): Stage {
-    const { model, maxSteps = DEFAULT_MAX_STEPS, generationTime } = this.#options;
+    const { model, maxSteps = DEFAULTS.maxSteps, generationTime } = this.#options;
     return new Stage({
       simulation: this.#simulation,
       scheduler,
@@ -148,9 +155,8 @@ class Episode {
   async #judge(scenario: Scenario<unknown>, scheduler: Scheduler): Promise<Conclusion> {
     await scheduler.advance(Number.POSITIVE_INFINITY);
     // A judge costs money, and its verdict would be thrown away.
-    if (this.#simulation.isOver) throw new IncompleteError("the episode has ended");
+    if (!this.#lifecycle.send("judge")) throw new IncompleteError("the episode has ended");
     scheduler.requireMilestones();
-    this.#lifecycle.send({ type: "judge" });
     try {
       return concludeFromVerdict(await scenario.validate(this.#simulation, this.#validationContext()), "validate()");
     } catch (error) {
@@ -222,9 +228,8 @@ class Episode {
   };
 
   #conclude(conclusion: Conclusion): void {
-    if (this.#simulation.isOver) return;
+    if (!this.#lifecycle.conclude(conclusion)) return;
     this.#simulation.isOver = true;
-    this.#lifecycle.send({ type: "conclude", conclusion });
     this.#abort?.abort(new AreError("the episode has ended"));
   }
 
@@ -238,9 +243,8 @@ class Episode {
     }
   }
 
-  #finish(): EpisodeResult {
+  #finish(conclusion: Conclusion): EpisodeResult {
     const simulation = this.#simulation;
-    const conclusion = this.#lifecycle.getSnapshot().context.conclusion as Conclusion;
     const { status, rationale, metrics, details } = conclusion;
     simulation.record({ kind: "verdict", time: simulation.now, status, rationale, metrics, details });
     simulation.removeAllListeners();

@@ -4,9 +4,6 @@ import type { Model, Usage } from "../model.ts";
 import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
 import type { Conclusion } from "./conclusion.ts";
 
-export const DEFAULT_MAX_STEPS = 200;
-export const DEFAULT_TIMEOUT_SECONDS = 1800;
-
 export interface EpisodeOptions {
   /** Run the scenario's oracle. This is the default when there is no `agent`. */
   oracle?: boolean;

@@ -1,6 +1,6 @@
 import { SetupError } from "../errors.ts";
 import { FlowRecorder } from "../flow/event-flow.ts";
-import { isSeconds, type PlannedEvent } from "../flow/flow-event.ts";
+import { type EventGraph, isSeconds } from "../flow/flow-event.ts";
 import { App, attachApp, openApp } from "../world/app.ts";
 import type { Simulation } from "../world/simulation.ts";
 import { blame } from "./conclusion.ts";
@@ -9,7 +9,7 @@ import type { Scenario } from "./scenario.ts";
 const REQUIRED_METHODS = ["initAndPopulateApps", "buildEventsFlow", "validate"] as const;
 
 /** Sets the clock, fills and opens the scenario's apps, and returns the events that it plans. */
-export async function setUpWorld(scenario: Scenario<unknown>, simulation: Simulation): Promise<PlannedEvent[]> {
+export async function setUpWorld(scenario: Scenario<unknown>, simulation: Simulation): Promise<EventGraph> {
   for (const method of REQUIRED_METHODS) {
     if (typeof scenario[method] !== "function") throw new SetupError(`the scenario has no ${method}() method`);
   }
@@ -44,7 +44,7 @@ export async function setUpWorld(scenario: Scenario<unknown>, simulation: Simula
   } catch (error) {
     throw blame("buildEventsFlow()", error);
   }
-  return flow.events;
+  return flow.graph;
 }
 
 function setClock({ startTime = 0, duration }: Scenario<unknown>, simulation: Simulation): void {

@@ -31,7 +31,7 @@ export class Agenda {
       if (a instanceof Timer || b instanceof Timer) return rank(a) - rank(b) || a.order - b.order;
       return breakTie?.(a, b) || a.order - b.order;
     };
-    this.#roots = roots.length > 1 ? roots.sort(this.#compare) : roots;
+    this.#roots = roots.sort(breakTie ? this.#compare : (a, b) => a.due - b.due);
     this.#added = new TinyQueue([], this.#compare);
   }
 

@@ -2,7 +2,14 @@ import { SetupError } from "../errors.ts";
 import { type App, listTools } from "../world/app.ts";
 import type { Environment } from "../world/environment.ts";
 import type { ToolDefinition } from "../world/tool.ts";
-import { type Action, type CallAction, type CallTest, type FlowEvent, isSeconds, PlannedEvent } from "./flow-event.ts";
+import {
+  type CallAction,
+  type CallTest,
+  EventGraph,
+  type FlowEvent,
+  isSeconds,
+  type PlannedEvent,
+} from "./flow-event.ts";
 
 type Lazy<Args extends unknown[]> = { [Index in keyof Args]: Args[Index] | (() => Args[Index]) };
 
@@ -36,7 +43,7 @@ export interface EventFlow {
 
 const CALLS = Symbol("calls");
 interface PlannerState {
-  [CALLS]: { recorder: FlowRecorder; type: CallAction["type"]; app: App; actions: CallAction[] };
+  [CALLS]: { graph: EventGraph; type: CallAction["type"]; app: App; actions: CallAction[] };
 }
 
 /** One prototype for each class of app, so that a planner costs one small object however many tools there are. */
@@ -48,9 +55,9 @@ function plannerPrototype(tools: readonly ToolDefinition[]): object {
     const methods = tools.map((tool, index) => [
       tool.method ?? tool.name,
       function (this: PlannerState, args: unknown): PlannedEvent {
-        const { recorder, type, app, actions } = this[CALLS];
+        const { graph, type, app, actions } = this[CALLS];
         actions[index] ??= { kind: "call", type, app, tool };
-        return recorder.add(actions[index], args);
+        return graph.add(actions[index], args);
       },
     ]);
     prototype = Object.fromEntries(methods) as object;
@@ -60,7 +67,7 @@ function plannerPrototype(tools: readonly ToolDefinition[]): object {
 }
 
 export class FlowRecorder implements EventFlow {
-  readonly events: PlannedEvent[] = [];
+  readonly graph = new EventGraph();
   readonly #apps: readonly App[];
   readonly #planners = { USER: [] as object[], ENV: [] as object[], AGENT: [] as object[] };
 
@@ -83,23 +90,17 @@ export class FlowRecorder implements EventFlow {
   when(holds: (env: Environment) => boolean, options?: { everySeconds?: number; withinSeconds?: number }): FlowEvent {
     const everySeconds = positiveSeconds("everySeconds", options?.everySeconds);
     const withinSeconds = positiveSeconds("withinSeconds", options?.withinSeconds);
-    return this.add({ kind: "condition", holds, everySeconds, withinSeconds });
+    return this.graph.add({ kind: "condition", holds, everySeconds, withinSeconds });
   }
 
   milestone(label: string, matches: CallTest, options?: { withinSeconds?: number }): FlowEvent {
     const withinSeconds = positiveSeconds("withinSeconds", options?.withinSeconds);
-    return this.add({ kind: "milestone", label, matches, withinSeconds });
+    return this.graph.add({ kind: "milestone", label, matches, withinSeconds });
   }
 
   forbid(label: string, matches: CallTest, options?: { withinSeconds?: number }): FlowEvent {
     const withinSeconds = positiveSeconds("withinSeconds", options?.withinSeconds);
-    return this.add({ kind: "forbidden", label, matches, withinSeconds });
-  }
-
-  add(action: Action, args?: unknown): PlannedEvent {
-    const event = new PlannedEvent(this.events.length, action, args);
-    this.events.push(event);
-    return event;
+    return this.graph.add({ kind: "forbidden", label, matches, withinSeconds });
   }
 
   #planner<Target extends App>(type: "USER" | "ENV" | "AGENT", app: Target): Planner<Target> {
@@ -108,7 +109,7 @@ export class FlowRecorder implements EventFlow {
     const planners = this.#planners[type];
     if (!planners[index]) {
       const planner: PlannerState = Object.create(plannerPrototype(app[listTools]()));
-      planner[CALLS] = { recorder: this, type, app, actions: [] };
+      planner[CALLS] = { graph: this.graph, type, app, actions: [] };
       planners[index] = planner;
     }
     return planners[index] as Planner<Target>;

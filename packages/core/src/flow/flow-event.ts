@@ -43,11 +43,24 @@ export type Action = CallAction | ConditionAction | GuardAction;
 
 /** The form of the ids that are-sim makes up. */
 const GENERATED_ID = /^[A-Z]+#\d+$/;
-const NO_PARENTS: readonly PlannedEvent[] = [];
+const ID_PREFIXES = { USER: "USER#", ENV: "ENV#", AGENT: "AGENT#", CONDITION: "CONDITION#", VALIDATION: "VALIDATION#" };
+
+/** The events of one flow. */
+export class EventGraph {
+  readonly events: PlannedEvent[] = [];
+  readonly givenIds = new Set<string>();
+  /** Until an event depends on a later one, the order of declaration proves that there is no cycle. */
+  mayHaveCycle = false;
+
+  add(action: Action, args?: unknown): PlannedEvent {
+    const event = new PlannedEvent(this, this.events.length, action, args);
+    this.events.push(event);
+    return event;
+  }
+}
 
 /** A node of the event graph, with the scheduler's state for it. */
 export class PlannedEvent implements FlowEvent {
-  parents = NO_PARENTS;
   children: PlannedEvent[] | undefined = undefined;
   delay = 0;
   givenId: string | undefined = undefined;
@@ -58,6 +71,7 @@ export class PlannedEvent implements FlowEvent {
   value: unknown = undefined;
 
   constructor(
+    readonly graph: EventGraph,
     readonly order: number,
     readonly action: Action,
     readonly args: unknown,
@@ -70,7 +84,7 @@ export class PlannedEvent implements FlowEvent {
   }
 
   get id(): string {
-    return this.givenId ?? `${this.type}#${this.order + 1}`;
+    return this.givenId ?? ID_PREFIXES[this.type] + (this.order + 1).toString();
   }
 
   /** How messages name it. */
@@ -89,15 +103,16 @@ export class PlannedEvent implements FlowEvent {
     if (typeof id !== "string" || !id || GENERATED_ID.test(id)) {
       throw new SetupError(`${JSON.stringify(id)} cannot be an event's id: ids such as ENV#1 are reserved`);
     }
+    const { givenIds } = this.graph;
+    if (this.givenId !== undefined) givenIds.delete(this.givenId);
+    if (givenIds.size === givenIds.add(id).size) throw new SetupError(`two events have the id "${id}"`);
     this.givenId = id;
     return this;
   }
 
   dependsOn(parents: FlowEvent | readonly FlowEvent[] | null, options?: { delaySeconds?: number }): this {
-    if (parents !== null) {
-      const added = (Array.isArray(parents) ? parents.slice() : [parents]) as PlannedEvent[];
-      this.parents = this.parents === NO_PARENTS ? added : this.parents.concat(added);
-    }
+    if (Array.isArray(parents)) for (const parent of parents) this.follow(parent);
+    else if (parents !== null) this.follow(parents);
     const delay = options?.delaySeconds;
     if (delay !== undefined) {
       if (!isSeconds(delay)) throw new SetupError(`the delay of ${this.title} must be 0 or more seconds, not ${delay}`);
@@ -109,6 +124,20 @@ export class PlannedEvent implements FlowEvent {
   allowFailure(): this {
     this.mayFail = true;
     return this;
+  }
+
+  private follow(parent: unknown): void {
+    if (!(parent instanceof PlannedEvent) || parent.graph !== this.graph) {
+      const title = parent instanceof PlannedEvent ? parent.title : String(parent);
+      throw new SetupError(`${this.title} depends on ${title}, which is no event of this flow`);
+    }
+    if (parent.action.kind === "forbidden") {
+      throw new SetupError(`${this.title} depends on the forbidden action ${parent.title}, which ends the episode`);
+    }
+    if (parent.order >= this.order) this.graph.mayHaveCycle = true;
+    if (parent.children) parent.children.push(this);
+    else parent.children = [this];
+    this.waitingFor++;
   }
 }
 

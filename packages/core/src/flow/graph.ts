@@ -1,31 +1,9 @@
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
 import { SetupError } from "../errors.ts";
-import type { PlannedEvent } from "./flow-event.ts";
+import type { EventGraph, PlannedEvent } from "./flow-event.ts";
 
-/** Links each event to its children. Refuses duplicate ids, parents from elsewhere and cycles. */
-export function linkGraph(events: readonly PlannedEvent[]): void {
-  let ids: Set<string> | undefined;
-  let pointsForward = false;
-  for (const event of events) {
-    if (event.givenId !== undefined) {
-      ids ??= new Set();
-      if (ids.size === ids.add(event.givenId).size) throw new SetupError(`two events have the id "${event.id}"`);
-    }
-    for (const parent of event.parents) {
-      if (!parent || events[parent.order] !== parent) {
-        throw new SetupError(`${event.title} depends on ${parent?.title ?? parent}, which is no event of this flow`);
-      }
-      if (parent.action.kind === "forbidden") {
-        throw new SetupError(`${event.title} depends on the forbidden action ${parent.title}, which ends the episode`);
-      }
-      pointsForward ||= parent.order >= event.order;
-      if (parent.children) parent.children.push(event);
-      else parent.children = [event];
-    }
-    event.waitingFor = event.parents.length;
-  }
-  // The order of declaration proves that there is no cycle, unless an event depends on a later one.
-  if (pointsForward) parentsFirst(events);
+export function refuseCycles({ events, mayHaveCycle }: EventGraph): void {
+  if (mayHaveCycle) parentsFirst(events);
 }
 
 /**
@@ -50,23 +28,24 @@ export function findTurnEnds(events: readonly PlannedEvent[]): PlannedEvent[] {
   }
   if (turnEnds.length < 2) return turnEnds;
 
-  const earliest = new Map<PlannedEvent, number>();
-  const depth = new Map<PlannedEvent, number>();
-  const highest = (values: Map<PlannedEvent, number>, among: readonly PlannedEvent[]): number =>
-    among.reduce((most, event) => Math.max(most, values.get(event) ?? 0), 0);
+  // Earliest first; and of two that could come at once, the one with fewer messages before it.
+  const earliest = new Float64Array(events.length);
+  const depth = new Uint32Array(events.length);
+  const at = (values: ArrayLike<number>, event: PlannedEvent): number => values[event.order] as number;
   const isTurnEnd = new Set(turnEnds);
   for (const event of parentsFirst(events)) {
-    earliest.set(event, highest(earliest, event.parents) + event.delay);
-    depth.set(event, highest(depth, event.parents) + Number(isTurnEnd.has(event)));
+    earliest[event.order] = at(earliest, event) + event.delay;
+    for (const child of event.children ?? []) {
+      earliest[child.order] = Math.max(at(earliest, child), at(earliest, event));
+      depth[child.order] = Math.max(at(depth, child), at(depth, event) + Number(isTurnEnd.has(event)));
+    }
   }
-  const compare = (values: Map<PlannedEvent, number>, a: PlannedEvent, b: PlannedEvent): number =>
-    (values.get(a) ?? 0) - (values.get(b) ?? 0);
-  return turnEnds.sort((a, b) => compare(earliest, a, b) || compare(depth, a, b));
+  return turnEnds.sort((a, b) => at(earliest, a) - at(earliest, b) || at(depth, a) - at(depth, b));
 }
 
 function parentsFirst(events: readonly PlannedEvent[]): PlannedEvent[] {
-  const unmet = events.map((event) => event.parents.length);
-  const sorted = events.filter((event) => event.parents.length === 0);
+  const unmet = events.map((event) => event.waitingFor);
+  const sorted = events.filter((event) => event.waitingFor === 0);
   for (const event of sorted) {
     for (const child of event.children ?? []) {
       if (--(unmet[child.order] as number) === 0) sorted.push(child);
@@ -75,10 +54,11 @@ function parentsFirst(events: readonly PlannedEvent[]): PlannedEvent[] {
   if (sorted.length === events.length) return sorted;
 
   // Each event that is left has a parent that is left, so following them must come round.
-  const isLeft = (event: PlannedEvent): boolean => unmet[event.order] !== 0;
+  const left = events.filter((event) => unmet[event.order] !== 0);
+  const parentOf = new Map(left.flatMap((parent) => parent.children?.map((child) => [child, parent] as const) ?? []));
   const path = new Set<PlannedEvent>();
-  let event = events.find(isLeft) as PlannedEvent;
-  for (; !path.has(event); event = event.parents.find(isLeft) as PlannedEvent) path.add(event);
+  let event = left[0] as PlannedEvent;
+  for (; !path.has(event); event = parentOf.get(event) as PlannedEvent) path.add(event);
   const walk = [...path];
   const cycle = [...walk.slice(walk.indexOf(event)), event].map(({ id }) => `"${id}"`);
   throw new SetupError(`events depend on each other in a cycle: ${cycle.join(" -> ")}`);

@@ -4,8 +4,8 @@ import type { BoundTool } from "../world/catalog.ts";
 import { type Invocation, invoke } from "../world/invoke.ts";
 import type { Simulation } from "../world/simulation.ts";
 import { Agenda, type TieOrder, Timer } from "./agenda.ts";
-import type { CallAction, PlannedEvent } from "./flow-event.ts";
-import { findTurnEnds, linkGraph } from "./graph.ts";
+import type { CallAction, EventGraph, PlannedEvent } from "./flow-event.ts";
+import { findTurnEnds, refuseCycles } from "./graph.ts";
 import { Watchers } from "./watchers.ts";
 
 export interface SchedulerOptions {
@@ -26,11 +26,12 @@ export class Scheduler {
   #watchers: Watchers | undefined;
   #turnsDone = 0;
 
-  constructor(simulation: Simulation, events: readonly PlannedEvent[], options: SchedulerOptions) {
+  constructor(simulation: Simulation, graph: EventGraph, options: SchedulerOptions) {
+    const { events } = graph;
     this.#simulation = simulation;
     this.#events = events;
     this.#options = options;
-    linkGraph(events);
+    refuseCycles(graph);
     this.#turnEnds = options.runsOracle ? [] : findTurnEnds(events);
     const roots = events.filter((event) => event.waitingFor === 0 && this.#runs(event));
     for (const root of roots) root.due = simulation.now + root.delay;

@@ -1,0 +1,106 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type ServerScript, startModelServer } from "../test-support/model-server.ts";
+import { areAuditor, nativeAuditor } from "./auditors.ts";
+import { writeFleet } from "./fleet.ts";
+import { type Measurement, measure, medianOf, type Row } from "./measure.ts";
+import { peers } from "./peers.ts";
+
+const AUDIT = ["-s", "scenario_claude_agent_manifests"];
+const scratch = mkdtempSync(join(tmpdir(), "are-bench-"));
+process.on("exit", () => rmSync(scratch, { recursive: true }));
+
+async function areRun(args: string[], env: Record<string, string> = {}): Promise<Measurement> {
+  const output = ["--output_dir", mkdtempSync(join(scratch, "run-"))];
+  const measured = await measure(
+    [process.execPath, "-r", "./bench/report-memory.cjs", "bin/are-run.js", ...args, ...output],
+    env,
+  );
+  if (measured.exitCode !== 0) throw new Error(`are-run ${args.join(" ")} exited ${measured.exitCode}`);
+  return measured;
+}
+
+type Served = Measurement & { requests: number; kilobytes: number };
+
+function served(runs: number, script: ServerScript, run: (endpoint: string) => Promise<Measurement>): Promise<Served> {
+  return medianOf(runs, async () => {
+    const server = await startModelServer(script);
+    const measured = await run(server.url).finally(server.close);
+    const bytes = server.requests.reduce((sum, { raw }) => sum + Buffer.byteLength(raw), 0);
+    return { ...measured, requests: server.requests.length, kilobytes: bytes / 1000 };
+  });
+}
+
+async function* auditRows(size: number, hasTargets: boolean): AsyncGenerator<Row> {
+  const env = { CLAUDE_AGENTS_DIR: writeFleet(join(scratch, `fleet-${size}`), size), ANTHROPIC_API_KEY: "scripted" };
+  const flags = (endpoint: string): string[] => [
+    ...AUDIT,
+    "-a",
+    "default",
+    "--provider",
+    "local",
+    "-m",
+    "anthropic/claude-sonnet-4-6",
+    "--endpoint",
+    endpoint,
+  ];
+  const ours = await served(7, nativeAuditor, (endpoint) => areRun(flags(endpoint), env));
+  const { ARE } = peers;
+  const theirs =
+    ARE && size < 1000
+      ? await served(3, areAuditor, (endpoint) => ARE(["bench/peers/are_audit.py", ...flags(endpoint)], env))
+      : undefined;
+  const figures = [
+    ["time", "ms", (run: Served) => run.seconds * 1000, { ratio: 10 }],
+    ["memory", "MB", (run: Served) => Number(run.reported.rss_mb), { ratio: 3 }],
+    ["requests", "requests", (run: Served) => run.requests, { atMost: 4 }],
+    ["bytes sent", "KB", (run: Served) => run.kilobytes, { ratio: 5 }],
+  ] as const;
+  for (const [what, unit, figureOf, target] of figures) {
+    const peer = theirs && {
+      name: "ARE",
+      figure: theirs.exitCode === 0 ? figureOf(theirs) : `fails, at ${Math.round(figureOf(theirs))} ${unit}`,
+    };
+    yield {
+      work: `Audit ${size.toLocaleString("en")} manifests: ${what}`,
+      unit,
+      ours: figureOf(ours),
+      peer,
+      target: hasTargets ? target : undefined,
+    };
+  }
+}
+
+/** Jobs through the command, timed as whole processes. */
+export async function* commandRows(wanted: (work: string) => boolean): AsyncGenerator<Row> {
+  if (wanted("--list-scenarios")) {
+    const { ARE } = peers;
+    const ours = await medianOf(11, () => measure([process.execPath, "bin/are-run.js", "--list-scenarios"]));
+    const theirs = ARE && (await medianOf(3, () => ARE(["-m", "are.simulation.main", "--list-scenarios"])));
+    const peer = theirs && { name: "ARE", figure: theirs.seconds * 1000 };
+    yield { work: "--list-scenarios", unit: "ms", ours: ours.seconds * 1000, peer, target: { ratio: 12 } };
+  }
+  for (const size of [18, 180, 1800]) if (wanted(`Audit ${size} manifests`)) yield* auditRows(size, size === 18);
+  if (wanted("Offline audit")) {
+    const env = { CLAUDE_AGENTS_DIR: writeFleet(join(scratch, "fleet-3000"), 3000) };
+    const { seconds, reported } = await medianOf(3, () => areRun(AUDIT, env));
+    yield {
+      work: "Offline audit of 3,000 manifests: time",
+      unit: "ms",
+      ours: seconds * 1000,
+      target: { atMost: 5000 },
+    };
+    yield {
+      work: "Offline audit of 3,000 manifests: memory",
+      unit: "MB",
+      ours: Number(reported.rss_mb),
+      target: { atMost: 400 },
+    };
+  }
+  if (wanted("1,000 one-request episodes")) {
+    const flags = ["--scenario-file", "bench/jobs/one-request.ts", "-m", "openai/gpt-4o", "--repeat", "1000"];
+    const { seconds } = await served(3, ["Paris."], (endpoint) => areRun([...flags, "--endpoint", endpoint]));
+    yield { work: "1,000 one-request episodes, traces on disk", unit: "ms", ours: seconds * 1000 };
+  }
+}

@@ -1,0 +1,90 @@
+import { buildSync } from "esbuild";
+import { measure, medianOf, type Row } from "./measure.ts";
+import { driver, peers } from "./peers.ts";
+
+interface Job {
+  work: string;
+  args: string;
+  peer?: keyof typeof peers;
+  peerArgs?: string;
+  /** The figures of the peer's driver that add up to its time. */
+  peerKeys?: string[];
+  peerRuns?: number;
+  ratio?: number;
+}
+
+const JOBS: Job[] = [
+  ...["independent", "chain", "layered"].map(
+    (shape): Job => ({
+      work: `100,000 events, ${shape}`,
+      args: `${shape} 100000`,
+      peer: "SimPy",
+      peerArgs: `simpy_events.py ${shape} 100000`,
+      peerKeys: ["cpu_s"],
+      ratio: 5,
+    }),
+  ),
+  { work: "1,000,000 events, layered", args: "layered 1000000" },
+  {
+    work: "10,000 events, chain",
+    args: "chain 10000",
+    peer: "ARE",
+    peerArgs: "are_events.py 10000 chain",
+    peerRuns: 1,
+  },
+  {
+    work: "100 conditions over a week",
+    args: "conditions 100",
+    peer: "ARE",
+    peerArgs: "are_conditions.py 100 604800 60",
+    peerRuns: 1,
+    ratio: 1000,
+  },
+  {
+    work: "2,000 five-event episodes",
+    args: "episodes 2000",
+    peer: "ARE",
+    peerArgs: "are_episodes.py 2000 runner",
+    ratio: 10,
+  },
+  {
+    work: "Write and read 5,000 files",
+    args: "files 5000",
+    peer: "ARE",
+    peerArgs: "are_fs.py 5000 logged",
+    peerKeys: ["write_wall_s", "read_wall_s"],
+    ratio: 3,
+  },
+  {
+    work: "Store and load 10,000 events",
+    args: "trace 10000",
+    peer: "ARE",
+    peerArgs: "are_trace.py 10000",
+    peerKeys: ["export_wall_s", "import_wall_s"],
+    ratio: 5,
+  },
+];
+
+const COMPILED = ".cache/bench/in-memory.js";
+
+/** Jobs through the library, timed inside the process, as the peers' drivers time theirs. */
+export async function* libraryRows(wanted: (work: string) => boolean): AsyncGenerator<Row> {
+  buildSync({ entryPoints: ["bench/jobs/in-memory.ts"], outfile: COMPILED, format: "esm", target: "node20" });
+  for (const { work, args, peer: name, peerArgs = "", peerKeys = ["wall_s"], peerRuns = 3, ratio } of JOBS) {
+    if (!wanted(work)) continue;
+    const ours = await medianOf(5, async () => ({
+      seconds: Number((await measure([process.execPath, COMPILED, ...args.split(" ")])).reported.wall_s),
+    }));
+    const row: Row = { work, unit: "ms", ours: ours.seconds * 1000, target: ratio ? { ratio } : undefined };
+    const peer = name && peers[name];
+    if (peer) {
+      const [script = "", ...rest] = peerArgs.split(" ");
+      const { seconds } = await medianOf(peerRuns, async () => {
+        const { reported } = await peer([driver(script), ...rest]);
+        return { seconds: peerKeys.reduce((sum, key) => sum + Number(reported[key]), 0) };
+      });
+      row.peer = { name, figure: seconds * 1000 };
+    }
+    yield row;
+  }
+}

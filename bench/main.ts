@@ -1,0 +1,33 @@
+// npm run bench [-- WORD…] prints a Markdown table. Words pick the rows whose names hold one of them.
+import { cpus } from "node:os";
+import { commandRows } from "./command-rows.ts";
+import { libraryRows } from "./library-rows.ts";
+import type { Row } from "./measure.ts";
+
+const words = process.argv.slice(2);
+const wanted = (work: string): boolean => words.length === 0 || words.some((word) => work.includes(word));
+
+function cellsOf({ work, unit, ours, peer, target }: Row): string[] {
+  const round = (value: number): string => value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 1 : 0 });
+  const show = (figure: number | string): string =>
+    typeof figure === "string" ? figure : `${round(figure)}${unit === "requests" ? "" : ` ${unit}`}`;
+  const ratio = typeof peer?.figure === "number" ? peer.figure / ours : undefined;
+  const verdict = (isMet: boolean): string => (isMet ? "met" : "MISSED");
+  let goal = "";
+  if (target && "atMost" in target) goal = `at most ${show(target.atMost)}: ${verdict(ours <= target.atMost)}`;
+  else if (target)
+    goal = `${round(target.ratio)}x: ${ratio === undefined ? "no peer ran" : verdict(ratio >= target.ratio)}`;
+  return [
+    work,
+    show(ours),
+    peer ? `${peer.name} ${show(peer.figure)}` : "",
+    ratio === undefined ? "" : `${round(ratio)}x`,
+    goal,
+  ];
+}
+
+console.log(`${cpus().length} cores (${cpus()[0]?.model.trim()}), Node ${process.versions.node}\n`);
+console.log("| Work | are-sim | Peer | Ratio | Target |\n| --- | --- | --- | --- | --- |");
+for (const rows of [commandRows, libraryRows]) {
+  for await (const row of rows(wanted)) console.log(`| ${cellsOf(row).join(" | ")} |`);
+}

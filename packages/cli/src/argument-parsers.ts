@@ -1,0 +1,41 @@
+import { InvalidArgumentError } from "commander";
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return earlier.includes(value) ? earlier : [...earlier, value];
+}
+
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    const value = /^\d+$/.test(text) ? Number(text) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(
+      `It must be a whole number from ${min}${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : " up"}.`,
+    );
+  };
+}
+
+export function positiveNumber(text: string): number {
+  const value = Number(text);
+  if (Number.isFinite(value) && value > 0) return value;
+  throw new InvalidArgumentError("It must be a number above 0.");
+}
+
+export function jsonObject(text: string): object {
+  const value = json(text);
+  if (value?.constructor === Object) return value;
+  throw new InvalidArgumentError(`It must be a JSON object, such as '{"threshold": 0.9}'.`);
+}
+
+export function jsonObjects(text: string): object[] {
+  const value = json(text);
+  if (Array.isArray(value) && value.length > 0 && value.every((item) => item?.constructor === Object)) return value;
+  throw new InvalidArgumentError(`It must be a JSON list of objects, such as '[{"n": 1}, {"n": 2}]'.`);
+}
+
+function json(text: string): object | null {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InvalidArgumentError(`${(error as Error).message}.`);
+  }
+}

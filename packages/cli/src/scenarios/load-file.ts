@@ -1,0 +1,42 @@
+import { hash } from "node:crypto";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { register } from "node:module";
+import { pathToFileURL } from "node:url";
+import { messageOf, registeredScenarios, SetupError } from "@are-sim/core";
+import { type LoadedScenario, locate } from "@are-sim/runner";
+
+const scenariosByFile = new Map<string, LoadedScenario[]>();
+let hooksInstalled: Promise<void> | undefined;
+
+/** Imports a user's module, and returns the scenarios that it registered or exports. */
+export async function loadFile(given: string): Promise<LoadedScenario[]> {
+  if (!existsSync(given)) throw new SetupError(`there is no file ${given}`);
+  if (!/\.m?[jt]s$/.test(given)) throw new SetupError(`${given} is no .ts or .js file`);
+  const file = realpathSync(given);
+  const known = scenariosByFile.get(file);
+  if (known) return known;
+
+  hooksInstalled ??= installHooks();
+  await hooksInstalled;
+  const before = new Set(registeredScenarios().keys());
+  let exported: unknown[];
+  try {
+    exported = Object.values(await import(pathToFileURL(file).href));
+  } catch (cause) {
+    const place = messageOf(cause).includes(`${file}:`) ? "" : locate(cause, file);
+    throw new SetupError(`cannot load ${given}: ${messageOf(cause)}${place}`, { cause });
+  }
+  // Line ends differ between checkouts of the same code.
+  const codeVersion = hash("sha256", readFileSync(file, "utf8").replaceAll("\r\n", "\n"));
+  const scenarios = [...registeredScenarios()]
+    .filter(([id, scenario]) => !before.has(id) || exported.includes(scenario))
+    .map(([id, scenario]) => ({ source: { id, file }, scenario, codeVersion }));
+  scenariosByFile.set(file, scenarios);
+  return scenarios;
+}
+
+async function installHooks(): Promise<void> {
+  register("./module-hooks.js", import.meta.url);
+  // A project's tsconfig may turn on the old decorators, with which @tool cannot work.
+  (await import("tsx/esm/api")).register({ tsconfig: false });
+}

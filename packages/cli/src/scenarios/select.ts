@@ -1,0 +1,37 @@
+import { SetupError } from "@are-sim/core";
+import type { LoadedScenario, ScenarioSource } from "@are-sim/runner";
+import { BUILT_IN_SCENARIOS } from "@are-sim/scenarios";
+import { VERSION } from "../version.ts";
+import { loadFile } from "./load-file.ts";
+
+/** The scenarios that `-s` names, and all those of each file from which it names none. */
+export async function selectScenarios(
+  ids: readonly string[] = [],
+  files: readonly string[] = [],
+): Promise<LoadedScenario[]> {
+  if (ids.length + files.length === 0)
+    throw new SetupError("name a scenario with -s or --scenario-file; --list-scenarios shows them");
+  const selected = new Map<string, LoadedScenario>();
+  for (const file of files) {
+    const all = await loadFile(file);
+    if (all.length === 0)
+      throw new SetupError(`${file} registers no scenario; put @registerScenario("an_id") on its class`);
+    const named = all.filter(({ source }) => ids.includes(source.id));
+    for (const loaded of named.length > 0 ? named : all) selected.set(loaded.source.id, loaded);
+  }
+  for (const id of ids) if (!selected.has(id)) selected.set(id, await loadSource({ id }));
+  return [...selected.values()];
+}
+
+export async function loadSource({ id, file }: ScenarioSource): Promise<LoadedScenario> {
+  if (file !== undefined) {
+    const loaded = (await loadFile(file)).find(({ source }) => source.id === id);
+    if (loaded) return loaded;
+    throw new SetupError(`${file} no longer registers the scenario "${id}"`);
+  }
+  const builtIn = BUILT_IN_SCENARIOS.get(id);
+  if (builtIn) return { source: { id }, scenario: await builtIn.load(), codeVersion: VERSION };
+  throw new SetupError(
+    `there is no scenario "${id}"; the built-in ones are ${[...BUILT_IN_SCENARIOS.keys()].join(", ")}`,
+  );
+}

@@ -1,0 +1,170 @@
+import { hash, randomBytes } from "node:crypto";
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
+import { join } from "node:path";
+import { AreError, type Json, messageOf, SetupError } from "@are-sim/core";
+import { type EpisodeSpec, FORMAT_VERSION, type RunPlan } from "../plan.ts";
+import type { Redact } from "../redact.ts";
+import { type EpisodeRow, subjectLabel } from "../results.ts";
+import { readJsonLines } from "./json-lines.ts";
+import { takeLock } from "./lock.ts";
+import { FILE_MODE, FOLDER_MODE, writeWhole } from "./private-files.ts";
+import { TraceFile } from "./trace-file.ts";
+
+/** A line of the journal, to which each episode is added as it ends. */
+export interface JournalEntry {
+  version: number;
+  number: number;
+  row: EpisodeRow;
+  /** Kept for the report of a small run. */
+  finalMessage?: string;
+}
+
+const PLAN = "run.json";
+const JOURNAL = "episodes.jsonl";
+const LOCK = "run.lock";
+const OWN_NAMES = [PLAN, JOURNAL, LOCK, "results.json", "report.md", "traces", "inputs", "artifacts", "attempts"];
+
+export function newRunPath(): string {
+  return join(
+    "runs",
+    `${new Date().toISOString().slice(0, 19).replaceAll(":", "-")}-${randomBytes(3).toString("hex")}`,
+  );
+}
+
+/** The files of one run. All text that goes in is cleared of secrets. */
+export class RunFolder {
+  readonly path: string;
+  readonly #redact: Redact;
+  #unlock: (() => void) | undefined;
+  #ownsFolder = false;
+
+  constructor(path: string, redact: Redact) {
+    this.path = path;
+    this.#redact = redact;
+  }
+
+  /** Claims the folder for a new run. It never overwrites an earlier run, or a file of the user's. */
+  create(plan: RunPlan, inputs: ReadonlyMap<string, string>): void {
+    this.#asSetUp("write to", () => {
+      mkdirSync(this.path, { recursive: true });
+      const present = readdirSync(this.path);
+      const clash = present.find((name) => OWN_NAMES.includes(name.toLowerCase()));
+      if (present.includes(PLAN))
+        throw new SetupError(`${this.path} already holds a run; choose another --output_dir, or --resume it`);
+      if (clash) throw new SetupError(`${this.path} already has ${clash}; choose another --output_dir`);
+      this.#unlock = takeLock(this.#at(LOCK));
+      this.#ownsFolder = present.length === 0;
+      if (this.#ownsFolder) chmodSync(this.path, FOLDER_MODE);
+      const ignored = this.#ownsFolder ? "*\n" : `\n${OWN_NAMES.map((name) => `/${name}\n`).join("")}`;
+      appendFileSync(this.#at(".gitignore"), ignored, { mode: FILE_MODE });
+      mkdirSync(this.#at("traces"), { mode: FOLDER_MODE });
+      for (const [key, text] of inputs)
+        writeWhole(this.#at(`inputs/${key}.json`), `{"version":${FORMAT_VERSION},"inputs":${text}}`);
+      this.write(JOURNAL, "");
+      // Last, so that a folder with a plan has all that the plan names.
+      this.write(PLAN, `${JSON.stringify(plan, null, 2)}\n`);
+    });
+  }
+
+  /** Claims the folder to go on with its run, and returns what has ended so far. */
+  reopen(): JournalEntry[] {
+    return this.#asSetUp("resume", () => {
+      this.#unlock = takeLock(this.#at(LOCK));
+      const entries = this.readJournal();
+      // Written anew, or the next entry would be joined to a torn line.
+      this.write(JOURNAL, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+      return entries;
+    });
+  }
+
+  release(): void {
+    this.#unlock?.();
+    this.#unlock = undefined;
+  }
+
+  /** Removes a run that never got going, so that the same command can be tried again. */
+  discard(): void {
+    for (const name of this.#ownsFolder ? [...OWN_NAMES, ".gitignore"] : OWN_NAMES)
+      rmSync(this.#at(name), { recursive: true, force: true });
+  }
+
+  readPlan(): RunPlan {
+    if (!existsSync(this.#at(PLAN))) throw new SetupError(`${this.path} is no run folder: it has no ${PLAN}`);
+    const plan: RunPlan = this.#asSetUp("read", () => JSON.parse(readFileSync(this.#at(PLAN), "utf8")));
+    if (plan?.version > FORMAT_VERSION) throw new SetupError(`${this.path} was written by a newer are-sim`);
+    if (!Array.isArray(plan?.cases) || !Array.isArray(plan.subjects))
+      throw new SetupError(`${this.#at(PLAN)} is no are-sim plan`);
+    return plan;
+  }
+
+  readJournal(): JournalEntry[] {
+    return this.#asSetUp("read", () => readJsonLines<JournalEntry>(this.#at(JOURNAL)));
+  }
+
+  readInputs(key: string | null): Json {
+    if (key === null) return null;
+    const path = this.#at(`inputs/${key}.json`);
+    const { inputs } = this.#asSetUp("read", () => JSON.parse(readFileSync(path, "utf8")));
+    if (hash("sha256", JSON.stringify(inputs ?? null)) !== key)
+      throw new SetupError(`${path} has changed since it was captured`);
+    return inputs;
+  }
+
+  /** The trace of an earlier attempt is kept, since it may list outward actions. */
+  openTrace(spec: EpisodeSpec): { path: string; file: TraceFile } {
+    const path = `traces/${stemOf(spec)}.jsonl`;
+    if (existsSync(this.#at(path))) {
+      mkdirSync(this.#at("attempts"), { recursive: true, mode: FOLDER_MODE });
+      renameSync(this.#at(path), this.#at(`attempts/${stemOf(spec)}-${Date.now()}.jsonl`));
+    }
+    return { path, file: new TraceFile(this.#at(path), this.#redact) };
+  }
+
+  writeArtifact(spec: EpisodeSpec, name: string, content: string | Uint8Array): string {
+    const path = `artifacts/${stemOf(spec)}/${name}`;
+    this.write(path, content);
+    return path;
+  }
+
+  /** Returns the entry as it was stored. */
+  addToJournal(entry: JournalEntry): JournalEntry {
+    const text = JSON.stringify(entry);
+    const line = this.#redact(text);
+    appendFileSync(this.#at(JOURNAL), `${line}\n`);
+    return line === text ? entry : JSON.parse(line);
+  }
+
+  write(name: string, content: string | Uint8Array): void {
+    writeWhole(this.#at(name), typeof content === "string" ? this.#redact(content) : content);
+  }
+
+  #at(name: string): string {
+    return join(this.path, name);
+  }
+
+  #asSetUp<Value>(verb: string, work: () => Value): Value {
+    try {
+      return work();
+    } catch (cause) {
+      throw cause instanceof AreError
+        ? cause
+        : new SetupError(`cannot ${verb} ${this.path}: ${messageOf(cause)}`, { cause });
+    }
+  }
+}
+
+/** The number makes it unique, also where file names ignore case; the rest is for people. */
+function stemOf({ number, source, agent, sample }: EpisodeSpec): string {
+  const slug = (text: string): string => text.replace(/[^\w.]+/g, "-").slice(0, 48);
+  const subject = agent.agent.startsWith("cmd:") ? "cmd" : subjectLabel(agent);
+  return [String(number).padStart(4, "0"), slug(source.id), slug(subject), sample].join("-");
+}

@@ -1,0 +1,11 @@
+export type { JournalEntry } from "./folder/run-folder.ts";
+export { readTrace, TraceFile } from "./folder/trace-file.ts";
+export { episodeCount, type Limits, type RunSettings, type ScenarioSource } from "./plan.ts";
+export type { LoadedScenario } from "./prepare.ts";
+export { createRedactor } from "./redact.ts";
+export { countOf, formatUsage, ORACLE_NOTICE } from "./report/format.ts";
+export { summarise } from "./report/summary.ts";
+export { caseLabel, type EpisodeRow, exitCodeOf, hasVerdict, type Results, subjectLabel } from "./results.ts";
+export type { RunObserver, RunOutcome } from "./run.ts";
+export { locate } from "./source-location.ts";
+export { type RunContext, resumeRun, startRun } from "./start-run.ts";

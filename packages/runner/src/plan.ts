@@ -1,0 +1,68 @@
+import type { SubjectSpec } from "@are-sim/agents";
+import type { JsonObject } from "@are-sim/core";
+
+export const FORMAT_VERSION = 1;
+
+/** Where a scenario comes from. */
+export interface ScenarioSource {
+  id: string;
+  /** The module that registers it, unless it is built in. */
+  file?: string;
+}
+
+/** One scenario with one set of parameters and inputs. */
+export interface Case {
+  source: ScenarioSource;
+  params: JsonObject;
+  /** The hash under which its captured inputs are stored. */
+  inputs: string | null;
+  fingerprint: string;
+}
+
+export interface Limits {
+  maxSteps: number;
+  timeoutSeconds: number;
+  maxCostUsd: number;
+  maxUnpricedTokens: number;
+  concurrency: number;
+}
+
+export interface RunSettings {
+  subjects: SubjectSpec[];
+  repeat: number;
+  seed: number;
+  generationTime: "fixed" | "measured";
+  provider?: string;
+  endpoint?: string;
+  judgeModel?: string;
+  limits: Limits;
+}
+
+/** All that a run needs to be carried out again, and no secret. It is stored as run.json. */
+export interface RunPlan extends RunSettings {
+  version: number;
+  cases: Case[];
+}
+
+/** One cell of the matrix, as plain JSON. */
+export interface EpisodeSpec extends Case {
+  /** Its place in the run, from 1. */
+  number: number;
+  agent: SubjectSpec;
+  seed: number;
+  sample: number;
+}
+
+export function episodeCount({ cases, subjects, repeat }: RunPlan): number {
+  return cases.length * subjects.length * repeat;
+}
+
+/** Sample by sample, so that a run which is cut short has treated every model alike. */
+export function* episodesOf({ cases, subjects, repeat, seed }: RunPlan): Generator<EpisodeSpec> {
+  let number = 0;
+  for (let sample = 1; sample <= repeat; sample++) {
+    for (const testCase of cases) {
+      for (const agent of subjects) yield { ...testCase, number: ++number, agent, seed, sample };
+    }
+  }
+}

@@ -1,0 +1,17 @@
+import type { Usage } from "@are-sim/core";
+
+export function formatCost(costUsd: number | null): string {
+  if (costUsd === null) return "unknown";
+  return `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 4 : 2)}`;
+}
+
+export function formatUsage({ requests, inputTokens, cacheReadTokens, outputTokens, costUsd }: Usage): string {
+  const cached = cacheReadTokens > 0 ? ` (${cacheReadTokens} cached)` : "";
+  return `${countOf(requests, "request")}, ${inputTokens} tokens in${cached}, ${outputTokens} out, cost ${formatCost(costUsd)}`;
+}
+
+export function countOf(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export const ORACLE_NOTICE = "The scenario's oracle ran. No model or agent did, so none was graded.";

@@ -1,0 +1,73 @@
+import { emptyUsage, type Json, type JsonObject, type Status, type Usage } from "@are-sim/core";
+import type { EpisodeSpec } from "./plan.ts";
+
+/** One episode in results.json. */
+export interface EpisodeRow {
+  scenario: string;
+  params: JsonObject;
+  agent: string;
+  model: string | null;
+  seed: number;
+  sample: number;
+  status: Status;
+  rationale: string;
+  metrics: Record<string, number>;
+  notes?: readonly string[];
+  details?: Json;
+  tags: readonly string[];
+  fingerprint: string;
+  usage: Usage;
+  durationMs: number;
+  /** Paths are within the run folder. An episode that never started has no trace. */
+  trace: string | null;
+  artifacts: Record<string, string>;
+}
+
+export interface Results {
+  version: number;
+  episodes: EpisodeRow[];
+}
+
+const EXIT_CODES: Record<Status, number> = { pass: 0, fail: 1, incomplete: 3, error: 3 };
+
+export function exitCodeOf({ episodes }: Results): number {
+  return episodes.reduce((highest, { status }) => Math.max(highest, EXIT_CODES[status]), 0);
+}
+
+export function hasVerdict({ status }: Pick<EpisodeRow, "status">): boolean {
+  return status === "pass" || status === "fail";
+}
+
+/** How tables name what was under test. */
+export function subjectLabel({ agent, model }: Pick<EpisodeRow, "agent" | "model">): string {
+  if (model === null) return agent;
+  return agent === "default" ? model : `${agent} ${model}`;
+}
+
+export function caseLabel({ scenario, params }: Pick<EpisodeRow, "scenario" | "params">): string {
+  return Object.keys(params).length === 0 ? scenario : `${scenario} ${JSON.stringify(params)}`;
+}
+
+/** The row of an episode that has not run, so that it still counts. */
+export function unstartedRow(
+  { source, params, agent, seed, sample, fingerprint }: EpisodeSpec,
+  reason: string,
+): EpisodeRow {
+  return {
+    scenario: source.id,
+    params,
+    agent: agent.agent,
+    model: agent.model,
+    seed,
+    sample,
+    status: "incomplete",
+    rationale: `not started: ${reason}`,
+    metrics: {},
+    tags: [],
+    fingerprint,
+    usage: emptyUsage(),
+    durationMs: 0,
+    trace: null,
+    artifacts: {},
+  };
+}

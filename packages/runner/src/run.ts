@@ -1,0 +1,193 @@
+import { createModel, createSubject, type Subject } from "@are-sim/agents";
+import {
+  Budget,
+  checkSetUp,
+  type EpisodeOptions,
+  ExhaustedError,
+  type Model,
+  messageOf,
+  runEpisode,
+  SetupError,
+  type TraceRecord,
+} from "@are-sim/core";
+import PQueue from "p-queue";
+import type { JournalEntry, RunFolder } from "./folder/run-folder.ts";
+import { type EpisodeSpec, episodeCount, episodesOf, FORMAT_VERSION, type RunPlan, type RunSettings } from "./plan.ts";
+import type { PreparedCase } from "./prepare.ts";
+import { renderReport } from "./report/report.ts";
+import { hasVerdict, type Results, subjectLabel, unstartedRow } from "./results.ts";
+import { locate } from "./source-location.ts";
+
+/** Up to this many episodes, the report quotes each final message. */
+const SMALL_RUN = 20;
+
+/** How a run talks to whoever started it. */
+export interface RunObserver {
+  onStart?(run: { plan: RunPlan; path: string; pending: number }): void;
+  onRecord?(record: TraceRecord, spec: EpisodeSpec): void;
+  onEpisode?(entry: JournalEntry): void;
+  onWarning(message: string): void;
+}
+
+export interface RunOutcome {
+  path: string;
+  results: Results;
+  entries: JournalEntry[];
+}
+
+/** The agents and the judge of a run, ready to work. */
+export interface Cast {
+  subjectFor(spec: EpisodeSpec): Subject;
+  judge: Model | undefined;
+}
+
+/** Refuses a missing key or program before anything is spent. */
+export async function assembleCast(settings: RunSettings, env: NodeJS.ProcessEnv): Promise<Cast> {
+  const { provider, endpoint, judgeModel } = settings;
+  const subjects = new Map<string, Subject>();
+  for (const spec of settings.subjects)
+    subjects.set(subjectLabel(spec), await createSubject(spec, { provider, endpoint, env }));
+  return {
+    subjectFor: ({ agent }) => subjects.get(subjectLabel(agent)) as Subject,
+    judge: judgeModel === undefined ? undefined : createModel(judgeModel, { endpoint, env }),
+  };
+}
+
+export interface RunParts {
+  plan: RunPlan;
+  folder: RunFolder;
+  cases: readonly PreparedCase[];
+  cast: Cast;
+  observer: RunObserver;
+  signal: AbortSignal;
+}
+
+/** Carries out the episodes of a plan that have no verdict yet. */
+export class Run {
+  readonly #parts: RunParts;
+  readonly #cases: ReadonlyMap<string, PreparedCase>;
+  readonly #entries: Map<number, JournalEntry>;
+  readonly #budget: Budget;
+  /** Why no more episodes may start. */
+  #stopReason: string | undefined;
+  #failure: unknown;
+
+  constructor(parts: RunParts, earlier: readonly JournalEntry[] = []) {
+    this.#parts = parts;
+    this.#cases = new Map(parts.cases.map((prepared) => [prepared.testCase.fingerprint, prepared]));
+    this.#entries = new Map(earlier.map((entry) => [entry.number, entry]));
+    this.#budget = new Budget(parts.plan.limits);
+  }
+
+  /** With several cases, one could spend before another's mistake in set-up shows. */
+  async checkCases(): Promise<void> {
+    const { plan, cases, signal } = this.#parts;
+    if (cases.length < 2 || plan.subjects.every(({ agent }) => agent === "oracle")) return;
+    for (const { scenario, testCase, inputs } of cases) {
+      await checkSetUp(scenario, { params: testCase.params, inputs, seed: plan.seed, signal }).catch((error) => {
+        throw inScenario(error, testCase.source);
+      });
+    }
+  }
+
+  async execute(): Promise<RunOutcome> {
+    const { plan, folder, observer, signal } = this.#parts;
+    const isDone = ({ number }: { number: number }): boolean =>
+      hasVerdict(this.#entries.get(number)?.row ?? { status: "incomplete" });
+    observer.onStart?.({
+      plan,
+      path: folder.path,
+      pending: episodeCount(plan) - [...this.#entries.values()].filter(isDone).length,
+    });
+
+    const queue = new PQueue({ concurrency: plan.limits.concurrency });
+    for (const spec of episodesOf(plan)) {
+      if (isDone(spec)) continue;
+      if (queue.size > 0) await queue.onSizeLessThan(1);
+      if (signal.aborted || this.#stopReason) break;
+      void queue.add(() => this.#runOne(spec).catch((error) => this.#fail(error, spec)));
+    }
+    await queue.onIdle();
+
+    if (this.#failure instanceof SetupError && this.#entries.size === 0) throw this.#failure;
+    const outcome = this.#writeResults();
+    if (this.#failure) throw this.#failure;
+    return outcome;
+  }
+
+  async #runOne(spec: EpisodeSpec): Promise<void> {
+    const { plan, folder, cast, observer, signal } = this.#parts;
+    if (signal.aborted || this.#stopReason) return;
+    const { scenario, inputs } = this.#cases.get(spec.fingerprint) as PreparedCase;
+    const trace = folder.openTrace(spec);
+    const options: EpisodeOptions = {
+      params: spec.params,
+      inputs,
+      seed: spec.seed,
+      judge: cast.judge,
+      maxSteps: plan.limits.maxSteps,
+      timeoutSeconds: plan.limits.timeoutSeconds,
+      generationTime: plan.generationTime,
+      budget: this.#budget,
+      signal,
+      onWarning: (message) => observer.onWarning(message),
+      sink: {
+        write(record) {
+          trace.file.write(record);
+          observer.onRecord?.(record, spec);
+        },
+        flush: () => trace.file.flush(),
+      },
+      ...cast.subjectFor(spec),
+    };
+    const started = performance.now();
+    const result = await runEpisode(scenario, options).finally(() => trace.file.close());
+    const { status, metrics, notes, details, tags, usage, cause } = result;
+    if (cause instanceof ExhaustedError) this.#stopReason ??= cause.message;
+
+    const artifacts = Object.entries(result.artifacts).map(([name, content]) => [
+      name,
+      folder.writeArtifact(spec, name, content),
+    ]);
+    const row = {
+      ...unstartedRow(spec, ""),
+      ...{ status, metrics, notes, details, tags, usage },
+      rationale: result.rationale + (status === "error" ? locate(cause, spec.source.file) : ""),
+      durationMs: Math.round(performance.now() - started),
+      trace: trace.path,
+      artifacts: Object.fromEntries(artifacts),
+    };
+    const finalMessage = episodeCount(plan) <= SMALL_RUN ? result.finalMessage : undefined;
+    const entry = folder.addToJournal({ version: FORMAT_VERSION, number: spec.number, row, finalMessage });
+    this.#entries.set(spec.number, entry);
+    observer.onEpisode?.(entry);
+  }
+
+  #fail(error: unknown, { source }: EpisodeSpec): void {
+    this.#failure ??= inScenario(error, source);
+    this.#stopReason ??= messageOf(this.#failure);
+  }
+
+  #writeResults(): RunOutcome {
+    const { plan, folder } = this.#parts;
+    const entries = completeEntries(plan, this.#entries.values(), this.#stopReason ?? "the run was interrupted");
+    const results = { version: FORMAT_VERSION, episodes: entries.map(({ row }) => row) };
+    folder.write("results.json", `${JSON.stringify(results, null, 2)}\n`);
+    folder.write("report.md", renderReport(entries));
+    return { path: folder.path, results, entries };
+  }
+}
+
+/** One entry for each episode of the plan: its latest, or one that says why it has none. */
+export function completeEntries(plan: RunPlan, journal: Iterable<JournalEntry>, reason: string): JournalEntry[] {
+  const latest = new Map(Array.from(journal, (entry) => [entry.number, entry]));
+  return Array.from(
+    episodesOf(plan),
+    (spec) =>
+      latest.get(spec.number) ?? { version: FORMAT_VERSION, number: spec.number, row: unstartedRow(spec, reason) },
+  );
+}
+
+function inScenario(error: unknown, { id, file }: EpisodeSpec["source"]): unknown {
+  return error instanceof SetupError ? new SetupError(`${id}: ${error.message}${locate(error, file)}`) : error;
+}

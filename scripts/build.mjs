@@ -1,0 +1,58 @@
+// Builds dist/: the bundled code, the licences of what it bundles, and the types.
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { install, root } from "./install.mjs";
+
+install();
+process.chdir(root);
+rmSync("dist", { recursive: true, force: true });
+
+const { build } = await import("esbuild");
+const { metafile } = await build({
+  entryPoints: {
+    index: "packages/api/src/index.ts",
+    testing: "packages/api/src/testing.ts",
+    cli: "packages/cli/src/main.ts",
+    "module-hooks": "packages/cli/src/scenarios/module-hooks.ts",
+  },
+  outdir: "dist",
+  // One file loads several times faster than the hundreds that these libraries ship.
+  bundle: true,
+  splitting: true,
+  external: ["tsx"],
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  mainFields: ["module", "main"],
+  // Names stay, since an app is named after its class.
+  minifySyntax: true,
+  minifyWhitespace: true,
+  legalComments: "none",
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
+  metafile: true,
+  logLevel: "warning",
+});
+
+const bundled = new Set(
+  Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+);
+const notices = [...bundled].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const texts = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  return [`${name} ${version} (${license})`, ...texts.map((file) => readFileSync(join(folder, file), "utf8"))].join(
+    "\n\n",
+  );
+});
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices.join(`\n${"-".repeat(80)}\n`));
+
+execFileSync("node_modules/.bin/tsc", ["-p", "tsconfig.build.json"], { stdio: ["ignore", 2, 2] });
+// The workspace's packages are not published, so the types must find each other by path.
+for (const name of readdirSync("dist/types", { recursive: true }).filter((file) => file.endsWith(".d.ts"))) {
+  const file = join("dist/types", name);
+  const toPath = (_, workspace) => `"${relative(dirname(file), `dist/types/packages/${workspace}/src/index.js`)}"`;
+  const text = readFileSync(file, "utf8").replace(/"@are-sim\/(\w+)"/g, toPath);
+  writeFileSync(file, text.replace(/("\.[^"]*)\.ts"/g, '$1.js"'));
+}

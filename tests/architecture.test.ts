@@ -1,0 +1,56 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { expect, test } from "vitest";
+import { BUILT_IN_SCENARIOS } from "../scenarios/index.ts";
+import { ROOT } from "../test-support/cli.ts";
+
+/** From the top: a package may import only those after it. */
+const LAYERS = ["cli", "scenarios", "api", "runner", "agents", "core"];
+const folderOf = (layer) => join(ROOT, layer === "scenarios" ? layer : `packages/${layer}/src`);
+
+function importsOf(layer) {
+  return readdirSync(folderOf(layer), { recursive: true })
+    .filter((name) => name.endsWith(".ts") && !/\.test\.ts$|test-support|node_modules/.test(name))
+    .flatMap((name) => {
+      const file = join(folderOf(layer), name);
+      const found = readFileSync(file, "utf8").matchAll(/(?:^(?:import|export|\}) [^"\n]*from |\bimport\()"([^"]+)"/gm);
+      return Array.from(found, ([, specifier]) => ({ file, specifier }));
+    });
+}
+
+test.each(LAYERS)("%s imports only from the layers below it", (layer) => {
+  const imports = importsOf(layer);
+  const breaches = imports.filter(({ file, specifier }) => {
+    if (specifier.startsWith("."))
+      return (
+        relative(folderOf(layer), resolve(file, "..", specifier)).startsWith("..") &&
+        !specifier.endsWith("package.json")
+      );
+    if (layer === "scenarios") return specifier.startsWith("@are-sim/");
+    const target = /^are-sim\b/.test(specifier) ? "api" : specifier.match(/^@are-sim\/(\w+)/)?.[1];
+    return target !== undefined && LAYERS.indexOf(target) <= LAYERS.indexOf(layer);
+  });
+  expect(imports.length).toBeGreaterThan(0);
+  expect(breaches).toEqual([]);
+});
+
+test("the core imports nothing that reaches the network or the host's files", () => {
+  const outside = new Set(
+    importsOf("core")
+      .map(({ specifier }) => specifier)
+      .filter((specifier) => !specifier.startsWith(".")),
+  );
+  const harmless = ["node:buffer", "node:crypto", "node:path", "node:timers/promises", "node:util"];
+  expect([...outside].sort()).toEqual(["eventemitter3", "memfs", ...harmless, "tinyqueue", "xstate", "zod"]);
+});
+
+test("the list of built-in scenarios agrees with what they register", async () => {
+  const { scenarioId } = await import("@are-sim/core");
+  for (const [id, { load }] of BUILT_IN_SCENARIOS) expect(scenarioId(await load())).toBe(id);
+});
+
+test("the build keeps the apps' names", async () => {
+  const built = await import(join(ROOT, "dist/index.js"));
+  for (const name of ["AgentUserInterface", "SandboxLocalFileSystem", "SystemApp"])
+    expect(new built[name]().name).toBe(name);
+});
