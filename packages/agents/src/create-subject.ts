@@ -1,4 +1,5 @@
 import { type EpisodeOptions, SetupError } from "@are-sim/core";
+import { claudeCodeAgent } from "./claude-code/index.ts";
 import { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
 import { createModel, type ModelOptions } from "./models/create-model.ts";
 
@@ -12,10 +13,21 @@ export type Subject = Pick<EpisodeOptions, "agent" | "model" | "subject" | "useS
 
 /** Checks that the agent can run, without spending anything. */
 export async function createSubject({ agent, model }: SubjectSpec, options: ModelOptions): Promise<Subject> {
+  const [, kind, argument] = /^([^:]*)(?::(.+))?$/s.exec(agent) ?? [];
   if (agent === "oracle") return {};
   if (agent === "default" || agent === "react") {
     if (!model) throw new SetupError(`-a ${agent} needs a model, such as -m anthropic/claude-sonnet-4-6`);
+    if (agent === "default" && /^claude-code\b/.test(model))
+      throw new SetupError(`${model} has no tool calling as a model; use -a claude-code`);
     return { agent: agent === "default" ? defaultAgent : reactAgent, model: createModel(model, options) };
   }
-  throw new SetupError(`there is no agent "${agent}"; choose default, react or oracle`);
+  if (kind === "claude-code")
+    return { agent: claudeCodeAgent({ ...options, model: model ?? undefined, manifest: argument }), subject: agent };
+  if (kind === "cmd" && argument) {
+    const { commandAgent } = await import("./mcp/command-agent.ts");
+    return { agent: commandAgent(argument, { model, env: options.env ?? process.env }), subject: kind };
+  }
+  throw new SetupError(
+    `there is no agent "${agent}"; choose default, react, claude-code, claude-code:MANIFEST, cmd:COMMAND or oracle`,
+  );
 }

@@ -1,4 +1,13 @@
-export { createModel, defaultAgent, type ModelOptions, reactAgent } from "@are-sim/agents";
+export {
+  type ClaudeCodeOptions,
+  claudeCodeAgent,
+  createModel,
+  defaultAgent,
+  McpApp,
+  type McpAppOptions,
+  type ModelOptions,
+  reactAgent,
+} from "@are-sim/agents";
 export {
   type Agent,
   type AgentHandle,

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from "commander";
+import { defineMcp } from "./mcp/options.ts";
 import { defineRun, respell } from "./run/options.ts";
 import { printError } from "./terminal/output.ts";
 import { VERSION } from "./version.ts";
@@ -14,7 +15,11 @@ export async function main(name: "are" | "are-run"): Promise<never> {
       outputError: (text, write) => write(`${text.trim().replaceAll("\n", " ")}\n`),
     });
   if (name === "are-run") defineRun(program);
-  else defineRun(program.description("Tells you, by code, whether an AI agent did its job.").command("run"));
+  else {
+    program.description("Tells you, by code, whether an AI agent did its job.");
+    defineRun(program.command("run"));
+    defineMcp(program.command("mcp"));
+  }
 
   try {
     await program.parseAsync(process.argv.map(respell));

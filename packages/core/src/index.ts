@@ -1,4 +1,4 @@
-export type { Agent, AgentHandle, Fork, ForkResult } from "./agent/agent.ts";
+export type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent/agent.ts";
 export { Budget, type BudgetLimits } from "./agent/budget.ts";
 export { AgentUserInterface, type ChatMessage } from "./apps/agent-user-interface.ts";
 export { type FileRead, filesRead } from "./apps/files-read.ts";

@@ -22,6 +22,8 @@ export interface ModelRequest {
   system?: string;
   messages: readonly Message[];
   tools?: readonly ToolDescription[];
+  /** Asks for the reply's text to be JSON of this schema. */
+  outputSchema?: JsonObject;
 }
 
 export interface ToolDescription {

@@ -1,4 +1,4 @@
-import type { SubjectSpec } from "@are-sim/agents";
+import type { Billing, SubjectSpec } from "@are-sim/agents";
 import type { JsonObject } from "@are-sim/core";
 
 export const FORMAT_VERSION = 1;
@@ -34,7 +34,9 @@ export interface RunSettings {
   generationTime: "fixed" | "measured";
   provider?: string;
   endpoint?: string;
+  billing?: Billing;
   judgeModel?: string;
+  judgeEndpoint?: string;
   limits: Limits;
 }
 

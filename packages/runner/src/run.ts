@@ -1,21 +1,20 @@
-import { createModel, createSubject, type Subject } from "@are-sim/agents";
 import {
   Budget,
   checkSetUp,
   type EpisodeOptions,
   ExhaustedError,
-  type Model,
   messageOf,
   runEpisode,
   SetupError,
   type TraceRecord,
 } from "@are-sim/core";
 import PQueue from "p-queue";
+import type { Cast } from "./cast.ts";
 import type { JournalEntry, RunFolder } from "./folder/run-folder.ts";
-import { type EpisodeSpec, episodeCount, episodesOf, FORMAT_VERSION, type RunPlan, type RunSettings } from "./plan.ts";
+import { type EpisodeSpec, episodeCount, episodesOf, FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import type { PreparedCase } from "./prepare.ts";
 import { renderReport } from "./report/report.ts";
-import { hasVerdict, type Results, subjectLabel, unstartedRow } from "./results.ts";
+import { hasVerdict, type Results, unstartedRow } from "./results.ts";
 import { locate } from "./source-location.ts";
 
 /** Up to this many episodes, the report quotes each final message. */
@@ -33,24 +32,6 @@ export interface RunOutcome {
   path: string;
   results: Results;
   entries: JournalEntry[];
-}
-
-/** The agents and the judge of a run, ready to work. */
-export interface Cast {
-  subjectFor(spec: EpisodeSpec): Subject;
-  judge: Model | undefined;
-}
-
-/** Refuses a missing key or program before anything is spent. */
-export async function assembleCast(settings: RunSettings, env: NodeJS.ProcessEnv): Promise<Cast> {
-  const { provider, endpoint, judgeModel } = settings;
-  const subjects = new Map<string, Subject>();
-  for (const spec of settings.subjects)
-    subjects.set(subjectLabel(spec), await createSubject(spec, { provider, endpoint, env }));
-  return {
-    subjectFor: ({ agent }) => subjects.get(subjectLabel(agent)) as Subject,
-    judge: judgeModel === undefined ? undefined : createModel(judgeModel, { endpoint, env }),
-  };
 }
 
 export interface RunParts {

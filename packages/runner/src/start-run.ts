@@ -1,9 +1,11 @@
+import type { Subject } from "@are-sim/agents";
 import { type JsonObject, SetupError } from "@are-sim/core";
+import { assembleCast } from "./cast.ts";
 import { newRunPath, RunFolder } from "./folder/run-folder.ts";
 import { FORMAT_VERSION, type Limits, type RunPlan, type RunSettings } from "./plan.ts";
 import { fingerprintOf, type LoadedScenario, type PreparedCase, prepareCases, type ScenarioLoader } from "./prepare.ts";
 import { createRedactor } from "./redact.ts";
-import { assembleCast, Run, type RunObserver, type RunOutcome } from "./run.ts";
+import { Run, type RunObserver, type RunOutcome } from "./run.ts";
 
 export interface RunContext {
   observer: RunObserver;
@@ -17,12 +19,14 @@ export interface RunRequest {
   paramSets: readonly JsonObject[];
   settings: RunSettings;
   outputDir?: string;
+  /** An agent that no name can stand for, such as a client that has yet to connect. */
+  subject?: Subject;
 }
 
 /** Runs scenarios by subjects by repeats into a new run folder. */
 export async function startRun(request: RunRequest, { observer, signal, env }: RunContext): Promise<RunOutcome> {
   const redact = createRedactor(env);
-  const cast = await assembleCast(request.settings, env);
+  const cast = await assembleCast(request.settings, env, request.subject);
   const cases = await prepareCases(request.scenarios, request.paramSets, {
     redact,
     warn: (message) => observer.onWarning(message),

@@ -1,5 +1,6 @@
 import type { ToolCall, ToolDescription } from "@are-sim/core";
-import { type Protocol, SYSTEM_PROMPT } from "./protocol.ts";
+import { SYSTEM_PROMPT } from "../agent-text.ts";
+import type { Protocol } from "./protocol.ts";
 
 const FORMAT = `To call a tool, write a line of reasoning and then the call, in exactly this form:
 

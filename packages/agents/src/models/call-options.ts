@@ -19,7 +19,10 @@ const CACHE = { type: "ephemeral" };
 type AssistantContent = Extract<LanguageModelV3Message, { role: "assistant" }>["content"];
 
 /** Turns a request into the AI SDK's form. */
-export function toCallOptions({ system, messages, tools }: ModelRequest, route: Route): LanguageModelV3CallOptions {
+export function toCallOptions(
+  { system, messages, tools, outputSchema }: ModelRequest,
+  route: Route,
+): LanguageModelV3CallOptions {
   const prompt = messages.map(toSdkMessage).filter(({ content }) => content.length > 0);
   if (system) prompt.unshift({ role: "system", content: system });
   // One marker covers what every episode shares, and one the conversation so far.
@@ -37,6 +40,7 @@ export function toCallOptions({ system, messages, tools }: ModelRequest, route: 
       // The Responses API would otherwise make every optional argument required.
       ...(route.api === "openai" && { strict: false }),
     })),
+    responseFormat: outputSchema && { type: "json", schema: outputSchema },
     providerOptions: providerOptionsFor(route),
   };
 }

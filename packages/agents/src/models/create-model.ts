@@ -1,19 +1,25 @@
 import type { Model } from "@are-sim/core";
+import { claudeModel } from "../claude-code/claude-model.ts";
+import { type ClaudeOptions, findClaude } from "../claude-code/installation.ts";
 import { httpModel } from "./http-model.ts";
-import type { ModelSpec } from "./route.ts";
 
-export interface ModelOptions extends Omit<ModelSpec, "model"> {
-  /** Where keys and addresses are read. By default `process.env`. */
-  env?: Record<string, string | undefined>;
+export interface ModelOptions extends ClaudeOptions {
+  /** Stands in for the name's prefix. */
+  provider?: string;
 }
 
+const CLAUDE_CODE = /^claude-code(?:\/(.+))?$/;
+
 /**
- * A model by its LiteLLM name. A missing key is refused here, before any request.
+ * A model by its LiteLLM name, or `claude-code/MODEL`. A missing key is refused here, before any request.
  *
  * @example
  * createModel("anthropic/claude-sonnet-4-6");
  * createModel("openai/qwen3", { endpoint: "http://localhost:8000/v1" });
  */
-export function createModel(name: string, { env = process.env, ...spec }: ModelOptions = {}): Model {
-  return httpModel({ model: name, ...spec }, env);
+export function createModel(name: string, options: ModelOptions = {}): Model {
+  const claudeCode = CLAUDE_CODE.exec(name);
+  if (claudeCode) return claudeModel(name, claudeCode[1], findClaude(options));
+  const { provider, endpoint, env = process.env } = options;
+  return httpModel({ model: name, provider, endpoint }, env);
 }

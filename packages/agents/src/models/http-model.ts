@@ -28,8 +28,8 @@ export function httpModel(spec: ModelSpec, env: Record<string, string | undefine
     languageModel ??= loadLanguageModel(route);
     const { stream } = await (await languageModel).doStream({ ...toCallOptions(request, route), abortSignal: signal });
     const reply = await readStream(stream);
-    pricing ??= loadPricing(route);
-    reply.usage.costUsd = (await pricing)(reply.usage);
+    pricing ??= loadPricing(route.priceList);
+    reply.usage.costUsd = (await pricing)(reply.usage, route.modelId);
     return reply;
   }
 

@@ -1,11 +1,12 @@
 import type { Usage } from "@are-sim/core";
-import type { Route } from "./route.ts";
 
 /** Prices a call from the list that ships with the package. `null` for a model that is not on it. */
-export async function loadPricing({ priceList, modelId }: Route): Promise<(usage: Usage) => number | null> {
+export async function loadPricing(
+  priceList: string | undefined,
+): Promise<(usage: Usage, modelId: string) => number | null> {
   if (!priceList) return () => null;
   const { calcPrice } = await import("@pydantic/genai-prices");
-  return (usage) => {
+  return (usage, modelId) => {
     // A server that reports no tokens has not said that the call was free.
     if (usage.inputTokens + usage.outputTokens === 0) return null;
     const tokens = {

@@ -16,7 +16,12 @@ export async function loadLanguageModel({ api, modelId, baseUrl, apiKey }: Route
       return (await import("@ai-sdk/google")).createGoogleGenerativeAI(settings).languageModel(modelId);
     case "chat-completions": {
       const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-      return createOpenAICompatible({ ...settings, name: "compatible", includeUsage: true }).chatModel(modelId);
+      return createOpenAICompatible({
+        ...settings,
+        name: "compatible",
+        includeUsage: true,
+        supportsStructuredOutputs: true,
+      }).chatModel(modelId);
     }
   }
 }

@@ -10,6 +10,8 @@ export interface ScenarioFlags {
   seed?: number;
   output_dir?: string;
   judge_model?: string;
+  judge_endpoint?: string;
+  billing?: "subscription" | "api";
   maxSteps?: number;
   timeout?: number;
 }
@@ -51,6 +53,7 @@ const EXAMPLES = `
 Examples:
   are-run -s scenario_claude_agent_manifests
   are-run -s scenario_claude_agent_manifests -m anthropic/claude-sonnet-4-6
+  are-run -s scenario_claude_agent_manifests -a claude-code -m sonnet
   are-run --scenario-file scenario.ts -m ollama/qwen3 --repeat 5
 
 Exit codes: 0 pass, 1 fail, 2 wrong usage or set-up, 3 no verdict.`;
@@ -63,6 +66,10 @@ export function addScenarioOptions(command: Command): Command {
     .option("--seed <n>", "fixes ids and chance in the world (default: 0)", wholeNumber(0))
     .option("--output_dir <path>", "the run folder (default: runs/<time>-<id>)")
     .option("--judge_model <name>", "the model that validators get as their judge")
+    .option("--judge_endpoint <url>", "send the judge's requests here")
+    .addOption(
+      new Option("--billing <kind>", "what Claude Code bills (default: subscription)").choices(["subscription", "api"]),
+    )
     .option("--max-steps <n>", `steps an agent may take (default: ${DEFAULTS.maxSteps})`, wholeNumber(1))
     .option(
       "--timeout <seconds>",
@@ -78,7 +85,7 @@ export function defineRun(command: Command): void {
     )
     .option("--multi_kwargs <json>", "a list of parameter sets; the scenario runs with each", jsonObjects)
     .option("-m, --model <name>", "provider/model, as in LiteLLM", collect)
-    .option("-a, --agent <name>", "default, react or oracle", collect)
+    .option("-a, --agent <name>", "default, react, claude-code[:MANIFEST], cmd:COMMAND or oracle", collect)
     .option("--provider <name>", "(also -mp) the provider of -m; local routes by its prefix")
     .option("--endpoint <url>", "send the model's requests here")
     .addOption(new Option("-o, --oracle", "run the scenario's oracle").conflicts(["agent", "model"]))
@@ -98,7 +105,18 @@ export function defineRun(command: Command): void {
     )
     .addOption(
       new Option("--resume <dir>", "finish a run: only episodes with no verdict run").conflicts([
-        ...["scenarioId", "scenarioFile", "kwargs", "multi_kwargs", "seed", "output_dir", "judge_model", "maxSteps"],
+        ...[
+          "scenarioId",
+          "scenarioFile",
+          "kwargs",
+          "multi_kwargs",
+          "seed",
+          "output_dir",
+          "judge_model",
+          "judge_endpoint",
+          "billing",
+          "maxSteps",
+        ],
         ...["model", "agent", "provider", "endpoint", "oracle", "repeat", "simulated_generation_time_mode"],
       ]),
     )

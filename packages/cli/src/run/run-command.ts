@@ -9,30 +9,31 @@ import { progressObserver } from "../terminal/progress.ts";
 import type { RunFlags } from "./options.ts";
 
 export async function runCommand(flags: RunFlags): Promise<void> {
-  if (flags.json) reserveStdout();
+  if (flags.json) reserveStdout("for results");
   if (flags.export) printWarning("-e does nothing: every trace is stored, in are-sim's own format");
-  const context = runContext(/^(warning|error|critical)$/i.test(flags.logLevel ?? ""));
+  const context = runContext({
+    signal: interruptSignal(),
+    isQuiet: /^(warning|error|critical)$/i.test(flags.logLevel ?? ""),
+  });
   if (flags.resume !== undefined) {
-    showOutcome(
-      await resumeRun({ path: flags.resume, load: loadSource, limits: givenLimits(flags) }, context),
-      flags.json === true,
-    );
+    showOutcome(await resumeRun({ path: flags.resume, load: loadSource, limits: givenLimits(flags) }, context), {
+      asJson: flags.json,
+    });
     return;
   }
   const settings = settingsOf(flags);
   const scenarios = await selectScenarios(flags.scenarioId, flags.scenarioFile);
   const paramSets = (flags.multi_kwargs ?? [{}]).map((params) => ({ ...flags.kwargs, ...params }));
-  showOutcome(
-    await startRun({ scenarios, paramSets, settings, outputDir: flags.output_dir }, context),
-    flags.json === true,
-  );
+  showOutcome(await startRun({ scenarios, paramSets, settings, outputDir: flags.output_dir }, context), {
+    asJson: flags.json,
+  });
 }
 
-export function runContext(isQuiet: boolean): RunContext {
+export function runContext({ signal, isQuiet }: { signal: AbortSignal; isQuiet?: boolean }): RunContext {
   hideSecrets(createRedactor(process.env));
   return {
     observer: isQuiet ? { onWarning: printWarning } : progressObserver(),
-    signal: interruptSignal(),
+    signal,
     env: process.env,
   };
 }
@@ -52,6 +53,8 @@ export function settingsOf(flags: RunFlags): RunSettings {
     generationTime: flags.simulated_generation_time_mode ?? "fixed",
     provider,
     endpoint,
+    billing: flags.billing,
+    judgeEndpoint: flags.judge_endpoint,
     judgeModel: flags.judge_model,
     limits: { ...DEFAULTS, ...givenLimits(flags) },
   };

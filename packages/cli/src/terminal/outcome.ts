@@ -12,7 +12,7 @@ import { formatTable, oneLine, paint, print, printable } from "./output.ts";
 import { paintStatus } from "./progress.ts";
 
 /** Prints a finished run, and sets the exit code. */
-export function showOutcome({ path, results, entries }: RunOutcome, asJson: boolean): void {
+export function showOutcome({ path, results, entries }: RunOutcome, { asJson = false, canResume = true }): void {
   process.exitCode = Math.max(Number(process.exitCode ?? 0), exitCodeOf(results));
   if (asJson) {
     print(JSON.stringify(results, null, 2));
@@ -24,7 +24,7 @@ export function showOutcome({ path, results, entries }: RunOutcome, asJson: bool
 
   if (results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
   print(`Report: ${oneLine(join(path, "report.md"))}`);
-  if (!results.episodes.every(hasVerdict))
+  if (canResume && !results.episodes.every(hasVerdict))
     print(`To run the episodes that have no verdict: are-run --resume ${shellWord(path)}`);
 }
 

@@ -5,6 +5,7 @@ type Style = Parameters<typeof styleText>[0];
 /** Control characters and the marks that reorder text: with them, a model could repaint its own verdict. */
 const UNPRINTABLE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
+let resultStream: NodeJS.WriteStream = process.stdout;
 let redact = (text: string): string => text;
 
 /** Text from a user or a model, with nothing left that a terminal would obey. */
@@ -17,7 +18,7 @@ export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): str
   return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
 }
 
-export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = resultStream): string {
   return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
 }
 
@@ -25,14 +26,15 @@ export function hideSecrets(redactor: (text: string) => string): void {
   redact = redactor;
 }
 
-/** Keeps stdout for `print` alone: what a scenario logs goes to stderr. */
-export function reserveStdout(): void {
+/** Sends what a scenario logs to stderr, and results too if stdout is for the protocol. */
+export function reserveStdout(purpose: "for results" | "for the protocol"): void {
   globalThis.console = new console.Console(process.stderr);
+  if (purpose === "for the protocol") resultStream = process.stderr;
 }
 
 /** Results go to stdout. */
 export function print(text: string): void {
-  process.stdout.write(`${text}\n`);
+  resultStream.write(`${text}\n`);
 }
 
 /** Progress goes to stderr. */

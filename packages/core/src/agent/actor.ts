@@ -4,7 +4,7 @@ import { toJson } from "../json.ts";
 import type { MeteredModel, ToolDescription, Usage } from "../model.ts";
 import type { CallOutcome } from "../trace.ts";
 import type { Notification } from "../world/world.ts";
-import type { Agent, AgentHandle, Fork, ForkResult } from "./agent.ts";
+import type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent.ts";
 import { MAIN_ACTOR, type Stage } from "./stage.ts";
 import { Turnstile } from "./turnstile.ts";
 
@@ -80,11 +80,11 @@ export class Actor implements AgentHandle {
     };
   }
 
-  readonly call = (name: string, args?: unknown): Promise<CallOutcome> =>
+  readonly call = (name: string, args?: unknown, options?: CallOptions): Promise<CallOutcome> =>
     this.#act(async () => {
       const content = (args as { content?: unknown } | undefined)?.content;
       if (!this.#isFork || !this.isReplyTool(name) || typeof content !== "string")
-        return this.#stage.call(this.actor, name, args);
+        return this.#stage.call(this.actor, name, args, options);
       this.#keepReply(content);
       return { result: null };
     });
@@ -167,9 +167,10 @@ export class Actor implements AgentHandle {
 
   /** `commit` runs once the turn has come back, and may give the step's duration in milliseconds. */
   #step<Result>(think: () => Promise<Result>, commit?: (result: Result) => number): Promise<Result> {
-    const { simulation, scheduler, maxSteps, measuresTime } = this.#stage.parts;
+    const { simulation, scheduler, meter, maxSteps, measuresTime } = this.#stage.parts;
     return this.#act(async () => {
       if (this.#steps >= maxSteps) throw new AgentStopped(`ran out of steps (${maxSteps})`);
+      meter.budget.requireFunds();
       this.#steps++;
       const startedAt = simulation.now;
       const started = performance.now();

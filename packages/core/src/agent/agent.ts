@@ -23,7 +23,7 @@ export interface AgentHandle {
   readonly remaining: { steps: number; costUsd: number };
 
   /** Calls a tool by its name, `App__snake_case`. A bad call resolves to `{ error }`. */
-  call(name: string, args?: unknown): Promise<CallOutcome>;
+  call(name: string, args?: unknown, options?: CallOptions): Promise<CallOutcome>;
   /** Sends the user a message, which ends the turn. */
   reply(text: string): Promise<void>;
   /** Whether a tool is the one that sends the user a message. */
@@ -42,6 +42,11 @@ export interface AgentHandle {
   warn(message: string): void;
   /** Runs agents side by side in this world. Their steps commit in the order given, so the trace is repeatable. */
   fork(forks: readonly Fork[], options?: { concurrency?: number }): Promise<ForkResult[]>;
+}
+
+export interface CallOptions {
+  /** For an agent that would not be shown a longer result. The read then fails, so the log never claims that it was seen. */
+  maxReadLength?: number;
 }
 
 export interface Fork {

@@ -7,6 +7,7 @@ import type { CallOutcome, TraceEvent } from "../trace.ts";
 import { ToolCatalog } from "../world/catalog.ts";
 import { invoke, refuse } from "../world/invoke.ts";
 import type { Simulation } from "../world/simulation.ts";
+import type { CallOptions } from "./agent.ts";
 import type { Meter } from "./meter.ts";
 
 /** Bounds the memory of an agent that calls tools in a loop and takes no steps. */
@@ -53,7 +54,7 @@ export class Stage {
     return ++this.#actions % ACTIONS_BETWEEN_BREATHS === 0 ? setImmediate() : undefined;
   }
 
-  async call(actor: string, name: string, args: unknown): Promise<CallOutcome> {
+  async call(actor: string, name: string, args: unknown, options?: CallOptions): Promise<CallOutcome> {
     const { simulation, scheduler } = this.parts;
     if (++this.#calls > MAX_CALLS) throw new AgentStopped(`ran out of tool calls (${MAX_CALLS})`);
     const header = { id: `CALL#${this.#calls}`, type: "AGENT", actor } as const;
@@ -73,7 +74,7 @@ export class Stage {
     }
 
     simulation.requestedWait = undefined;
-    const call = await invoke(simulation, header, target, args);
+    const call = await invoke(simulation, { ...header, maxReadLength: options?.maxReadLength }, target, args);
     const wait: number | undefined = simulation.requestedWait;
     await scheduler.observe(target, call);
     if (wait === undefined) await scheduler.advance(simulation.now);

@@ -1,8 +1,10 @@
 import { IncompleteError, messageOf, ProviderError } from "../errors.ts";
 import { type JsonObject, toJson } from "../json.ts";
 import type { EventType, IntentRecord, TraceEvent } from "../trace.ts";
+import type { App } from "./app.ts";
 import { type BoundTool, parseArguments } from "./catalog.ts";
 import type { Simulation } from "./simulation.ts";
+import type { ToolDefinition } from "./tool.ts";
 
 /** A call that has been made and logged. */
 export interface Invocation {
@@ -17,16 +19,26 @@ export interface CallHeader {
   id: string;
   type: EventType;
   actor?: string;
+  maxReadLength?: number;
 }
+
+/** A call that has passed its checks. */
+interface Call {
+  event: TraceEvent;
+  tool: ToolDefinition;
+  args: unknown;
+  maxReadLength: number | undefined;
+}
+
+const NO_ARGS: JsonObject = {};
 
 /** Runs a tool and logs the call. It is synchronous unless the tool is not, since most events never need to wait. */
 export function invoke(
   simulation: Simulation,
-  { id, type, actor }: CallHeader,
-  target: BoundTool,
+  { id, type, actor, maxReadLength }: CallHeader,
+  { app, tool }: BoundTool,
   givenArgs: unknown,
 ): Invocation | Promise<Invocation> {
-  const { app, tool } = target;
   const event: TraceEvent = {
     kind: "event",
     id,
@@ -45,7 +57,8 @@ export function invoke(
   } catch (error) {
     return refuse(simulation, event, givenArgs, error);
   }
-  if (tool.live) return invokeLive(simulation, event, target, args);
+  const call: Call = { event, tool, args, maxReadLength };
+  if (tool.live) return invokeLive(simulation, call, app);
 
   let value: unknown;
   try {
@@ -53,14 +66,8 @@ export function invoke(
   } catch (error) {
     return fail(simulation, event, error);
   }
-  if (!(value instanceof Promise)) return succeed(simulation, event, target, args, value);
-  return value.then(
-    (settled) => succeed(simulation, event, target, args, settled),
-    (error) => fail(simulation, event, error),
-  );
+  return value instanceof Promise ? settle(simulation, call, value) : succeed(simulation, call, value);
 }
-
-const NO_ARGS: JsonObject = {};
 
 /** Logs a call that never reached a tool. */
 export function refuse(simulation: Simulation, event: TraceEvent, givenArgs: unknown, error: unknown): Invocation {
@@ -74,44 +81,43 @@ export function refuse(simulation: Simulation, event: TraceEvent, givenArgs: unk
   return { ...fail(simulation, event, error), reachedTool: false };
 }
 
-async function invokeLive(
-  simulation: Simulation,
-  event: TraceEvent,
-  target: BoundTool,
-  args: unknown,
-): Promise<Invocation> {
-  const intent: IntentRecord = {
-    kind: "intent",
-    id: event.id,
-    app: event.app,
-    tool: event.tool,
-    args: event.args,
-    time: event.time,
-  };
+async function invokeLive(simulation: Simulation, call: Call, owner: App): Promise<Invocation> {
+  const { event } = call;
+  const { id, app, tool, args, time } = event;
+  const intent: IntentRecord = { kind: "intent", id, app, tool, args, time };
   simulation.record(intent);
   const recorded = simulation.replay?.nextCall(intent);
   if (recorded) {
     event.durationMs = recorded.durationMs;
-    if (recorded.error !== undefined) return fail(simulation, event, recorded.error);
-    return succeed(simulation, event, target, args, recorded.result);
+    return recorded.error === undefined
+      ? succeed(simulation, call, recorded.result)
+      : fail(simulation, event, recorded.error);
   }
 
   await simulation.flush();
   const started = performance.now();
-  const [outcome] = await Promise.allSettled([(async () => target.tool.run(target.app, args))()]);
-  event.durationMs = Math.round(performance.now() - started);
-  if (outcome.status === "rejected") return fail(simulation, event, outcome.reason);
-  return succeed(simulation, event, target, args, outcome.value);
+  const running = Promise.resolve().then(() => call.tool.run(owner, call.args));
+  const timed = running.finally(() => {
+    event.durationMs = Math.round(performance.now() - started);
+  });
+  return settle(simulation, call, timed);
 }
 
-function succeed(
-  simulation: Simulation,
-  event: TraceEvent,
-  { tool }: BoundTool,
-  args: unknown,
-  value: unknown,
-): Invocation {
-  event.result = toJson(value);
+function settle(simulation: Simulation, call: Call, running: Promise<unknown>): Promise<Invocation> {
+  return running.then(
+    (value) => succeed(simulation, call, value),
+    (error) => fail(simulation, call.event, error),
+  );
+}
+
+function succeed(simulation: Simulation, { event, tool, args, maxReadLength }: Call, value: unknown): Invocation {
+  const result = toJson(value);
+  if (maxReadLength !== undefined && tool.operation === "read") {
+    const { length } = typeof result === "string" ? result : JSON.stringify(result);
+    const problem = `the result has ${length} characters, and one call can return ${maxReadLength}; ask for less at a time`;
+    if (length > maxReadLength) return fail(simulation, event, problem);
+  }
+  event.result = result;
   simulation.record(event);
   if (tool.notify && event.type !== "AGENT") simulation.notify("environment", tool.notify(args));
   return { event, value, reachedTool: true };

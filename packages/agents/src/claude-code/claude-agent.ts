@@ -1,0 +1,101 @@
+import { type Agent, type AgentHandle, AgentStopped, ExhaustedError } from "@are-sim/core";
+import { notificationsText, SYSTEM_PROMPT } from "../agent-text.ts";
+import { Mailbox } from "../mailbox.ts";
+import { listenHttp } from "../mcp/http-listener.ts";
+import { createWorldServer, type IncomingCall, serveCall } from "../mcp/world-server.ts";
+import type { ClaudeInstallation } from "./installation.ts";
+import { type ClaudeOutcome, errorFor, explainLogin } from "./outcome.ts";
+import { ClaudeSession } from "./session.ts";
+import type { ClaudeEvent } from "./stream-reader.ts";
+
+export interface ClaudeAgentSpec {
+  installation: ClaudeInstallation;
+  model?: string;
+  /** In place of Claude Code's own. */
+  systemPrompt?: string;
+}
+
+type Inbox = Mailbox<ClaudeEvent | IncomingCall>;
+
+const AFTER_REPLY = "Sent. Your turn is over: call nothing more, and reply with a word or two.";
+
+/** The real Claude Code as the agent, with the world's tools served over MCP as its only ones. */
+export function claudeAgent(spec: ClaudeAgentSpec): Agent {
+  return async (handle) => {
+    let news = await handle.wait();
+    if (news.length === 0) return;
+    const { steps, costUsd } = handle.remaining;
+    if (costUsd <= 0) throw new ExhaustedError("the budget is spent (--max-cost)");
+
+    const inbox: Inbox = new Mailbox();
+    const { tools } = handle;
+    const listener = await listenHttp(() => createWorldServer({ tools, onCall: inbox.put }));
+    let session: ClaudeSession | undefined;
+    try {
+      session = await ClaudeSession.start({
+        ...spec,
+        appendedPrompt: SYSTEM_PROMPT,
+        mcpConfig: listener.clientConfig,
+        maxTurns: steps,
+        maxCostUsd: costUsd,
+        onEvent: inbox.put,
+        onWarning: handle.warn,
+        onUsage: handle.spend,
+      });
+      for (; news.length > 0; news = await handle.wait()) {
+        session.send(notificationsText(news));
+        const { outcome, endsInReply } = await followTurn(handle, inbox);
+        const { text, ...account } = outcome;
+        handle.record("claude_code_outcome", { ...account, billing: spec.installation.billing });
+        const error = errorFor(explainLogin(outcome, spec.installation.billing));
+        if (text.trim() && !endsInReply && (!error || error instanceof AgentStopped)) await handle.reply(text);
+        if (error) throw error;
+      }
+    } finally {
+      await session?.close();
+      await listener.close();
+    }
+  };
+}
+
+/** Follows the stream, not the order in which calls reach the server, so that the same replies give the same events. */
+async function followTurn(
+  handle: AgentHandle,
+  inbox: Inbox,
+): Promise<{ outcome: ClaudeOutcome; endsInReply: boolean }> {
+  const next = (): Promise<ClaudeEvent> =>
+    inbox.take(handle.signal, ({ kind }) => kind !== "call") as Promise<ClaudeEvent>;
+  let endsInReply = false;
+  for (;;) {
+    const event = await next();
+    if (event.kind === "outcome") return { outcome: event.outcome, endsInReply };
+    if (event.kind === "started") handle.record("claude_code_start", { model: event.model, version: event.version });
+    else if (event.kind === "text") handle.record("claude_code_text", event.text);
+    else if (event.kind === "request") {
+      // The step lasts until the model acts, so that other forks go on while it writes.
+      await handle.step(() =>
+        inbox.peek(handle.signal, ({ kind }) => kind === "toolUse" || kind === "request" || kind === "outcome"),
+      );
+    } else if (event.kind === "toolUse") endsInReply = await followCall(handle, inbox, event);
+  }
+}
+
+async function followCall(
+  handle: AgentHandle,
+  inbox: Inbox,
+  use: Extract<ClaudeEvent, { kind: "toolUse" }>,
+): Promise<boolean> {
+  const arrival = await inbox.peek(
+    handle.signal,
+    (item) =>
+      item.kind === "outcome" ||
+      (item.kind === "toolResult" && item.id === use.id) ||
+      (item.kind === "call" && (item.toolUseId ?? use.id) === use.id),
+  );
+  // Claude Code answers a call to an unknown tool, or one with broken JSON, by itself.
+  if (arrival.kind === "toolResult")
+    handle.record("claude_code_refused_call", { name: use.name, input: use.input, answer: arrival.content });
+  if (arrival.kind !== "call") return false;
+  inbox.remove(arrival);
+  return serveCall(handle, arrival, { afterReply: AFTER_REPLY, takeNews: handle.takeNotifications });
+}

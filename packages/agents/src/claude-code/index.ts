@@ -1,0 +1,26 @@
+import type { Agent } from "@are-sim/core";
+import { type ClaudeOptions, findClaude } from "./installation.ts";
+import { readManifest } from "./manifest.ts";
+
+export interface ClaudeCodeOptions extends ClaudeOptions {
+  /** An alias such as `sonnet`, or a full id. */
+  model?: string;
+  /** The path of a subagent manifest, whose prompt and model are used. */
+  manifest?: string;
+}
+
+/**
+ * The real Claude Code as an agent, with the scenario's tools as its only ones.
+ *
+ * @example
+ * await runScenario(CountToThree, { agent: claudeCodeAgent({ model: "sonnet" }) });
+ */
+export function claudeCodeAgent(options: ClaudeCodeOptions = {}): Agent {
+  const installation = findClaude(options);
+  const manifest = options.manifest === undefined ? undefined : readManifest(options.manifest);
+  const model = (options.model ?? manifest?.model)?.replace(/^(anthropic|claude-code)\//, "");
+  return async (handle) => {
+    const { claudeAgent } = await import("./claude-agent.ts");
+    await claudeAgent({ installation, model, systemPrompt: manifest?.systemPrompt })(handle);
+  };
+}

@@ -1,0 +1,100 @@
+import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { messageOf, SetupError } from "@are-sim/core";
+
+export type Billing = "subscription" | "api";
+
+export interface ClaudeOptions {
+  /** By default `subscription`, which hides whatever would make Claude Code bill something else. */
+  billing?: Billing;
+  /** In place of ANTHROPIC_BASE_URL. */
+  endpoint?: string;
+  /** By default `process.env`. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** How to start the user's Claude Code. */
+export interface ClaudeInstallation {
+  program: string;
+  billing: Billing;
+  env: NodeJS.ProcessEnv;
+  settings: object;
+}
+
+/** Each of these takes the place of a subscription, and most do so without a sign in Claude Code's output. */
+const SWITCHES_BILLING =
+  /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|PROFILE|FEDERATION_RULE_ID)|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|GATEWAY))$/;
+const CREDENTIAL_HEADER = /^\s*(x-api-key|authorization)\s*:/i;
+/** Left by a Claude Code that are-sim itself runs under. Simple mode would also turn the login off. */
+const OF_A_PARENT_SESSION = /^(CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SIMPLE))$/;
+
+const FIXED_ENV = {
+  // Otherwise `@path` in a prompt pulls in that file from the host.
+  CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  // Deferred tools could not be found, since there is no built-in tool to search for them.
+  ENABLE_TOOL_SEARCH: "false",
+};
+
+/** Finds the program and works out its environment. HOME and the rest stay, so the user's login works as it is. */
+export function findClaude({
+  billing = "subscription",
+  endpoint,
+  env: given = process.env,
+}: ClaudeOptions): ClaudeInstallation {
+  const { env: configured, apiKeyHelper } = readUserSettings(given);
+  const isKept = (name: string): boolean =>
+    !OF_A_PARENT_SESSION.test(name) && (billing === "api" || !SWITCHES_BILLING.test(name));
+  const env: NodeJS.ProcessEnv = Object.fromEntries(
+    Object.entries({ ...configured, ...given }).filter(([name]) => isKept(name)),
+  );
+  if (billing === "subscription") {
+    env.ANTHROPIC_CUSTOM_HEADERS &&= env.ANTHROPIC_CUSTOM_HEADERS.split(/\r?\n/)
+      .filter((header) => !CREDENTIAL_HEADER.test(header))
+      .join("\n");
+  }
+  // Claude Code adds the version itself.
+  if (endpoint) env.ANTHROPIC_BASE_URL = endpoint.replace(/(\/v1(\/messages)?)?\/*$/, "");
+  // A proxy could not reach the world's server, and must not see its token.
+  env.NO_PROXY = env.no_proxy = [env.no_proxy ?? env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+  const settings = { disableAllHooks: true, ...(billing === "api" && { apiKeyHelper }) };
+  return { program: findProgram(given), billing, env: { ...env, ...FIXED_ENV }, settings };
+}
+
+/** The user's settings are otherwise left out, but they may hold the address of a gateway or the source of a key. */
+function readUserSettings(env: NodeJS.ProcessEnv): { env?: NodeJS.ProcessEnv; apiKeyHelper?: string } {
+  const path = join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), ".claude"), "settings.json");
+  try {
+    return (existsSync(path) && JSON.parse(new TextDecoder().decode(readFileSync(path)) || "{}")) || {};
+  } catch (cause) {
+    // The parser's own message quotes the text, which may hold a key.
+    throw new SetupError(
+      `cannot read ${path}: ${cause instanceof SyntaxError ? "it is not valid JSON" : messageOf(cause)}`,
+    );
+  }
+}
+
+function findProgram({ CLAUDE_BIN, PATH = "" }: NodeJS.ProcessEnv): string {
+  const name = CLAUDE_BIN || "claude";
+  const candidates = name.includes("/")
+    ? [name]
+    : PATH.split(delimiter).flatMap((folder) => (folder ? join(folder, name) : []));
+  const found = candidates.find(isProgram);
+  if (found) return resolve(found);
+  throw new SetupError(
+    CLAUDE_BIN
+      ? `CLAUDE_BIN is ${CLAUDE_BIN}, which is no program`
+      : "claude is not on the PATH; install Claude Code, or set CLAUDE_BIN",
+  );
+}
+
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

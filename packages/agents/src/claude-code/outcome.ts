@@ -1,0 +1,126 @@
+import {
+  AgentStopped,
+  addUsage,
+  ExhaustedError,
+  emptyUsage,
+  IncompleteError,
+  ProviderError,
+  type Usage,
+} from "@are-sim/core";
+import type { Billing } from "./installation.ts";
+import type { ResultLine } from "./stream-format.ts";
+
+export type Ending =
+  | "completed"
+  | "max_turns"
+  | "max_output"
+  | "refusal"
+  | "max_budget"
+  | "allowance_spent"
+  | "interrupted"
+  | "no_structured_output"
+  | "mcp_failed"
+  | "api_error"
+  | "crashed";
+
+/** How one prompt to Claude Code ended. */
+export interface ClaudeOutcome {
+  ending: Ending;
+  /** The model's last words, joined if the output limit split them. Never an error message. */
+  text: string;
+  /** What went wrong, unless it completed. */
+  problem: string;
+  structuredOutput?: unknown;
+  /** As Claude Code counts them, which is not requests. */
+  turns: number;
+  deniedTools: string[];
+}
+
+/** What the stream showed before the result, which the result itself does not repeat. */
+export interface Evidence {
+  text: string;
+  assistantError: string | undefined;
+  isRateLimited: boolean;
+  wantsStructuredOutput: boolean;
+}
+
+export function failedOutcome(ending: Ending, problem: string): ClaudeOutcome {
+  return { ending, text: "", problem, turns: 0, deniedTools: [] };
+}
+
+export function outcomeOf(result: ResultLine, evidence: Evidence): ClaudeOutcome {
+  const ending = endingOf(result, evidence);
+  const said = result.is_error ? (result.errors?.join("; ") ?? result.result ?? result.subtype) : "";
+  const status = result.api_error_status ? ` (HTTP ${result.api_error_status})` : "";
+  return {
+    ending,
+    text: evidence.text || (result.is_error ? "" : (result.result ?? "")),
+    problem: said + status,
+    structuredOutput: result.structured_output,
+    turns: result.num_turns,
+    deniedTools: result.permission_denials?.map(({ tool_name }) => tool_name) ?? [],
+  };
+}
+
+/** `is_error` decides. `subtype` says "success" for a 401, and the exit code is 0 after an interrupt. */
+function endingOf(result: ResultLine, { assistantError, isRateLimited, wantsStructuredOutput }: Evidence): Ending {
+  if (!result.is_error)
+    return wantsStructuredOutput && result.structured_output === undefined ? "no_structured_output" : "completed";
+  if (result.terminal_reason === "max_turns") return "max_turns";
+  if (result.terminal_reason === "budget_exhausted") return "max_budget";
+  if (result.terminal_reason === "structured_output_retry_exhausted") return "no_structured_output";
+  if (result.terminal_reason?.startsWith("aborted")) return "interrupted";
+  if (result.stop_reason === "refusal") return "refusal";
+  if (assistantError === "max_output_tokens") return "max_output";
+  if (result.api_error === "usage_limit_reached" || (isRateLimited && result.api_error_status === 429))
+    return "allowance_spent";
+  return "api_error";
+}
+
+/** Since the process started. `usage` would leave out subagents, earlier turns and the last request of a budget stop. */
+export function totalUsageOf({ modelUsage = {}, total_cost_usd }: ResultLine, requests: number): Usage {
+  const models = Object.values(modelUsage);
+  const tokens = models.map((model) => ({
+    ...emptyUsage(),
+    inputTokens: model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens,
+    outputTokens: model.outputTokens,
+    cacheReadTokens: model.cacheReadInputTokens,
+    cacheWriteTokens: model.cacheCreationInputTokens,
+  }));
+  // Claude Code makes up a price for a model that it does not know.
+  const costUsd = models.some(({ costBasis }) => costBasis === "unknown") ? null : total_cost_usd;
+  return { ...tokens.reduce(addUsage, emptyUsage()), requests, costUsd };
+}
+
+/** What an ending means for the episode: nothing, a shortfall that is still judged, or no verdict. */
+export function errorFor({ ending, problem }: ClaudeOutcome): Error | undefined {
+  switch (ending) {
+    case "completed":
+      return undefined;
+    case "max_turns":
+      return new AgentStopped("ran out of steps");
+    case "max_output":
+      return new AgentStopped("ran out of output");
+    case "refusal":
+      return new AgentStopped("refused");
+    case "max_budget":
+      return new ExhaustedError("the budget is spent (--max-cost)");
+    case "allowance_spent":
+      return new ExhaustedError(`the subscription's allowance is spent: ${problem}`);
+    case "interrupted":
+      return new IncompleteError("Claude Code was interrupted");
+    case "no_structured_output":
+      return new ProviderError(`Claude Code gave no output of the schema${problem && `: ${problem}`}`);
+    default:
+      return new ProviderError(`Claude Code: ${problem}`);
+  }
+}
+
+/** Someone with a key and no subscription would not guess why they are "not logged in". */
+export function explainLogin(outcome: ClaudeOutcome, billing: Billing): ClaudeOutcome {
+  if (billing === "api" || !/not logged in/i.test(outcome.problem)) return outcome;
+  return {
+    ...outcome,
+    problem: `${outcome.problem} (log in with claude, or pass --billing api to use ANTHROPIC_API_KEY)`,
+  };
+}

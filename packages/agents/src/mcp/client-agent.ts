@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Agent } from "@are-sim/core";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { ClientSession } from "./client-session.ts";
+import { type HttpListener, type HttpOptions, listenHttp } from "./http-listener.ts";
+
+/** An agent that is whichever MCP client connects. */
+export interface ClientAgent {
+  agent: Agent;
+  /** Says that the client is done. */
+  end(): void;
+  /** After the episode, gives the client time to take its leave, then stops serving. */
+  close(): Promise<void>;
+}
+
+const FAREWELL_MS = 2000;
+
+export function stdioClientAgent(): ClientAgent {
+  const { end, left } = departure();
+  let isServing = false;
+  return {
+    end,
+    async agent(handle) {
+      const session = new ClientSession(handle, handle.takeNotifications());
+      left.then(session.end);
+      once(process.stdin, "end").then(end, end);
+      serveStdio(session.createServer);
+      isServing = true;
+      await session.serve();
+    },
+    // To its client, a server that exits first has crashed.
+    close: async () => (isServing ? left : undefined),
+  };
+}
+
+export function httpClientAgent(options: HttpOptions, onListening: (listener: HttpListener) => void): ClientAgent {
+  const { end, left } = departure();
+  let listener: HttpListener | undefined;
+  return {
+    end,
+    async agent(handle) {
+      const session = new ClientSession(handle, handle.takeNotifications());
+      left.then(session.end);
+      // Clients connect and drop just to list the tools.
+      listener = await listenHttp(
+        session.createServer,
+        options,
+        (how) => (how === "ended" || session.hasCalled) && end(),
+      );
+      onListening(listener);
+      await session.serve();
+    },
+    async close() {
+      if (listener) await Promise.race([left, sleep(FAREWELL_MS)]);
+      await listener?.close();
+    },
+  };
+}
+
+function departure(): { end(): void; left: Promise<void> } {
+  let end = (): void => {};
+  const left = new Promise<void>((resolve) => {
+    end = resolve;
+  });
+  return { end, left };
+}

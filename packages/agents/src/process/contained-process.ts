@@ -1,0 +1,83 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import type { ScratchFolder } from "./scratch-folder.ts";
+
+const GRACE_MS = 1000;
+const STDERR_TAIL_LENGTH = 1000;
+/** Its stdin closes when this process dies, even by SIGKILL, which no handler of ours would see. */
+const WATCHDOG = 'read _; kill -TERM "-$1"; sleep 1; kill -KILL "-$1"; rm -rf "$2"';
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  /** The end of what it wrote to stderr, or why it could not start. */
+  stderr: string;
+}
+
+/** A child process that leaves nothing behind: not itself, not its own children, and not its scratch folder. */
+export class ContainedProcess {
+  readonly child: ChildProcessWithoutNullStreams;
+  /** Resolves once it has ended and all its output has been read. */
+  readonly exit: Promise<Exit>;
+
+  constructor(
+    program: string,
+    args: readonly string[],
+    options: { env: NodeJS.ProcessEnv; cwd?: string; scratch: ScratchFolder },
+  ) {
+    const { env, cwd, scratch } = options;
+    // In a group of its own, so that one signal reaches all that it starts.
+    const child = spawn(program, args, { env, cwd, detached: true });
+    const watchdog = child.pid
+      ? spawn("/bin/sh", ["-c", WATCHDOG, "are-sim-watchdog", String(child.pid), scratch.path], {
+          detached: true,
+          stdio: ["pipe", "ignore", "ignore"],
+        })
+      : undefined;
+    this.child = child;
+
+    let stderr = "";
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      stderr = (stderr + text).slice(-STDERR_TAIL_LENGTH);
+    });
+    // A program that ends before it has read its input is reported by its exit, not by a broken pipe.
+    child.stdin.on("error", () => {});
+    child.once("exit", () => {
+      this.#signal("SIGKILL");
+      // A process that left the group may still hold the pipes open.
+      setTimeout(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy()), GRACE_MS).unref();
+    });
+    this.exit = once(child, "close")
+      .then(
+        ([code, signal]) => ({ code, signal, stderr: stderr.trim() }),
+        (error: Error) => ({ code: null, signal: null, stderr: error.message }),
+      )
+      .finally(() => {
+        watchdog?.kill("SIGKILL");
+        rmSync(scratch.path, { recursive: true, force: true });
+      });
+  }
+
+  /** Asks it to end, and makes it a second later. */
+  async stop(signal?: "SIGINT" | "SIGTERM"): Promise<Exit> {
+    this.child.stdin.end();
+    const isRunning = (): boolean => this.child.exitCode === null && this.child.signalCode === null;
+    if (signal && isRunning()) this.#signal(signal);
+    const timer = setTimeout(() => isRunning() && this.#signal("SIGKILL"), GRACE_MS);
+    return this.exit.finally(() => clearTimeout(timer));
+  }
+
+  #signal(name: NodeJS.Signals): void {
+    try {
+      if (this.child.pid) process.kill(-this.child.pid, name);
+    } catch {
+      // The group is already gone.
+    }
+  }
+}
+
+export function describeExit({ code, signal, stderr }: Exit): string {
+  const how = signal ? `was ended by ${signal}` : code === null ? "could not start" : `exited with code ${code}`;
+  return stderr ? `${how}: ${stderr}` : how;
+}

@@ -1,0 +1,14 @@
+import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** A private, temporary folder for what a child process must read. Arguments would show in `ps`, and have a size limit. */
+export class ScratchFolder {
+  readonly path = realpathSync(mkdtempSync(join(tmpdir(), "are-sim-")));
+
+  write(name: string, content: string): string {
+    const path = join(this.path, name);
+    writeFileSync(path, content, { mode: 0o600 });
+    return path;
+  }
+}
