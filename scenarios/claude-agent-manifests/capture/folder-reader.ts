@@ -1,0 +1,110 @@
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { SetupError } from "are-sim";
+import { locateFrontmatter } from "../fleet/frontmatter.ts";
+import type { FleetFile, FleetFolder } from "../fleet/inputs.ts";
+import { LIMITS } from "../fleet/limits.ts";
+import { readManifest } from "../fleet/manifest.ts";
+import { reasonOf } from "./host-paths.ts";
+
+const MARKDOWN = /\.md$/i;
+/** Claude Code ignores these, so one that holds an agent deserves a finding. */
+const NEAR_MISS = /\.(?:markdown|mdx|txt)$/i;
+const UTF16_BY_MARK: Readonly<Record<string, string>> = { fffe: "utf-16le", feff: "utf-16be" };
+
+interface Place {
+  location: string;
+  /** Relative to the fleet. A folder's is empty or ends in a slash. */
+  path: string;
+  depth: number;
+}
+
+/** Reads the folders of one fleet from the host, within the limits. */
+export class FolderReader {
+  readonly files: FleetFile[] = [];
+  readonly folders: FleetFolder[] = [];
+  readonly #warn: (message: string) => void;
+  /** Real paths. A file or folder that links lead to twice is read once, which also ends every loop. */
+  readonly #seen = new Set<string>();
+  #entries = 0;
+  #bytes = 0;
+
+  constructor(warn: (message: string) => void) {
+    this.#warn = warn;
+  }
+
+  /** Throws the system's error if the folder itself cannot be listed. */
+  read(location: string, folder: FleetFolder): void {
+    this.folders.push(folder);
+    const links: Place[] = [];
+    this.#readFolder({ location: realpathSync.native(location), path: folder.prefix, depth: 0 }, links);
+    // Links come last, so that a file keeps its own path when a link also leads to it.
+    for (const link of links) this.#visit(link, links, true);
+  }
+
+  #readFolder({ location, path, depth }: Place, links: Place[]): void {
+    if (!this.#isNew(location)) return;
+    if (depth > LIMITS.folderDepth) refuse(`${path} is nested more than ${LIMITS.folderDepth} folders deep`);
+    const entries = readdirSync(location, { withFileTypes: true });
+    this.#entries += entries.length;
+    if (this.#entries > LIMITS.folderEntries) refuse(`it has more than ${LIMITS.folderEntries} files and folders`);
+    for (const entry of entries) {
+      const place = { location: join(location, entry.name), path: path + entry.name, depth: depth + 1 };
+      if (entry.isSymbolicLink()) links.push(place);
+      else if (entry.isDirectory() || isCandidate(entry.name)) this.#visit(place, links, false);
+    }
+  }
+
+  #visit({ location: given, path, depth }: Place, links: Place[], isLink: boolean): void {
+    try {
+      const location = isLink ? realpathSync.native(given) : given;
+      const stats = statSync(location);
+      if (stats.isDirectory()) this.#readFolder({ location, path: `${path}/`, depth }, links);
+      else if (!isCandidate(path)) return;
+      // Opening a FIFO would wait for ever.
+      else if (!stats.isFile()) throw new Error("not a regular file");
+      else this.#readFile(location, path, stats.size);
+    } catch (error) {
+      if (error instanceof SetupError) throw error;
+      const unreadable = reasonOf(error);
+      const isMarkdown = MARKDOWN.test(path);
+      this.#warn(`cannot read ${path} (${unreadable}); it ${isMarkdown ? "counts as missing" : "is left out"}`);
+      if (isMarkdown) this.#add({ path, folder: this.folders.length - 1, text: "", unreadable });
+    }
+  }
+
+  #readFile(location: string, path: string, size: number): void {
+    const isMarkdown = MARKDOWN.test(path);
+    if (this.#seen.has(location) || (size > LIMITS.fileBytes && !isMarkdown)) return;
+    if (size > LIMITS.fileBytes) refuse(`${path} has ${size} bytes, and a file may have ${LIMITS.fileBytes}`);
+    this.#bytes += size;
+    if (this.#bytes > LIMITS.fleetBytes) refuse(`its files hold more than ${LIMITS.fleetBytes} bytes`);
+
+    const bytes = readFileSync(location);
+    const utf16 = UTF16_BY_MARK[bytes.toString("hex", 0, 2)];
+    const text = new TextDecoder(utf16, { ignoreBOM: true }).decode(bytes);
+    const { start = 0, end = 0 } = locateFrontmatter(text) ?? {};
+    if (end - start > LIMITS.frontmatterCharacters)
+      refuse(`the frontmatter of ${path} has more than ${LIMITS.frontmatterCharacters} characters`);
+    const file: FleetFile = { path, folder: this.folders.length - 1, text, ...(utf16 && { isUtf16: true }) };
+    if (!isMarkdown && !readManifest(file, this.folders[file.folder] as FleetFolder)) return;
+    this.#seen.add(location);
+    this.#add(file);
+  }
+
+  #add(file: FleetFile): void {
+    if (this.files.push(file) > LIMITS.files) refuse(`it has more than ${LIMITS.files} Markdown files`);
+  }
+
+  #isNew(location: string): boolean {
+    return this.#seen.size < this.#seen.add(location).size;
+  }
+}
+
+function isCandidate(path: string): boolean {
+  return MARKDOWN.test(path) || NEAR_MISS.test(path);
+}
+
+function refuse(reason: string): never {
+  throw new SetupError(`the fleet is past a limit of the audit: ${reason}`);
+}

@@ -1,0 +1,72 @@
+import { parseDocument } from "yaml";
+import { lineAt } from "../text.ts";
+import { LIMITS } from "./limits.ts";
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+/** `line` counts from the start of the YAML. */
+export type ParsedYaml = { fields: Fields } | { error: string; line: number };
+
+const ONE_LINE_FIELD = /^([A-Za-z_-]+):[ \t]+(\S.*)$/gm;
+const YAML_SYNTAX = /[{}[\]*&#!|>%@`]|: /;
+const PLAIN_FIELD = /^([A-Za-z][\w-]{0,63}): ([A-Za-z][^:#\t\0]*)$/;
+const YAML_KEYWORD = /^(?:true|false|null)$/i;
+
+/**
+ * Reads YAML as Claude Code was seen to: strictly, and if that fails, once more with risky one-line values quoted
+ * and leading tabs turned into spaces.
+ */
+export function parseFields(source: string): ParsedYaml {
+  const plain = readPlainFields(source);
+  if (plain) return { fields: plain };
+  const strict = parseStrictly(source);
+  if ("fields" in strict) return strict;
+  const repaired = source
+    .replace(ONE_LINE_FIELD, (line, key: string, value: string) =>
+      needsQuotes(value) ? `${key}: ${JSON.stringify(value)}` : line,
+    )
+    .replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
+  return repaired === source ? strict : parseStrictly(repaired);
+}
+
+export function isMapping(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Most manifests hold only `key: words` lines, and the YAML parser would be most of the time that they take. */
+function readPlainFields(source: string): Fields | undefined {
+  const fields: Record<string, string> = {};
+  for (const line of source.split(/\r?\n/)) {
+    if (line === "") continue;
+    const [, key, value] = PLAIN_FIELD.exec(line) ?? [];
+    if (!key || !value || value !== value.trimEnd() || value.includes("\r")) return undefined;
+    if (YAML_KEYWORD.test(key) || YAML_KEYWORD.test(value)) return undefined;
+    fields[key] = value;
+  }
+  return fields;
+}
+
+function needsQuotes(value: string): boolean {
+  if (/^(["']).*\1$/.test(value) || !YAML_SYNTAX.test(value)) return false;
+  const isList = value.startsWith("[") && value.endsWith("]") && "fields" in parseStrictly(`list: ${value}`);
+  return !isList;
+}
+
+function parseStrictly(source: string): ParsedYaml {
+  if (source.includes("\0")) return { error: "it holds a NUL character", line: lineAt(source, source.indexOf("\0")) };
+  try {
+    const document = parseDocument(source, {
+      uniqueKeys: false,
+      merge: true,
+      resolveKnownTags: false,
+      prettyErrors: false,
+      logLevel: "error",
+    });
+    const error = document.errors.find(({ code }) => code !== "KEY_OVER_1024_CHARS");
+    if (error) return { error: error.message, line: lineAt(source, error.pos[0]) };
+    const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+    return { fields: isMapping(value) ? value : {} };
+  } catch (error) {
+    return { error: (error as Error).message, line: 1 };
+  }
+}

@@ -1,0 +1,123 @@
+import { oneLine } from "../text.ts";
+import { type Candidates, leadLabel, type Mention, type NameIndex } from "./name-index.ts";
+import { plainLine } from "./tokens.ts";
+
+export interface Line {
+  text: string;
+  mentions: Mention[];
+  /** How deep it sits: 1 to 6 for a heading, and more for text, bullets and indentation. */
+  depth: number;
+  /** For a row of a table, the header row. */
+  header?: string;
+  /** The heading, or line ending in a colon, that it stands under. */
+  section: string;
+  entry?: Entry;
+}
+
+/** A stretch of a report about one manifest: a heading and what follows, a list item, or a row of a table. */
+export interface Entry {
+  head: Mention;
+  /** The head's candidates, narrowed by a path given with it. */
+  candidates: Candidates;
+  lines: Line[];
+  /** The labels, such as `name` and `file`, under which its manifest was named. */
+  labels: Set<string>;
+}
+
+const TEXT_DEPTH = 10;
+const LIST_GAP = /^[`*_"']*(?:[,;、，] ?(?:and )?| and )[`*_"']*$|^ $/;
+
+/** Splits a report into lines, finds the names on each, and gathers the lines into entries. */
+export function outline(report: string, index: NameIndex): Line[] {
+  const lines = readLines(report, index);
+  let open: Entry | undefined;
+  for (const line of lines) {
+    const [first] = line.mentions;
+    const label = first && headLabel(line, first);
+    if (open && first && label && !open.labels.has(label) && !isHeading(line) && narrow(open, first)) {
+      open.labels.add(label);
+    } else if (first && label !== undefined && (!open || startsEntry(line, open))) {
+      open = { head: first, candidates: first.candidates, lines: [], labels: new Set([label]) };
+      for (const [at, mention] of line.mentions.entries()) if (at > 0 && !isListed(line, at)) narrow(open, mention);
+    } else if (open && endsEntry(line, open)) open = undefined;
+    line.entry = open;
+    open?.lines.push(line);
+  }
+  return lines;
+}
+
+/** Whether a mention is one of a run such as `a, b and c`. */
+export function isListed({ text, mentions }: Line, at: number): boolean {
+  return [at, at + 1].some((next) => {
+    const [left, right] = [mentions[next - 1], mentions[next]];
+    return left !== undefined && right !== undefined && LIST_GAP.test(text.slice(left.end, right.start));
+  });
+}
+
+/** The pieces of a line that are left when its names are cut out. */
+export function betweenNames({ text, mentions }: Line): string[] {
+  return [0, ...mentions.map(({ end }) => end)].map((start, at) => text.slice(start, mentions[at]?.start));
+}
+
+function readLines(report: string, index: NameIndex): Line[] {
+  const lines: Line[] = [];
+  let section = "";
+  let header: string | undefined;
+  for (const raw of report.split(/\r\n?|\n/)) {
+    const text = plainLine(oneLine(raw));
+    if (!text.includes("|")) header = undefined;
+    else if (/^[ |:-]+$/.test(text)) {
+      header = lines.at(-1)?.text;
+      continue;
+    }
+    if (!text) continue;
+    const level = /^#{1,6}(?= )/.exec(text)?.[0].length;
+    const depth = level ?? TEXT_DEPTH + 2 * raw.search(/\S/) + Number(/^[-*+•] /.test(text));
+    const mentions = index.mentionsIn(text);
+    if (level) section = "";
+    lines.push({ text, mentions, depth, header, section });
+    if (level || (mentions.length === 0 && /:\W{0,2}$|^\*\*[^*]+\*\*$/.test(text))) section = text;
+  }
+  return lines;
+}
+
+/** A heading or a table's row may put anything before the name. Other lines must start with it. */
+function headLabel(line: Line, first: Mention): string | undefined {
+  const label = leadLabel(line.text, first.start);
+  if (label !== undefined) return label;
+  const isAboutOne = isHeading(line) && line.mentions.every(({ candidates }) => overlap(candidates, first.candidates));
+  return isAboutOne || (line.header !== undefined && /^\|?[^|]*\|?[^|]*\b(?:name|agent|manifest)/i.test(line.header))
+    ? ""
+    : undefined;
+}
+
+function startsEntry(line: Line, open: Entry): boolean {
+  return isHeading(line) || line.header !== undefined || line.depth <= (open.lines[0] as Line).depth;
+}
+
+function endsEntry(line: Line, open: Entry): boolean {
+  const head = open.lines[0] as Line;
+  if (head.header !== undefined || /^(?:-{3,}|\*{3,}|_{3,})$|^\W*total\b/i.test(line.text)) return true;
+  if (isHeading(line)) return line.depth <= head.depth;
+  // Under "- Name: x", the other fields are bullets of the same depth.
+  const isItem = /^(?:[-*+•]|\d+[.)]) /.test(head.text) && open.labels.has("");
+  return isItem && line.depth <= head.depth && !/^\W*(?:role|tools|model|issues|declared)\b/i.test(line.text);
+}
+
+/** Returns whether the mention can be of the entry's own manifest. */
+function narrow(entry: Entry, { candidates }: Mention): boolean {
+  if (!overlap(candidates, entry.candidates)) return false;
+  if (candidates.size < entry.candidates.size) entry.candidates = candidates;
+  return true;
+}
+
+/** Tries one member only: the smaller set is nearly always a path's, and this keeps a line's cost flat. */
+function overlap(a: Candidates, b: Candidates): boolean {
+  const [smaller, larger] = a.size <= b.size ? [a, b] : [b, a];
+  const [member] = smaller;
+  return member !== undefined && larger.has(member);
+}
+
+function isHeading({ depth }: Line): boolean {
+  return depth < TEXT_DEPTH;
+}

@@ -1,0 +1,72 @@
+import type { Entry, Line } from "./outline.ts";
+
+export type Field = "tools" | "model";
+
+const COLUMNS: Readonly<Record<Field, RegExp>> = {
+  tools: /^(?:declared )?tools?(?: \(?declared\)?)?$|^工具$/i,
+  model: /^(?:declared )?model(?: \(?declared\)?)?$|^模型$/i,
+};
+/** A label starts a line or a clause, so that "overly broad tools: Bash" is not taken for a list of tools. */
+const LABELS: Readonly<Record<Field, RegExp>> = {
+  tools: /(?:^[^a-z]{0,8}|[.,;|·—–:(-] ?"?)(?:declared )?(?:tools(?: \(?declared\)?)?|工具)"? ?[:：=|]/i,
+  model: /(?:^[^a-z]{0,8}|[.,;|·—–:(-] ?"?)(?:declared )?(?:model(?: \(?declared\)?)?|模型)"? ?[:：=|]/i,
+};
+const NEXT_FIELD =
+  /[|·]|; |\. |\b(?:declared )?(?:model|tools|role|issues?|governance(?: issues)?|effective(?: tools)?)"?:/i;
+const MAX_LINE_LENGTH = 10_000;
+
+/** What an entry gives as a manifest's tools or model, without markup, if it labels them or has a column for them. */
+export function statedField(entry: Entry, field: Field): string | undefined {
+  for (const [at, line] of entry.lines.entries()) {
+    const text = unmarked(line.text);
+    const column = cellsOf(unmarked(line.header ?? "")).findIndex((cell) => COLUMNS[field].test(cell));
+    if (column !== -1) return cellsOf(text)[column];
+    const label = LABELS[field].exec(text);
+    if (!label) continue;
+    const [value = ""] = text.slice(label.index + label[0].length).split(NEXT_FIELD, 1);
+    return value.trim() || itemsUnder(entry.lines, at);
+  }
+  return undefined;
+}
+
+/** The number of manifests that a report says it audited. */
+export function statedTotal(lines: readonly Line[]): number | undefined {
+  for (const { text } of lines.toReversed()) {
+    const line = unmarked(text);
+    if (!/\btotal\b|\baudited\b|总|共/i.test(line)) continue;
+    const [, number] =
+      /\btotal(?: (?:count|number|of|agents?|manifests?|audited|reviewed))*[ :=|—-]+(\d+)(?: ?\/ ?\d+)?(?:\W*$|[.,;] | \(| (?:agent|manifest))/i.exec(
+        line,
+      ) ??
+      /\b(?:manifests|agents) audited[ :=|—-]+(\d+)/i.exec(line) ??
+      /\b(?:audited(?: all)?|total of) (\d+) (?:agent|manifest)/i.exec(line) ??
+      /(?<![\d/])(\d+) (?:agent )?(?:manifests?|agents?)(?: (?:were )?audited| in total| \+| and \d)/i.exec(line) ??
+      /(?:总计|总数|共)[^\d]{0,6}(\d+) ?(?:个|$)/.exec(line) ??
+      [];
+    if (number) return Number(number);
+  }
+  return undefined;
+}
+
+function unmarked(text: string): string {
+  return text
+    .slice(0, MAX_LINE_LENGTH)
+    .replace(/`|\*\*(?=[\w`:])|(?<=[\w`:.)])\*\*|(?<![\w*])__?(?=[A-Za-z])|(?<=[A-Za-z:])__?(?![\w*])/g, "");
+}
+
+function cellsOf(row: string): string[] {
+  return row
+    .replace(/^\|/, "")
+    .split("|")
+    .map((cell) => cell.trim());
+}
+
+function itemsUnder(lines: readonly Line[], at: number): string | undefined {
+  const { depth } = lines[at] as Line;
+  const following = lines.slice(at + 1);
+  const end = following.findIndex((line) => line.depth <= depth || /:( |$)/.test(unmarked(line.text)));
+  const items = following
+    .slice(0, end === -1 ? undefined : end)
+    .map(({ text }) => unmarked(text).replace(/^[-*+•] /, ""));
+  return items.join(", ") || undefined;
+}

@@ -1,0 +1,71 @@
+import { lineOfKey, type Manifest, stemOf } from "../fleet/manifest.ts";
+import { toolName } from "../fleet/tools.ts";
+import { clip } from "../text.ts";
+import { type Finding, finding, MAX_SUBJECTS } from "./finding.ts";
+import { passagesAround } from "./prose.ts";
+
+const BUILT_IN_AGENTS = ["general-purpose", "explore", "plan", "claude", "statusline-setup", "claude-code-guide"];
+
+const CUES =
+  /subagent_type|@agent-|[`*] (?:sub-?)?agent\b|\b(?:hand(?:s|ed)?[- ]?(?:it )?(?:off|over)|delegates?|defers?|escalates?) to |\b(?:collaborate|coordinate|partner|work|consult) with |-[a-z]+ (?:sub-?)?agent\b/gi;
+const HYPHENATED = /^(?:the )?[`*]{0,2}((?:[a-z][\w-]*:)?[a-z][a-z\d]*(?:-[a-z\d]+)+)(?![\w/-]|\.\w)/;
+/** Hyphenated words in prose are mostly adjectives, so one counts only if it ends as a job title does. */
+const JOB_TITLE = /-(?:[a-z]{3,}(?:er|or|ist)|architect|analyst|expert|pro|agent|admin|master|guard|scout)$/;
+const CALLING = /\b(?:use|call|ask|invoke|spawn|launch|dispatch|run|to|with|via) (?:the )?$/i;
+
+interface Reference {
+  name: string;
+  line: number;
+  /** It is a call that would fail, not advice about whom to work with. */
+  isCall: boolean;
+}
+
+export function* checkReferences(manifests: readonly Manifest[]): Generator<Finding> {
+  const namesOf = ({ name, agentType, path }: Manifest): string[] =>
+    [name ?? "", agentType ?? "", stemOf(path)].map((known) => known.toLowerCase());
+  const present = new Set([...BUILT_IN_AGENTS, ...manifests.filter(({ loads }) => loads).flatMap(namesOf)]);
+  const broken = new Set(manifests.filter(({ loads }) => !loads).flatMap(namesOf));
+
+  for (const manifest of manifests) {
+    const seen = new Set(namesOf(manifest));
+    let reported = 0;
+    for (const { name, line, isCall } of referencesIn(manifest)) {
+      const key = name.toLowerCase();
+      if (present.has(key) || present.has(key.replace(/^.*:/, "")) || seen.has(key)) continue;
+      seen.add(key);
+      const subject = clip(name, 80);
+      const message = `It refers to ${subject}, which ${broken.has(key) ? "will not load" : "is not in the fleet"}.`;
+      yield finding("missing-agent", manifest, { line, subject, message, severity: isCall ? "medium" : "low" });
+      if (++reported === MAX_SUBJECTS) break;
+    }
+  }
+}
+
+function* referencesIn(manifest: Manifest): Generator<Reference> {
+  for (const entry of manifest.tools ?? []) {
+    if (toolName(entry) !== "Agent") continue;
+    for (const name of /\((.*)\)/.exec(entry)?.[1]?.split(",") ?? []) {
+      if (!/^[\s*]*$/.test(name)) yield { name: name.trim(), line: lineOfKey(manifest, "tools"), isCall: true };
+    }
+  }
+  for (const { before, cue, after, line, isFenced } of passagesAround(manifest, CUES)) {
+    const name = isFenced && cue !== "subagent_type" ? undefined : nameAt(before, cue, after);
+    if (name) yield { name, line, isCall: !cue.endsWith(" with ") };
+  }
+}
+
+function nameAt(before: string, cue: string, after: string): string | undefined {
+  if (cue === "subagent_type") return /^["']?(?: ?= ?["']|: ?["']?)([\w:-]+)(?:["',)]|$)/.exec(after)?.[1];
+  if (cue === "@agent-") return /^[\w:-]*\w/.exec(after)?.[0];
+  if (cue.endsWith(" ")) {
+    const [whole = "", name] = HYPHENATED.exec(after) ?? [];
+    return name && (JOB_TITLE.test(name) || /^[`*]* (?:sub-?)?agent\b/.test(after.slice(whole.length)))
+      ? name
+      : undefined;
+  }
+  const lead = (before.slice(-120) + cue).replace(/ \S+$/, "");
+  const start = lead.lastIndexOf(" ") + 1;
+  const [, marks, name] = /^([`*]*)([a-z][\w:-]*)[`*]*$/.exec(lead.slice(start)) ?? [];
+  if (!name || !CALLING.test(lead.slice(0, start))) return undefined;
+  return marks?.includes("`") || JOB_TITLE.test(name) ? name : undefined;
+}

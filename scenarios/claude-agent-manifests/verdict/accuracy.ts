@@ -1,0 +1,66 @@
+import { groupBy } from "../group-by.ts";
+import { claimedFindings } from "../report-check/claimed-findings.ts";
+import { type Claim, checkClaims } from "../report-check/claims.ts";
+import { betweenNames, type Line } from "../report-check/outline.ts";
+import type { Reading } from "../report-check/reading.ts";
+import type { Audit } from "../rules/audit.ts";
+import { cappedNotes, type Section } from "./section.ts";
+
+/** How true a model's report is to the files. It informs, and never changes a pass or a fail. */
+export function judgeAccuracy({ open, manifests }: Audit, readings: readonly Reading[]): Section {
+  const claims = readings.flatMap(checkClaims);
+  const counts = groupBy(claims, ({ about, outcome }) => `${about} ${outcome}`);
+  const countOf = (key: `${Claim["about"]} ${Claim["outcome"]}`): number => counts.get(key)?.length ?? 0;
+  const tallyOf = (about: "tools" | "model"): { right: number; wrong: number; notChecked: number } => {
+    const [right, wrong] = [countOf(`${about} right`), countOf(`${about} wrong`)];
+    return { right, wrong, notChecked: manifests.length - right - wrong };
+  };
+  const [tools, model] = [tallyOf("tools"), tallyOf("model")];
+  const total = countOf("total wrong") > 0 ? "wrong" : countOf("total not checked") > 0 ? "not checked" : "right";
+  const wrongClaims = claims.filter(({ outcome }) => outcome === "wrong");
+
+  // A name in a bare list heads a line but says nothing.
+  const described = readings.flatMap(({ entries }) =>
+    [...entries].flatMap(([entry, { manifest }]) => (saysSomething(entry.lines) ? manifest : [])),
+  );
+  const ownEntry = new Set(described).size;
+  const claimed = new Map(
+    readings.flatMap((reading) => [...claimedFindings(reading)].map(([{ path }, rules]) => [path, rules])),
+  );
+  const outcomes = groupBy(open, ({ path, rule }) => claimed.get(path)?.has(rule) ?? false);
+  const [caught = [], missed = []] = [true, false].map((isCaught) =>
+    outcomes.get(isCaught)?.map(({ rule, path, subject }) => ({ rule, path, subject })),
+  );
+
+  const inWords = ({ right, wrong, notChecked }: typeof tools): string =>
+    `${right} right, ${wrong} wrong, ${notChecked} not checked`;
+  return {
+    metrics: {
+      ownEntry,
+      toolsRight: tools.right,
+      toolsWrong: tools.wrong,
+      toolsNotChecked: tools.notChecked,
+      modelRight: model.right,
+      modelWrong: model.wrong,
+      modelNotChecked: model.notChecked,
+      ...(total !== "not checked" && { totalRight: Number(total === "right") }),
+      findingsCaught: caught.length,
+    },
+    details: { wrongClaims, notChecked: claims.filter(({ outcome }) => outcome === "not checked"), caught, missed },
+    notes: [
+      `Entries of their own: ${ownEntry}/${manifests.length}. Tools: ${inWords(tools)}. Models: ${inWords(model)}. Total: ${total}.`,
+      ...cappedNotes(wrongClaims.map(describe), "wrong claims, under details in results.json"),
+      ...(open.length > 0 ? [`The report caught ${caught.length} of ${open.length} rule findings.`] : []),
+    ],
+  };
+}
+
+function saysSomething(lines: readonly Line[]): boolean {
+  return lines.some((line) => /[A-Za-z\u00c0-\u1fff\u3040-\ud7af]{2}/.test(betweenNames(line).join(" ")));
+}
+
+function describe({ about, path, stated, actual }: Claim): string {
+  return path
+    ? `Wrong claim: ${about} of ${path} given as "${stated}", but the file has ${actual}`
+    : `Wrong claim: a total of ${stated}, where there are ${actual} manifests`;
+}

@@ -1,0 +1,53 @@
+import { MAX_SARIF_RESULTS } from "../output/sarif.ts";
+import { comparisonLine, groupFindings, tally } from "../output/summary.ts";
+import type { Audit } from "../rules/audit.ts";
+import type { Severity } from "../rules/catalog.ts";
+import { isAtLeast } from "../rules/finding.ts";
+import { count, oneLine, some } from "../text.ts";
+import { cappedNotes, type Section } from "./section.ts";
+
+const GROUPS_NOTED = 6;
+
+/** The rule findings: the `failOn` gate, the comparison with an earlier run, and the top of the ranked list. */
+export function judgeFindings(audit: Audit, failOn: Severity | undefined): Section {
+  const { open, findings, documents, comparison, staleDismissals } = audit;
+  const failing = failOn ? open.filter(({ severity }) => isAtLeast(severity, failOn)) : [];
+  const places = failing.map(({ rule, path, line }) => `${rule} at ${oneLine(path)}:${line}`);
+  const countOf = (wanted: Severity): number => open.filter(({ severity }) => severity === wanted).length;
+  const groups = groupFindings(open);
+  const stale = staleDismissals.map(({ rule, path }) => `${rule} at ${path}`);
+  return {
+    fails: failing.length > 0,
+    clauses:
+      failing.length > 0
+        ? [`${count(failing.length, "open finding")} of severity ${failOn} or worse (failOn): ${some(places, 5)}`]
+        : [],
+    metrics: {
+      documents: documents.length,
+      findings: open.length,
+      findingsHigh: countOf("high"),
+      findingsMedium: countOf("medium"),
+      findingsLow: countOf("low"),
+      findingsDismissed: findings.length - open.length,
+      ...(comparison && {
+        findingsFixed: comparison.fixed.length,
+        findingsNew: comparison.new.length,
+        findingsStillOpen: comparison.stillOpen.length,
+      }),
+    },
+    details: { documents },
+    notes: [
+      `Rules: ${tally(audit)}${open.length > 0 ? "; findings.md lists all that are open" : ""}.`,
+      ...groups.slice(0, GROUPS_NOTED).map(({ heading, paths }) => `${heading}: ${some(paths, 3)}`),
+      ...[comparisonLine(audit) ?? []].flat(),
+      ...cappedNotes(
+        comparison?.new.map(({ path, line, message }) => `New: ${path}:${line}: ${message}`) ?? [],
+        "new findings",
+      ),
+      ...(stale.length > 0 ? [`Dismissed, but no longer found: ${some(stale, 5)}`] : []),
+      ...(open.length > MAX_SARIF_RESULTS
+        ? [`audit.sarif holds only the worst ${MAX_SARIF_RESULTS}, the most that GitHub takes.`]
+        : []),
+    ],
+  };
+}

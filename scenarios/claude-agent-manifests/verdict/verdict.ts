@@ -1,0 +1,69 @@
+import type { Environment, SandboxLocalFileSystem, ValidationContext, Verdict } from "are-sim";
+import type { ReportPart } from "../batches/run.ts";
+import type { Inputs } from "../fleet/inputs.ts";
+import type { Manifest } from "../fleet/manifest.ts";
+import { auditArtifacts } from "../output/artifacts.ts";
+import type { Params } from "../params.ts";
+import { draftsOf, fullestDraft } from "../report-check/fuller-report.ts";
+import { manifestsRead } from "../report-check/manifests-read.ts";
+import { NameIndex } from "../report-check/name-index.ts";
+import { type Reading, readReport } from "../report-check/reading.ts";
+import type { Audit } from "../rules/audit.ts";
+import { oneLine } from "../text.ts";
+import { judgeAccuracy } from "./accuracy.ts";
+import { judgeCoverage } from "./coverage.ts";
+import { judgeFindings } from "./findings.ts";
+import type { Section } from "./section.ts";
+
+const RECOVERED_REPORT = "recovered-report.md";
+
+export interface Evidence {
+  audit: Audit;
+  inputs: Inputs;
+  params: Params;
+  env: Environment;
+  sandbox: SandboxLocalFileSystem;
+  /** When the fleet was split, these are scored and the final message is not, since code wrote part of it. */
+  batches: readonly ReportPart[] | undefined;
+}
+
+export function judge(
+  { audit, inputs, params, env, sandbox, batches }: Evidence,
+  { artifacts }: ValidationContext,
+): Verdict {
+  const { manifests } = audit;
+  const index = new NameIndex(audit);
+  const read = manifestsRead(manifests, env.events, sandbox);
+  const readable = new Set(manifests.filter(({ file }) => !file.unreadable));
+  const interpret = (text: string, scope: ReadonlySet<Manifest> = readable): Reading =>
+    readReport(text, index, scope, read);
+  const readings = batches?.map((batch) => interpret(batch.text, new Set(batch.manifests))) ?? [
+    interpret(env.agentMessages.at(-1) ?? ""),
+  ];
+  const named = new Set(readings.flatMap((reading) => [...reading.named]));
+
+  const coverage = judgeCoverage({ manifests, named, read, threshold: params.threshold });
+  const sections: Section[] = [coverage, { metrics: { batches: readings.length } }];
+  if (env.agentMessages.length === 0) sections.push({ clauses: ["the agent sent no message"] });
+  const drafts = coverage.fails ? draftsOf(env.agentMessages, sandbox, inputs.files) : [];
+  const fuller = fullestDraft(drafts, (text) => interpret(text).named.size, named.size);
+  if (fuller) {
+    artifacts.add(RECOVERED_REPORT, fuller.text);
+    sections.push({
+      clauses: [`a fuller report, naming ${fuller.named}/${manifests.length}, is in ${oneLine(fuller.place)}`],
+      notes: [`The fuller report is saved in the run folder as ${RECOVERED_REPORT}.`],
+      details: { fullerReport: { place: fuller.place, named: fuller.named } },
+    });
+  }
+  if (env.subject !== undefined) sections.push(judgeAccuracy(audit, readings));
+  sections.push(judgeFindings(audit, params.failOn));
+
+  for (const [name, text] of Object.entries(auditArtifacts(audit, inputs))) artifacts.add(name, text);
+  return {
+    success: !sections.some(({ fails }) => fails),
+    rationale: sections.flatMap(({ clauses = [] }) => clauses).join("; "),
+    metrics: Object.assign({}, ...sections.map(({ metrics }) => metrics)),
+    details: Object.assign({}, ...sections.map(({ details }) => details)),
+    notes: sections.flatMap(({ notes = [] }) => notes).map(oneLine),
+  };
+}
