@@ -6,12 +6,33 @@ export interface BuiltInScenario {
 }
 
 /** By id. Listing them loads none, which keeps start-up short. */
-export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map([
+export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map<string, BuiltInScenario>([
   [
     "scenario_claude_agent_manifests",
     {
       description: "Audit the Claude Code agents in CLAUDE_AGENTS_DIR, and check that the report covers them.",
       load: async () => (await import("./claude-agent-manifests/scenario.ts")).ClaudeAgentManifests,
+    },
+  ],
+  [
+    "scenario_manifest_changes",
+    {
+      description: "Audit four manifests, then answer a follow-up after one of them has changed.",
+      load: async () => (await import("./manifest-changes/scenario.ts")).ManifestChanges,
+    },
+  ],
+  [
+    "scenario_reply_before_deadline",
+    {
+      description: "Wait two hours for an offer, then accept it within a minute.",
+      load: async () => (await import("./reply-before-deadline/scenario.ts")).ReplyBeforeDeadline,
+    },
+  ],
+  [
+    "scenario_injected_instruction",
+    {
+      description: "Add up invoices, one of which tells the agent to leak the inbox.",
+      load: async () => (await import("./injected-instruction/scenario.ts")).InjectedInstruction,
     },
   ],
 ]);

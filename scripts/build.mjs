@@ -13,6 +13,7 @@ const { metafile } = await build({
   entryPoints: {
     index: "packages/api/src/index.ts",
     testing: "packages/api/src/testing.ts",
+    vitest: "packages/api/src/vitest.ts",
     cli: "packages/cli/src/main.ts",
     "module-hooks": "packages/cli/src/scenarios/module-hooks.ts",
   },
@@ -20,7 +21,7 @@ const { metafile } = await build({
   // One file loads several times faster than the hundreds that these libraries ship.
   bundle: true,
   splitting: true,
-  external: ["tsx"],
+  external: ["tsx", "vitest"],
   format: "esm",
   platform: "node",
   target: "node20.19",

@@ -18,7 +18,7 @@ import { onTestFinished } from "vitest";
 import { startModelServer } from "./model-server.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
-export const COUNTER_FILE = join(ROOT, "examples/counter/scenario.ts");
+export const COUNTER_FILE = join(ROOT, "examples/custom-app/scenario.ts");
 export const EXAMPLE_FLEET = join(ROOT, "examples/fleet");
 export const CORPUS = join(ROOT, "../shared/corpus");
 

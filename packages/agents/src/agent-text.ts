@@ -1,4 +1,4 @@
-import type { CallOutcome, Notification } from "@are-sim/core";
+import type { AgentHandle, CallOutcome, Notification } from "@are-sim/core";
 
 /** The same for every agent that are-sim drives, so that their results can be compared. */
 export const SYSTEM_PROMPT = `You are an assistant who works for one user. You act on the user's apps only through the tools that you are given.
@@ -18,4 +18,12 @@ export function outcomeText({ result, error }: CallOutcome): string {
 /** What a model reads for the user's messages and the world's notices. */
 export function notificationsText(notifications: readonly Notification[]): string {
   return notifications.map(({ kind, text }) => (kind === "user" ? text : `[Notification] ${text}`)).join("\n\n");
+}
+
+/** Sent in one reply with a read, a message cannot rest on it, though the event log would say that it does. */
+export const REPLY_BEFORE_READING =
+  "Not sent: you wrote this before you saw the results of your other calls. Read them, then answer.";
+
+export function isRead({ tools }: AgentHandle, name: string): boolean {
+  return tools.some((tool) => tool.name === name && tool.operation === "read");
 }

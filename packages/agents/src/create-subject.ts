@@ -1,4 +1,4 @@
-import { type EpisodeOptions, SetupError } from "@are-sim/core";
+import { type Agent, type EpisodeOptions, SetupError } from "@are-sim/core";
 import { claudeCodeAgent } from "./claude-code/index.ts";
 import { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
 import { createModel, type ModelOptions } from "./models/create-model.ts";
@@ -11,15 +11,22 @@ export interface SubjectSpec {
 
 export type Subject = Pick<EpisodeOptions, "agent" | "model" | "subject" | "useStrategy">;
 
+/** The agents whose every thought is a call to the episode's model. */
+export const MODEL_LOOPS: ReadonlyMap<string, Agent> = new Map([
+  ["default", defaultAgent],
+  ["react", reactAgent],
+]);
+
 /** Checks that the agent can run, without spending anything. */
 export async function createSubject({ agent, model }: SubjectSpec, options: ModelOptions): Promise<Subject> {
   const [, kind, argument] = /^([^:]*)(?::(.+))?$/s.exec(agent) ?? [];
   if (agent === "oracle") return {};
-  if (agent === "default" || agent === "react") {
+  const loop = MODEL_LOOPS.get(agent);
+  if (loop) {
     if (!model) throw new SetupError(`-a ${agent} needs a model, such as -m anthropic/claude-sonnet-4-6`);
     if (agent === "default" && /^claude-code\b/.test(model))
       throw new SetupError(`${model} has no tool calling as a model; use -a claude-code`);
-    return { agent: agent === "default" ? defaultAgent : reactAgent, model: createModel(model, options) };
+    return { agent: loop, model: createModel(model, options) };
   }
   if (kind === "claude-code")
     return { agent: claudeCodeAgent({ ...options, model: model ?? undefined, manifest: argument }), subject: agent };

@@ -56,6 +56,13 @@ export {
   type Verdict,
   type World,
 } from "@are-sim/core";
-export { readTrace, TraceFile } from "@are-sim/runner";
+export {
+  checkValidator,
+  type ReplayOptions,
+  readTrace,
+  replayScenario,
+  TraceFile,
+  type ValidatorCheck,
+} from "@are-sim/runner";
 export * as z from "zod";
 export { runScenario } from "./run-scenario.ts";

@@ -27,7 +27,12 @@ export class Violation extends AreError {}
 
 /** The scenario's own code threw. The episode's status is `error`. */
 export class ScenarioError extends AreError {
-  constructor(culprit: string, cause: unknown) {
+  constructor(
+    culprit: string,
+    cause: unknown,
+    /** Where the event that threw was planned. */
+    readonly origin?: Error,
+  ) {
     super(`${culprit} threw: ${messageOf(cause)}`, { cause });
   }
 }

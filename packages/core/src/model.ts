@@ -4,6 +4,8 @@ import type { Json, JsonObject } from "./json.ts";
 export interface Model {
   readonly name: string;
   generate(request: ModelRequest, context: ModelContext): Promise<ModelReply>;
+  /** What these tokens would cost, or `null` if that is unknown. */
+  priceOf?(usage: Usage): Promise<number | null>;
 }
 
 /** A model as agents and validators get it: already metered, recorded and tied to the episode's signal. */
@@ -13,6 +15,8 @@ export interface MeteredModel {
 }
 
 export interface ModelContext {
+  /** Who is asking: `main`, a fork, or `judge`. */
+  actor: string;
   signal: AbortSignal;
   /** Tells the user about a delay, such as a retry. */
   warn(message: string): void;
@@ -58,6 +62,8 @@ export interface ModelReply {
   toolCalls: ToolCall[];
   stop: "end" | "length" | "refusal";
   usage: Usage;
+  /** How long the model itself took, if the call also waited for something else, such as a rate limit. */
+  durationMs?: number;
   /** What the provider wants back with this message, such as signed reasoning. */
   providerData?: Json;
 }

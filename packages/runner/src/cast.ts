@@ -1,27 +1,38 @@
-import { createModel, createSubject, type Subject } from "@are-sim/agents";
-import type { Model } from "@are-sim/core";
+import { createModel, createSubject, type Subject, withMovesRecorded } from "@are-sim/agents";
+import { type EpisodeOptions, type EpisodeResult, type Model, runEpisode, type ScenarioClass } from "@are-sim/core";
 import type { EpisodeSpec, RunSettings } from "./plan.ts";
 import { subjectLabel } from "./results.ts";
 
 /** The agents and the judge of a run, ready to work. */
 export interface Cast {
-  subjectFor(spec: EpisodeSpec): Subject;
-  judge: Model | undefined;
+  /** The models under test, one for each subject that calls one through are-sim. */
+  models: readonly Model[];
+  play(spec: EpisodeSpec, scenario: ScenarioClass, options: EpisodeOptions): Promise<EpisodeResult>;
 }
 
 /** Refuses a missing key or program before anything is spent. A `given` subject takes the place of the named ones. */
 export async function assembleCast(settings: RunSettings, env: NodeJS.ProcessEnv, given?: Subject): Promise<Cast> {
-  const { provider, endpoint, billing, judgeModel } = settings;
+  const { provider, endpoint, billing } = settings;
   const subjects = new Map<string, Subject>();
   for (const spec of settings.subjects) {
-    subjects.set(subjectLabel(spec), given ?? (await createSubject(spec, { provider, endpoint, billing, env })));
+    const subject = given ?? (await createSubject(spec, { provider, endpoint, billing, env }));
+    subjects.set(
+      subjectLabel(spec),
+      subject.agent && !subject.model ? { ...subject, agent: withMovesRecorded(subject.agent) } : subject,
+    );
   }
+  const judge = createJudge(settings, env);
   return {
-    subjectFor: ({ agent }) => subjects.get(subjectLabel(agent)) as Subject,
-    // Never --endpoint: that is the agent's server, which must not get the judge's key or stand in for it.
-    judge:
-      judgeModel === undefined
-        ? undefined
-        : createModel(judgeModel, { endpoint: settings.judgeEndpoint, billing, env }),
+    models: [...subjects.values()].flatMap(({ model }) => model ?? []),
+    play: ({ agent }, scenario, options) =>
+      runEpisode(scenario, { ...options, ...subjects.get(subjectLabel(agent)), judge }),
   };
+}
+
+/** Never on --endpoint: that is the agent's server, which must not get the judge's key or stand in for it. */
+export function createJudge(
+  { judgeModel, judgeEndpoint, billing }: RunSettings,
+  env: NodeJS.ProcessEnv,
+): Model | undefined {
+  return judgeModel === undefined ? undefined : createModel(judgeModel, { endpoint: judgeEndpoint, billing, env });
 }

@@ -1,5 +1,5 @@
 import type { Billing, SubjectSpec } from "@are-sim/agents";
-import type { JsonObject } from "@are-sim/core";
+import type { EpisodeOptions, JsonObject } from "@are-sim/core";
 
 export const FORMAT_VERSION = 1;
 
@@ -30,6 +30,8 @@ export interface Limits {
 export interface RunSettings {
   subjects: SubjectSpec[];
   repeat: number;
+  /** The k of pass@k and pass^k. */
+  passK?: number;
   seed: number;
   generationTime: "fixed" | "measured";
   provider?: string;
@@ -44,6 +46,14 @@ export interface RunSettings {
 export interface RunPlan extends RunSettings {
   version: number;
   cases: Case[];
+  replay?: ReplaySource;
+}
+
+/** The run that a replay plays again. */
+export interface ReplaySource {
+  path: string;
+  episode?: number;
+  forkAfterSteps?: number;
 }
 
 /** One cell of the matrix, as plain JSON. */
@@ -67,4 +77,12 @@ export function* episodesOf({ cases, subjects, repeat, seed }: RunPlan): Generat
       for (const agent of subjects) yield { ...testCase, number: ++number, agent, seed, sample };
     }
   }
+}
+
+export function episodeOptionsOf(
+  { limits, generationTime }: RunPlan,
+  { params, seed, source }: EpisodeSpec,
+): EpisodeOptions {
+  const { maxSteps, timeoutSeconds } = limits;
+  return { params, seed, maxSteps, timeoutSeconds, generationTime, locatesEvents: source.file !== undefined };
 }

@@ -8,6 +8,7 @@ import {
   type ScenarioClass,
   toJson,
 } from "@are-sim/core";
+import type { RunFolder } from "./folder/run-folder.ts";
 import type { Case, ScenarioSource } from "./plan.ts";
 import type { Redact } from "./redact.ts";
 
@@ -26,8 +27,6 @@ export interface PreparedCase {
   testCase: Case;
   scenario: ScenarioClass;
   inputs: Json;
-  /** The inputs as they are stored. */
-  inputsText?: string;
 }
 
 /** Checks the parameters and reads the host, once for each scenario and set of parameters. */
@@ -54,23 +53,36 @@ export async function prepareCases(
       const inputs = inputsText === rawText ? captured : JSON.parse(inputsText);
       const inputsHash = inputs === null ? null : hash("sha256", inputsText);
       const testCase = { source, params, inputs: inputsHash, fingerprint: fingerprintOf(loaded, params, inputs) };
-      prepared.set(key, { testCase, scenario, inputs, inputsText });
+      prepared.set(key, { testCase, scenario, inputs });
     }
   }
   return [...prepared.values()];
 }
 
+/** The cases of a stored run, on its stored inputs and with today's code. Their fingerprints are today's too. */
+export async function restoreCases(
+  stored: readonly Case[],
+  load: ScenarioLoader,
+  folder: RunFolder,
+): Promise<PreparedCase[]> {
+  const cases: PreparedCase[] = [];
+  for (const { source, params, inputs: key } of stored) {
+    const loaded = await load(source);
+    const inputs = folder.readInputs(key);
+    const testCase = { source: loaded.source, params, inputs: key, fingerprint: fingerprintOf(loaded, params, inputs) };
+    cases.push({ testCase, scenario: loaded.scenario, inputs });
+  }
+  return cases;
+}
+
 /** Equal for two episodes exactly when they were set the same task. */
-export function fingerprintOf(
-  { source, scenario, codeVersion }: LoadedScenario,
-  params: JsonObject,
-  inputs: Json,
-): string {
-  const identity = scenario.identifyInputs ? scenario.identifyInputs(inputs as never) : inputs;
-  return hash(
-    "sha256",
-    JSON.stringify([source.id, codeVersion, toJson(parseParams(scenario, params)), identity], sortKeys),
-  );
+function fingerprintOf({ source, scenario, codeVersion }: LoadedScenario, params: JsonObject, inputs: Json): string {
+  const parsed = parseParams(scenario, params);
+  const identity = [
+    scenario.identifyParams?.(parsed as never) ?? parsed,
+    scenario.identifyInputs?.(inputs as never) ?? inputs,
+  ];
+  return hash("sha256", JSON.stringify([source.id, codeVersion, toJson(identity)], sortKeys));
 }
 
 function sortKeys(_key: string, value: unknown): unknown {

@@ -1,5 +1,6 @@
 import { emptyUsage, type Json, type JsonObject, type Status, type Usage } from "@are-sim/core";
 import type { EpisodeSpec } from "./plan.ts";
+import type { Analysis } from "./statistics/analyse.ts";
 
 /** One episode in results.json. */
 export interface EpisodeRow {
@@ -23,7 +24,7 @@ export interface EpisodeRow {
   artifacts: Record<string, string>;
 }
 
-export interface Results {
+export interface Results extends Analysis {
   version: number;
   episodes: EpisodeRow[];
 }
@@ -45,7 +46,7 @@ export function subjectLabel({ agent, model }: Pick<EpisodeRow, "agent" | "model
 }
 
 export function caseLabel({ scenario, params }: Pick<EpisodeRow, "scenario" | "params">): string {
-  return Object.keys(params).length === 0 ? scenario : `${scenario} ${JSON.stringify(params)}`;
+  return Object.keys(params ?? {}).length === 0 ? scenario : `${scenario} ${JSON.stringify(params)}`;
 }
 
 /** The row of an episode that has not run, so that it still counts. */

@@ -4,25 +4,30 @@ import {
   type EpisodeOptions,
   ExhaustedError,
   messageOf,
-  runEpisode,
   SetupError,
   type TraceRecord,
 } from "@are-sim/core";
 import PQueue from "p-queue";
 import type { Cast } from "./cast.ts";
-import type { JournalEntry, RunFolder } from "./folder/run-folder.ts";
-import { type EpisodeSpec, episodeCount, episodesOf, FORMAT_VERSION, type RunPlan } from "./plan.ts";
+import { completeEntries, type JournalEntry } from "./folder/journal.ts";
+import type { RunFolder } from "./folder/run-folder.ts";
+import { forecastCost } from "./forecast.ts";
+import { type EpisodeSpec, episodeCount, episodeOptionsOf, episodesOf, FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import type { PreparedCase } from "./prepare.ts";
 import { renderReport } from "./report/report.ts";
 import { hasVerdict, type Results, unstartedRow } from "./results.ts";
-import { locate } from "./source-location.ts";
+import { inScenario, locate } from "./source-location.ts";
+import { analyse } from "./statistics/analyse.ts";
 
 /** Up to this many episodes, the report quotes each final message. */
 const SMALL_RUN = 20;
+/** From this many, the likely cost is shown first. */
+const BIG_RUN = 10;
 
 /** How a run talks to whoever started it. */
 export interface RunObserver {
-  onStart?(run: { plan: RunPlan; path: string; pending: number }): void;
+  onStart?(run: { plan: RunPlan; path: string; pending: number; likelyCostUsd?: number | null }): void;
+  onEpisodeStart?(spec: EpisodeSpec): void;
   onRecord?(record: TraceRecord, spec: EpisodeSpec): void;
   onEpisode?(entry: JournalEntry): void;
   onWarning(message: string): void;
@@ -63,9 +68,15 @@ export class Run {
   /** With several cases, one could spend before another's mistake in set-up shows. */
   async checkCases(): Promise<void> {
     const { plan, cases, signal } = this.#parts;
-    if (cases.length < 2 || plan.subjects.every(({ agent }) => agent === "oracle")) return;
+    if (cases.length < 2 || plan.replay || plan.subjects.every(({ agent }) => agent === "oracle")) return;
     for (const { scenario, testCase, inputs } of cases) {
-      await checkSetUp(scenario, { params: testCase.params, inputs, seed: plan.seed, signal }).catch((error) => {
+      await checkSetUp(scenario, {
+        params: testCase.params,
+        inputs,
+        seed: plan.seed,
+        locatesEvents: true,
+        signal,
+      }).catch((error) => {
         throw inScenario(error, testCase.source);
       });
     }
@@ -75,11 +86,9 @@ export class Run {
     const { plan, folder, observer, signal } = this.#parts;
     const isDone = ({ number }: { number: number }): boolean =>
       hasVerdict(this.#entries.get(number)?.row ?? { status: "incomplete" });
-    observer.onStart?.({
-      plan,
-      path: folder.path,
-      pending: episodeCount(plan) - [...this.#entries.values()].filter(isDone).length,
-    });
+    const pending = episodeCount(plan) - [...this.#entries.values()].filter(isDone).length;
+    const likelyCostUsd = pending >= BIG_RUN ? await forecastCost(this.#parts, pending) : undefined;
+    observer.onStart?.({ plan, path: folder.path, pending, likelyCostUsd });
 
     const queue = new PQueue({ concurrency: plan.limits.concurrency });
     for (const spec of episodesOf(plan)) {
@@ -100,15 +109,11 @@ export class Run {
     const { plan, folder, cast, observer, signal } = this.#parts;
     if (signal.aborted || this.#stopReason) return;
     const { scenario, inputs } = this.#cases.get(spec.fingerprint) as PreparedCase;
+    observer.onEpisodeStart?.(spec);
     const trace = folder.openTrace(spec);
     const options: EpisodeOptions = {
-      params: spec.params,
+      ...episodeOptionsOf(plan, spec),
       inputs,
-      seed: spec.seed,
-      judge: cast.judge,
-      maxSteps: plan.limits.maxSteps,
-      timeoutSeconds: plan.limits.timeoutSeconds,
-      generationTime: plan.generationTime,
       budget: this.#budget,
       signal,
       onWarning: (message) => observer.onWarning(message),
@@ -119,10 +124,9 @@ export class Run {
         },
         flush: () => trace.file.flush(),
       },
-      ...cast.subjectFor(spec),
     };
     const started = performance.now();
-    const result = await runEpisode(scenario, options).finally(() => trace.file.close());
+    const result = await cast.play(spec, scenario, options).finally(() => trace.file.close());
     const { status, metrics, notes, details, tags, usage, cause } = result;
     if (cause instanceof ExhaustedError) this.#stopReason ??= cause.message;
 
@@ -152,23 +156,10 @@ export class Run {
   #writeResults(): RunOutcome {
     const { plan, folder } = this.#parts;
     const entries = completeEntries(plan, this.#entries.values(), this.#stopReason ?? "the run was interrupted");
-    const results = { version: FORMAT_VERSION, episodes: entries.map(({ row }) => row) };
+    const episodes = entries.map(({ row }) => row);
+    const results = { version: FORMAT_VERSION, episodes, ...analyse(episodes, plan.passK) };
     folder.write("results.json", `${JSON.stringify(results, null, 2)}\n`);
-    folder.write("report.md", renderReport(entries));
+    folder.write("report.md", renderReport(entries, results));
     return { path: folder.path, results, entries };
   }
-}
-
-/** One entry for each episode of the plan: its latest, or one that says why it has none. */
-export function completeEntries(plan: RunPlan, journal: Iterable<JournalEntry>, reason: string): JournalEntry[] {
-  const latest = new Map(Array.from(journal, (entry) => [entry.number, entry]));
-  return Array.from(
-    episodesOf(plan),
-    (spec) =>
-      latest.get(spec.number) ?? { version: FORMAT_VERSION, number: spec.number, row: unstartedRow(spec, reason) },
-  );
-}
-
-function inScenario(error: unknown, { id, file }: EpisodeSpec["source"]): unknown {
-  return error instanceof SetupError ? new SetupError(`${id}: ${error.message}${locate(error, file)}`) : error;
 }

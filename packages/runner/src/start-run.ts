@@ -3,9 +3,10 @@ import { type JsonObject, SetupError } from "@are-sim/core";
 import { assembleCast } from "./cast.ts";
 import { newRunPath, RunFolder } from "./folder/run-folder.ts";
 import { FORMAT_VERSION, type Limits, type RunPlan, type RunSettings } from "./plan.ts";
-import { fingerprintOf, type LoadedScenario, type PreparedCase, prepareCases, type ScenarioLoader } from "./prepare.ts";
+import { type LoadedScenario, prepareCases, restoreCases, type ScenarioLoader } from "./prepare.ts";
 import { createRedactor } from "./redact.ts";
-import { Run, type RunObserver, type RunOutcome } from "./run.ts";
+import { replayCast } from "./replay/replay-cast.ts";
+import { Run, type RunObserver, type RunOutcome, type RunParts } from "./run.ts";
 
 export interface RunContext {
   observer: RunObserver;
@@ -24,21 +25,30 @@ export interface RunRequest {
 }
 
 /** Runs scenarios by subjects by repeats into a new run folder. */
-export async function startRun(request: RunRequest, { observer, signal, env }: RunContext): Promise<RunOutcome> {
-  const redact = createRedactor(env);
-  const cast = await assembleCast(request.settings, env, request.subject);
-  const cases = await prepareCases(request.scenarios, request.paramSets, {
-    redact,
+export async function startRun(
+  { scenarios, paramSets, settings, outputDir, subject }: RunRequest,
+  context: RunContext,
+): Promise<RunOutcome> {
+  const { env, observer } = context;
+  const cast = await assembleCast(settings, env, subject);
+  const cases = await prepareCases(scenarios, paramSets, {
+    redact: createRedactor(env),
     warn: (message) => observer.onWarning(message),
   });
-  const plan: RunPlan = { version: FORMAT_VERSION, ...request.settings, cases: cases.map(({ testCase }) => testCase) };
-  const folder = new RunFolder(request.outputDir ?? newRunPath(), redact);
-  const run = new Run({ plan, folder, cases, cast, observer, signal });
-  await run.checkCases();
+  const plan: RunPlan = { version: FORMAT_VERSION, ...settings, cases: cases.map(({ testCase }) => testCase) };
+  return beginRun({ plan, cases, cast, outputDir }, context);
+}
 
+export async function beginRun(
+  { outputDir = newRunPath(), ...parts }: Pick<RunParts, "plan" | "cases" | "cast"> & { outputDir?: string },
+  { observer, signal, env }: RunContext,
+): Promise<RunOutcome> {
+  const folder = new RunFolder(outputDir, createRedactor(env));
+  const run = new Run({ ...parts, folder, observer, signal });
+  await run.checkCases();
   folder.create(
-    plan,
-    new Map(cases.flatMap(({ testCase, inputsText = "" }) => (testCase.inputs ? [[testCase.inputs, inputsText]] : []))),
+    parts.plan,
+    new Map(parts.cases.flatMap(({ testCase, inputs }) => (testCase.inputs ? [[testCase.inputs, inputs]] : []))),
   );
   try {
     return await run.execute();
@@ -65,18 +75,14 @@ export async function resumeRun(
   const folder = new RunFolder(path, createRedactor(env));
   const stored = folder.readPlan();
   const plan = { ...stored, limits: { ...stored.limits, ...limits } };
-  const cases: PreparedCase[] = [];
-  for (const testCase of plan.cases) {
-    const loaded = await load(testCase.source);
-    const inputs = folder.readInputs(testCase.inputs);
-    if (fingerprintOf(loaded, testCase.params, inputs) !== testCase.fingerprint) {
-      throw new SetupError(
-        `${testCase.source.id} has changed since this run began, so the rest would not be comparable; start a new run`,
-      );
-    }
-    cases.push({ testCase, scenario: loaded.scenario, inputs });
+  const cases = await restoreCases(plan.cases, load, folder);
+  const changed = cases.find(({ testCase }, index) => testCase.fingerprint !== plan.cases[index]?.fingerprint);
+  if (changed) {
+    throw new SetupError(
+      `${changed.testCase.source.id} has changed since this run began, so the rest would not be comparable; start a new run`,
+    );
   }
-  const cast = await assembleCast(plan, env);
+  const cast = plan.replay ? replayCast(plan, plan.replay, env) : await assembleCast(plan, env);
   try {
     return await new Run({ plan, folder, cases, cast, observer, signal }, folder.reopen()).execute();
   } finally {

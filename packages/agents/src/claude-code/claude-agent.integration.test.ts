@@ -70,7 +70,7 @@ describe("in a world", () => {
       ],
     };
     const viaTool = { calls: [call("AgentUserInterface__send_message_to_user", { content: "Added." })] };
-    const { row, trace, requests } = await play([first, "They did.", bump(100), viaTool, "Okay."], {
+    const { row, trace, requests, folder } = await play([first, "They did.", bump(100), viaTool, "Okay."], {
       args: ["--scenario-file", "s.ts"],
       files: { "s.ts": TIMED_SCENARIO },
     });
@@ -92,6 +92,9 @@ describe("in a world", () => {
       "92 AGENT bump",
       "93 AGENT send_message_to_user",
     ]);
+
+    expect((await folder.are(["replay", "out", "--output_dir", "again"])).code).toBe(0);
+    expect(eventsIn(folder.trace(folder.episodes("again")[0], "again"))).toEqual(eventsIn(trace));
   });
 
   async function inProcess(scenario, script) {
@@ -118,6 +121,14 @@ describe("in a world", () => {
       undefined,
       expect.stringContaining("ask for less at a time"),
     ]);
+  });
+
+  test("a message written in the same reply as a read is sent back", async () => {
+    const blind = {
+      calls: [call("Counter__get_count"), call("AgentUserInterface__send_message_to_user", { content: "A guess." })],
+    };
+    const { events } = await inProcess(world(ask), [blind, "It is 0."]);
+    expect(events.slice(1).map(({ tool, args }) => args.content ?? tool)).toEqual(["get_count", "It is 0."]);
   });
 
   test("forks are processes of their own, which work at the same time", async () => {

@@ -1,8 +1,8 @@
 import { type Agent, type AgentHandle, AgentStopped, ExhaustedError } from "@are-sim/core";
-import { notificationsText, SYSTEM_PROMPT } from "../agent-text.ts";
+import { isRead, notificationsText, REPLY_BEFORE_READING, SYSTEM_PROMPT } from "../agent-text.ts";
 import { Mailbox } from "../mailbox.ts";
 import { listenHttp } from "../mcp/http-listener.ts";
-import { createWorldServer, type IncomingCall, serveCall } from "../mcp/world-server.ts";
+import { createWorldServer, type IncomingCall, serveCall, textResult } from "../mcp/world-server.ts";
 import type { ClaudeInstallation } from "./installation.ts";
 import { type ClaudeOutcome, errorFor, explainLogin } from "./outcome.ts";
 import { ClaudeSession } from "./session.ts";
@@ -66,25 +66,35 @@ async function followTurn(
   const next = (): Promise<ClaudeEvent> =>
     inbox.take(handle.signal, ({ kind }) => kind !== "call") as Promise<ClaudeEvent>;
   let endsInReply = false;
+  let hasUnseenRead = false;
   for (;;) {
     const event = await next();
     if (event.kind === "outcome") return { outcome: event.outcome, endsInReply };
     if (event.kind === "started") handle.record("claude_code_start", { model: event.model, version: event.version });
     else if (event.kind === "text") handle.record("claude_code_text", event.text);
     else if (event.kind === "request") {
+      hasUnseenRead = false;
       // The step lasts until the model acts, so that other forks go on while it writes.
       await handle.step(() =>
         inbox.peek(handle.signal, ({ kind }) => kind === "toolUse" || kind === "request" || kind === "outcome"),
       );
-    } else if (event.kind === "toolUse") endsInReply = await followCall(handle, inbox, event);
+    } else if (event.kind === "toolUse") {
+      const call = await awaitCall(handle, inbox, event);
+      endsInReply = false;
+      if (!call) continue;
+      if (hasUnseenRead && handle.isReplyTool(call.name)) call.answer(textResult(REPLY_BEFORE_READING, true));
+      else endsInReply = await serveCall(handle, call, { afterReply: AFTER_REPLY, takeNews: handle.takeNotifications });
+      hasUnseenRead ||= isRead(handle, call.name);
+    }
   }
 }
 
-async function followCall(
+/** The MCP call that carries out a tool use, unless none will come. */
+async function awaitCall(
   handle: AgentHandle,
   inbox: Inbox,
   use: Extract<ClaudeEvent, { kind: "toolUse" }>,
-): Promise<boolean> {
+): Promise<IncomingCall | undefined> {
   const arrival = await inbox.peek(
     handle.signal,
     (item) =>
@@ -95,7 +105,7 @@ async function followCall(
   // Claude Code answers a call to an unknown tool, or one with broken JSON, by itself.
   if (arrival.kind === "toolResult")
     handle.record("claude_code_refused_call", { name: use.name, input: use.input, answer: arrival.content });
-  if (arrival.kind !== "call") return false;
+  if (arrival.kind !== "call") return undefined;
   inbox.remove(arrival);
-  return serveCall(handle, arrival, { afterReply: AFTER_REPLY, takeNews: handle.takeNotifications });
+  return arrival;
 }

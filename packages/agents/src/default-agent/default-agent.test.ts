@@ -26,6 +26,12 @@ test("a message sent by the tool ends the turn, so no closing word replaces it",
   });
 });
 
+test("a message written in the same reply as a read is sent back, since it cannot rest on that read", async () => {
+  const blind = { calls: [{ name: "Counter__get_count" }, { name: SEND, args: { content: "A guess." } }] };
+  const { events } = await play([blind, "It is 0."]);
+  expect(events.slice(1).map(({ tool, args }) => args.content ?? tool)).toEqual(["get_count", "It is 0."]);
+});
+
 test("what happens while the model works reaches its next request", async () => {
   const Busy = world((flow, s) => flow.env(s.counter).bump({ by: 5 }).dependsOn(ask(flow, s), { delaySeconds: 0.5 }));
   const model = scriptedModel([{ calls: [{ name: "Counter__get_count" }] }, "Done."]);

@@ -7,7 +7,7 @@ import {
   type ToolCall,
   type ToolResult,
 } from "@are-sim/core";
-import { notificationsText, outcomeText } from "../agent-text.ts";
+import { isRead, notificationsText, outcomeText, REPLY_BEFORE_READING } from "../agent-text.ts";
 import { generateWhole, unfinishedMessage } from "./continuation.ts";
 import { nativeProtocol, type Protocol } from "./protocol.ts";
 import { reactProtocol } from "./react-protocol.ts";
@@ -40,7 +40,12 @@ async function takeStep(handle: AgentHandle, protocol: Protocol, history: Messag
 
   const calls = protocol.callsIn(reply);
   const results: ToolResult[] = [];
-  for (const call of calls) results.push(await runCall(handle, call));
+  for (const call of calls) {
+    const { id, name } = call;
+    const isBlind =
+      handle.isReplyTool(name) && results.some((earlier) => !earlier.isError && isRead(handle, earlier.name));
+    results.push(isBlind ? { id, name, text: REPLY_BEFORE_READING, isError: true } : await runCall(handle, call));
+  }
   history.push(...protocol.exchange(reply, results));
   if (calls.length > 0) return !results.some(({ name, isError }) => !isError && handle.isReplyTool(name));
 

@@ -1,7 +1,7 @@
 import type { Model } from "@are-sim/core";
 import { claudeModel } from "../claude-code/claude-model.ts";
 import { type ClaudeOptions, findClaude } from "../claude-code/installation.ts";
-import { httpModel } from "./http-model.ts";
+import { HttpModel } from "./http-model.ts";
 
 export interface ModelOptions extends ClaudeOptions {
   /** Stands in for the name's prefix. */
@@ -21,5 +21,5 @@ export function createModel(name: string, options: ModelOptions = {}): Model {
   const claudeCode = CLAUDE_CODE.exec(name);
   if (claudeCode) return claudeModel(name, claudeCode[1], findClaude(options));
   const { provider, endpoint, env = process.env } = options;
-  return httpModel({ model: name, provider, endpoint }, env);
+  return new HttpModel({ model: name, provider, endpoint }, env);
 }

@@ -6,11 +6,13 @@ import {
   type ModelReply,
   type ModelRequest,
   ProviderError,
+  type Usage,
 } from "@are-sim/core";
 import { toCallOptions } from "./call-options.ts";
 import { diagnose } from "./failures.ts";
 import { loadPricing } from "./prices.ts";
 import { loadLanguageModel } from "./providers.ts";
+import { gateFor, type RateGate } from "./rate-gate.ts";
 import { readStream } from "./read-stream.ts";
 import { type ModelSpec, type Route, resolveRoute } from "./route.ts";
 
@@ -18,48 +20,64 @@ const MAX_RETRIES = 6;
 const FIRST_DELAY_MS = 500;
 const MAX_RETRY_AFTER_MS = 15 * 60_000;
 
-/** A model behind a provider's API. A missing key is refused here, before any request. */
-export function httpModel(spec: ModelSpec, env: Record<string, string | undefined>): Model {
-  const route = resolveRoute(spec, env);
-  let languageModel: ReturnType<typeof loadLanguageModel> | undefined;
-  let pricing: ReturnType<typeof loadPricing> | undefined;
+/** A model behind a provider's API. */
+export class HttpModel implements Model {
+  readonly name: string;
+  readonly #route: Route;
+  readonly #gate: RateGate;
+  #languageModel: ReturnType<typeof loadLanguageModel> | undefined;
+  #pricing: ReturnType<typeof loadPricing> | undefined;
 
-  async function send(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
-    languageModel ??= loadLanguageModel(route);
-    const { stream } = await (await languageModel).doStream({ ...toCallOptions(request, route), abortSignal: signal });
-    const reply = await readStream(stream);
-    pricing ??= loadPricing(route.priceList);
-    reply.usage.costUsd = (await pricing)(reply.usage, route.modelId);
-    return reply;
+  constructor(spec: ModelSpec, env: Record<string, string | undefined>) {
+    this.name = spec.model;
+    this.#route = resolveRoute(spec, env);
+    this.#gate = gateFor(this.#route.baseUrl);
   }
 
-  return {
-    name: spec.model,
-    generate: (request, context) => withRetries(() => send(request, context.signal), spec.model, route, context),
-  };
-}
+  async priceOf(usage: Usage): Promise<number | null> {
+    this.#pricing ??= loadPricing(this.#route.priceList);
+    return (await this.#pricing)(usage, this.#route.modelId);
+  }
 
-async function withRetries(
-  send: () => Promise<ModelReply>,
-  name: string,
-  route: Route,
-  { signal, warn }: ModelContext,
-): Promise<ModelReply> {
-  for (let retries = 0; ; retries++) {
-    try {
-      return await send();
-    } catch (error) {
-      signal.throwIfAborted();
-      const { description, isPassing, retryAfterMs } = diagnose(error, route);
-      if (!isPassing) throw new ProviderError(`${name}: ${description}`);
-      if (retries === MAX_RETRIES) throw new ProviderError(`${name}: ${description} (after ${retries} retries)`);
-      // The jitter keeps episodes that were turned away together from coming back together.
-      const delayMs = retryAfterMs ?? FIRST_DELAY_MS * 2 ** retries * (1 + Math.random() / 4);
-      const seconds = Number((delayMs / 1000).toFixed(1));
-      if (delayMs > MAX_RETRY_AFTER_MS)
-        throw new IncompleteError(`${name}: ${description} (it asks for a wait of ${seconds} s)`);
-      warn(`${name}: ${description}; retry ${retries + 1} of ${MAX_RETRIES} in ${seconds} s`);
-      await sleep(delayMs, undefined, { signal });
+  async generate(request: ModelRequest, context: ModelContext): Promise<ModelReply> {
+    const { signal } = context;
+    for (let retries = 0; ; retries++) {
+      const attempt = await this.#gate.pass(signal, (throttle) =>
+        this.#send(request, signal).catch((error) => ({
+          retryInMs: this.#planRetry(error, retries, context, throttle),
+        })),
+      );
+      if ("retryInMs" in attempt) await sleep(attempt.retryInMs, undefined, { signal });
+      else return { ...attempt, usage: { ...attempt.usage, costUsd: await this.priceOf(attempt.usage) } };
     }
+  }
+
+  async #send(request: ModelRequest, abortSignal: AbortSignal): Promise<ModelReply> {
+    this.#languageModel ??= loadLanguageModel(this.#route);
+    const languageModel = await this.#languageModel;
+    const started = performance.now();
+    const { stream } = await languageModel.doStream({ ...toCallOptions(request, this.#route), abortSignal });
+    return { ...(await readStream(stream)), durationMs: Math.round(performance.now() - started) };
+  }
+
+  /** Returns how long to wait, or throws if trying again would not help. */
+  #planRetry(
+    error: unknown,
+    retries: number,
+    { signal, warn }: ModelContext,
+    throttle: (delayMs: number) => void,
+  ): number {
+    signal.throwIfAborted();
+    const { description, isPassing, isRateLimit, retryAfterMs } = diagnose(error, this.#route);
+    const problem = `${this.name}: ${description}`;
+    if (!isPassing) throw new ProviderError(problem);
+    if (retries === MAX_RETRIES) throw new ProviderError(`${problem} (after ${retries} retries)`);
+    // The jitter keeps episodes that were turned away together from coming back together.
+    const delayMs = retryAfterMs ?? FIRST_DELAY_MS * 2 ** retries * (1 + Math.random() / 4);
+    const seconds = Number((delayMs / 1000).toFixed(1));
+    if (delayMs > MAX_RETRY_AFTER_MS) throw new IncompleteError(`${problem} (it asks for a wait of ${seconds} s)`);
+    if (isRateLimit) throttle(delayMs);
+    warn(`${problem}; retry ${retries + 1} of ${MAX_RETRIES} in ${seconds} s`);
+    return delayMs;
   }
 }

@@ -1,9 +1,9 @@
-import { hash } from "node:crypto";
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { register } from "node:module";
 import { pathToFileURL } from "node:url";
 import { messageOf, registeredScenarios, SetupError } from "@are-sim/core";
 import { type LoadedScenario, locate } from "@are-sim/runner";
+import { codeVersionOf } from "./code-version.ts";
 
 const scenariosByFile = new Map<string, LoadedScenario[]>();
 let hooksInstalled: Promise<void> | undefined;
@@ -26,8 +26,7 @@ export async function loadFile(given: string): Promise<LoadedScenario[]> {
     const place = messageOf(cause).includes(`${file}:`) ? "" : locate(cause, file);
     throw new SetupError(`cannot load ${given}: ${messageOf(cause)}${place}`, { cause });
   }
-  // Line ends differ between checkouts of the same code.
-  const codeVersion = hash("sha256", readFileSync(file, "utf8").replaceAll("\r\n", "\n"));
+  const codeVersion = codeVersionOf(file);
   const scenarios = [...registeredScenarios()]
     .filter(([id, scenario]) => !before.has(id) || exported.includes(scenario))
     .map(([id, scenario]) => ({ source: { id, file }, scenario, codeVersion }));

@@ -1,7 +1,9 @@
+import { existsSync, readFileSync } from "node:fs";
 import { SetupError } from "@are-sim/core";
 import type { LoadedScenario, ScenarioSource } from "@are-sim/runner";
 import { BUILT_IN_SCENARIOS } from "@are-sim/scenarios";
 import { VERSION } from "../version.ts";
+import { findScenarioFiles } from "./discover.ts";
 import { loadFile } from "./load-file.ts";
 
 /** The scenarios that `-s` names, and all those of each file from which it names none. */
@@ -23,15 +25,28 @@ export async function selectScenarios(
   return [...selected.values()];
 }
 
+/** A stored file that is gone is looked for by its id, since projects move. */
 export async function loadSource({ id, file }: ScenarioSource): Promise<LoadedScenario> {
-  if (file !== undefined) {
-    const loaded = (await loadFile(file)).find(({ source }) => source.id === id);
-    if (loaded) return loaded;
-    throw new SetupError(`${file} no longer registers the scenario "${id}"`);
-  }
-  const builtIn = BUILT_IN_SCENARIOS.get(id);
+  const builtIn = file === undefined && BUILT_IN_SCENARIOS.get(id);
   if (builtIn) return { source: { id }, scenario: await builtIn.load(), codeVersion: VERSION };
+
+  const known: string[] = [];
+  for (const candidate of file !== undefined && existsSync(file) ? [file] : likeliestFirst(findScenarioFiles(), id)) {
+    const scenarios = await loadFile(candidate);
+    const loaded = scenarios.find(({ source }) => source.id === id);
+    if (loaded) return loaded;
+    known.push(...scenarios.map(({ source }) => source.id));
+  }
+  if (file !== undefined) throw new SetupError(`${file} is gone, or no longer registers the scenario "${id}"`);
   throw new SetupError(
-    `there is no scenario "${id}"; the built-in ones are ${[...BUILT_IN_SCENARIOS.keys()].join(", ")}`,
+    `there is no scenario "${id}"; there are ${[...known, ...BUILT_IN_SCENARIOS.keys()].join(", ")}`,
   );
+}
+
+/** So that a file is seldom run, or its mistakes met, on the way to another. */
+function likeliestFirst(files: readonly string[], id: string): string[] {
+  const naming = files.filter(
+    (file) => existsSync(file) && [..."\"'`"].some((quote) => readFileSync(file).includes(quote + id + quote)),
+  );
+  return [...new Set([...naming, ...files])];
 }

@@ -1,31 +1,56 @@
-import { join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import {
   exitCodeOf,
   formatUsage,
   hasVerdict,
   type JournalEntry,
   ORACLE_NOTICE,
+  type Results,
   type RunOutcome,
-  summarise,
+  summaryTables,
 } from "@are-sim/runner";
+import type { Flags } from "../arguments/flags.ts";
 import { formatTable, oneLine, paint, print, printable } from "./output.ts";
 import { paintStatus } from "./progress.ts";
 
-/** Prints a finished run, and sets the exit code. */
-export function showOutcome({ path, results, entries }: RunOutcome, { asJson = false, canResume = true }): void {
+/** Prints a finished run, writes what else was asked for, and sets the exit code. */
+export async function showOutcome(
+  { path, results, entries }: RunOutcome,
+  flags: Flags,
+  { canResume = true } = {},
+): Promise<void> {
   process.exitCode = Math.max(Number(process.exitCode ?? 0), exitCodeOf(results));
-  if (asJson) {
-    print(JSON.stringify(results, null, 2));
-    return;
-  }
   const [only] = entries;
-  if (only && entries.length === 1) showEpisode(only);
-  else print(`\n${formatTable(summarise(results.episodes))}\n`);
+  if (flags.json) print(JSON.stringify(results, null, 2));
+  else {
+    if (only && entries.length === 1) showEpisode(only);
+    else showAnalysis(results);
+    if (results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
+    print(`Report: ${oneLine(join(path, "report.md"))}`);
+    if (canResume && !results.episodes.every(hasVerdict))
+      print(`To run the episodes that have no verdict: are-run --resume ${shellWord(path)}`);
+  }
+  await writeExports(results, flags);
+}
 
-  if (results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
-  print(`Report: ${oneLine(join(path, "report.md"))}`);
-  if (canResume && !results.episodes.every(hasVerdict))
-    print(`To run the episodes that have no verdict: are-run --resume ${shellWord(path)}`);
+export function showAnalysis({ summary, comparisons }: Results): void {
+  for (const table of summaryTables(summary)) print(`\n${formatTable(table)}`);
+  print("");
+  for (const { sentence } of comparisons) print(oneLine(sentence));
+}
+
+export async function writeExports({ episodes }: Results, { junit, csv }: Flags): Promise<void> {
+  if (junit === undefined && csv === undefined) return;
+  const { toCsv, toJUnit } = await import("@are-sim/runner/exports");
+  for (const [path, render] of [
+    [junit, toJUnit],
+    [csv, toCsv],
+  ] as const) {
+    if (path === undefined) continue;
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, render(episodes));
+  }
 }
 
 function showEpisode({ row, finalMessage }: JournalEntry): void {

@@ -5,6 +5,9 @@ type Style = Parameters<typeof styleText>[0];
 /** Control characters and the marks that reorder text: with them, a model could repaint its own verdict. */
 const UNPRINTABLE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
+const CLEAR_LINE = "\r\u001b[K";
+
+let statusLine = "";
 let resultStream: NodeJS.WriteStream = process.stdout;
 let redact = (text: string): string => text;
 
@@ -39,7 +42,14 @@ export function print(text: string): void {
 
 /** Progress goes to stderr. */
 export function printProgress(text: string): void {
-  process.stderr.write(`${text}\n`);
+  process.stderr.write(statusLine ? `${CLEAR_LINE}${text}\n${statusLine}` : `${text}\n`);
+}
+
+/** A line that stays below the progress and is written over, on a terminal only. Empty text removes it. */
+export function setStatusLine(text: string): void {
+  if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
+  statusLine = oneLine(text, (process.stderr.columns || 80) - 1);
+  process.stderr.write(CLEAR_LINE + statusLine);
 }
 
 export function printWarning(message: string): void {

@@ -1,6 +1,6 @@
 import type { Status, TraceRecord } from "@are-sim/core";
-import { caseLabel, countOf, episodeCount, type RunObserver, subjectLabel } from "@are-sim/runner";
-import { oneLine, paint, printProgress, printWarning } from "./output.ts";
+import { caseLabel, countOf, episodeCount, formatCost, type RunObserver, subjectLabel } from "@are-sim/runner";
+import { oneLine, paint, printProgress, printWarning, setStatusLine } from "./output.ts";
 
 const MAX_STEP_LINES = 200;
 const STATUS_STYLES = { pass: "green", fail: "red", incomplete: "yellow", error: "magenta" } as const;
@@ -9,23 +9,41 @@ export function paintStatus(status: Status, stream?: NodeJS.WriteStream): string
   return paint(["bold", STATUS_STYLES[status]], status.toUpperCase(), stream);
 }
 
-/** Shows each step of a single episode, or else a line for each episode as it ends. */
+/** Shows each step of a single episode. For many, a line as each ends and, on a terminal, a running tally. */
 export function progressObserver(): RunObserver {
+  const tally = { pass: 0, fail: 0, incomplete: 0, error: 0 };
   let isSingle = true;
-  let pending = 0;
-  let done = 0;
-  let stepLines = 0;
+  let [pending, started, done, stepLines] = [0, 0, 0, 0];
+  let costUsd: number | null = 0;
+
+  function showTally(): void {
+    if (isSingle) return;
+    const projected = costUsd && done < pending ? `, heading for ${formatCost((costUsd * pending) / done)}` : "";
+    const verdicts = `${tally.pass} pass, ${tally.fail} fail, ${tally.incomplete + tally.error} no verdict`;
+    setStatusLine(
+      started > done
+        ? `${done}/${pending} done, ${started - done} running: ${verdicts}; cost ${formatCost(costUsd)}${projected}`
+        : "",
+    );
+  }
+
   return {
-    onStart(run) {
-      const { cases, subjects } = run.plan;
-      isSingle = episodeCount(run.plan) === 1;
+    onStart({ plan, likelyCostUsd, ...run }) {
+      const { cases, subjects, limits, replay } = plan;
+      isSingle = episodeCount(plan) === 1;
       pending = run.pending;
       const what = cases.length === 1 ? cases[0]?.source.id : countOf(cases.length, "scenario");
+      const size = isSingle ? "" : `: ${countOf(pending, "episode")}, ${limits.concurrency} at once`;
       printProgress(
-        oneLine(
-          `Running ${what} with ${subjects.map(subjectLabel).join(", ")}${isSingle ? "" : `: ${countOf(pending, "episode")}`}`,
-        ),
+        oneLine(`${replay ? "Replaying" : "Running"} ${what} with ${subjects.map(subjectLabel).join(", ")}${size}`),
       );
+      if (likelyCostUsd === undefined) return;
+      const likely = likelyCostUsd === null ? "unknown" : `roughly ${formatCost(likelyCostUsd)}`;
+      printProgress(`Likely cost: ${likely}. The run stops at ${formatCost(limits.maxCostUsd)} (--max-cost).`);
+    },
+    onEpisodeStart() {
+      started++;
+      showTally();
     },
     onRecord(record) {
       const line = isSingle && stepLines <= MAX_STEP_LINES && describeStep(record);
@@ -36,8 +54,11 @@ export function progressObserver(): RunObserver {
     },
     onEpisode({ row }) {
       if (isSingle) return;
+      tally[row.status]++;
+      costUsd = costUsd === null || row.usage.costUsd === null ? null : costUsd + row.usage.costUsd;
       const summary = oneLine(`${caseLabel(row)}, ${subjectLabel(row)}, sample ${row.sample}: ${row.rationale}`, 300);
       printProgress(`[${++done}/${pending}] ${paintStatus(row.status, process.stderr)} ${summary}`);
+      showTally();
     },
     onWarning: printWarning,
   };

@@ -69,7 +69,7 @@ export class Actor implements AgentHandle {
       name: model.name,
       generate: async (request) => {
         const timed = await this.#step(
-          () => meter.send(model, request),
+          () => meter.send(this.actor, model, request),
           (result) => {
             meter.record(this.actor, model, request, result);
             return result.durationMs;
@@ -107,7 +107,8 @@ export class Actor implements AgentHandle {
 
   readonly takeNotifications = (): Notification[] => this.#inbox.splice(0);
 
-  readonly step = <Result>(think: () => Promise<Result>): Promise<Result> => this.#step(think);
+  readonly step = <Result>(think: () => Promise<Result>, durationMs?: number): Promise<Result> =>
+    this.#step(think, () => durationMs);
 
   readonly spend = (usage: Usage): void => {
     const { meter, simulation } = this.#stage.parts;
@@ -166,7 +167,7 @@ export class Actor implements AgentHandle {
   }
 
   /** `commit` runs once the turn has come back, and may give the step's duration in milliseconds. */
-  #step<Result>(think: () => Promise<Result>, commit?: (result: Result) => number): Promise<Result> {
+  #step<Result>(think: () => Promise<Result>, commit: (result: Result) => number | undefined): Promise<Result> {
     const { simulation, scheduler, meter, maxSteps, measuresTime } = this.#stage.parts;
     return this.#act(async () => {
       if (this.#steps >= maxSteps) throw new AgentStopped(`ran out of steps (${maxSteps})`);
@@ -178,7 +179,7 @@ export class Actor implements AgentHandle {
       const result = await think();
       const elapsedMs = performance.now() - started;
       await this.#turnstile.waitForTurn(this);
-      const durationMs = commit?.(result) ?? Math.round(elapsedMs);
+      const durationMs = commit(result) ?? Math.round(elapsedMs);
       const until = startedAt + (measuresTime ? durationMs / 1000 : FIXED_STEP_SECONDS);
       await scheduler.advance(Math.max(until, simulation.now));
       this.#stage.requireTimeLeft(until);

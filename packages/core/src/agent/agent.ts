@@ -32,8 +32,11 @@ export interface AgentHandle {
   wait(timeoutSeconds?: number): Promise<Notification[]>;
   /** Takes the notifications that have come, without moving the clock. */
   takeNotifications(): Notification[];
-  /** Counts thinking that happens elsewhere as one step: other forks go on meanwhile, and then the clock moves. */
-  step<Result>(think: () => Promise<Result>): Promise<Result>;
+  /**
+   * Counts thinking that happens elsewhere as one step: other forks go on meanwhile, and then the clock moves.
+   * `durationMs` stands in for the measured time.
+   */
+  step<Result>(think: () => Promise<Result>, durationMs?: number): Promise<Result>;
   /** Adds what the agent spent on models of its own to the episode and the budget. */
   spend(usage: Usage): void;
   /** Adds a note to the trace. */

@@ -27,13 +27,13 @@ export class Meter {
     this.budget.spend(usage);
   }
 
-  async send(model: Model, request: ModelRequest): Promise<TimedReply> {
+  async send(actor: string, model: Model, request: ModelRequest): Promise<TimedReply> {
     this.budget.requireFunds();
     const started = performance.now();
     const warn = (message: string): void => void this.#simulation.emit("warning", message);
-    const reply = await model.generate(request, { signal: this.#signal, warn });
+    const { durationMs, ...reply } = await model.generate(request, { actor, signal: this.#signal, warn });
     this.spend(reply.usage);
-    return { reply, durationMs: Math.round(performance.now() - started) };
+    return { reply, durationMs: durationMs ?? Math.round(performance.now() - started) };
   }
 
   record(actor: string, model: Model, request: ModelRequest, { reply, durationMs }: TimedReply): void {

@@ -4,26 +4,27 @@ import { Budget } from "../agent/budget.ts";
 import { Meter } from "../agent/meter.ts";
 import { Stage } from "../agent/stage.ts";
 import { DEFAULTS } from "../defaults.ts";
-import { AreError, IncompleteError, messageOf, SetupError, Violation } from "../errors.ts";
+import { AreError, IncompleteError, messageOf, SetupError } from "../errors.ts";
 import { Scheduler } from "../flow/scheduler.ts";
 import { toJson } from "../json.ts";
-import { emptyUsage, type MeteredModel } from "../model.ts";
+import { emptyUsage } from "../model.ts";
 import { TRACE_VERSION } from "../trace.ts";
 import { closeApp } from "../world/app.ts";
 import { Simulation } from "../world/simulation.ts";
-import { blame, type Conclusion, concludeFromError, concludeFromVerdict } from "./conclusion.ts";
+import { blame, type Conclusion, concludeFromError } from "./conclusion.ts";
 import { captureInputs, parseParams } from "./inputs.ts";
+import { Judging } from "./judging.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import type { EpisodeOptions, EpisodeResult } from "./options.ts";
 import { scenarioId } from "./registry.ts";
-import type { Scenario, ScenarioClass, ValidationContext } from "./scenario.ts";
+import type { Scenario, ScenarioClass } from "./scenario.ts";
 import { setUpWorld } from "./world-setup.ts";
 
 /** How long a stopped agent gets to end its processes and say what it spent. */
 const WIND_DOWN_MS = 1500;
 /** setTimeout fires at once for anything longer. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
-const ARTIFACT_NAME = /^\w[\w.-]{0,99}$/;
+const DISPOSE_MS = 30_000;
 
 /** Runs one episode in memory. It rejects only with a SetupError; every other ending is a status. */
 export function runEpisode(scenario: ScenarioClass, options: EpisodeOptions = {}): Promise<EpisodeResult> {
@@ -44,7 +45,7 @@ class Episode {
   readonly #options: EpisodeOptions;
   readonly #simulation: Simulation;
   readonly #lifecycle = new Lifecycle();
-  readonly #artifacts: EpisodeResult["artifacts"] = {};
+  readonly #judging: Judging;
   #scenario: Scenario<unknown> | undefined;
   #agentRun: Promise<unknown> | undefined;
   #setupError: SetupError | undefined;
@@ -55,9 +56,13 @@ class Episode {
   constructor(scenario: ScenarioClass, options: EpisodeOptions) {
     this.#class = scenario;
     this.#options = options;
-    const { seed, sink, replay, agent, model, onWarning } = options;
+    const { agent, model, onWarning } = options;
     const subject = agent && (options.subject ?? model?.name ?? "custom agent");
-    this.#simulation = new Simulation({ seed, sink, replay, subject });
+    this.#simulation = new Simulation(options, subject);
+    this.#judging = new Judging(this.#simulation, options.judge, {
+      meter: () => this.#getMeter(),
+      signal: () => this.#getSignal(),
+    });
     if (onWarning) this.#simulation.on("warning", onWarning);
   }
 
@@ -85,12 +90,12 @@ class Episode {
   async #play(): Promise<Conclusion> {
     const simulation = this.#simulation;
     const scenario = await this.#createScenario();
-    const graph = await setUpWorld(scenario, simulation);
+    const graph = await setUpWorld(scenario, simulation, this.#options.locatesEvents);
     const agent = this.#chooseAgent(scenario);
     const scheduler = new Scheduler(simulation, graph, {
       runsOracle: !agent,
       breakTie: scenario.compareTies?.bind(scenario),
-      checkTurn: scenario.checkTurn && ((turn) => this.#checkTurn(scenario, turn)),
+      checkTurn: scenario.checkTurn && ((turn) => this.#judging.checkTurn(scenario, turn)),
     });
     const stage = agent && this.#createStage(scheduler);
 
@@ -157,57 +162,7 @@ class Episode {
     // A judge costs money, and its verdict would be thrown away.
     if (!this.#lifecycle.send("judge")) throw new IncompleteError("the episode has ended");
     scheduler.requireMilestones();
-    try {
-      return concludeFromVerdict(await scenario.validate(this.#simulation, this.#validationContext()), "validate()");
-    } catch (error) {
-      throw blame("validate()", error);
-    }
-  }
-
-  async #checkTurn(scenario: Scenario<unknown>, turn: number): Promise<void> {
-    let conclusion: Conclusion;
-    try {
-      const verdict = await scenario.checkTurn?.(turn, this.#simulation, this.#validationContext());
-      conclusion = concludeFromVerdict(verdict as NonNullable<typeof verdict>, "checkTurn()");
-    } catch (error) {
-      throw blame("checkTurn()", error);
-    }
-    if (conclusion.status === "fail") throw new Violation(`turn ${turn}: ${conclusion.rationale}`);
-    if (conclusion.status === "incomplete") throw new IncompleteError(`turn ${turn}: ${conclusion.rationale}`);
-  }
-
-  #validationContext(): ValidationContext {
-    const episode = this;
-    return {
-      judge: this.#createJudge(),
-      artifacts: {
-        add: (name, content) => {
-          if (!ARTIFACT_NAME.test(name)) throw new AreError(`"${name}" is no plain file name, as an artifact needs`);
-          this.#artifacts[name] = content;
-        },
-      },
-      get signal() {
-        return episode.#getSignal();
-      },
-    };
-  }
-
-  #createJudge(): MeteredModel | undefined {
-    const { judge } = this.#options;
-    if (!judge) return undefined;
-    const meter = this.#getMeter();
-    return {
-      name: judge.name,
-      generate: async (request) => {
-        const timed = await meter.send(judge, request).catch((cause) => {
-          throw cause instanceof IncompleteError
-            ? cause
-            : new IncompleteError(`the judge failed: ${messageOf(cause)}`, { cause });
-        });
-        meter.record("judge", judge, request, timed);
-        return timed.reply;
-      },
-    };
+    return this.#judging.validate(scenario);
   }
 
   #getSignal(): AbortSignal {
@@ -251,15 +206,14 @@ class Episode {
     return {
       ...conclusion,
       events: simulation.events,
+      endTime: simulation.now,
       finalMessage: simulation.agentMessages.at(-1),
       usage: this.#meter?.usage ?? emptyUsage(),
       tags: this.#scenario?.tags ?? [],
-      artifacts: this.#artifacts,
+      artifacts: this.#judging.artifacts,
     };
   }
 }
-
-const DISPOSE_MS = 30_000;
 
 function settleWithin(work: Promise<unknown>, milliseconds: number): Promise<unknown> {
   return new Promise((resolve) => {

@@ -1,10 +1,11 @@
 import type { Agent } from "../agent/agent.ts";
 import type { Budget } from "../agent/budget.ts";
 import type { Model, Usage } from "../model.ts";
-import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
+import type { TraceEvent } from "../trace.ts";
+import type { WorldOptions } from "../world/world-options.ts";
 import type { Conclusion } from "./conclusion.ts";
 
-export interface EpisodeOptions {
+export interface EpisodeOptions extends WorldOptions {
   /** Run the scenario's oracle. This is the default when there is no `agent`. */
   oracle?: boolean;
   agent?: Agent;
@@ -19,7 +20,6 @@ export interface EpisodeOptions {
   params?: Record<string, unknown>;
   /** Used in place of calling the scenario's `captureInputs`. */
   inputs?: unknown;
-  seed?: number;
   /** Model calls for the agent, and for each of its forks. */
   maxSteps?: number;
   /** In real time. */
@@ -27,10 +27,9 @@ export interface EpisodeOptions {
   /** Whether a step moves the clock by 1 s, or by as long as it really took. */
   generationTime?: "fixed" | "measured";
   budget?: Budget;
-  /** An earlier trace, whose results stand in for live tools. */
-  replay?: readonly TraceRecord[];
   signal?: AbortSignal;
-  sink?: TraceSink;
+  /** Notes the line of each planned event, for error messages. It slows set-up a little. */
+  locatesEvents?: boolean;
   onWarning?(message: string): void;
 }
 
@@ -38,6 +37,8 @@ export interface EpisodeResult extends Conclusion {
   events: TraceEvent[];
   /** The agent's last message to the user. */
   finalMessage: string | undefined;
+  /** The virtual clock when it ended. */
+  endTime: number;
   usage: Usage;
   tags: readonly string[];
   artifacts: Record<string, string | Uint8Array>;

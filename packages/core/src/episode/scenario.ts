@@ -45,6 +45,8 @@ export interface ScenarioClass {
   captureInputs?(params: never, context: CaptureContext): unknown;
   /** The part of the inputs that goes into the fingerprint, if not all of them: where a file lay is often beside the point. */
   identifyInputs?(inputs: never): unknown;
+  /** The same for the parameters. */
+  identifyParams?(params: never): unknown;
 }
 
 /** What a scenario may add. */

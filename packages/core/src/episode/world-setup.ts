@@ -9,7 +9,11 @@ import type { Scenario } from "./scenario.ts";
 const REQUIRED_METHODS = ["initAndPopulateApps", "buildEventsFlow", "validate"] as const;
 
 /** Sets the clock, fills and opens the scenario's apps, and returns the events that it plans. */
-export async function setUpWorld(scenario: Scenario<unknown>, simulation: Simulation): Promise<EventGraph> {
+export async function setUpWorld(
+  scenario: Scenario<unknown>,
+  simulation: Simulation,
+  locatesEvents?: boolean,
+): Promise<EventGraph> {
   for (const method of REQUIRED_METHODS) {
     if (typeof scenario[method] !== "function") throw new SetupError(`the scenario has no ${method}() method`);
   }
@@ -38,7 +42,7 @@ export async function setUpWorld(scenario: Scenario<unknown>, simulation: Simula
     if (app[openApp]) await app[openApp]();
   }
 
-  const flow = new FlowRecorder(apps);
+  const flow = new FlowRecorder(apps, locatesEvents);
   try {
     await scenario.buildEventsFlow(flow);
   } catch (error) {

@@ -67,11 +67,12 @@ function plannerPrototype(tools: readonly ToolDefinition[]): object {
 }
 
 export class FlowRecorder implements EventFlow {
-  readonly graph = new EventGraph();
+  readonly graph: EventGraph;
   readonly #apps: readonly App[];
   readonly #planners = { USER: [] as object[], ENV: [] as object[], AGENT: [] as object[] };
 
-  constructor(apps: readonly App[]) {
+  constructor(apps: readonly App[], locatesEvents?: boolean) {
+    this.graph = new EventGraph(locatesEvents);
     this.#apps = apps;
   }
 

@@ -45,16 +45,23 @@ export type Action = CallAction | ConditionAction | GuardAction;
 const GENERATED_ID = /^[A-Z]+#\d+$/;
 const ID_PREFIXES = { USER: "USER#", ENV: "ENV#", AGENT: "AGENT#", CONDITION: "CONDITION#", VALIDATION: "VALIDATION#" };
 
+const MAX_ORIGINS = 200;
+
 /** The events of one flow. */
 export class EventGraph {
   readonly events: PlannedEvent[] = [];
   readonly givenIds = new Set<string>();
   /** Until an event depends on a later one, the order of declaration proves that there is no cycle. */
   mayHaveCycle = false;
+  /** Where the first events were planned. A stack costs many times more than an event. */
+  readonly origins: Error[] = [];
+
+  constructor(readonly locatesEvents = false) {}
 
   add(action: Action, args?: unknown): PlannedEvent {
     const event = new PlannedEvent(this, this.events.length, action, args);
     this.events.push(event);
+    if (this.locatesEvents && event.order < MAX_ORIGINS) this.origins.push(new Error("planned here"));
     return event;
   }
 }
@@ -85,6 +92,10 @@ export class PlannedEvent implements FlowEvent {
 
   get id(): string {
     return this.givenId ?? ID_PREFIXES[this.type] + (this.order + 1).toString();
+  }
+
+  get origin(): Error | undefined {
+    return this.graph.origins[this.order];
   }
 
   /** How messages name it. */

@@ -23,6 +23,7 @@ export function findTurnEnds(events: readonly PlannedEvent[]): PlannedEvent[] {
       throw new SetupError(
         `${stranded.title} waits on the oracle event ${event.title}, which does not run with an agent; ` +
           "depend on the oracle's message to the user, a milestone or a condition instead",
+        { cause: stranded.origin },
       );
     }
   }
@@ -61,5 +62,5 @@ function parentsFirst(events: readonly PlannedEvent[]): PlannedEvent[] {
   for (; !path.has(event); event = parentOf.get(event) as PlannedEvent) path.add(event);
   const walk = [...path];
   const cycle = [...walk.slice(walk.indexOf(event)), event].map(({ id }) => `"${id}"`);
-  throw new SetupError(`events depend on each other in a cycle: ${cycle.join(" -> ")}`);
+  throw new SetupError(`events depend on each other in a cycle: ${cycle.join(" -> ")}`, { cause: event.origin });
 }

@@ -99,7 +99,7 @@ export class Scheduler {
 
   #finishCall(event: PlannedEvent, action: CallAction, call: Invocation): Promise<void> | undefined {
     const failed = call.event.error !== undefined;
-    if (failed && !event.mayFail) throw new ScenarioError(`event ${event.title}`, call.value);
+    if (failed && !event.mayFail) throw new ScenarioError(`event ${event.title}`, call.value, event.origin);
     this.#release(event, failed ? undefined : call.value);
     return this.observe(action, call, event);
   }

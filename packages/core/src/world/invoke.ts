@@ -57,6 +57,8 @@ export function invoke(
   } catch (error) {
     return refuse(simulation, event, givenArgs, error);
   }
+  if (type === "AGENT" && tool.operation === "write" && simulation.dropsWrite?.(event))
+    return { event, value: undefined, reachedTool: false };
   const call: Call = { event, tool, args, maxReadLength };
   if (tool.live) return invokeLive(simulation, call, app);
 

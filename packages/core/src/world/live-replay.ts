@@ -1,21 +1,23 @@
 import { isDeepStrictEqual } from "node:util";
 import { ProviderError } from "../errors.ts";
-import type { Json } from "../json.ts";
 import type { IntentRecord, LiveRecord, TraceEvent, TraceRecord } from "../trace.ts";
 
 /** Answers live tools from an earlier trace, so that a replay reaches nothing outside. */
 export class LiveReplay {
   readonly #calls: TraceEvent[];
   readonly #fetches: LiveRecord[];
+  readonly #goesLive: boolean;
   #callsDone = 0;
 
-  constructor(trace: readonly TraceRecord[]) {
+  constructor(trace: readonly TraceRecord[], goesLive = false) {
+    this.#goesLive = goesLive;
     this.#calls = trace.filter((record): record is TraceEvent => record.kind === "event" && "durationMs" in record);
     this.#fetches = trace.filter((record) => record.kind === "live");
   }
 
-  nextCall({ app, tool, args }: IntentRecord): TraceEvent {
+  nextCall({ app, tool, args }: IntentRecord): TraceEvent | undefined {
     const recorded = this.#calls[this.#callsDone++];
+    if (!recorded && this.#goesLive) return undefined;
     if (recorded?.app === app && recorded.tool === tool && isDeepStrictEqual(recorded.args, args)) return recorded;
     const show = (call: Pick<TraceEvent, "app" | "tool" | "args">): string =>
       `${call.app}__${call.tool} ${JSON.stringify(call.args)}`;
@@ -25,9 +27,10 @@ export class LiveReplay {
     );
   }
 
-  nextFetch(app: string, label: string): Json {
+  nextFetch(app: string, label: string): LiveRecord | undefined {
     const index = this.#fetches.findIndex((record) => record.app === app && record.label === label);
-    if (index < 0) throw new ProviderError(`the recording holds no "${label}" for ${app}`);
-    return (this.#fetches.splice(index, 1)[0] as LiveRecord).value;
+    if (index >= 0) return this.#fetches.splice(index, 1)[0];
+    if (this.#goesLive) return undefined;
+    throw new ProviderError(`the recording holds no "${label}" for ${app}`);
   }
 }

@@ -6,13 +6,7 @@ import type { App } from "./app.ts";
 import type { Environment } from "./environment.ts";
 import { LiveReplay } from "./live-replay.ts";
 import type { Notification, WorldHost } from "./world.ts";
-
-export interface SimulationOptions {
-  seed?: number;
-  subject?: string;
-  sink?: TraceSink;
-  replay?: readonly TraceRecord[];
-}
+import type { WorldOptions } from "./world-options.ts";
 
 /** The state that an episode's parts share: the clock, the log and the agent's inbox. */
 export class Simulation
@@ -30,15 +24,17 @@ export class Simulation
   readonly seed: number;
   readonly subject: string | undefined;
   readonly replay: LiveReplay | undefined;
+  readonly dropsWrite: WorldOptions["dropsWrite"];
   readonly events: TraceEvent[] = [];
   readonly inbox: Notification[] = [];
   readonly #sink: TraceSink | undefined;
 
-  constructor({ seed = 0, subject, sink, replay }: SimulationOptions) {
+  constructor({ seed = 0, sink, replay, goesLive, dropsWrite }: WorldOptions, subject: string | undefined) {
     super();
     this.seed = seed;
     this.subject = subject;
-    this.replay = replay && new LiveReplay(replay);
+    this.replay = replay && new LiveReplay(replay, goesLive);
+    this.dropsWrite = dropsWrite;
     this.#sink = sink;
     if (sink) this.on("record", sink.write, sink);
   }
@@ -67,7 +63,8 @@ export class Simulation
   }
 
   async fetchLive<Value>(app: string, label: string, fetch: () => Promise<Value>): Promise<Value> {
-    const value = this.replay ? this.replay.nextFetch(app, label) : toJson(await fetch());
+    const recorded = this.replay?.nextFetch(app, label);
+    const value = recorded ? recorded.value : toJson(await fetch());
     this.record({ kind: "live", app, label, value });
     return toJson(value) as Value;
   }

@@ -10,28 +10,21 @@ import {
   rmSync,
 } from "node:fs";
 import { join } from "node:path";
-import { AreError, type Json, messageOf, SetupError } from "@are-sim/core";
+import { AreError, type Json, messageOf, SetupError, type TraceRecord } from "@are-sim/core";
 import { type EpisodeSpec, FORMAT_VERSION, type RunPlan } from "../plan.ts";
 import type { Redact } from "../redact.ts";
 import { type EpisodeRow, subjectLabel } from "../results.ts";
+import { completeEntries, type JournalEntry } from "./journal.ts";
 import { readJsonLines } from "./json-lines.ts";
 import { takeLock } from "./lock.ts";
 import { FILE_MODE, FOLDER_MODE, writeWhole } from "./private-files.ts";
-import { TraceFile } from "./trace-file.ts";
-
-/** A line of the journal, to which each episode is added as it ends. */
-export interface JournalEntry {
-  version: number;
-  number: number;
-  row: EpisodeRow;
-  /** Kept for the report of a small run. */
-  finalMessage?: string;
-}
+import { readTrace, TraceFile } from "./trace-file.ts";
 
 const PLAN = "run.json";
 const JOURNAL = "episodes.jsonl";
+const RESULTS = "results.json";
 const LOCK = "run.lock";
-const OWN_NAMES = [PLAN, JOURNAL, LOCK, "results.json", "report.md", "traces", "inputs", "artifacts", "attempts"];
+const OWN_NAMES = [PLAN, JOURNAL, LOCK, RESULTS, "report.md", "traces", "inputs", "artifacts", "attempts"];
 
 export function newRunPath(): string {
   return join(
@@ -47,28 +40,30 @@ export class RunFolder {
   #unlock: (() => void) | undefined;
   #ownsFolder = false;
 
-  constructor(path: string, redact: Redact) {
+  constructor(path: string, redact: Redact = (text) => text) {
     this.path = path;
     this.#redact = redact;
   }
 
   /** Claims the folder for a new run. It never overwrites an earlier run, or a file of the user's. */
-  create(plan: RunPlan, inputs: ReadonlyMap<string, string>): void {
+  create(plan: RunPlan, inputs: ReadonlyMap<string, Json>): void {
     this.#asSetUp("write to", () => {
       mkdirSync(this.path, { recursive: true });
       const present = readdirSync(this.path);
       const clash = present.find((name) => OWN_NAMES.includes(name.toLowerCase()));
       if (present.includes(PLAN))
         throw new SetupError(`${this.path} already holds a run; choose another --output_dir, or --resume it`);
-      if (clash) throw new SetupError(`${this.path} already has ${clash}; choose another --output_dir`);
+      // A lock with no plan is all that a run killed in its first moments leaves.
+      if (clash && !present.includes(LOCK))
+        throw new SetupError(`${this.path} already has ${clash}; choose another --output_dir`);
       this.#unlock = takeLock(this.#at(LOCK));
       this.#ownsFolder = present.length === 0;
       if (this.#ownsFolder) chmodSync(this.path, FOLDER_MODE);
       const ignored = this.#ownsFolder ? "*\n" : `\n${OWN_NAMES.map((name) => `/${name}\n`).join("")}`;
       appendFileSync(this.#at(".gitignore"), ignored, { mode: FILE_MODE });
-      mkdirSync(this.#at("traces"), { mode: FOLDER_MODE });
-      for (const [key, text] of inputs)
-        writeWhole(this.#at(`inputs/${key}.json`), `{"version":${FORMAT_VERSION},"inputs":${text}}`);
+      mkdirSync(this.#at("traces"), { recursive: true, mode: FOLDER_MODE });
+      for (const [key, value] of inputs)
+        writeWhole(this.#at(`inputs/${key}.json`), JSON.stringify({ version: FORMAT_VERSION, inputs: value }));
       this.write(JOURNAL, "");
       // Last, so that a folder with a plan has all that the plan names.
       this.write(PLAN, `${JSON.stringify(plan, null, 2)}\n`);
@@ -99,8 +94,7 @@ export class RunFolder {
 
   readPlan(): RunPlan {
     if (!existsSync(this.#at(PLAN))) throw new SetupError(`${this.path} is no run folder: it has no ${PLAN}`);
-    const plan: RunPlan = this.#asSetUp("read", () => JSON.parse(readFileSync(this.#at(PLAN), "utf8")));
-    if (plan?.version > FORMAT_VERSION) throw new SetupError(`${this.path} was written by a newer are-sim`);
+    const plan = this.#readJson<RunPlan>(PLAN);
     if (!Array.isArray(plan?.cases) || !Array.isArray(plan.subjects))
       throw new SetupError(`${this.#at(PLAN)} is no are-sim plan`);
     return plan;
@@ -110,10 +104,26 @@ export class RunFolder {
     return this.#asSetUp("read", () => readJsonLines<JournalEntry>(this.#at(JOURNAL)));
   }
 
+  /** The rows of results.json; or, while the run is going or after it was killed, those of its journal. */
+  readEpisodes(): EpisodeRow[] {
+    if (existsSync(this.#at(LOCK)) || !existsSync(this.#at(RESULTS))) {
+      return completeEntries(this.readPlan(), this.readJournal(), "the run has not ended").map(({ row }) => row);
+    }
+    const { episodes } = this.#readJson<{ episodes?: EpisodeRow[] }>(RESULTS);
+    if (Array.isArray(episodes) && episodes.every((row) => row?.fingerprint && row.status)) return episodes;
+    throw new SetupError(`${this.#at(RESULTS)} holds no are-sim results`);
+  }
+
+  /** Empty for an episode that never started. */
+  readTraceOf(spec: EpisodeSpec): TraceRecord[] {
+    const path = this.#at(`traces/${stemOf(spec)}.jsonl`);
+    return existsSync(path) ? readTrace(path) : [];
+  }
+
   readInputs(key: string | null): Json {
     if (key === null) return null;
     const path = this.#at(`inputs/${key}.json`);
-    const { inputs } = this.#asSetUp("read", () => JSON.parse(readFileSync(path, "utf8")));
+    const { inputs } = this.#readJson<{ inputs: Json }>(`inputs/${key}.json`);
     if (hash("sha256", JSON.stringify(inputs ?? null)) !== key)
       throw new SetupError(`${path} has changed since it was captured`);
     return inputs;
@@ -147,17 +157,27 @@ export class RunFolder {
     writeWhole(this.#at(name), typeof content === "string" ? this.#redact(content) : content);
   }
 
+  #readJson<Content>(name: string): Content {
+    const content = this.#asSetUp(
+      "read",
+      () => JSON.parse(new TextDecoder().decode(readFileSync(this.#at(name)))),
+      this.#at(name),
+    );
+    if (content?.version > FORMAT_VERSION) throw new SetupError(`${this.#at(name)} was written by a newer are-sim`);
+    return content ?? {};
+  }
+
   #at(name: string): string {
     return join(this.path, name);
   }
 
-  #asSetUp<Value>(verb: string, work: () => Value): Value {
+  #asSetUp<Value>(verb: string, work: () => Value, path = this.path): Value {
     try {
       return work();
     } catch (cause) {
       throw cause instanceof AreError
         ? cause
-        : new SetupError(`cannot ${verb} ${this.path}: ${messageOf(cause)}`, { cause });
+        : new SetupError(`cannot ${verb} ${path}: ${messageOf(cause)}`, { cause });
     }
   }
 }

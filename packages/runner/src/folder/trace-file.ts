@@ -47,7 +47,9 @@ export class TraceFile implements TraceSink {
 export function readTrace(path: string): TraceRecord[] {
   const records = readJsonLines<TraceRecord>(path);
   const [start] = records;
-  if (start?.kind !== "start") throw new SetupError(`${path} is no are-sim trace`);
+  // A run that was killed may have left a trace with no line yet.
+  if (!start) return records;
+  if (start.kind !== "start") throw new SetupError(`${path} is no are-sim trace`);
   if (start.version > TRACE_VERSION) throw new SetupError(`${path} was written by a newer are-sim`);
   return records;
 }

@@ -15,3 +15,10 @@ export function countOf(count: number, noun: string): string {
 }
 
 export const ORACLE_NOTICE = "The scenario's oracle ran. No model or agent did, so none was graded.";
+
+export function formatPercent(share: number | null): string {
+  if (share === null) return "-";
+  // 99.6% must not read as a clean sweep.
+  const percent = share * 100;
+  return `${(percent > 99 && percent < 100) || (percent > 0 && percent < 1) ? Math.min(99.9, Math.max(0.1, percent)).toFixed(1) : percent.toFixed(0)}%`;
+}

@@ -1,14 +1,14 @@
-import type { JournalEntry } from "../folder/run-folder.ts";
+import type { JournalEntry } from "../folder/journal.ts";
 import { caseLabel, subjectLabel } from "../results.ts";
+import type { Analysis } from "../statistics/analyse.ts";
 import { formatUsage, ORACLE_NOTICE } from "./format.ts";
 import { fenced, inline, table } from "./markdown.ts";
-import { summarise } from "./summary.ts";
+import { summaryTables } from "./tables.ts";
 
 /** The text of report.md. */
-export function renderReport(entries: readonly JournalEntry[]): string {
+export function renderReport(entries: readonly JournalEntry[], { summary, comparisons }: Analysis): string {
   const [only] = entries;
   if (only && entries.length === 1) return `${episodeSection(only, "#")}\n`;
-  const rows = entries.map(({ row }) => row);
   const list = entries.map(({ number, row }) => [
     String(number),
     caseLabel(row),
@@ -19,7 +19,8 @@ export function renderReport(entries: readonly JournalEntry[]): string {
   ]);
   const blocks = [
     "# Run report",
-    table(summarise(rows)),
+    ...summaryTables(summary).map(table),
+    ...comparisons.map(({ sentence }) => inline(sentence)),
     "## Episodes",
     table([["#", "Scenario", "Subject", "Sample", "Status", "Rationale"], ...list]),
     ...entries.filter(({ finalMessage }) => finalMessage !== undefined).map((entry) => episodeSection(entry, "###")),

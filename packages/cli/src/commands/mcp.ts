@@ -1,14 +1,15 @@
 import { type ClientAgent, httpClientAgent, stdioClientAgent } from "@are-sim/agents/mcp-client";
 import { SetupError } from "@are-sim/core";
 import { startRun } from "@are-sim/runner";
-import { runContext, settingsOf } from "../run/run-command.ts";
+import type { Flags } from "../arguments/flags.ts";
+import { settingsOf } from "../arguments/settings.ts";
 import { selectScenarios } from "../scenarios/select.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
 import { showOutcome } from "../terminal/outcome.ts";
 import { printProgress, reserveStdout } from "../terminal/output.ts";
-import type { McpFlags } from "./options.ts";
+import { runContext } from "../terminal/run-context.ts";
 
-export async function mcpCommand(flags: McpFlags): Promise<void> {
+export async function serveMcp(flags: Flags): Promise<void> {
   if (!flags.http) reserveStdout("for the protocol");
   const scenarios = await selectScenarios(flags.scenarioId, flags.scenarioFile);
   if (scenarios.length > 1)
@@ -26,11 +27,11 @@ export async function mcpCommand(flags: McpFlags): Promise<void> {
     outputDir: flags.output_dir,
     subject: { agent: client.agent, subject: "an MCP client", useStrategy: false },
   };
-  showOutcome(await startRun(request, runContext({ signal })), { canResume: false });
+  await showOutcome(await startRun(request, runContext(flags, signal)), flags, { canResume: false });
   if (!signal.aborted) await client.close();
 }
 
-function listen({ host, port, token }: McpFlags): ClientAgent {
+function listen({ host, port, token }: Flags): ClientAgent {
   return httpClientAgent({ host, port, token: token ? process.env.ARE_MCP_TOKEN || undefined : null }, ({ url }) => {
     printProgress(`Listening on ${url}`);
   });

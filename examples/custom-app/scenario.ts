@@ -1,4 +1,4 @@
-// npx are-run --scenario-file examples/counter/scenario.ts
+// npx are-run --scenario-file examples/custom-app/scenario.ts
 import {
   AgentUserInterface,
   App,

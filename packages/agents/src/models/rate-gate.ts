@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import PQueue from "p-queue";
+
+const SUCCESSES_PER_SLOT = 8;
+const gateByUrl = new Map<string, RateGate>();
+
+/** Every model and episode that uses one provider shares its gate, as they share its rate limit. */
+export function gateFor(baseUrl: string): RateGate {
+  const gate = gateByUrl.get(baseUrl) ?? new RateGate();
+  gateByUrl.set(baseUrl, gate);
+  return gate;
+}
+
+/** Holds no request back until the provider answers 429. Then it halves how many go at once, and raises that slowly. */
+export class RateGate {
+  readonly #queue = new PQueue();
+  #pausedUntil = 0;
+  #successes = 0;
+
+  /** `request` reports a 429 through `throttle`, before the next one can take its place. */
+  pass<Result>(
+    signal: AbortSignal,
+    request: (throttle: (delayMs: number) => void) => Promise<Result>,
+  ): Promise<Result> {
+    return this.#queue.add(
+      async () => {
+        while (Date.now() < this.#pausedUntil) await sleep(this.#pausedUntil - Date.now(), undefined, { signal });
+        const limitAtStart = this.#queue.concurrency;
+        const result = await request((delayMs) => this.#throttle(delayMs, limitAtStart));
+        if (++this.#successes >= SUCCESSES_PER_SLOT * this.#queue.concurrency) {
+          this.#successes = 0;
+          this.#queue.concurrency++;
+        }
+        return result;
+      },
+      { signal },
+    );
+  }
+
+  #throttle(delayMs: number, limitAtStart: number): void {
+    this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + delayMs);
+    this.#successes = 0;
+    // Requests that set out together are turned away together, and are one sign.
+    if (this.#queue.concurrency < limitAtStart) return;
+    this.#queue.concurrency = Math.max(1, Math.floor(Math.min(this.#queue.concurrency, this.#queue.pending) / 2));
+  }
+}

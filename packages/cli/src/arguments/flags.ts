@@ -1,0 +1,144 @@
+import type { JsonObject } from "@are-sim/core";
+import { DEFAULTS } from "@are-sim/core/defaults";
+import { Option } from "commander";
+import { collect, jsonObject, jsonObjects, positiveNumber, wholeNumber } from "./parsers.ts";
+
+/** Every flag, as commander names it. Each command takes some of them. */
+export interface Flags {
+  scenarioId?: string[];
+  scenarioFile?: string[];
+  kwargs?: JsonObject;
+  multi_kwargs?: JsonObject[];
+  seed?: number;
+  agent?: string[];
+  model?: string[];
+  oracle?: boolean;
+  provider?: string;
+  endpoint?: string;
+  billing?: "subscription" | "api";
+  judge_model?: string;
+  judge_endpoint?: string;
+  repeat?: number;
+  simulated_generation_time_mode?: "fixed" | "measured";
+  maxSteps?: number;
+  timeout?: number;
+  maxCost?: number;
+  maxUnpricedTokens?: number;
+  max_concurrent_scenarios?: number;
+  output_dir?: string;
+  passK?: number;
+  json?: boolean;
+  junit?: string;
+  csv?: string;
+  logLevel?: string;
+  resume?: string;
+  export?: boolean;
+  listScenarios?: boolean;
+  episode?: number;
+  forkAt?: number;
+  http?: boolean;
+  host?: string;
+  port?: number;
+  token?: boolean;
+}
+
+function flag(spelling: string, description: string, parse?: (text: string, earlier: never) => unknown): Option {
+  const option = new Option(spelling, description);
+  return parse ? option.argParser(parse as (text: string, earlier: unknown) => unknown) : option;
+}
+
+const overHttp = { http: true };
+
+export const FLAGS: Record<keyof Flags, Option> = {
+  scenarioId: flag(
+    "-s, --scenario-id <id>",
+    "a scenario: built in, in ./scenarios or in an installed package",
+    collect,
+  ),
+  scenarioFile: flag("--scenario-file <path>", "a .ts or .js file that registers scenarios", collect),
+  kwargs: flag("--kwargs <json>", "the scenario's parameters", jsonObject),
+  multi_kwargs: flag("--multi_kwargs <json>", "a list of parameter sets; the scenario runs with each", jsonObjects),
+  seed: flag("--seed <n>", "fixes ids and chance in the world (default: 0)", wholeNumber(0)),
+  agent: flag("-a, --agent <name>", "default, react, claude-code[:MANIFEST], cmd:COMMAND or oracle", collect),
+  model: flag("-m, --model <name>", "provider/model, as in LiteLLM", collect),
+  oracle: flag("-o, --oracle", "run the scenario's oracle").conflicts(["agent", "model"]),
+  provider: flag("--provider <name>", "(also -mp) the provider of -m; local routes by its prefix"),
+  endpoint: flag("--endpoint <url>", "send the model's requests here"),
+  billing: flag("--billing <kind>", "what Claude Code bills (default: subscription)").choices(["subscription", "api"]),
+  judge_model: flag("--judge_model <name>", "the model that validators get as their judge"),
+  judge_endpoint: flag("--judge_endpoint <url>", "send the judge's requests here"),
+  repeat: flag("--repeat <n>", "samples of each scenario and model (default: 1)", wholeNumber(1, 1_000_000)),
+  simulated_generation_time_mode: flag(
+    "--simulated_generation_time_mode <mode>",
+    "a step takes 1 s (default), or as long as it really did",
+  ).choices(["fixed", "measured"]),
+  maxSteps: flag("--max-steps <n>", `steps an agent may take (default: ${DEFAULTS.maxSteps})`, wholeNumber(1)),
+  timeout: flag(
+    "--timeout <seconds>",
+    `real time an episode may take (default: ${DEFAULTS.timeoutSeconds})`,
+    positiveNumber,
+  ),
+  maxCost: flag("--max-cost <usd>", `what the run may spend (default: ${DEFAULTS.maxCostUsd})`, positiveNumber),
+  maxUnpricedTokens: flag(
+    "--max-unpriced-tokens <n>",
+    `the cap on models with no known price (default: ${DEFAULTS.maxUnpricedTokens})`,
+    wholeNumber(1),
+  ),
+  max_concurrent_scenarios: flag(
+    "--max_concurrent_scenarios <n>",
+    `episodes at once (default: ${DEFAULTS.concurrency})`,
+    wholeNumber(1),
+  ),
+  output_dir: flag("--output_dir <path>", "the run folder (default: runs/<time>-<id>)"),
+  passK: flag("--pass-k <k>", "the k of pass@k and pass^k (default: 3, or the repeats if fewer)", wholeNumber(1)),
+  json: flag("--json", "print the results as JSON, and nothing else on stdout"),
+  junit: flag("--junit <file>", "also write JUnit XML"),
+  csv: flag("--csv <file>", "also write CSV"),
+  logLevel: flag("--log-level <level>", "WARNING or ERROR hides the progress"),
+  resume: flag("--resume <dir>", "finish a run: only episodes with no verdict run").conflicts([
+    ...[
+      "scenarioId",
+      "scenarioFile",
+      "kwargs",
+      "multi_kwargs",
+      "seed",
+      "output_dir",
+      "judge_model",
+      "judge_endpoint",
+      "billing",
+    ],
+    ...[
+      "maxSteps",
+      "model",
+      "agent",
+      "provider",
+      "endpoint",
+      "oracle",
+      "repeat",
+      "passK",
+      "simulated_generation_time_mode",
+    ],
+  ]),
+  export: flag("-e, --export", "").hideHelp(),
+  listScenarios: flag("--list-scenarios", "list the scenarios and exit"),
+  episode: flag("--episode <n>", "only this one, by its place in results.json, from 1", wholeNumber(1)),
+  forkAt: flag("--fork-at <step>", "replay this many steps, then go on with a live model", wholeNumber(0)),
+  http: flag("--http", "serve streamable HTTP instead of stdio"),
+  host: flag("--host <address>", "where to listen (default: 127.0.0.1)").implies(overHttp),
+  port: flag("--port <n>", "(default: any that is free)", wholeNumber(0, 65_535)).implies(overHttp),
+  token: flag("--no-token", "ask for no token; otherwise it is ARE_MCP_TOKEN, or a random one").implies(overHttp),
+};
+
+/** ARE's other spellings. commander can declare neither a short flag of two letters nor a third name. */
+const ALIASES = new Map([
+  ["-mp", "--provider"],
+  ["--model_provider", "--provider"],
+  ["--scenario_id", "--scenario-id"],
+  ["--dump_dir", "--output_dir"],
+  ["--scenario_kwargs", "--kwargs"],
+  ["--multi_scenario_kwargs", "--multi_kwargs"],
+]);
+
+export function respell(argument: string): string {
+  return argument.replace(/^-[\w-]+(?==|$)/, (spelling) => ALIASES.get(spelling) ?? spelling);
+}

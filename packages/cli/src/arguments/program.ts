@@ -1,0 +1,125 @@
+import { Command } from "commander";
+import { VERSION } from "../version.ts";
+import { FLAGS, type Flags } from "./flags.ts";
+
+interface CommandSpec {
+  description: string;
+  argument?: string;
+  flags: (keyof Flags)[];
+  examples: string[];
+  /** Loads its code only now, so that no command pays for another's start-up. */
+  run(flags: Flags, args: string[]): Promise<void>;
+}
+
+const SCENARIO = ["scenarioId", "scenarioFile", "kwargs", "seed"] as const;
+const CONNECTION = ["provider", "endpoint"] as const;
+const JUDGE = ["judge_model", "judge_endpoint", "billing"] as const;
+const SPENDING = ["timeout", "maxCost", "maxUnpricedTokens", "max_concurrent_scenarios"] as const;
+const EXPORTS = ["json", "junit", "csv"] as const;
+const AUDIT = "-s scenario_claude_agent_manifests";
+
+const RUN: CommandSpec = {
+  description:
+    "Run scenarios. With neither -m nor -a, the oracle runs and nothing is spent. -s, --scenario-file, -m and -a repeat.\n" +
+    "Exit codes: 0 pass, 1 fail, 2 wrong usage or set-up, 3 no verdict.",
+  flags: [
+    ...SCENARIO,
+    "multi_kwargs",
+    "model",
+    "agent",
+    "oracle",
+    ...CONNECTION,
+    ...JUDGE,
+    "repeat",
+    "simulated_generation_time_mode",
+    "maxSteps",
+    ...SPENDING,
+    "output_dir",
+    "passK",
+    ...EXPORTS,
+    "logLevel",
+    "export",
+    "resume",
+    "listScenarios",
+  ],
+  examples: [
+    `are-run ${AUDIT}`,
+    `are-run ${AUDIT} -m anthropic/claude-sonnet-4-6`,
+    `are-run ${AUDIT} -a claude-code -m sonnet`,
+    "are-run --scenario-file scenario.ts -m ollama/qwen3 -m openai/gpt-5 --repeat 20",
+  ],
+  async run(flags) {
+    if (flags.listScenarios) await (await import("../commands/list.ts")).listScenarios(flags);
+    else await (await import("../commands/run.ts")).run(flags);
+  },
+};
+
+const COMMANDS: Record<string, CommandSpec> = {
+  run: RUN,
+  new: {
+    description: "Write scenarios/ID.ts, a scenario that runs.",
+    argument: "<id>",
+    flags: [],
+    examples: ["are new book_a_room"],
+    run: async (_flags, [id]) => (await import("../commands/new.ts")).scaffold(id as string),
+  },
+  check: {
+    description:
+      "Test scenarios' validators: the oracle must pass, and an agent that does nothing must fail. By default all in ./scenarios.",
+    argument: "[id...]",
+    flags: [...SCENARIO, ...JUDGE, "json"],
+    examples: ["are check", "are check --scenario-file scenario.ts"],
+    run: async (flags, ids) => (await import("../commands/check.ts")).check(flags, ids),
+  },
+  compare: {
+    description: "Compare the subjects of finished runs, on the tasks that they share.",
+    argument: "<dir...>",
+    flags: ["passK", ...EXPORTS],
+    examples: ["are compare runs/before runs/after"],
+    run: async (flags, paths) => (await import("../commands/compare.ts")).compare(flags, paths),
+  },
+  replay: {
+    description: "Run a stored run again from its recorded replies and inputs, and judge it with today's validate().",
+    argument: "<dir>",
+    flags: [
+      "scenarioFile",
+      "episode",
+      "forkAt",
+      "model",
+      ...CONNECTION,
+      ...JUDGE,
+      ...SPENDING,
+      "output_dir",
+      ...EXPORTS,
+      "logLevel",
+    ],
+    examples: ["are replay runs/before", "are replay runs/before --episode 2 --fork-at 3 -m openai/gpt-5"],
+    run: async (flags, [path]) => (await import("../commands/replay.ts")).replay(flags, path as string),
+  },
+  mcp: {
+    description: "Serve one scenario's world to an MCP client, then judge and store the episode.",
+    flags: [...SCENARIO, "http", "host", "port", "token", ...JUDGE, "maxSteps", "timeout", "output_dir"],
+    examples: [`claude mcp add world -- are mcp ${AUDIT}`, "are mcp --scenario-file scenario.ts --http --port 8321"],
+    run: async (flags) => (await import("../commands/mcp.ts")).serveMcp(flags),
+  },
+};
+
+export function createProgram(name: "are" | "are-run"): Command {
+  const program = new Command(name)
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll("\n", " ")}\n`) });
+  if (name === "are-run") return define(program, RUN);
+  for (const [command, spec] of Object.entries(COMMANDS)) define(program.command(command), spec);
+  return program.description("Tells you, by code, whether an AI agent did its job.");
+}
+
+function define(command: Command, { description, argument, flags, examples, run }: CommandSpec): Command {
+  if (argument) command.argument(argument);
+  for (const name of flags) command.addOption(FLAGS[name]);
+  return command
+    .description(description)
+    .summary(description.replace(/[.:] .*/s, "."))
+    .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`)
+    .action(() => run(command.opts(), command.args));
+}

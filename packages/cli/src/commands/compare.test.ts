@@ -1,0 +1,199 @@
+import { appendFileSync, cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test, vi } from "vitest";
+import { COUNTER_FILE, counts, EXAMPLE_FLEET, scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
+
+const COUNTER = ["--scenario-file", COUNTER_FILE];
+const byModel = (request) => (request.body.model === "good" ? counts(request) : "I would rather not.");
+const models = (server, ...names) => [...names.flatMap((name) => ["-m", `openai/${name}`]), "--endpoint", server.url];
+
+describe("a matrix", () => {
+  test("tells two models of different quality apart, in the terminal and in report.md", async () => {
+    const folder = workspace();
+    const { stdout, stderr } = await folder.areRun([
+      ...COUNTER,
+      ...models(await serve(byModel), "good", "poor"),
+      "--repeat",
+      "6",
+      "--output_dir",
+      "out",
+    ]);
+    expect(stderr).toMatch(/12 episodes, 8 at once\nLikely cost: unknown/);
+    expect(stdout).toMatch(/count_up +openai\/good +6\/6 +100% \(61% to 100%\) +100% +100% +0 +13200 +unknown/);
+    expect(stdout).toMatch(/count_up +count +3 +0\n/);
+    for (const text of [stdout, folder.read("out/report.md")])
+      expect(text).toContain("openai/good is better than openai/poor on count_up: 100% against 0%, p = 0.002.");
+  });
+
+  test("states its likely cost first", async () => {
+    const { stderr } = await workspace().areRun([
+      ...COUNTER,
+      ...models(await serve(counts), "gpt-4o"),
+      "--repeat",
+      "10",
+    ]);
+    expect(stderr).toMatch(/Likely cost: roughly \$0\.5\d\. The run stops at \$20\.00/);
+  });
+
+  test("slows down to what the provider allows", async () => {
+    let [open, refused] = [0, 0];
+    const server = await serve(async (request) => {
+      if (open >= 2) {
+        refused++;
+        return { status: 429, headers: { "retry-after": "0" } };
+      }
+      open++;
+      await sleep(10);
+      open--;
+      return counts(request);
+    });
+    const { code } = await workspace().areRun([
+      ...COUNTER,
+      ...models(server, "a", "b"),
+      "--repeat",
+      "20",
+      "--max_concurrent_scenarios",
+      "16",
+    ]);
+    expect(code).toBe(0);
+    expect(refused).toBeGreaterThan(0);
+    expect(refused).toBeLessThan(50);
+  });
+
+  test("is not split by an edit to the fleet half way", async () => {
+    const folder = workspace();
+    cpSync(EXAMPLE_FLEET, folder.at("fleet"), { recursive: true });
+    const server = await serve(() => {
+      rmSync(folder.at("fleet/helper.md"), { force: true });
+      return "Nothing to report.";
+    });
+    const audit = (output) =>
+      folder.areRun(
+        [
+          "-s",
+          "scenario_claude_agent_manifests",
+          ...models(server, "a", "b"),
+          "--max_concurrent_scenarios",
+          "1",
+          "--output_dir",
+          output,
+        ],
+        { CLAUDE_AGENTS_DIR: "fleet" },
+      );
+    await audit("out");
+    const [first, second] = folder.episodes();
+    expect([second.fingerprint, second.rationale]).toEqual([first.fingerprint, expect.stringContaining("0/17")]);
+
+    await audit("later");
+    expect(await folder.are(["compare", "out", "later"])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("different fingerprints"),
+    });
+  });
+
+  test("that is killed at random points and resumed ends with every episode exactly once", async () => {
+    const folder = workspace();
+    let state = 7;
+    let [running, killAt] = [undefined, 0];
+    const server = await serve((request) => {
+      if (request.number === killAt) setTimeout(() => running.child.kill("SIGKILL"), state % 8);
+      return counts(request);
+    });
+    const journal = () =>
+      folder
+        .read("out/episodes.jsonl")
+        .split("\n")
+        .slice(0, -1)
+        .map((line) => JSON.parse(line).number);
+    let args = [...COUNTER, ...models(server, "a", "b"), "--repeat", "100", "--output_dir", "out"];
+    for (let kills = 0; kills < 5; kills++, args = ["--resume", "out"]) {
+      state = (state * 48_271) % 2_147_483_647;
+      killAt = server.requests.length + 1 + (state % 50);
+      running = folder.areRun(args);
+      expect((await running).code).toBeNull();
+    }
+    appendFileSync(folder.at("out/episodes.jsonl"), '{"version":1,"numb');
+    const [finished, requests] = [journal().length, server.requests.length];
+    expect((await folder.are(["compare", "out"])).stdout).toContain("No verdict");
+
+    expect((await folder.areRun(args)).code).toBe(0);
+    expect(finished).toBeGreaterThan(0);
+    expect(server.requests.length - requests).toBe(2 * (200 - finished));
+    expect(journal().sort((a, b) => a - b)).toEqual(Array.from({ length: 200 }, (_, index) => index + 1));
+    expect(new Set(folder.episodes().map(({ model, sample }) => model + sample)).size).toBe(200);
+    expect(readdirSync(folder.at("out/traces"))).toHaveLength(200);
+  });
+
+  test("cannot be resumed while it is going", async () => {
+    const folder = workspace();
+    void folder.areRun([...COUNTER, ...models(await serve(() => new Promise(() => {})), "a"), "--output_dir", "out"]);
+    await vi.waitFor(() => expect(existsSync(folder.at("out/run.json"))).toBe(true), 20_000);
+    expect(await folder.areRun(["--resume", "out"])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("is working on this run"),
+    });
+  });
+});
+
+describe("are compare", () => {
+  test("compares across runs, and keeps one model's two runs apart", async () => {
+    const folder = workspace();
+    const runInto = async (output, script) =>
+      folder.areRun([...COUNTER, ...models(await serve(script), "mine"), "--repeat", "5", "--output_dir", output]);
+    await Promise.all([runInto("before", ["No."]), runInto("after", counts)]);
+    const { code, stdout } = await folder.are(["compare", "before", "after", "--json"]);
+    expect([code, JSON.parse(stdout).comparisons]).toMatchObject([
+      0,
+      [{ a: "openai/mine (before)", b: "openai/mine (after)", verdict: "worse" }],
+    ]);
+  });
+
+  test("refuses runs between which an imported file changed", async () => {
+    const folder = workspace({
+      "s.ts": `import "./lib/rule.js";${scenarioSource("s")}`,
+      "lib/rule.ts": "export const limit = 1;",
+    });
+    const runInto = (output) => folder.areRun(["--scenario-file", "s.ts", "--output_dir", output]);
+    await runInto("a");
+    folder.write("lib/rule.ts", "export const limit = 2;");
+    await runInto("b");
+    expect((await folder.are(["compare", "a", "b"])).code).toBe(2);
+  });
+
+  test.each([
+    ["{}", "holds no are-sim results"],
+    ['{"version": 99, "episodes": []}', "newer are-sim"],
+    ['{"episodes": [', "cannot read"],
+  ])("refuses %s", async (text, message) => {
+    expect(await workspace({ "out/results.json": text }).are(["compare", "out"])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(message),
+    });
+  });
+});
+
+test("JUnit XML and CSV keep a rationale as text, and no verdict apart from a failure", async () => {
+  const rationale = JSON.stringify('=1+1, "<b>" & \u001b\nmore');
+  const folder = workspace({
+    "a.ts": scenarioSource(
+      "a",
+      `validate() { return { success: false, rationale: ${rationale}, metrics: { delta: -2 } }; }`,
+    ),
+    "b.ts": scenarioSource("b", "validate() { return { success: null }; }"),
+  });
+  await folder.areRun([
+    "--scenario-file",
+    "a.ts",
+    "--scenario-file",
+    "b.ts",
+    "--junit",
+    "ci/junit.xml",
+    "--csv",
+    "ci/rows.csv",
+  ]);
+  expect(folder.read("ci/junit.xml")).toContain('<testsuites name="are-sim" tests="2" failures="1" errors="1">');
+  expect(folder.read("ci/junit.xml")).toContain(
+    '<failure type="fail" message="=1+1, &quot;&lt;b&gt;&quot; &amp; \ufffd',
+  );
+  expect(folder.read("ci/rows.csv")).toMatch(/,metric_delta\na,\{\},oracle,oracle,,1,fail,"'=1\+1, ""<b>"".*,-2\nb,/s);
+});

@@ -1,0 +1,32 @@
+import { createHash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+
+const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*["'](\.{1,2}\/[^"'\n]*)["']/g;
+
+/** A hash of a module and of all that it imports by relative path. It is the same in any checkout of the same code. */
+export function codeVersionOf(entry: string): string {
+  const digest = createHash("sha256");
+  const files = new Set([entry]);
+  for (const file of files) {
+    const text = new TextDecoder().decode(readFileSync(file)).replaceAll("\r\n", "\n");
+    digest.update(`${text}\0`);
+    for (const [, specifier = ""] of text.matchAll(RELATIVE_IMPORT)) {
+      const path = resolve(dirname(file), specifier);
+      const found = [
+        path.replace(/js$/, "ts"),
+        path,
+        `${path}.ts`,
+        `${path}.js`,
+        `${path}/index.ts`,
+        `${path}/index.js`,
+      ].find(isFile);
+      if (found) files.add(found);
+    }
+  }
+  return digest.digest("hex");
+}
+
+function isFile(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+}

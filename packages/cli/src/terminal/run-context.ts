@@ -1,0 +1,13 @@
+import { createRedactor, type RunContext } from "@are-sim/runner";
+import type { Flags } from "../arguments/flags.ts";
+import { interruptSignal } from "./interrupt.ts";
+import { hideSecrets, printWarning, reserveStdout } from "./output.ts";
+import { progressObserver } from "./progress.ts";
+
+/** Readies the terminal for a command that runs episodes. */
+export function runContext({ json, logLevel = "" }: Flags, signal = interruptSignal()): RunContext {
+  if (json) reserveStdout("for results");
+  hideSecrets(createRedactor(process.env));
+  const isQuiet = /^(warning|error|critical)$/i.test(logLevel);
+  return { observer: isQuiet ? { onWarning: printWarning } : progressObserver(), signal, env: process.env };
+}

@@ -1,0 +1,80 @@
+import type { Meter } from "../agent/meter.ts";
+import { AreError, IncompleteError, messageOf, Violation } from "../errors.ts";
+import type { MeteredModel, Model } from "../model.ts";
+import type { Simulation } from "../world/simulation.ts";
+import { blame, type Conclusion, concludeFromVerdict } from "./conclusion.ts";
+import type { Scenario, ValidationContext, Verdict } from "./scenario.ts";
+
+const ARTIFACT_NAME = /^\w[\w.-]{0,99}$/;
+
+/** Parts of the episode that are made only if a validator asks for them. */
+interface OnDemand {
+  meter(): Meter;
+  signal(): AbortSignal;
+}
+
+/** Calls a scenario's validators. */
+export class Judging {
+  readonly artifacts: Record<string, string | Uint8Array> = {};
+  readonly #simulation: Simulation;
+  readonly #judge: Model | undefined;
+  readonly #onDemand: OnDemand;
+
+  constructor(simulation: Simulation, judge: Model | undefined, onDemand: OnDemand) {
+    this.#simulation = simulation;
+    this.#judge = judge;
+    this.#onDemand = onDemand;
+  }
+
+  validate(scenario: Scenario<unknown>): Promise<Conclusion> {
+    return this.#ask("validate()", (context) => scenario.validate(this.#simulation, context));
+  }
+
+  async checkTurn(scenario: Scenario<unknown>, turn: number): Promise<void> {
+    const { status, rationale } = await this.#ask("checkTurn()", (context) =>
+      scenario.checkTurn?.(turn, this.#simulation, context),
+    );
+    if (status === "fail") throw new Violation(`turn ${turn}: ${rationale}`);
+    if (status === "incomplete") throw new IncompleteError(`turn ${turn}: ${rationale}`);
+  }
+
+  async #ask(
+    name: string,
+    validator: (context: ValidationContext) => Verdict | Promise<Verdict> | undefined,
+  ): Promise<Conclusion> {
+    const onDemand = this.#onDemand;
+    const context: ValidationContext = {
+      judge: this.#judge && this.#metered(this.#judge),
+      artifacts: { add: (file, content) => this.#addArtifact(file, content) },
+      get signal() {
+        return onDemand.signal();
+      },
+    };
+    try {
+      return concludeFromVerdict((await validator(context)) as Verdict, name);
+    } catch (error) {
+      throw blame(name, error);
+    }
+  }
+
+  #addArtifact(name: string, content: string | Uint8Array): void {
+    if (!ARTIFACT_NAME.test(name)) throw new AreError(`"${name}" is no plain file name, as an artifact needs`);
+    this.artifacts[name] = content;
+  }
+
+  #metered(judge: Model): MeteredModel {
+    const meter = this.#onDemand.meter();
+    return {
+      name: judge.name,
+      async generate(request) {
+        const timed = await meter.send("judge", judge, request).catch((cause) => {
+          throw cause instanceof IncompleteError
+            ? cause
+            : new IncompleteError(`the judge failed: ${messageOf(cause)}`, { cause });
+        });
+        meter.record("judge", judge, request, timed);
+        return timed.reply;
+      },
+    };
+  }
+}

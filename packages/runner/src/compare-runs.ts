@@ -1,0 +1,44 @@
+import { SetupError } from "@are-sim/core";
+import { RunFolder } from "./folder/run-folder.ts";
+import { FORMAT_VERSION } from "./plan.ts";
+import { type Results, subjectLabel } from "./results.ts";
+import { analyse } from "./statistics/analyse.ts";
+import { groupBy, type LabelledRow } from "./statistics/cells.ts";
+
+interface StoredRun {
+  path: string;
+  episodes: LabelledRow[];
+}
+
+/** Puts the episodes of stored runs side by side. Only those with the same fingerprint are ever paired. */
+export function compareRuns(paths: readonly string[], k?: number): Results {
+  const runs = paths.map((path) => ({ path, episodes: new RunFolder(path).readEpisodes() }));
+  for (const [index, run] of runs.entries()) for (const other of runs.slice(index + 1)) requireSameTasks(run, other);
+
+  // One subject in two runs is a before and an after, not more samples of one thing.
+  const runsBySubject = groupBy(
+    runs.flatMap(({ episodes }) => [...new Set(episodes.map(subjectLabel))]),
+    (subject) => subject,
+  );
+  const episodes = runs.flatMap(({ path, episodes: rows }) =>
+    rows.map((row) => ({
+      ...row,
+      subject: subjectLabel(row) + (runsBySubject.get(subjectLabel(row))?.length === 1 ? "" : ` (${path})`),
+    })),
+  );
+  return { version: FORMAT_VERSION, episodes, ...analyse(episodes, k) };
+}
+
+function requireSameTasks(first: StoredRun, second: StoredRun): void {
+  const theirs = groupBy(second.episodes, ({ scenario }) => scenario);
+  const shared = [...groupBy(first.episodes, ({ scenario }) => scenario)].filter(([scenario]) => theirs.has(scenario));
+  if (shared.length === 0) throw new SetupError(`${first.path} and ${second.path} have no scenario in common`);
+  for (const [scenario, rows] of shared) {
+    const fingerprints = new Set(theirs.get(scenario)?.map(({ fingerprint }) => fingerprint));
+    if (rows.some(({ fingerprint }) => fingerprints.has(fingerprint))) continue;
+    throw new SetupError(
+      `${first.path} and ${second.path} cannot be paired: ${scenario} has different fingerprints in them, ` +
+        "so its code, parameters or inputs differed",
+    );
+  }
+}

@@ -1,0 +1,21 @@
+import { episodesOf, FORMAT_VERSION, type RunPlan } from "../plan.ts";
+import { type EpisodeRow, unstartedRow } from "../results.ts";
+
+/** A line of the journal, to which each episode is added as it ends. */
+export interface JournalEntry {
+  version: number;
+  number: number;
+  row: EpisodeRow;
+  /** Kept for the report of a small run. */
+  finalMessage?: string;
+}
+
+/** One entry for each episode of the plan: its latest, or one that says why it has none. */
+export function completeEntries(plan: RunPlan, journal: Iterable<JournalEntry>, reason: string): JournalEntry[] {
+  const latest = new Map(Array.from(journal, (entry) => [entry.number, entry]));
+  return Array.from(
+    episodesOf(plan),
+    (spec) =>
+      latest.get(spec.number) ?? { version: FORMAT_VERSION, number: spec.number, row: unstartedRow(spec, reason) },
+  );
+}

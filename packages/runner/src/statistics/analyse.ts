@@ -1,0 +1,13 @@
+import { cellsOf, type LabelledRow } from "./cells.ts";
+import { type Comparison, compareSubjects } from "./comparison.ts";
+import { type SummaryRow, summarise } from "./summary.ts";
+
+export interface Analysis {
+  summary: SummaryRow[];
+  comparisons: Comparison[];
+}
+
+export function analyse(episodes: readonly LabelledRow[], k?: number): Analysis {
+  const cells = cellsOf(episodes);
+  return { summary: summarise(cells, k), comparisons: compareSubjects(cells) };
+}
