@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import {
   type Agent,
   type AgentHandle,
@@ -6,7 +7,6 @@ import {
   type CaptureContext,
   type Environment,
   type EventFlow,
-  type FileContent,
   registerScenario,
   SandboxLocalFileSystem,
   Scenario,
@@ -16,9 +16,10 @@ import {
 import { fitsOneContext } from "./batches/plan.ts";
 import { type ReportPart, runBatches } from "./batches/run.ts";
 import { captureInputs } from "./capture/capture.ts";
-import { type Inputs, SANDBOX_FOLDER, sandboxPathOf } from "./fleet/inputs.ts";
+import { type Inputs, sandboxPathOf } from "./fleet/inputs.ts";
 import { joinedReport, offlineReport } from "./output/reports.ts";
 import { type Params, paramsSchema } from "./params.ts";
+import { readThroughTools } from "./read-through-tools.ts";
 import { type Audit, auditFleet } from "./rules/audit.ts";
 import { FLEET_TASK } from "./task.ts";
 import { judge } from "./verdict/verdict.ts";
@@ -35,7 +36,12 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
 
   /** A fleet is the same wherever it lies, and an earlier run changes neither the task nor a pass or a fail. */
   static identifyInputs({ folders, files, dismissed }: Inputs): unknown {
-    return { folders: folders.map(({ repositoryPrefix: _, ...folder }) => folder), files, dismissed };
+    return {
+      folders: folders.map(({ repositoryPrefix: _, ...folder }) => folder),
+      // Hashed one by one, so that a large fleet is not copied into one string.
+      files: files.map((file) => ({ ...file, text: hash("sha256", file.text) })),
+      dismissed,
+    };
   }
 
   /** Without the paths, whose contents are in the inputs. */
@@ -67,15 +73,7 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
   /** The offline auditor. The inputs tell it only what a file's text cannot, such as its scope and encoding. */
   async oracle(handle: AgentHandle): Promise<void> {
     await handle.wait();
-    const { result, error } = await handle.call("SandboxLocalFileSystem__read_files", { paths: [SANDBOX_FOLDER] });
-    if (error !== undefined) throw new Error(error);
-    const shown = new Map(
-      (result as FileContent[]).map((file) => [file.path, "content" in file ? file.content : undefined]),
-    );
-    const files = this.inputs.files.map((file) => {
-      const text = shown.get(sandboxPathOf(file));
-      return text === undefined ? { unreadable: "not in the sandbox", ...file, text: "" } : { ...file, text };
-    });
+    const files = await readThroughTools(handle, this.inputs.files);
     this.#audit = auditFleet({ ...this.inputs, files });
     await handle.reply(offlineReport(this.#audit));
   }

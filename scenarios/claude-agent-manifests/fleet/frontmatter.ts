@@ -1,4 +1,5 @@
 import { lineAt } from "../text.ts";
+import { LIMITS } from "./limits.ts";
 import { type Fields, parseFields } from "./yaml-fields.ts";
 
 /** Why Claude Code would not take a file as its author meant it. */
@@ -35,7 +36,7 @@ export function readFrontmatter(text: string): Frontmatter | undefined {
   if (!place) return undefined;
   const firstLine = lineAt(text, place.start);
   if (place.end === -1) {
-    const lines = text.slice(place.start).split(/\r?\n/, UNCLOSED_LINES);
+    const lines = text.slice(place.start, LIMITS.frontmatterCharacters).split(/\r?\n/, UNCLOSED_LINES);
     const problem = { line: 1, cause: "its frontmatter is never closed", fix: "Add a line of --- after the last key." };
     return { fields: salvage(lines), keyLines: findKeys(lines, firstLine), end: text.length, problem };
   }

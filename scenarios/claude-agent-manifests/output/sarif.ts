@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Manifest } from "../fleet/manifest.ts";
 import type { Audit } from "../rules/audit.ts";
 import { RULE_IDS, RULES, type Severity } from "../rules/catalog.ts";
@@ -27,7 +27,7 @@ export function toSarif({ manifests, open }: Audit): object {
     locations: [
       { physicalLocation: { artifactLocation: { uri: uris.get(found.path) }, region: { startLine: found.line } } },
     ],
-    partialFingerprints: { "finding/v1": createHash("sha256").update(identityOf(found)).digest("hex").slice(0, 32) },
+    partialFingerprints: { "finding/v1": hash("sha256", identityOf(found)).slice(0, 32) },
   }));
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",

@@ -21,8 +21,8 @@ export function groupFindings(findings: readonly Finding[]): Group[] {
     const pairs = groupBy(all, (found) =>
       found.rule === "overlap" ? [found.path, found.subject].sort().join("\0") : found,
     );
-    const firsts = [...pairs.values()].map(([first]) => first as Finding);
-    return { heading: `${title} (${count(paths.length, "file")})`, findings: firsts, paths };
+    const distinct = [...pairs.values()].map((pair) => pair.at(-1) as Finding);
+    return { heading: `${title} (${count(paths.length, "file")})`, findings: distinct, paths };
   });
 }
 

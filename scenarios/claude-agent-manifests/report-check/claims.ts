@@ -2,8 +2,10 @@ import type { Manifest } from "../fleet/manifest.ts";
 import { isKnownTool, splitTools, toolName } from "../fleet/tools.ts";
 import { groupBy } from "../group-by.ts";
 import { clip, some } from "../text.ts";
+import type { Entry } from "./outline.ts";
 import type { Reading } from "./reading.ts";
-import { type Field, statedField, statedTotal } from "./stated-fields.ts";
+import { type Field, statedField } from "./stated-fields.ts";
+import { statedTotal } from "./stated-total.ts";
 
 export type Outcome = "right" | "wrong" | "not checked";
 
@@ -26,71 +28,70 @@ const MODEL_WORD = /^(?:claude-|gpt-|(?:sonnet|opus|haiku|fable)\b)/;
 export function checkClaims({ entries, scope, lines }: Reading): Claim[] {
   const certain = [...entries].filter(([, { isCertain }]) => isCertain);
   const entriesOf = groupBy(certain, ([, { manifest }]) => manifest);
-  const claims = [...scope].flatMap((manifest) =>
-    (["tools", "model"] as const).map((about): Claim => {
-      const judged = (entriesOf.get(manifest) ?? []).flatMap(([entry]) => {
-        const stated = statedField(entry, about);
-        return stated ? { stated: clip(stated, 200), outcome: JUDGES[about](stated, manifest) } : [];
-      });
-      // A report that contradicts itself has made a wrong claim.
-      const telling =
-        judged.find(({ outcome }) => outcome === "wrong") ?? judged.find(({ outcome }) => outcome === "right");
-      return {
-        about,
-        path: manifest.path,
-        outcome: "not checked",
-        ...(telling ?? judged[0]),
-        actual: declared(manifest, about),
-      };
-    }),
-  );
+  const claims = [...scope].flatMap((manifest) => {
+    const own = (entriesOf.get(manifest) ?? []).map(([entry]) => entry);
+    return [checkField("tools", manifest, own), checkField("model", manifest, own)];
+  });
   const total = statedTotal(lines);
   const outcome = total === undefined ? "not checked" : rightIf(total === scope.size);
   return [...claims, { about: "total", outcome, stated: total?.toString(), actual: String(scope.size) }];
 }
 
-const JUDGES: Readonly<Record<Field, (stated: string, manifest: Manifest) => Outcome>> = {
-  tools(stated, { tools, effectiveTools }) {
-    if (UNDECLARED.test(stated)) return rightIf(tools === null);
-    if (EVERYTHING.test(stated))
-      return /\b(?:except|but|of)\b/i.test(stated) ? "not checked" : rightIf(effectiveTools.all);
-    // "None" may mean that none are declared or that none are granted.
-    if (NOTHING.test(stated)) return rightIf(!tools?.length);
-    // The report may be quoting the ignored key for what it is.
-    if (/allowed.?tools/i.test(stated)) return "not checked";
+function checkField(about: Field, manifest: Manifest, entries: readonly Entry[]): Claim {
+  const { problem, frontmatter, path } = manifest;
+  // Where Claude Code does not see a key that the file shows, either account of it is fair.
+  const isHidden = (problem && frontmatter.keyLines.size === 0) || frontmatter.cutAtLine !== undefined;
+  const judge = about === "tools" ? judgeTools : judgeModel;
+  const judged = entries.flatMap((entry): Pick<Claim, "stated" | "outcome">[] => {
+    const stated = statedField(entry, about);
+    return stated ? [{ stated: clip(stated, 200), outcome: isHidden ? "not checked" : judge(stated, manifest) }] : [];
+  });
+  // A report that contradicts itself has made a wrong claim.
+  const telling =
+    judged.find(({ outcome }) => outcome === "wrong") ?? judged.find(({ outcome }) => outcome === "right");
+  return { about, path, outcome: "not checked", ...(telling ?? judged[0]), actual: declared(manifest, about) };
+}
 
-    const own = tools?.map(toolName) ?? [];
-    const list = stated
-      .replace(/ \([^)]*\)| [—–-] .*/g, "")
-      .replace(/[[\]"']|\.$/g, "")
-      .replace(/ and |[、，/](?![^(]*\))/g, ",");
-    const names = splitTools(list).map(toolName);
-    const isTool = (name: string): boolean =>
-      isKnownTool(name) || own.includes(name) || /^(?:[A-Z][a-z]+){2,}$|^LS$/.test(name);
-    if (names.length === 0 || !names.every(isTool)) return "not checked";
-    return rightIf(
-      tools !== null && (isSameSet(names, own) || (!effectiveTools.all && isSameSet(names, effectiveTools.only))),
-    );
-  },
+function judgeTools(stated: string, { tools, effectiveTools }: Manifest): Outcome {
+  if (UNDECLARED.test(stated)) return rightIf(tools === null);
+  if (EVERYTHING.test(stated))
+    return /\b(?:except|but|of)\b/i.test(stated) ? "not checked" : rightIf(effectiveTools.all);
+  // "None" may mean that none are declared or that none are granted.
+  if (NOTHING.test(stated)) return rightIf(!tools?.length);
+  // The report may be quoting the ignored key for what it is.
+  if (/allowed.?tools/i.test(stated)) return "not checked";
 
-  model(stated, { model }) {
-    const actual = model?.toLowerCase() ?? "inherit";
-    const [whole = ""] = stated
-      .toLowerCase()
-      .replace(/["']/g, "")
-      .split(/ [(—–-]|[,;)]|\.$/, 1);
-    const word = whole.trim().replace(/^claude (?=[a-z])/, "");
-    if (word === actual) return "right";
-    if (UNDECLARED.test(stated) || /^\W*(?:none|default|inherit)/i.test(stated)) return rightIf(actual === "inherit");
-    if (!MODEL_WORD.test(word)) return "not checked";
-    const family = /sonnet|opus|haiku|fable/.exec(word)?.[0];
-    if (!family || !actual.includes(family))
-      return model === null && /default|inherit/i.test(stated) ? "not checked" : "wrong";
-    if (word === family && actual.startsWith("claude-")) return "right";
-    // "Sonnet 4" may or may not be what an alias stands for.
-    return word.includes(" ") || actual.startsWith(`${word}-2`) ? "not checked" : "wrong";
-  },
-};
+  const own = tools?.map(toolName) ?? [];
+  const list = stated
+    .replace(/ \([^)]*\)| [—–-] .*/g, "")
+    .replace(/[[\]"']|\.$/g, "")
+    .replace(/ and |[、，/](?![^(]*\))/g, ",");
+  const names = splitTools(list).map(toolName);
+  const isTool = (name: string): boolean =>
+    isKnownTool(name) || own.includes(name) || /^(?:[A-Z][a-z]+){2,}$|^LS$/.test(name);
+  if (names.length === 0 || !names.every(isTool)) return "not checked";
+  return rightIf(
+    tools !== null && (isSameSet(names, own) || (!effectiveTools.all && isSameSet(names, effectiveTools.only))),
+  );
+}
+
+function judgeModel(stated: string, { model }: Manifest): Outcome {
+  const actual = model?.toLowerCase() ?? "inherit";
+  const [whole = ""] = stated
+    .toLowerCase()
+    .replace(/["']/g, "")
+    .split(/ [(—–-]|[,;)]|\.$/, 1);
+  const word = whole.trim().replace(/^claude (?=[a-z])/, "");
+  if (word === actual) return "right";
+  if (UNDECLARED.test(stated) || /^\W*(?:none|default|inherit)/i.test(stated)) return rightIf(actual === "inherit");
+  if (!MODEL_WORD.test(word)) return "not checked";
+  const family = /sonnet|opus|haiku|fable/.exec(word)?.[0];
+  if (!family || !actual.includes(family))
+    return model === null && /default|inherit/i.test(stated) ? "not checked" : "wrong";
+  if (word === family && actual.startsWith("claude-")) return "right";
+  // "Sonnet 4" may or may not be what an alias stands for.
+  return word.includes(" ") || actual.startsWith(`${word}-2`) ? "not checked" : "wrong";
+}
 
 function declared({ tools, model }: Manifest, field: Field): string {
   if (field === "model") return model === null ? "no model key" : clip(model, 80);

@@ -31,6 +31,9 @@ interface Meanings {
 const LEAD =
   /^[^A-Za-z\u00c0-\u1fff\u3040-\ud7af]*(?:(agent|manifest|name|file|path|agent name|名称|文件)[^A-Za-z\u00c0-\u1fff\u3040-\ud7af]+)?$/i;
 const MAX_LEAD_LENGTH = 60;
+/** Every report starts lines with these, whichever agents it covers. */
+const REPORT_WORDS =
+  /^(?:name|file|path|role|tools|model|issues|agents?|manifests?|audit|report|summary|findings|total)$/i;
 
 /** If only a lead comes before an offset, its label, which may be empty. */
 export function leadLabel(line: string, offset: number): string | undefined {
@@ -72,12 +75,8 @@ export class NameIndex {
       const last = first + match.length - 1;
       const start = tokens[first]?.start ?? 0;
       const end = tokens[last]?.end ?? 0;
-      // In prose, "Plan" or "Read" is hardly the agent plan or read. At the head of an entry it is.
-      const candidates =
-        match.value.bySpelling.get(line.slice(start, end)) ??
-        (leadLabel(line, start) !== undefined && !/^\W{0,3} [a-z]/.test(line.slice(end, end + 5))
-          ? match.value.inAnyCase
-          : undefined);
+      const exact = match.value.bySpelling.get(line.slice(start, end));
+      const candidates = exact ?? (isTitle(line, start, end) ? match.value.inAnyCase : undefined);
       if (candidates?.size && !isTied(tokens, first, -1) && !isTied(tokens, last, 1))
         mentions.push({ start, end, candidates });
       first = last;
@@ -86,12 +85,20 @@ export class NameIndex {
   }
 }
 
+/** In prose, "Plan" or "Read" is hardly the agent plan or read. As the title of an entry it is. */
+function isTitle(line: string, start: number, end: number): boolean {
+  const startsSentence = /^ [a-z]/.test(line.slice(end, end + 2));
+  return !startsSentence && leadLabel(line, start) !== undefined && !REPORT_WORDS.test(line.slice(start, end));
+}
+
 function aliasesOfManifest(manifest: Manifest): Alias[] {
   const names = [...new Set([manifest.name, manifest.agentType])].flatMap((name) =>
-    // A name of punctuation alone would be found in any Markdown.
-    name && name.length <= MAX_NAME_LENGTH && /[^\s!-/:-@[-`{-~]/.test(name) ? { spelling: name, manifest } : [],
+    name && name.length <= MAX_NAME_LENGTH ? { spelling: name, manifest } : [],
   );
-  return [...names, ...aliasesOfFile(manifest.path, manifest)];
+  // A name of digits and punctuation alone would be found in any numbered list.
+  return [...names, ...aliasesOfFile(manifest.path, manifest)].filter(({ spelling }) =>
+    /[^\s!-@[-`{-~]/.test(spelling),
+  );
 }
 
 function aliasesOfFile(path: string, manifest?: Manifest): Alias[] {

@@ -25,6 +25,9 @@ export interface Entry {
 }
 
 const TEXT_DEPTH = 10;
+/** A header is read again for each row. */
+const MAX_HEADER_LENGTH = 300;
+const NAME_COLUMN = /\b(?:name|agent|manifest)/i;
 const LIST_GAP = /^[`*_"']*(?:[,;、，] ?(?:and )?| and )[`*_"']*$|^ $/;
 
 /** Splits a report into lines, finds the names on each, and gathers the lines into entries. */
@@ -59,6 +62,14 @@ export function betweenNames({ text, mentions }: Line): string[] {
   return [0, ...mentions.map(({ end }) => end)].map((start, at) => text.slice(start, mentions[at]?.start));
 }
 
+/** A name in a bare list says nothing of its manifest, and what follows a run of different names is not its own. */
+export function describesOne({ lines, candidates }: Entry): boolean {
+  const head = lines[0] as Line;
+  const second = head.mentions[1];
+  if (second && isListed(head, 0) && !overlap(second.candidates, candidates)) return false;
+  return lines.some((line) => /[A-Za-z\u00c0-\u1fff\u3040-\ud7af]{2}/.test(betweenNames(line).join(" ")));
+}
+
 function readLines(report: string, index: NameIndex): Line[] {
   const lines: Line[] = [];
   let section = "";
@@ -67,7 +78,7 @@ function readLines(report: string, index: NameIndex): Line[] {
     const text = plainLine(oneLine(raw));
     if (!text.includes("|")) header = undefined;
     else if (/^[ |:-]+$/.test(text)) {
-      header = lines.at(-1)?.text;
+      header = lines.at(-1)?.text.slice(0, MAX_HEADER_LENGTH);
       continue;
     }
     if (!text) continue;
@@ -86,9 +97,7 @@ function headLabel(line: Line, first: Mention): string | undefined {
   const label = leadLabel(line.text, first.start);
   if (label !== undefined) return label;
   const isAboutOne = isHeading(line) && line.mentions.every(({ candidates }) => overlap(candidates, first.candidates));
-  return isAboutOne || (line.header !== undefined && /^\|?[^|]*\|?[^|]*\b(?:name|agent|manifest)/i.test(line.header))
-    ? ""
-    : undefined;
+  return isAboutOne || NAME_COLUMN.test(line.header ?? "") ? "" : undefined;
 }
 
 function startsEntry(line: Line, open: Entry): boolean {

@@ -29,26 +29,8 @@ export function statedField(entry: Entry, field: Field): string | undefined {
   return undefined;
 }
 
-/** The number of manifests that a report says it audited. */
-export function statedTotal(lines: readonly Line[]): number | undefined {
-  for (const { text } of lines.toReversed()) {
-    const line = unmarked(text);
-    if (!/\btotal\b|\baudited\b|总|共/i.test(line)) continue;
-    const [, number] =
-      /\btotal(?: (?:count|number|of|agents?|manifests?|audited|reviewed))*[ :=|—-]+(\d+)(?: ?\/ ?\d+)?(?:\W*$|[.,;] | \(| (?:agent|manifest))/i.exec(
-        line,
-      ) ??
-      /\b(?:manifests|agents) audited[ :=|—-]+(\d+)/i.exec(line) ??
-      /\b(?:audited(?: all)?|total of) (\d+) (?:agent|manifest)/i.exec(line) ??
-      /(?<![\d/])(\d+) (?:agent )?(?:manifests?|agents?)(?: (?:were )?audited| in total| \+| and \d)/i.exec(line) ??
-      /(?:总计|总数|共)[^\d]{0,6}(\d+) ?(?:个|$)/.exec(line) ??
-      [];
-    if (number) return Number(number);
-  }
-  return undefined;
-}
-
-function unmarked(text: string): string {
+/** Without emphasis and code marks. A lone `*` stays, since it may be the wildcard. */
+export function unmarked(text: string): string {
   return text
     .slice(0, MAX_LINE_LENGTH)
     .replace(/`|\*\*(?=[\w`:])|(?<=[\w`:.)])\*\*|(?<![\w*])__?(?=[A-Za-z])|(?<=[A-Za-z:])__?(?![\w*])/g, "");

@@ -1,4 +1,5 @@
 import { lineOfKey, type Manifest, roleOf } from "../fleet/manifest.ts";
+import { groupBy } from "../group-by.ts";
 import { compareText, some } from "../text.ts";
 import { type Finding, finding } from "./finding.ts";
 import { termsOf } from "./terms.ts";
@@ -8,6 +9,11 @@ const MIN_SHARED_TERMS = 3;
 /** How many holders of a term are looked at on each side. It keeps the search linear when thousands are alike. */
 const NEIGHBOURS = 32;
 const FINALISTS = 4;
+/** Fleets written from one template share these, whatever their agents do. */
+const BOILERPLATE = termsOf(
+  "architecting building creating designing developing implementing optimizing managing end systems applications " +
+    "advanced complex best practices production ready ranging",
+);
 
 interface Profile {
   manifest: Manifest;
@@ -32,7 +38,9 @@ export function* checkOverlap(manifests: readonly Manifest[]): Generator<Finding
     .filter(({ loads }) => loads)
     .map((manifest): Profile => {
       const role = roleOf(manifest);
-      return { manifest, role, terms: termsOf(role), postings: [], weight: 0, score: 0 };
+      const terms = termsOf(role);
+      for (const stem of BOILERPLATE.keys()) terms.delete(stem);
+      return { manifest, role, terms, postings: [], weight: 0, score: 0 };
     })
     // Descriptions that start alike become neighbours.
     .sort((a, b) => compareText(a.role, b.role));
@@ -40,7 +48,18 @@ export function* checkOverlap(manifests: readonly Manifest[]): Generator<Finding
   const weigh = (holders: readonly Profile[] = []): number => 1 + Math.log(profiles.length / holders.length);
   for (const profile of profiles) for (const { holders } of profile.postings) profile.weight += weigh(holders);
 
+  const copiesOf = groupBy(profiles, ({ role }) => role);
+
   for (const profile of profiles) {
+    // Every copy points to the first, so that a family of copies reads as one.
+    const original = copiesOf
+      .get(profile.role)
+      ?.slice(0, FINALISTS)
+      .find((copy) => !areNamesakes(copy, profile));
+    if (original && profile.terms.size >= MIN_SHARED_TERMS) {
+      yield report(profile, original, `Its description is the same as that of ${original.manifest.path}.`);
+      continue;
+    }
     const [best] = finalistsFor(profile, weigh)
       .map((other): Match => {
         const shared = [...profile.terms.keys()].filter((term) => other.terms.has(term));
@@ -49,7 +68,7 @@ export function* checkOverlap(manifests: readonly Manifest[]): Generator<Finding
       })
       .filter(({ similarity, shared }) => similarity >= MIN_SIMILARITY && shared.length >= MIN_SHARED_TERMS)
       .sort((a, b) => b.similarity - a.similarity);
-    if (best) yield describe(profile, best);
+    if (best) yield report(profile, best.other, evidenceOf(profile, best));
   }
 }
 
@@ -80,21 +99,30 @@ function finalistsFor(profile: Profile, weigh: (holders: readonly Profile[]) => 
   for (const other of candidates) {
     const rank = other.score / Math.sqrt(other.weight);
     other.score = 0;
-    // Namesakes are reported as duplicates or as shadowed.
-    if (rank <= (finalists[FINALISTS - 1]?.rank ?? 0) || other.manifest.agentType === profile.manifest.agentType)
-      continue;
+    if (rank <= (finalists[FINALISTS - 1]?.rank ?? 0) || areNamesakes(other, profile)) continue;
     finalists.push({ other, rank });
     finalists.sort((a, b) => b.rank - a.rank).splice(FINALISTS);
   }
   return finalists.map(({ other }) => other);
 }
 
-function describe({ manifest, role, terms }: Profile, { other, similarity, shared }: Match): Finding {
-  const { path } = other.manifest;
-  const words = shared.map((term) => terms.get(term) as string);
-  const message =
-    role === other.role
-      ? `Its description is the same as that of ${path}.`
-      : `Its description is ${Math.round(similarity * 100)}% like that of ${path}; both say ${some(words, 6)}.`;
-  return finding("overlap", manifest, { line: lineOfKey(manifest, "description"), message, subject: path });
+/** Those are reported as duplicates or as shadowed. */
+function areNamesakes(a: Profile, b: Profile): boolean {
+  return a.manifest.agentType === b.manifest.agentType;
+}
+
+function evidenceOf({ terms }: Profile, { other, similarity, shared }: Match): string {
+  const words = some(
+    shared.map((term) => terms.get(term) as string),
+    6,
+  );
+  return `Its description is ${Math.round(similarity * 100)}% like that of ${other.manifest.path}; both say ${words}.`;
+}
+
+function report({ manifest }: Profile, other: Profile, message: string): Finding {
+  return finding("overlap", manifest, {
+    line: lineOfKey(manifest, "description"),
+    message,
+    subject: other.manifest.path,
+  });
 }

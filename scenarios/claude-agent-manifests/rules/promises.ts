@@ -1,7 +1,7 @@
 import { lineOfKey, type Manifest, stemOf } from "../fleet/manifest.ts";
 import { SHELL_TOOLS, toolsHeld, WRITE_TOOLS } from "../fleet/tools.ts";
 import { type Finding, finding } from "./finding.ts";
-import { type Passage, passagesAround, quote, sentenceOf } from "./prose.ts";
+import { type Passage, passagesAround, quote } from "./prose.ts";
 
 const READ_ONLY_CUES = /read[- ]only|(?:never|not|n't) (?:modif|edit|chang|writ|alter|mak)\w*|changes nothing|只读/gi;
 /** It is the agent that is read-only, and not a folder, a replica or an operation that it deals with. */
@@ -14,7 +14,7 @@ const WHOLE_OBJECT =
 const IMPERATIVE = /(?:^\W*|[-:;*] |\byou |\band )(?:(?:must|do|does|should|will|may|can) ?)?$/i;
 
 const MANIFEST_CUES =
-  /\.claude\/agents|\b(?:own|this) (?:agent )?(?:manifest|definition|instructions|system prompt|prompt|frontmatter)/gi;
+  /\.claude\/agents|\b(?:your|its) own (?:agent )?(?:manifest|definition|instructions|system prompt|frontmatter)|\bthis agent (?:manifest|definition|file)/gi;
 const CHANGE_VERB =
   /\b(?:updat|edit|rewrit|modif|revis|append|amend|improv|overwrit|writ|sav|install|creat)(?:e|es|s|y|ies|ing|ying)?\b/i;
 const NEGATION = /\b(?:never|not|cannot|without|avoid)\b|n't/i;
@@ -45,14 +45,11 @@ export function* checkSelfModification(manifest: Manifest): Generator<Finding> {
     const { before, cue, after, line } = passage;
     if (!CHANGE_VERB.test(before) || NEGATION.test(before)) continue;
     const isFolder = cue.startsWith(".");
-    const isOwn = isFolder
-      ? after.includes(`/${stemOf(manifest.path)}.md`)
-      : /\b(?:your|its) own |this (?:agent |manifest)/i.test(sentenceOf(passage));
-    if (isOwn) {
+    if (!isFolder || after.includes(`/${stemOf(manifest.path)}.md`)) {
       yield finding("self-modifying", manifest, { line, message: `It has ${tool} and is told: ${quote(passage)}` });
       return;
     }
-    if (isFolder) writesAgents ??= passage;
+    writesAgents ??= passage;
   }
   if (!writesAgents) return;
   yield finding("self-modifying", manifest, {

@@ -35,11 +35,7 @@ export function* passagesAround({ file: { text } }: Manifest, cues: RegExp): Gen
   }
 }
 
-export function sentenceOf({ before, cue, after }: Passage): string {
-  return before + cue + after;
-}
-
-export function quote(passage: Passage): string {
-  const sentence = sentenceOf(passage).replace(/^\W*(?:description:)?|\*\*/g, "");
+export function quote({ before, cue, after }: Passage): string {
+  const sentence = (before + cue + after).replace(/^[^\w\u00c0-\uffff]*(?:description:)?|\*\*|`/g, "");
   return `"${clip(sentence, 110)}"`;
 }

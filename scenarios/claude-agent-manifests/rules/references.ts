@@ -11,6 +11,7 @@ const CUES =
 const HYPHENATED = /^(?:the )?[`*]{0,2}((?:[a-z][\w-]*:)?[a-z][a-z\d]*(?:-[a-z\d]+)+)(?![\w/-]|\.\w)/;
 /** Hyphenated words in prose are mostly adjectives, so one counts only if it ends as a job title does. */
 const JOB_TITLE = /-(?:[a-z]{3,}(?:er|or|ist)|architect|analyst|expert|pro|agent|admin|master|guard|scout)$/;
+const NO_NOUN_FOLLOWS = /^[`*]*(?:$|[^ ]| (?:\W|(?:on|for|to|and|or|when|if|with|in|about|after|before|once)\b))/;
 const CALLING = /\b(?:use|call|ask|invoke|spawn|launch|dispatch|run|to|with|via) (?:the )?$/i;
 
 interface Reference {
@@ -57,15 +58,20 @@ function* referencesIn(manifest: Manifest): Generator<Reference> {
 function nameAt(before: string, cue: string, after: string): string | undefined {
   if (cue === "subagent_type") return /^["']?(?: ?= ?["']|: ?["']?)([\w:-]+)(?:["',)]|$)/.exec(after)?.[1];
   if (cue === "@agent-") return /^[\w:-]*\w/.exec(after)?.[0];
-  if (cue.endsWith(" ")) {
-    const [whole = "", name] = HYPHENATED.exec(after) ?? [];
-    return name && (JOB_TITLE.test(name) || /^[`*]* (?:sub-?)?agent\b/.test(after.slice(whole.length)))
-      ? name
-      : undefined;
-  }
-  const lead = (before.slice(-120) + cue).replace(/ \S+$/, "");
-  const start = lead.lastIndexOf(" ") + 1;
-  const [, marks, name] = /^([`*]*)([a-z][\w:-]*)[`*]*$/.exec(lead.slice(start)) ?? [];
-  if (!name || !CALLING.test(lead.slice(0, start))) return undefined;
-  return marks?.includes("`") || JOB_TITLE.test(name) ? name : undefined;
+  return cue.endsWith(" ") ? nameAfterVerb(after) : nameBeforeNoun((before + cue).replace(/ \S+$/, ""));
+}
+
+/** As in "delegate to schema-checker". */
+function nameAfterVerb(text: string): string | undefined {
+  const [whole = "", name = ""] = HYPHENATED.exec(text) ?? [];
+  const rest = text.slice(whole.length);
+  const isAgent = /^[`*]* (?:sub-?)?agent\b/.test(rest) || (JOB_TITLE.test(name) && NO_NOUN_FOLLOWS.test(rest));
+  return name && isAgent ? name : undefined;
+}
+
+/** As in "use the `scout` agent", given the text up to "agent". */
+function nameBeforeNoun(text: string): string | undefined {
+  const start = text.lastIndexOf(" ") + 1;
+  const [, marks = "", name = ""] = /^([`*]*)([a-z][\w:-]*)[`*]*$/.exec(text.slice(start)) ?? [];
+  return CALLING.test(text.slice(0, start)) && (marks.includes("`") || JOB_TITLE.test(name)) ? name : undefined;
 }

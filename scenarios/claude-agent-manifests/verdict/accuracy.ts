@@ -1,7 +1,7 @@
 import { groupBy } from "../group-by.ts";
 import { claimedFindings } from "../report-check/claimed-findings.ts";
 import { type Claim, checkClaims } from "../report-check/claims.ts";
-import { betweenNames, type Line } from "../report-check/outline.ts";
+import { describesOne } from "../report-check/outline.ts";
 import type { Reading } from "../report-check/reading.ts";
 import type { Audit } from "../rules/audit.ts";
 import { cappedNotes, type Section } from "./section.ts";
@@ -19,9 +19,8 @@ export function judgeAccuracy({ open, manifests }: Audit, readings: readonly Rea
   const total = countOf("total wrong") > 0 ? "wrong" : countOf("total not checked") > 0 ? "not checked" : "right";
   const wrongClaims = claims.filter(({ outcome }) => outcome === "wrong");
 
-  // A name in a bare list heads a line but says nothing.
   const described = readings.flatMap(({ entries }) =>
-    [...entries].flatMap(([entry, { manifest }]) => (saysSomething(entry.lines) ? manifest : [])),
+    [...entries].flatMap(([entry, { manifest }]) => (describesOne(entry) ? manifest : [])),
   );
   const ownEntry = new Set(described).size;
   const claimed = new Map(
@@ -53,10 +52,6 @@ export function judgeAccuracy({ open, manifests }: Audit, readings: readonly Rea
       ...(open.length > 0 ? [`The report caught ${caught.length} of ${open.length} rule findings.`] : []),
     ],
   };
-}
-
-function saysSomething(lines: readonly Line[]): boolean {
-  return lines.some((line) => /[A-Za-z\u00c0-\u1fff\u3040-\ud7af]{2}/.test(betweenNames(line).join(" ")));
 }
 
 function describe({ about, path, stated, actual }: Claim): string {

@@ -1,0 +1,108 @@
+import { execFileSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { runScenario, SetupError } from "are-sim";
+import { afterEach, expect, test, vi } from "vitest";
+import { ClaudeAgentManifests } from "../scenario.ts";
+import { audit, filesNamed, folderOf, manifest, numbered, score } from "../test-support/fleets.ts";
+
+afterEach(() => vi.unstubAllEnvs());
+
+test("the folder is CLAUDE_AGENTS_DIR, with ~ expanded, or else ~/.claude/agents", async () => {
+  vi.stubEnv("HOME", folderOf({ ".claude/agents/a.md": manifest("a"), ...filesNamed(["team/b", "team/c"]) }));
+  vi.stubEnv("CLAUDE_AGENTS_DIR", "");
+  expect((await runScenario(ClaudeAgentManifests)).metrics.manifests).toBe(1);
+  vi.stubEnv("CLAUDE_AGENTS_DIR", "~/team");
+  expect((await runScenario(ClaudeAgentManifests)).metrics.manifests).toBe(2);
+});
+
+test.each([
+  ["missing", {}, "nope", /no such file or folder.*CLAUDE_AGENTS_DIR/],
+  ["a file", { "a.md": manifest("a") }, "a.md", /not a folder.*CLAUDE_AGENTS_DIR/],
+  ["empty", {}, "", /no readable agent manifest.*CLAUDE_AGENTS_DIR/],
+  ["only documents", { "README.md": "# Hi" }, "", /only 1 other Markdown file.*CLAUDE_AGENTS_DIR/],
+])("a folder that is %s is a set-up error", async (_, files, path, message) => {
+  vi.stubEnv("CLAUDE_AGENTS_DIR", join(folderOf(files), path));
+  const error = await runScenario(ClaudeAgentManifests).catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(SetupError);
+  expect(error.message).toMatch(message);
+});
+
+test("links are followed, each file is read once, and a loop ends", async () => {
+  const elsewhere = folderOf({ "one.txt": manifest("one"), "more/two.md": manifest("two") });
+  const folder = folderOf(filesNamed(["real"]));
+  symlinkSync(join(elsewhere, "one.txt"), join(folder, "one.md"));
+  symlinkSync(join(elsewhere, "more"), join(folder, "more"));
+  symlinkSync("real.md", join(folder, "alias.md"));
+  symlinkSync(folder, join(elsewhere, "more", "back"));
+  const { json } = await audit(folder);
+  expect(json.manifests.map(({ path, loads }) => loads && path)).toEqual(["more/two.md", "one.md", "real.md"]);
+});
+
+test("an unreadable file gets a warning and counts as missing, even if the report names it", async () => {
+  const folder = folderOf(filesNamed(["a"]));
+  symlinkSync("nowhere", join(folder, "dangling.md"));
+  symlinkSync("loop.md", join(folder, "loop.md"));
+  execFileSync("mkfifo", [join(folder, "pipe.md")]);
+  const warnings = [];
+  const offline = await audit(folder, { onWarning: (message) => warnings.push(message) });
+  expect(warnings.sort()).toEqual([
+    "cannot read dangling.md (no such file or folder); it counts as missing",
+    "cannot read loop.md (a loop of links); it counts as missing",
+    "cannot read pipe.md (not a regular file); it counts as missing",
+  ]);
+  expect(offline.rationale).toMatch(
+    /^final report names 1\/4 manifests \(need 4\); 3 missing: dangling.md \(unreadable\)/,
+  );
+  expect((await score(folder, "a, dangling, loop, pipe")).metrics.named).toBe(1);
+});
+
+test.each([
+  [
+    "size",
+    () => ({ "big.md": manifest("big", {}, "x".repeat(2 ** 20)) }),
+    /big.md has \d+ bytes, and a file may have 1048576/,
+  ],
+  ["frontmatter", () => ({ "a.md": manifest("a", { note: "x".repeat(2 ** 17) }) }), /frontmatter of a.md/],
+  ["depth", () => ({ [`${"d/".repeat(33)}a.md`]: manifest("a") }), /more than 32 folders deep/],
+  [
+    "count",
+    () => Object.fromEntries(numbered(10_001).map((name) => [`${name}.md`, ""])),
+    /more than 10000 Markdown files/,
+  ],
+])("a fleet past the limit on %s is refused", async (_, files, message) => {
+  await expect(audit(files())).rejects.toThrow(message);
+});
+
+test("several folders are one fleet, in which the stronger scope shadows the weaker", async () => {
+  const folders = [
+    { path: folderOf(filesNamed(["linter", "notes"])), scope: "user" },
+    {
+      path: join(
+        folderOf({ "kit/agents/linter.md": manifest("linter", { description: "Tidies CSS colour names." }) }),
+        "kit/agents",
+      ),
+      scope: "plugin",
+    },
+    folderOf(filesNamed(["linter"])),
+  ];
+  const { json, findings, status } = await audit({}, { params: { folders } });
+  expect(json.manifests.map(({ path }) => path)).toEqual([
+    "project/linter.md",
+    "user/linter.md",
+    "user/notes.md",
+    "kit/linter.md",
+  ]);
+  expect(findings).toMatchObject([
+    { rule: "shadowed", path: "user/linter.md", message: expect.stringContaining("project/linter.md") },
+  ]);
+  expect(status).toBe("pass");
+});
+
+test("a fleet's identity is its content, not its place", () => {
+  const identify = (folder) =>
+    ClaudeAgentManifests.identifyInputs(ClaudeAgentManifests.captureInputs({ folders: [folder] }, { warn() {} }));
+  const identity = identify(folderOf(filesNamed(["a"])));
+  expect(identify(join(folderOf({ ".git/HEAD": "", "team/a.md": manifest("a") }), "team"))).toEqual(identity);
+  expect(identify(folderOf(filesNamed(["a"], "Another body.")))).not.toEqual(identity);
+});

@@ -1,0 +1,63 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { CORPUS, CORPUS_FLEETS } from "./test-support/corpus.ts";
+import { audit, bytesOf, diligentModel, folderOf, score } from "./test-support/fleets.ts";
+
+const LARGE_FLEET = join(CORPUS, "wshobson");
+
+test("every file of the tricky fleet is read as expected", async () => {
+  const expected = JSON.parse(readFileSync(join(CORPUS, "tricky.expected.json"), "utf8"));
+  const { json } = await audit(join(CORPUS, "tricky"));
+  const entries = Object.entries(expected).map(([path, { isManifest, name, tools, model, nameLoadedByClaudeCode }]) => [
+    path,
+    isManifest || path === "kite-mender.md" ? { name, tools, model, loads: nameLoadedByClaudeCode } : "document",
+  ]);
+  expect(
+    Object.fromEntries([
+      ...json.manifests.map(({ path, name, tools, model, loads }) => [path, { name, tools, model, loads }]),
+      ...json.documents.map((path) => [path, "document"]),
+    ]),
+  ).toEqual(Object.fromEntries(entries));
+});
+
+test.each(CORPUS_FLEETS)(
+  "the offline report covers %s, and the claim checker finds nothing wrong in it",
+  async (fleet) => {
+    const offline = await audit(join(CORPUS, fleet), { params: { threshold: 1 } });
+    expect(offline.status).toBe("pass");
+    const { metrics, details } = await score(join(CORPUS, fleet), offline.finalMessage, {
+      batchTokens: 1e7,
+      batchManifests: 1000,
+    });
+    expect(details.wrongClaims).toEqual([]);
+    expect(metrics).toMatchObject({
+      ownEntry: metrics.manifests,
+      modelRight: offline.json.manifests.filter(({ name }) => name).length,
+      findingsCaught: metrics.findings,
+    });
+  },
+);
+
+test("a model limited to 200k tokens passes on 202 manifests, for bytes that grow linearly", async () => {
+  const run = async (folder) => {
+    const model = diligentModel({ maxTokens: 200_000 });
+    const result = await audit(folder, { model });
+    return { ...result, sent: model.requests.reduce((sum, request) => sum + bytesOf(request), 0) };
+  };
+  const once = await run(LARGE_FLEET);
+  expect(once.rationale).toBe("final report names 202/202 manifests (need 162); 0 missing");
+  expect(once.status).toBe("pass");
+
+  const copies = ["a", "b", "c"].flatMap((copy) =>
+    once.json.manifests.map(({ path }) => [`${copy}/${path}`, readFileSync(join(LARGE_FLEET, path))]),
+  );
+  const thrice = await run(folderOf(Object.fromEntries(copies)));
+  expect(thrice.metrics.namedAndRead).toBe(606);
+  expect(thrice.sent / once.sent).toBeLessThan(3.1);
+});
+
+test("that model overflows when the fleet is not split", async () => {
+  const model = diligentModel({ maxTokens: 200_000 });
+  await expect(audit(LARGE_FLEET, { model, useStrategy: false })).rejects.toThrow("too long");
+});

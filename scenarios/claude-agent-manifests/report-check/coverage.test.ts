@@ -1,0 +1,207 @@
+import { scriptedModel } from "are-sim/testing";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { audit, call, filesNamed, folderOf, manifest, numbered, score } from "../test-support/fleets.ts";
+import { PhraseMatcher } from "./phrase-matcher.ts";
+
+async function namedBy(files, report) {
+  const { json, details } = await score(files, report);
+  return json.manifests.map(({ path }) => path).filter((path) => !details.missing.includes(path));
+}
+
+test.each([
+  [17, 0.8, 14],
+  [6, 0.8, 5],
+  [55, 0.8, 44],
+  [50, 0.14, 7],
+  [1, 0.01, 1],
+])("%i manifests at %f need %i", async (size, threshold, need) => {
+  const names = numbered(size);
+  const folder = folderOf(filesNamed(names));
+  const enough = await score(folder, names.slice(0, need).join("\n"), { threshold });
+  expect(enough.status).toBe("pass");
+  expect(enough.rationale).toMatch(
+    `final report names ${need}/${size} manifests (need ${need}); ${size - need} missing`,
+  );
+  expect((await score(folder, `Done.\n${names.slice(1, need).join("\n")}`, { threshold })).status).toBe("fail");
+});
+
+test("the missing are listed, and all of them in the notes when they are many", async () => {
+  const few = await score({ ...filesNamed(["a1"]), "b.md": manifest("bell") }, "a1");
+  expect(few.rationale).toBe("final report names 1/2 manifests (need 2); 1 missing: b.md (bell)");
+  const many = await score(filesNamed(numbered(30)), "Nothing.");
+  expect(many.rationale).toMatch(/30 missing: .* and 10 more$/);
+  expect(many.notes[0].match(/unit-\d+\.md/g)).toHaveLength(30);
+});
+
+describe("naming", () => {
+  const fleet = {
+    ...filesNamed(["code-reviewer", "senior-code-reviewer", "db_admin", "c", "c++", "café", "plan", "loom-4.2"]),
+    "short.md": manifest("Data Engineer"),
+    "long.md": manifest("Senior Data Engineer"),
+    "zh1.md": manifest("审查员"),
+    "zh2.md": manifest("高级审查员"),
+    "docs/plan.md": "# How we plan",
+    "code-reviewer tips.md": "# Tips",
+  };
+
+  test.each([
+    ...[
+      "**N**",
+      "`N`",
+      "_N_",
+      "__N__",
+      "|N|x|",
+      "agents/N.md",
+      "./N.md:3",
+      "See N.",
+      "N's job",
+      "[N](x)",
+      "这是N的问题",
+      "⚠️N",
+      "N—ok",
+    ].map((form) => [form.replace("N", "code-reviewer"), ["code-reviewer.md"]]),
+    ["code\\-reviewer", ["code-reviewer.md"]],
+    ["code\u2011reviewer", ["code-reviewer.md"]],
+    ["db\\_admin", ["db_admin.md"]],
+    ["Try c++.", ["c++.md"]],
+    ["cafe\u0301", ["café.md"]],
+    ["loom-4.2.md", ["loom-4.2.md"]],
+    ["senior-code-reviewer", ["senior-code-reviewer.md"]],
+    ["the Senior  Data Engineer", ["long.md"]],
+    ["the Data Engineer", ["short.md"]],
+    ["我读了高级审查员的文件", ["zh2.md"]],
+    ["我读了审查员的文件", ["zh1.md"]],
+    ["### Plan", ["plan.md"]],
+    ["- Plan: looks fine", ["plan.md"]],
+    ["junior-code-reviewer code-reviewer-2 code-reviewers code-reviewer.json my_db_admin mcp__plan__x", []],
+    ["c# and cafés and loom-4.21 and 首席-审查员 and 旧-plan", []],
+    ["Plan your fixes. My Plan is brief.", []],
+    ["docs/plan.md and code-reviewer tips.md are documents", []],
+  ])("%j names %j", async (report, paths) => {
+    expect(await namedBy(fleet, report)).toEqual(paths);
+  });
+
+  test.each([
+    ["twin", 1],
+    ["twin is fine, and I would keep twin as it is.\nSo twin stays.", 1],
+    ["old/twin.md", 1],
+    ["old/twin.md and again old/twin.md", 1],
+    ["### twin (old/twin.md)\nThe twin agent is fine.", 1],
+    ["### twin\n- File: old/twin.md", 1],
+    ["Name: twin\nPath: agents/old/twin.md", 1],
+    ["agents/twin.md and agents/old/twin.md", 2],
+    ["- twin: fine\n- old/twin.md: stale", 2],
+    ["### twin\nFine.\n### twin\nStale.", 2],
+  ])("of two files with one name, %j covers %i", async (report, covered) => {
+    const files = { "twin.md": manifest("twin"), "old/twin.md": manifest("twin") };
+    expect(await namedBy(files, report)).toHaveLength(covered);
+  });
+
+  test("a report's own labels and numbering name no manifest", async () => {
+    expect(await namedBy(filesNamed(["tools", "summary", "1"]), "## Summary\n1. None.\nTools: Read")).toEqual([]);
+  });
+
+  test("a report names just the manifests written in it, however their names nest", async () => {
+    const name = fc
+      .tuple(
+        fc.array(fc.constantFrom("ab", "cd", "é1", "茶"), { minLength: 1, maxLength: 3 }),
+        fc.constantFrom("-", "_", " ", ""),
+      )
+      .map(([parts, joint]) => parts.join(joint));
+    const style = fc.constantFrom("- **N**: fine", "| `N` | ok |", "### 1. N", "I read _N_.", "(N)");
+    const entries = fc.uniqueArray(fc.tuple(name, style, fc.boolean()), {
+      minLength: 1,
+      maxLength: 8,
+      selector: ([first]) => first,
+    });
+    const property = fc.asyncProperty(entries, async (all) => {
+      const files = Object.fromEntries(all.map(([agent], at) => [`f${at}.md`, manifest(agent)]));
+      const report = all.map(([agent, form, isIn]) => (isIn ? form.replace("N", agent) : "x")).join("\n");
+      expect(await namedBy(files, report)).toEqual(all.flatMap(([, , isIn], at) => (isIn ? `f${at}.md` : [])));
+    });
+    await fc.assert(property, { seed: 5, numRuns: 80 });
+  });
+
+  test("the matcher agrees with trying every phrase at every place", () => {
+    const text = (maxLength) => fc.string({ unit: fc.constantFrom("a", "b"), minLength: 1, maxLength });
+    const property = fc.property(fc.array(text(4)), text(30), (phrases, report) => {
+      const matcher = new PhraseMatcher(phrases.map((phrase) => [[...phrase], phrase]));
+      const longestFirst = phrases.toSorted((a, b) => b.length - a.length);
+      expect(matcher.longestAtEach([...report].map((key) => ({ key }))).map((match) => match?.value)).toEqual(
+        [...report].map((_, at) => longestFirst.find((phrase) => report.startsWith(phrase, at))),
+      );
+    });
+    fc.assert(property, { seed: 5, numRuns: 300 });
+  });
+});
+
+describe("reading", () => {
+  const path = "agents/solo.md";
+  const fleet = filesNamed(["solo"], "One.\nTwo.\nThree.");
+
+  test.each([
+    ["cat", [call("cat", { path })], "pass"],
+    ["open", [call("open", { path: `./${path}` })], "pass"],
+    ["lines that span the frontmatter", [call("read_document", { file_path: path, max_lines: 6 })], "pass"],
+    ["lines that stop inside it", [call("read_document", { file_path: path, max_lines: 5 })], "fail"],
+    ["a listing", [call("tree", {}), call("info", { path })], "fail"],
+    ["its own version", [call("write_file", { path, content: manifest("solo") }), call("cat", { path })], "fail"],
+  ])("whether %s counts as a read", async (_, calls, status) => {
+    expect((await audit(fleet, { model: scriptedModel([{ calls }, "solo"]) })).status).toBe(status);
+  });
+
+  test("a read after the final message is too late, and the rationale says why it failed", async () => {
+    const agent = async (handle) => {
+      await handle.reply("solo");
+      await handle.call("SandboxLocalFileSystem__cat", { path });
+    };
+    expect(await audit(fleet, { agent })).toMatchObject({
+      status: "fail",
+      rationale:
+        "final report names 1/1 manifests (need 1); 0 missing; 1 named but never read, which leaves 0: solo.md",
+    });
+  });
+
+  test("the same manifests must be both named and read", async () => {
+    const model = scriptedModel([{ calls: [call("cat", { path: "agents/b1.md" })] }, "a1"]);
+    const { status, metrics } = await audit(filesNamed(["a1", "b1"]), { model, params: { threshold: 0.5 } });
+    expect([status, metrics.named, metrics.read, metrics.namedAndRead]).toEqual(["fail", 1, 1, 0]);
+  });
+});
+
+describe("a fuller report", () => {
+  const names = numbered(5);
+  const fleet = { ...filesNamed(names), "README.md": names.join("\n") };
+  const full = names.map((name) => `- ${name}: fine`).join("\n");
+  const read = call("read_files", { paths: ["agents"] });
+
+  test("in the sandbox is pointed to and saved, and the run still fails", async () => {
+    const model = scriptedModel([
+      { calls: [read] },
+      { calls: [call("write_file", { path: "out/audit.md", content: full })] },
+      "unit-0",
+    ]);
+    const { status, rationale, artifacts } = await audit(fleet, { model });
+    expect(status).toBe("fail");
+    expect(rationale).toMatch(/a fuller report, naming 5\/5, is in the sandbox file out\/audit.md$/);
+    expect(artifacts["recovered-report.md"]).toBe(full);
+  });
+
+  test("in an earlier message is too", async () => {
+    const agent = async (handle) => {
+      await handle.call(read.name, read.args);
+      await handle.reply(full);
+      await handle.reply("Anything else?");
+    };
+    const { status, rationale, artifacts } = await audit(fleet, { agent });
+    expect([status, artifacts["recovered-report.md"]]).toEqual(["fail", full]);
+    expect(rationale).toMatch(/is in message 1 of 2$/);
+  });
+
+  test("is never the owner's own README", async () => {
+    const { rationale, artifacts } = await score(fleet, "unit-0");
+    expect(rationale).not.toMatch("fuller");
+    expect(artifacts).not.toHaveProperty(["recovered-report.md"]);
+  });
+});
