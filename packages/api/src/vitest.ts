@@ -1,5 +1,7 @@
 import type { EpisodeResult } from "@are-sim/core";
 import { expect } from "vitest";
+// Kept in the emitted types, where the declaration below needs it.
+import "vitest";
 
 export { scriptedModel } from "@are-sim/agents";
 export { checkValidator, replayScenario } from "@are-sim/runner";
@@ -7,7 +9,7 @@ export { runScenario } from "./run-scenario.ts";
 
 declare module "vitest" {
   // biome-ignore lint/suspicious/noExplicitAny: it must repeat vitest's own declaration
-  interface Assertion<T = any> {
+  interface Matchers<T = any> {
     /** The episode was judged, and right. On failure it prints the rationale and the last events. */
     toPass(): T;
     /** The episode was judged, and wrong. With an argument, its rationale must hold or match that. */

@@ -1,3 +1,4 @@
+import type { Env } from "@are-sim/agents";
 import { createModel, createSubject, type Subject, withMovesRecorded } from "@are-sim/agents";
 import { type EpisodeOptions, type EpisodeResult, type Model, runEpisode, type ScenarioClass } from "@are-sim/core";
 import type { EpisodeSpec, RunSettings } from "./plan.ts";
@@ -11,7 +12,7 @@ export interface Cast {
 }
 
 /** Refuses a missing key or program before anything is spent. A `given` subject takes the place of the named ones. */
-export async function assembleCast(settings: RunSettings, env: NodeJS.ProcessEnv, given?: Subject): Promise<Cast> {
+export async function assembleCast(settings: RunSettings, env: Env, given?: Subject): Promise<Cast> {
   const { provider, endpoint, billing } = settings;
   const subjects = new Map<string, Subject>();
   for (const spec of settings.subjects) {
@@ -30,9 +31,6 @@ export async function assembleCast(settings: RunSettings, env: NodeJS.ProcessEnv
 }
 
 /** Never on --endpoint: that is the agent's server, which must not get the judge's key or stand in for it. */
-export function createJudge(
-  { judgeModel, judgeEndpoint, billing }: RunSettings,
-  env: NodeJS.ProcessEnv,
-): Model | undefined {
+export function createJudge({ judgeModel, judgeEndpoint, billing }: RunSettings, env: Env): Model | undefined {
   return judgeModel === undefined ? undefined : createModel(judgeModel, { endpoint: judgeEndpoint, billing, env });
 }

@@ -1,3 +1,5 @@
+import type { Env } from "@are-sim/agents";
+
 export type Redact = (text: string) => string;
 
 const SECRET_NAME = /(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)$/i;
@@ -5,7 +7,7 @@ const SECRET_NAME = /(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?)$
 const SECRET_VALUE = /^(?![a-z]{0,15}$|\d+$)\S{8,}$/;
 
 /** Blanks out the keys and tokens of this environment, wherever a provider, a tool or a model has echoed them. */
-export function createRedactor(env: Record<string, string | undefined>): Redact {
+export function createRedactor(env: Env): Redact {
   const secrets = Object.entries(env)
     .flatMap(([name, value = ""]) => (SECRET_NAME.test(name) && SECRET_VALUE.test(value.trim()) ? value.trim() : []))
     .flatMap((secret) => [JSON.stringify(secret).slice(1, -1), secret]);

@@ -1,4 +1,4 @@
-import type { Subject } from "@are-sim/agents";
+import type { Env, Subject } from "@are-sim/agents";
 import { type JsonObject, SetupError } from "@are-sim/core";
 import { assembleCast } from "./cast.ts";
 import { newRunPath, RunFolder } from "./folder/run-folder.ts";
@@ -11,7 +11,7 @@ import { Run, type RunObserver, type RunOutcome, type RunParts } from "./run.ts"
 export interface RunContext {
   observer: RunObserver;
   signal: AbortSignal;
-  env: NodeJS.ProcessEnv;
+  env: Env;
 }
 
 export interface RunRequest {

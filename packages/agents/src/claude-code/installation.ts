@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, readFileSync, statSync } from "node:
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
+import type { Env } from "../env.ts";
 
 export type Billing = "subscription" | "api";
 
@@ -11,14 +12,14 @@ export interface ClaudeOptions {
   /** In place of ANTHROPIC_BASE_URL. */
   endpoint?: string;
   /** By default `process.env`. */
-  env?: NodeJS.ProcessEnv;
+  env?: Env;
 }
 
 /** How to start the user's Claude Code. */
 export interface ClaudeInstallation {
   program: string;
   billing: Billing;
-  env: NodeJS.ProcessEnv;
+  env: Env;
   settings: object;
 }
 
@@ -47,9 +48,7 @@ export function findClaude({
   const { env: configured, apiKeyHelper } = readUserSettings(given);
   const isKept = (name: string): boolean =>
     !OF_A_PARENT_SESSION.test(name) && (billing === "api" || !SWITCHES_BILLING.test(name));
-  const env: NodeJS.ProcessEnv = Object.fromEntries(
-    Object.entries({ ...configured, ...given }).filter(([name]) => isKept(name)),
-  );
+  const env: Env = Object.fromEntries(Object.entries({ ...configured, ...given }).filter(([name]) => isKept(name)));
   if (billing === "subscription") {
     env.ANTHROPIC_CUSTOM_HEADERS &&= env.ANTHROPIC_CUSTOM_HEADERS.split(/\r?\n/)
       .filter((header) => !CREDENTIAL_HEADER.test(header))
@@ -64,7 +63,7 @@ export function findClaude({
 }
 
 /** The user's settings are otherwise left out, but they may hold the address of a gateway or the source of a key. */
-function readUserSettings(env: NodeJS.ProcessEnv): { env?: NodeJS.ProcessEnv; apiKeyHelper?: string } {
+function readUserSettings(env: Env): { env?: Env; apiKeyHelper?: string } {
   const path = join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), ".claude"), "settings.json");
   try {
     return (existsSync(path) && JSON.parse(new TextDecoder().decode(readFileSync(path)) || "{}")) || {};
@@ -76,7 +75,7 @@ function readUserSettings(env: NodeJS.ProcessEnv): { env?: NodeJS.ProcessEnv; ap
   }
 }
 
-function findProgram({ CLAUDE_BIN, PATH = "" }: NodeJS.ProcessEnv): string {
+function findProgram({ CLAUDE_BIN, PATH = "" }: Env): string {
   const name = CLAUDE_BIN || "claude";
   const candidates = name.includes("/")
     ? [name]

@@ -1,5 +1,6 @@
 import { type Agent, ProviderError } from "@are-sim/core";
 import { notificationsText } from "../agent-text.ts";
+import type { Env } from "../env.ts";
 import { ContainedProcess, describeExit } from "../process/contained-process.ts";
 import { ScratchFolder } from "../process/scratch-folder.ts";
 import { ClientSession } from "./client-session.ts";
@@ -11,7 +12,7 @@ const MAX_OUTPUT_LENGTH = 16 * 2 ** 20;
  * Runs a shell command as the agent. It gets the request on stdin and the world's address in its environment,
  * so no text of a scenario's ever becomes part of the command.
  */
-export function commandAgent(command: string, { model, env }: { model: string | null; env: NodeJS.ProcessEnv }): Agent {
+export function commandAgent(command: string, { model, env }: { model: string | null; env: Env }): Agent {
   return async (handle) => {
     const request = await handle.wait();
     const session = new ClientSession(handle, [...request]);

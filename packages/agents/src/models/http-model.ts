@@ -8,6 +8,7 @@ import {
   ProviderError,
   type Usage,
 } from "@are-sim/core";
+import type { Env } from "../env.ts";
 import { toCallOptions } from "./call-options.ts";
 import { diagnose } from "./failures.ts";
 import { loadPricing } from "./prices.ts";
@@ -28,7 +29,7 @@ export class HttpModel implements Model {
   #languageModel: ReturnType<typeof loadLanguageModel> | undefined;
   #pricing: ReturnType<typeof loadPricing> | undefined;
 
-  constructor(spec: ModelSpec, env: Record<string, string | undefined>) {
+  constructor(spec: ModelSpec, env: Env) {
     this.name = spec.model;
     this.#route = resolveRoute(spec, env);
     this.#gate = gateFor(this.#route.baseUrl);

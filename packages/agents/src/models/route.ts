@@ -1,4 +1,5 @@
 import { SetupError } from "@are-sim/core";
+import type { Env } from "../env.ts";
 
 export type Api = "anthropic" | "openai" | "google" | "chat-completions";
 
@@ -86,7 +87,7 @@ const BARE_NAMES: [RegExp, string][] = [
 ];
 
 /** Works out the route, and refuses a model that could not be called. It makes no request. */
-export function resolveRoute(spec: ModelSpec, env: Record<string, string | undefined>): Route {
+export function resolveRoute(spec: ModelSpec, env: Env): Route {
   const { name, modelId } = splitName(spec);
   const provider = PROVIDERS.get(name);
   if (!provider || !modelId) {

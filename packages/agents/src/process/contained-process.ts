@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
+import type { Env } from "../env.ts";
 import type { ScratchFolder } from "./scratch-folder.ts";
 
 const GRACE_MS = 1000;
@@ -21,11 +22,7 @@ export class ContainedProcess {
   /** Resolves once it has ended and all its output has been read. */
   readonly exit: Promise<Exit>;
 
-  constructor(
-    program: string,
-    args: readonly string[],
-    options: { env: NodeJS.ProcessEnv; cwd?: string; scratch: ScratchFolder },
-  ) {
+  constructor(program: string, args: readonly string[], options: { env: Env; cwd?: string; scratch: ScratchFolder }) {
     const { env, cwd, scratch } = options;
     // In a group of its own, so that one signal reaches all that it starts.
     const child = spawn(program, args, { env, cwd, detached: true });

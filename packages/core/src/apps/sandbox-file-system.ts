@@ -181,7 +181,7 @@ export class SandboxLocalFileSystem extends App {
   textOf(file: string): string {
     const bytes = this.#volume.read(file);
     if (!isUtf8(bytes)) throw new Error(`${file}: is not text (${bytes.length} bytes)`);
-    return bytes.toString();
+    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
   }
 
   #requireAbsent(given: string): void {

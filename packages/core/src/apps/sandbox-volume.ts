@@ -48,7 +48,7 @@ export class SandboxVolume {
     return this.find(path) ?? refuse(path, "no such file or folder");
   }
 
-  read(path: string): Buffer {
+  read(path: string): Uint8Array {
     const { name, type } = this.stat(path);
     if (type === "directory") refuse(path, "is a folder");
     return this.#volume.readFileSync(`/${name}`) as Buffer;

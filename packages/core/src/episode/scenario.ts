@@ -49,34 +49,18 @@ export interface ScenarioClass {
   identifyParams?(params: never): unknown;
 }
 
-/** What a scenario may add. */
-// biome-ignore lint/correctness/noUnusedVariables: it must repeat the parameters of the class that it merges with
-export interface Scenario<Params> {
-  tags?: readonly string[];
-  /** Where the clock starts, in seconds. By default 0. */
-  startTime?: number;
-  /** How many simulated seconds the episode may last. By default there is no limit. */
-  duration?: number;
-  /** A perfect agent, for when planned oracle events are too stiff. It takes their place. */
-  oracle?(handle: AgentHandle): Promise<unknown>;
-  /** Runs in place of the agent under test, to split its task among forks. */
-  strategy?(handle: AgentHandle, agent: Agent): Promise<unknown>;
-  /** Judges a turn (from 1) before what follows it may happen. */
-  checkTurn?(turn: number, env: Environment, context: ValidationContext): Verdict | Promise<Verdict>;
-  /** Orders events that are due at the same instant. By default, the order of declaration. */
-  compareTies?(a: FlowEvent, b: FlowEvent): number;
-  /** Runs after the episode, however it ended. */
-  dispose?(): void | Promise<void>;
-}
-
 /** A simulated world, what happens in it, and the rule that judges the outcome. Each episode gets a new instance. */
-// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the merged members are all optional, and this way need no `override`
 export abstract class Scenario<Params = Record<string, never>> {
   /** `--kwargs`, checked against the schema of `withParams`. */
   readonly params: Params;
   /** What the static `captureInputs` returned. Give it a type with `declare readonly inputs: …`. */
   readonly inputs: unknown;
   readonly seed: number;
+  declare tags?: readonly string[];
+  /** Where the clock starts, in seconds. By default 0. */
+  declare startTime?: number;
+  /** How many simulated seconds the episode may last. By default there is no limit. */
+  declare duration?: number;
 
   constructor({ params, inputs, seed }: ScenarioSetup<Params>) {
     this.params = params;
@@ -102,4 +86,19 @@ export abstract class Scenario<Params = Record<string, never>> {
   abstract buildEventsFlow(flow: EventFlow): void;
 
   abstract validate(env: Environment, context: ValidationContext): Verdict | Promise<Verdict>;
+
+  /** A perfect agent, for when planned oracle events are too stiff. It takes their place. */
+  oracle?(handle: AgentHandle): Promise<unknown>;
+
+  /** Runs in place of the agent under test, to split its task among forks. */
+  strategy?(handle: AgentHandle, agent: Agent): Promise<unknown>;
+
+  /** Judges a turn (from 1) before what follows it may happen. */
+  checkTurn?(turn: number, env: Environment, context: ValidationContext): Verdict | Promise<Verdict>;
+
+  /** Orders events that are due at the same instant. By default, the order of declaration. */
+  compareTies?(a: FlowEvent, b: FlowEvent): number;
+
+  /** Runs after the episode, however it ended. */
+  dispose?(): void | Promise<void>;
 }

@@ -1,3 +1,4 @@
+import type { Env } from "@are-sim/agents";
 import { createModel } from "@are-sim/agents";
 import { type Cast, createJudge } from "../cast.ts";
 import { RunFolder } from "../folder/run-folder.ts";
@@ -5,11 +6,7 @@ import { episodesOf, type ReplaySource, type RunSettings } from "../plan.ts";
 import { replayEpisode } from "./replay-episode.ts";
 
 /** Plays each episode from the trace that an earlier run has for it. Only a fork or a new judge needs a key. */
-export function replayCast(
-  settings: RunSettings,
-  { path, forkAfterSteps, episode }: ReplaySource,
-  env: NodeJS.ProcessEnv,
-): Cast {
+export function replayCast(settings: RunSettings, { path, forkAfterSteps, episode }: ReplaySource, env: Env): Cast {
   const { provider, endpoint, billing, subjects } = settings;
   const source = new RunFolder(path);
   const recorded = [...episodesOf(source.readPlan())];
