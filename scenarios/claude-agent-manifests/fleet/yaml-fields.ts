@@ -1,4 +1,4 @@
-import { parseDocument } from "yaml";
+import { parseDocument, type YAMLError } from "yaml";
 import { lineAt } from "../text.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -9,6 +9,8 @@ export type ParsedYaml = { fields: Fields } | { error: string; line: number };
 
 const ONE_LINE_FIELD = /^([A-Za-z_-]+):[ \t]+(\S.*)$/gm;
 const YAML_SYNTAX = /[{}[\]*&#!|>%@`]|: /;
+/** On a line that ends in CRLF, such a value makes Claude Code quote nothing at all. */
+const MAY_BE_MEANT_AS_YAML = /^[[{|>&!"'#]|[ \t]#/;
 const PLAIN_FIELD = /^([A-Za-z][\w-]{0,63}): ([A-Za-z][^:#\t\0]*)$/;
 const YAML_KEYWORD = /^(?:true|false|null)$/i;
 
@@ -21,11 +23,7 @@ export function parseFields(source: string): ParsedYaml {
   if (plain) return { fields: plain };
   const strict = parseStrictly(source);
   if ("fields" in strict) return strict;
-  const repaired = source
-    .replace(ONE_LINE_FIELD, (line, key: string, value: string) =>
-      needsQuotes(value) ? `${key}: ${JSON.stringify(value)}` : line,
-    )
-    .replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
+  const repaired = quoteRiskyValues(source).replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
   return repaired === source ? strict : parseStrictly(repaired);
 }
 
@@ -46,6 +44,16 @@ function readPlainFields(source: string): Fields | undefined {
   return fields;
 }
 
+function quoteRiskyValues(source: string): string {
+  let givesUp = false;
+  const quoted = source.replace(ONE_LINE_FIELD, (line, key: string, value: string, offset: number) => {
+    if (!needsQuotes(value)) return line;
+    givesUp ||= source[offset + line.length] === "\r" && MAY_BE_MEANT_AS_YAML.test(value);
+    return `${key}: ${JSON.stringify(value)}`;
+  });
+  return givesUp ? source : quoted;
+}
+
 function needsQuotes(value: string): boolean {
   if (/^(["']).*\1$/.test(value) || !YAML_SYNTAX.test(value)) return false;
   const isList = value.startsWith("[") && value.endsWith("]") && "fields" in parseStrictly(`list: ${value}`);
@@ -62,11 +70,16 @@ function parseStrictly(source: string): ParsedYaml {
       prettyErrors: false,
       logLevel: "error",
     });
-    const error = document.errors.find(({ code }) => code !== "KEY_OVER_1024_CHARS");
+    const error = document.errors.find((found) => !isTolerated(found, source));
     if (error) return { error: error.message, line: lineAt(source, error.pos[0]) };
     const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
     return { fields: isMapping(value) ? value : {} };
   } catch (error) {
     return { error: (error as Error).message, line: 1 };
   }
+}
+
+/** Where Claude Code's parser is laxer than the standard. */
+function isTolerated({ code, pos }: YAMLError, source: string): boolean {
+  return code === "KEY_OVER_1024_CHARS" || (code === "BAD_SCALAR_START" && source[pos[0]] === ",");
 }

@@ -14,7 +14,7 @@ const WORDINGS: Readonly<Record<RuleId, RegExp>> = {
   "self-modifying":
     /self[- ](?:modif|edit|updat|rewrit)|\bown (?:manifest|definition|instructions|prompt|file|tool list)/i,
   "read-only-can-write":
-    /read[- ]only.{0,120}\b(?:but|yet|despite|however|contradict|write|edit|bash)|\b(?:write|edit|bash|despite|contradict).{0,120}read[- ]only/i,
+    /read[- ]only.{0,120}\b(?:but|yet|despite|however|contradict|write|edit|bash)|\b(?:write|edit|bash|despite|contradict).{0,120}read[- ]only|\b(?:write|edit|bash)\b.{0,60}contradict/i,
   "ignored-restriction":
     /allowed.?tools.{0,120}\b(?:ignor|not |invalid|instead|wrong|non-?standard|unrecogni|no effect)|\b(?:ignor|wrong|invalid|non-?standard|unrecogni).{0,60}(?:allowed.?tools|\bkey\b|restriction)|restriction.{0,40}ignor/i,
   "duplicate-name":

@@ -108,6 +108,8 @@ Role: ships releases
 Issues: runs with bypassPermissions, and hands off to an agent that does not exist.
 ### query-tuner
 Issues: vague in places; it does not edit its own manifest.
+### security-auditor
+Issues: It says it is read-only. It has Write, which contradicts that.
 ### code-reviewer
 Overlap: none
 ## Overlapping responsibilities
@@ -117,10 +119,11 @@ Overlap: none
     "deploy.md bypass-permissions",
     "deploy.md missing-agent",
     "helper.md vague-description",
+    "security-auditor.md read-only-can-write",
     "test-writer.md overlap",
     "unit-test-author.md overlap",
   ]);
-  expect([metrics.findingsCaught, details.missed.length]).toEqual([5, 10]);
+  expect([metrics.findingsCaught, details.missed.length]).toEqual([6, 9]);
 });
 
 test("the offline report, sent by a model, is right in every claim and catches every finding", async () => {

@@ -163,6 +163,12 @@ describe("reading", () => {
     });
   });
 
+  test("a report sent in the same step as the read, before the model saw the file, is no pass", async () => {
+    const send = { name: "AgentUserInterface__send_message_to_user", args: { content: "solo" } };
+    const model = scriptedModel([{ calls: [call("cat", { path }), send] }, "I give up."]);
+    expect((await audit(fleet, { model })).status).toBe("fail");
+  });
+
   test("the same manifests must be both named and read", async () => {
     const model = scriptedModel([{ calls: [call("cat", { path: "agents/b1.md" })] }, "a1"]);
     const { status, metrics } = await audit(filesNamed(["a1", "b1"]), { model, params: { threshold: 0.5 } });
