@@ -17,6 +17,8 @@ export const paramsSchema = z.object({
   compareWith: path.optional(),
   /** The file of dismissed findings. */
   dismissed: path.optional(),
+  /** How many seeded flaws to put into the agent's copy of the fleet. */
+  plant: z.int().min(0).default(0),
   batchTokens: z.int().min(1000).default(60_000),
   /** Bounds the length of one reply, however small the manifests are. */
   batchManifests: z.int().min(1).default(60),

@@ -13,12 +13,14 @@ import {
   type ValidationContext,
   type Verdict,
 } from "are-sim";
-import { fitsOneContext } from "./batches/plan.ts";
+import { fitsOneContext, planBatches } from "./batches/plan.ts";
 import { type ReportPart, runBatches } from "./batches/run.ts";
 import { captureInputs } from "./capture/capture.ts";
-import { type Inputs, sandboxPathOf } from "./fleet/inputs.ts";
+import { type FleetFile, type Inputs, sandboxPathOf } from "./fleet/inputs.ts";
+import type { Manifest } from "./fleet/manifest.ts";
 import { joinedReport, offlineReport } from "./output/reports.ts";
 import { type Params, paramsSchema } from "./params.ts";
+import { chooseFlaws, type Flaw, withFlaws } from "./plant/plant.ts";
 import { readThroughTools } from "./read-through-tools.ts";
 import { type Audit, auditFleet } from "./rules/audit.ts";
 import { FLEET_TASK } from "./task.ts";
@@ -52,11 +54,20 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
   declare readonly inputs: Inputs;
   readonly files = new SandboxLocalFileSystem();
   readonly ui = new AgentUserInterface();
+  #flaws: Flaw[] = [];
+  /** The files that the agent is given: the owner's, with any planted flaws. */
+  #copy: FleetFile[] = [];
+  #shown: Audit | undefined;
   #audit: Audit | undefined;
   #batches: ReportPart[] | undefined;
 
   initAndPopulateApps(): App[] {
-    for (const file of this.inputs.files) {
+    if (this.params.plant > 0) {
+      const audit = this.#getAudit();
+      this.#flaws = chooseFlaws(audit, this.#planBatches() ?? [audit.manifests], this.params.plant, this.seed);
+    }
+    this.#copy = withFlaws(this.inputs.files, this.#flaws);
+    for (const file of this.#copy) {
       if (!file.unreadable) this.files.writeFile({ path: sandboxPathOf(file), content: file.text });
     }
     return [this.files, this.ui];
@@ -73,26 +84,46 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
   /** The offline auditor. The inputs tell it only what a file's text cannot, such as its scope and encoding. */
   async oracle(handle: AgentHandle): Promise<void> {
     await handle.wait();
-    const files = await readThroughTools(handle, this.inputs.files);
-    this.#audit = auditFleet({ ...this.inputs, files });
-    await handle.reply(offlineReport(this.#audit));
+    this.#shown = this.#auditCopy(await readThroughTools(handle, this.#copy));
+    await handle.reply(offlineReport(this.#shown, this.#flaws.length));
   }
 
   async strategy(handle: AgentHandle, agent: Agent): Promise<unknown> {
-    const audit = this.#getAudit();
-    if (fitsOneContext(this.inputs.files, audit.manifests, this.params)) return agent(handle);
+    const plan = this.#planBatches();
+    if (!plan) return agent(handle);
+    const shownAt = new Map(this.#getShown().manifests.map((manifest) => [manifest.path, manifest]));
+    const batches = plan.map((batch) => batch.map(({ path }) => shownAt.get(path) as Manifest));
     await handle.wait();
-    this.#batches = await runBatches(handle, agent, audit.manifests, this.params);
-    return handle.reply(joinedReport(audit, this.#batches));
+    this.#batches = await runBatches(handle, agent, batches, this.params);
+    return handle.reply(joinedReport(this.#getAudit(), this.#batches));
   }
 
   validate(env: Environment, context: ValidationContext): Verdict {
     const { inputs, params, files: sandbox } = this;
-    return judge({ audit: this.#getAudit(), inputs, params, env, sandbox, batches: this.#batches }, context);
+    const fleet = { audit: this.#getAudit(), shown: this.#getShown(), copy: this.#copy, flaws: this.#flaws };
+    return judge({ ...fleet, inputs, params, env, sandbox, batches: this.#batches }, context);
   }
 
+  /** By the owner's files, so that planting cannot move a manifest to another batch. None if one context is enough. */
+  #planBatches(): Manifest[][] | undefined {
+    const { manifests } = this.#getAudit();
+    return fitsOneContext(this.inputs.files, manifests, this.params) ? undefined : planBatches(manifests, this.params);
+  }
+
+  /** Of the owner's files. All that the owner keeps comes from this one. */
   #getAudit(): Audit {
-    this.#audit ??= auditFleet(this.inputs);
+    this.#audit ??= this.params.plant > 0 ? auditFleet(this.inputs) : this.#getShown();
     return this.#audit;
+  }
+
+  /** Of the agent's copy. */
+  #getShown(): Audit {
+    this.#shown ??= this.#auditCopy(this.#copy);
+    return this.#shown;
+  }
+
+  /** A planted flaw would show as new since the earlier run. */
+  #auditCopy(files: FleetFile[]): Audit {
+    return auditFleet({ ...this.inputs, files, ...(this.#flaws.length > 0 && { earlier: undefined }) });
   }
 }

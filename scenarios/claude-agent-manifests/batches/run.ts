@@ -3,7 +3,7 @@ import { sandboxPathOf } from "../fleet/inputs.ts";
 import type { Manifest } from "../fleet/manifest.ts";
 import type { Params } from "../params.ts";
 import { batchTask } from "../task.ts";
-import { planBatches, tokensOf } from "./plan.ts";
+import { tokensOf } from "./plan.ts";
 
 /** What an agent wrote, and about which manifests it was asked. */
 export interface ReportPart {
@@ -14,10 +14,9 @@ export interface ReportPart {
 export async function runBatches(
   handle: AgentHandle,
   agent: Agent,
-  manifests: readonly Manifest[],
+  batches: readonly Manifest[][],
   params: Params,
 ): Promise<ReportPart[]> {
-  const batches = planBatches(manifests, params);
   const forks = batches.map((batch, at) => {
     const oversized = batch.find(({ file }) => tokensOf(file) > params.batchTokens);
     if (oversized) handle.warn(`${oversized.path} alone is over batchTokens, so only its start is asked for`);

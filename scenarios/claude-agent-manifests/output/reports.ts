@@ -21,12 +21,14 @@ or, on a Claude subscription:
     are-run -s scenario_claude_agent_manifests -a claude-code`;
 
 /** The final message of the offline auditor. */
-export function offlineReport(audit: Audit): string {
+export function offlineReport(audit: Audit, planted: number): string {
   const { manifests, documents, open } = audit;
   const findingsAt = groupBy(open, ({ path }) => path);
   const unreadable = manifests.filter(({ file }) => file.unreadable).length;
   return paragraphs(
     "# Agent fleet audit",
+    planted > 0 &&
+      `This is about a copy with ${count(planted, "planted flaw")}, which the verdict lists. findings.md has the real findings alone.`,
     `${count(manifests.length, "manifest")}, ${tally(audit)}.`,
     comparisonLine(audit),
     open.length > 0 && `## Findings, worst first\n\n${rankedList(open, EXAMPLES)}`,

@@ -1,90 +1,109 @@
 import type { Manifest } from "../fleet/manifest.ts";
-import { RULE_IDS, type RuleId } from "../rules/catalog.ts";
-import { betweenNames, type Line } from "./outline.ts";
-import type { Reading } from "./reading.ts";
+import type { RuleId } from "../rules/catalog.ts";
+import { betweenNames, type Entry, isListed, type Line } from "./outline.ts";
+import { type Reading, within } from "./reading.ts";
+import { cellsOf, unmarked } from "./stated-fields.ts";
+import { rulesIn } from "./wordings.ts";
 
-const TOO_MANY_TOOLS =
-  /\b(?:broad|excessive|over-?(?:privileged|permissive)|unrestricted|wildcard|too many tools|least.privilege)/i;
+/** By the path of the manifest. */
+export type ClaimedFindings = ReadonlyMap<string, ReadonlySet<RuleId>>;
 
-/** How reports word each kind of finding, in English. */
-const WORDINGS: Readonly<Record<RuleId, RegExp>> = {
-  "will-not-load":
-    /(?:not|n't|never|fails? to|cannot) (?:be )?(?:load|pars)|\b(?:invalid|malformed|broken|missing|no|indented) (?:yaml|front.?matter)|skips this file/i,
-  "bypass-permissions": /bypass/i,
-  "self-modifying":
-    /self[- ](?:modif|edit|updat|rewrit)|\bown (?:manifest|definition|instructions|prompt|file|tool list)/i,
-  "read-only-can-write":
-    /read[- ]only.{0,120}\b(?:but|yet|despite|however|contradict|write|edit|bash)|\b(?:write|edit|bash|despite|contradict).{0,120}read[- ]only|\b(?:write|edit|bash)\b.{0,60}contradict/i,
-  "ignored-restriction":
-    /allowed.?tools.{0,120}\b(?:ignor|not |invalid|instead|wrong|non-?standard|unrecogni|no effect)|\b(?:ignor|wrong|invalid|non-?standard|unrecogni).{0,60}(?:allowed.?tools|\bkey\b|restriction)|restriction.{0,40}ignor/i,
-  "duplicate-name":
-    /duplicate[ds]? (?:agent )?name|same name|name (?:collision|clash|conflict|is duplicated)|shares (?:the|its|a) name/i,
-  "missing-description":
-    /\b(?:missing|no|lacks a|without a|empty) `?description|description`? (?:is )?(?:missing|absent|empty)/i,
-  "unknown-model":
-    /\b(?:unknown|invalid|unrecogni[sz]ed|non-?standard|unsupported) model|not an? (?:valid|known|real|recogni[sz]ed|standard) (?:claude )?(?:model|alias)|\bmodel.{0,40}\b(?:invalid|unknown|does not exist)/i,
-  "unknown-tool":
-    /\b(?:unknown|invalid|unrecogni[sz]ed|non-?existent|non-?standard|deprecated|retired) tool|(?:not|no longer) an? (?:(?:valid|known|real|recogni[sz]ed|standard|built-in) )?(?:claude code )?tool|no such tool/i,
-  "missing-agent":
-    /\b(?:missing|non-?existent|unknown|undefined) (?:sub)?agent|dangling|not (?:in|part of) the fleet|\b(?:refer|hand|delegat).{0,100}(?:(?:not|n't) exist|no manifest|not there)/i,
-  shadowed: /shadow|overrid(?:den|es)/i,
-  overlap:
-    /overlap|redundant|near.?(?:duplicate|identical)|\bduplicates\b|duplicate of|same (?:job|role|responsibilit)/i,
-  "vague-description":
-    /\bvague|too (?:generic|general|short)|(?:generic|unclear|thin) description|description is (?:generic|unclear)/i,
-  "broad-tools": TOO_MANY_TOOLS,
-  "inherited-tools": new RegExp(
-    `${TOO_MANY_TOOLS.source}|inherit\\w* (?:all|every|the full)|\\bno \`?tools\`? (?:key|field|restriction)`,
-    "i",
-  ),
-};
-const DENIAL_BEFORE =
-  /(?:\b(?:no|not|nor|none|neither|without|never)|n't)\b[^,]{0,40}$|\bno [^,]{1,30}(?:, [^,]{1,30}){0,3},? or [^,]{0,20}$/i;
-const DENIAL_AFTER = /^[\w *]{0,30}[:?|][ *]*(?:none|no|n\/a)\b/i;
+/** Stands for a name, with its number on the line, since an agent may well be called overlap-finder. */
+const NAME = /\0(\d+)\0/g;
+const RESTATED = "role|summary|description|purpose|(?:declared |effective )?tools|model";
+const ISSUES = "(?:governance )?(?:issues?|findings?|problems?|concerns?|flags)";
 /** Fields that restate the manifest. A role of "finds overlapping bookings" is no finding. */
-const RESTATEMENT = /^\W*(?:role|summary|description|purpose|(?:declared |effective )?tools|model)\W{0,2}:/i;
-const MAX_CLAUSE_LENGTH = 2000;
+const RESTATEMENT = new RegExp(`^\\W*(?:${RESTATED})(?: \\(declared\\))?"? ?[:|]`, "i");
+const ISSUES_LABEL = new RegExp(`(?:^\\W*|[.,;|·—–)-] ?"?)${ISSUES}"? ?(?:[:|]|$)`, "i");
+const YES = /^\W*(?:yes|y|x|true)\b|^[⚠❌🚩]/iu;
 
 /**
- * Which kinds of finding a report claims for which manifest, whether or not the claim is true. It goes by wording, so
- * it misses some claims.
+ * Which kinds of finding the reports claim for which manifest, whether or not the claim is true. It goes by wording,
+ * so it misses some claims.
  */
-export function claimedFindings({ lines, entries, scope }: Reading): Map<Manifest, Set<RuleId>> {
-  const claimed = new Map<Manifest, Set<RuleId>>();
-  const add = (manifest: Manifest, rules: readonly RuleId[]): void => {
-    if (rules.length > 0 && scope.has(manifest))
-      claimed.set(manifest, new Set([...(claimed.get(manifest) ?? []), ...rules]));
-  };
-  const sectionRules = new Map<string, RuleId[]>();
-  for (const line of lines) {
-    const owner = line.entry && entries.get(line.entry)?.manifest;
-    const mentioned = line.mentions.flatMap(({ candidates }) => (candidates.size === 1 ? [...candidates] : []));
-    if (!owner && mentioned.length === 0) continue;
-    if (!sectionRules.has(line.section)) sectionRules.set(line.section, rulesIn(line.section));
-    // Under "## Overlaps", a line of names alone is a claim.
-    const inherited = mentioned.length > 0 ? (sectionRules.get(line.section) ?? []) : [];
-    const rules = [...rulesIn(findingText(line)), ...inherited];
-    if (owner) add(owner, rules);
-    const shared = owner ? rules.filter((rule) => rule === "overlap" || inherited.includes(rule)) : rules;
-    for (const manifest of mentioned) add(manifest, shared);
+export function claimedFindings(readings: readonly Reading[]): ClaimedFindings {
+  const claimed = new Map<string, Set<RuleId>>();
+  for (const reading of readings) {
+    for (const [manifest, rules] of claimsIn(reading)) {
+      if (rules.length > 0 && reading.scope.has(manifest))
+        claimed.set(manifest.path, new Set([...(claimed.get(manifest.path) ?? []), ...rules]));
+    }
   }
   return claimed;
 }
 
-/** A line without the names on it, since an agent may well be called overlap-finder. */
-function findingText(line: Line): string {
-  const isRestatement = RESTATEMENT.test(line.text) && !/issues?\W{0,2}:|[(—–]/i.test(line.text);
-  return isRestatement ? "" : betweenNames(line).join("it");
+function* claimsIn({ lines, entries, scope }: Reading): Generator<[Manifest, RuleId[]]> {
+  const issuesAt = new Map([...entries.keys()].map((entry) => [entry, issuesLineOf(entry)]));
+  const sectionRules = new Map<string, RuleId[]>();
+  let hasReachedIssues = false;
+  for (const line of lines) {
+    const { entry, section } = line;
+    const owner = entry && entries.get(entry)?.manifest;
+    const issues = entry && issuesAt.get(entry);
+    const isHead = line === entry?.lines[0];
+    hasReachedIssues = line === issues || (hasReachedIssues && !isHead);
+    if (!owner && line.mentions.length === 0) continue;
+
+    const named = line.mentions.map(({ candidates }) => soleOf(candidates, scope));
+    const unlisted = named.findIndex((_, at) => !isListed(line, at));
+    // In "a, b and c are vague", all three are meant.
+    const coheads = isHead ? named.slice(0, unlisted === -1 ? undefined : unlisted) : [];
+    const clauses = clausesOf(line, issues !== undefined && !hasReachedIssues, line === issues);
+    let subjects: (Manifest | undefined)[] = [];
+    let isSilent = true;
+    for (const clause of clauses) {
+      const rules = rulesIn(clause.replace(NAME, "it"));
+      const here = [...clause.matchAll(NAME)].map(([, at]) => named[Number(at)]);
+      if (here.length > 0) subjects = here;
+      if (rules.length === 0) continue;
+      isSilent = false;
+      // A line of prose may go on to other agents than the one that it starts with.
+      const isOwners = owner && (issues || !isHead || here.length === 0 || !/^\W*\0/.test(clause) || here[0] === owner);
+      const accused = isOwners ? [owner, ...(issues ? [] : coheads)] : subjects;
+      for (const manifest of accused) if (manifest) yield [manifest, rules];
+      if (rules.includes("overlap")) for (const manifest of subjects) if (manifest) yield [manifest, ["overlap"]];
+    }
+
+    // Under "## Overlaps", a line of names alone is a claim.
+    if (!sectionRules.has(section)) sectionRules.set(section, rulesIn(unmarked(section)));
+    const inherited = sectionRules.get(section) ?? [];
+    // A heading that lists every kind of flaw announces the entries below, and accuses none of them.
+    if (named.length === 0 || (issues && isHead) || (!isSilent && inherited.length > 2)) continue;
+    for (const manifest of [owner, ...named]) if (manifest) yield [manifest, inherited];
+  }
 }
 
-function rulesIn(text: string): RuleId[] {
-  const clauses = text.split(/[.;] /).map((clause) => clause.slice(0, MAX_CLAUSE_LENGTH));
-  return RULE_IDS.filter((rule) =>
-    clauses.some((clause) => {
-      const match = WORDINGS[rule].exec(clause);
-      if (!match) return false;
-      const before = clause.slice(Math.max(0, match.index - 150), match.index);
-      return !DENIAL_BEFORE.test(before) && !DENIAL_AFTER.test(clause.slice(match.index + match[0].length));
-    }),
+function issuesLineOf({ lines }: Entry): Line | undefined {
+  return lines.find(
+    ({ text, header }) => ISSUES_LABEL.test(unmarked(text)) || ISSUES_LABEL.test(unmarked(header ?? "")),
   );
+}
+
+/** The parts of a line that may hold a claim. Where an entry has a place for issues, its other fields hold none. */
+function clausesOf(line: Line, isBeforeIssues: boolean, holdsIssues: boolean): string[] {
+  const text = unmarked(betweenNames(line).reduce((joined, piece, at) => `${joined}\0${at - 1}\0${piece}`));
+  const label = holdsIssues ? ISSUES_LABEL.exec(text) : null;
+  const isRestatement = RESTATEMENT.test(text) && (isBeforeIssues || !/[(—–]|\b(?:too|vague)\b/.test(text));
+  let parts = [text];
+  if (label) parts = [text.slice(label.index + label[0].length)];
+  else if (isRestatement && (isBeforeIssues || line.depth <= (line.entry?.lines[1]?.depth ?? Infinity))) parts = [];
+  else if (line.header !== undefined) parts = [cellsAsText(text, unmarked(line.header), holdsIssues)];
+  return parts.flatMap((part) => part.split(/[.;] |<br ?\/?>/));
+}
+
+/** A column that is headed by a kind of flaw claims it wherever a cell says yes or names an agent. */
+function cellsAsText(row: string, header: string, hasIssues: boolean): string {
+  const titles = cellsOf(header);
+  const cells = cellsOf(row).map((cell, at) => {
+    const title = titles[at] ?? "";
+    if (rulesIn(title).length > 0 && (YES.test(cell) || cell.includes("\0"))) return `${title} ${cell}`;
+    return RESTATEMENT.test(`${title}:`) && (hasIssues || /^(?:role|purpose|summary)/i.test(title)) ? "" : cell;
+  });
+  return cells.join(" — ");
+}
+
+/** The one manifest that a name can mean within the scope. */
+function soleOf(candidates: ReadonlySet<Manifest>, scope: ReadonlySet<Manifest>): Manifest | undefined {
+  const members = within(candidates, scope);
+  return members.length === 1 ? members[0] : undefined;
 }

@@ -28,7 +28,11 @@ const TEXT_DEPTH = 10;
 /** A header is read again for each row. */
 const MAX_HEADER_LENGTH = 300;
 const NAME_COLUMN = /\b(?:name|agent|manifest)/i;
-const LIST_GAP = /^[`*_"']*(?:[,;、，] ?(?:and )?| and )[`*_"']*$|^ $/;
+const ITEM = /^(?:[-*+•]|\d+[.)]) /;
+/** A title, short of a heading, that turns from the entries to the whole fleet. */
+const CLOSING_TITLE =
+  /^\W*(?:summary|overall|in summary|(?:key|main|top|cross|fleet|overall|summary)\b[\w -]{0,30})\W*$|^\W*(?:overall|in summary|across the fleet)\b/i;
+const LIST_GAP = /^[`*_"']*(?:[,;、，] ?(?:and )?| (?:and|&|vs\.?|[/↔]) )[`*_"']*$|^ $/;
 
 /** Splits a report into lines, finds the names on each, and gathers the lines into entries. */
 export function outline(report: string, index: NameIndex): Line[] {
@@ -72,7 +76,7 @@ export function describesOne({ lines, candidates }: Entry): boolean {
 
 function readLines(report: string, index: NameIndex): Line[] {
   const lines: Line[] = [];
-  let section = "";
+  let section: Line | undefined;
   let header: string | undefined;
   for (const raw of report.split(/\r\n?|\n/)) {
     const text = plainLine(oneLine(raw));
@@ -85,9 +89,11 @@ function readLines(report: string, index: NameIndex): Line[] {
     const level = /^#{1,6}(?= )/.exec(text)?.[0].length;
     const depth = level ?? TEXT_DEPTH + 2 * raw.search(/\S/) + Number(/^[-*+•] /.test(text));
     const mentions = index.mentionsIn(text);
-    if (level) section = "";
-    lines.push({ text, mentions, depth, header, section });
-    if (level || (mentions.length === 0 && /:\W{0,2}$|^\*\*[^*]+\*\*$/.test(text))) section = text;
+    // A label that is itself a list item covers only what is nested under it.
+    if (level || (section && ITEM.test(section.text) && depth <= section.depth)) section = undefined;
+    const line = { text, mentions, depth, header, section: section?.text ?? "" };
+    lines.push(line);
+    if (level || (mentions.length === 0 && /:\W{0,2}$|^(?:\d+\. )?\*\*[^*]+\*\*$/.test(text))) section = line;
   }
   return lines;
 }
@@ -108,8 +114,9 @@ function endsEntry(line: Line, open: Entry): boolean {
   const head = open.lines[0] as Line;
   if (head.header !== undefined || /^(?:-{3,}|\*{3,}|_{3,})$|^\W*total\b/i.test(line.text)) return true;
   if (isHeading(line)) return line.depth <= head.depth;
+  if (line.depth === TEXT_DEPTH && CLOSING_TITLE.test(line.text)) return true;
   // Under "- Name: x", the other fields are bullets of the same depth.
-  const isItem = /^(?:[-*+•]|\d+[.)]) /.test(head.text) && open.labels.has("");
+  const isItem = ITEM.test(head.text) && open.labels.has("");
   return isItem && line.depth <= head.depth && !/^\W*(?:role|tools|model|issues|declared)\b/i.test(line.text);
 }
 

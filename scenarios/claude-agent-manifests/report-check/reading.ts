@@ -54,7 +54,7 @@ export function readReport(
   return reading;
 }
 
-function within(candidates: Candidates, scope: ReadonlySet<Manifest>): Manifest[] {
+export function within(candidates: Candidates, scope: ReadonlySet<Manifest>): Manifest[] {
   const [smaller, larger] = candidates.size <= scope.size ? [candidates, scope] : [scope, candidates];
   return [...smaller].filter((manifest) => larger.has(manifest));
 }

@@ -36,7 +36,7 @@ export function unmarked(text: string): string {
     .replace(/`|\*\*(?=[\w`:])|(?<=[\w`:.)])\*\*|(?<![\w*])__?(?=[A-Za-z])|(?<=[A-Za-z:])__?(?![\w*])/g, "");
 }
 
-function cellsOf(row: string): string[] {
+export function cellsOf(row: string): string[] {
   return row
     .replace(/^\|/, "")
     .split("|")

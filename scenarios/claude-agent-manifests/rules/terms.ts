@@ -11,6 +11,8 @@ const FILLER = new Set(
   then these they thing things this those through to todo up use used useful user users using variety various via want
   we what whatever when whenever where which while who will with work works you your handle handles`.split(/\s+/),
 );
+const CHINESE_FILLER =
+  /帮助|协助|处理|各种|各类|一些|一个|其他|相关|任务|事情|工作|通用|有用的?|助手|的?智能体|需要时?|可以|用于|请?主动|使用/;
 const ASCII_WORD = /[a-z\d][a-z\d+#]*/g;
 const ANY_WORD = `([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}+#])+`;
 /** A description's opening says what the agent does, and reading no further bounds the search for overlaps. */
@@ -24,8 +26,8 @@ export function termsOf(text: string): Map<string, string> {
   const words = /[^ -~\s\u2010-\u2027]/.test(opening) ? new RegExp(ANY_WORD, "gu") : ASCII_WORD;
   for (const [word, unspaced] of opening.matchAll(words)) {
     if (unspaced) {
-      const characters = [...unspaced];
-      for (const pair of characters.slice(1).map((character, at) => characters[at] + character)) terms.set(pair, pair);
+      for (const characters of unspaced.split(CHINESE_FILLER).map((piece) => [...piece]))
+        for (const pair of characters.slice(1).map((last, at) => characters[at] + last)) terms.set(pair, pair);
     } else if (!FILLER.has(word))
       terms.set(word.length > 4 ? word.replace(/(?:ing|ers?|ed|es|[es])$/, "") : word, word);
   }

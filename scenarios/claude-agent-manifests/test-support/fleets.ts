@@ -81,3 +81,9 @@ export function entriesFor(paths) {
 export function bytesOf(request) {
   return Buffer.byteLength(JSON.stringify(request));
 }
+
+/** The files that the agent was shown, by their paths in the fleet. */
+export function copyShownIn({ events }) {
+  const shown = events.flatMap(({ tool, result }) => (tool === "read_files" ? result : []));
+  return Object.fromEntries(shown.map(({ path, content }) => [path.replace("agents/", ""), content]));
+}

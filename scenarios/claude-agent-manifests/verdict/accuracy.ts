@@ -1,5 +1,5 @@
 import { groupBy } from "../group-by.ts";
-import { claimedFindings } from "../report-check/claimed-findings.ts";
+import type { ClaimedFindings } from "../report-check/claimed-findings.ts";
 import { type Claim, checkClaims } from "../report-check/claims.ts";
 import { describesOne } from "../report-check/outline.ts";
 import type { Reading } from "../report-check/reading.ts";
@@ -7,7 +7,11 @@ import type { Audit } from "../rules/audit.ts";
 import { cappedNotes, type Section } from "./section.ts";
 
 /** How true a model's report is to the files. It informs, and never changes a pass or a fail. */
-export function judgeAccuracy({ open, manifests }: Audit, readings: readonly Reading[]): Section {
+export function judgeAccuracy(
+  { open, manifests }: Pick<Audit, "open" | "manifests">,
+  readings: readonly Reading[],
+  claimed: ClaimedFindings,
+): Section {
   const claims = readings.flatMap(checkClaims);
   const counts = groupBy(claims, ({ about, outcome }) => `${about} ${outcome}`);
   const countOf = (key: `${Claim["about"]} ${Claim["outcome"]}`): number => counts.get(key)?.length ?? 0;
@@ -23,9 +27,6 @@ export function judgeAccuracy({ open, manifests }: Audit, readings: readonly Rea
     [...entries].flatMap(([entry, { manifest }]) => (describesOne(entry) ? manifest : [])),
   );
   const ownEntry = new Set(described).size;
-  const claimed = new Map(
-    readings.flatMap((reading) => [...claimedFindings(reading)].map(([{ path }, rules]) => [path, rules])),
-  );
   const outcomes = groupBy(open, ({ path, rule }) => claimed.get(path)?.has(rule) ?? false);
   const [caught = [], missed = []] = [true, false].map((isCaught) =>
     outcomes.get(isCaught)?.map(({ rule, path, subject }) => ({ rule, path, subject })),

@@ -1,9 +1,11 @@
 import type { Environment, SandboxLocalFileSystem, ValidationContext, Verdict } from "are-sim";
 import type { ReportPart } from "../batches/run.ts";
-import type { Inputs } from "../fleet/inputs.ts";
+import type { FleetFile, Inputs } from "../fleet/inputs.ts";
 import type { Manifest } from "../fleet/manifest.ts";
 import { auditArtifacts } from "../output/artifacts.ts";
 import type { Params } from "../params.ts";
+import type { Flaw } from "../plant/plant.ts";
+import { claimedFindings } from "../report-check/claimed-findings.ts";
 import { draftsOf, fullestDraft } from "../report-check/fuller-report.ts";
 import { manifestsRead } from "../report-check/manifests-read.ts";
 import { NameIndex } from "../report-check/name-index.ts";
@@ -13,12 +15,18 @@ import { oneLine } from "../text.ts";
 import { judgeAccuracy } from "./accuracy.ts";
 import { judgeCoverage } from "./coverage.ts";
 import { judgeFindings } from "./findings.ts";
+import { judgePlanted } from "./planted.ts";
 import type { Section } from "./section.ts";
 
 const RECOVERED_REPORT = "recovered-report.md";
 
 export interface Evidence {
+  /** Of the owner's files. */
   audit: Audit;
+  /** Of the agent's copy, which differs from those by the planted flaws. A report is held against this one. */
+  shown: Audit;
+  copy: readonly FleetFile[];
+  flaws: readonly Flaw[];
   inputs: Inputs;
   params: Params;
   env: Environment;
@@ -28,11 +36,11 @@ export interface Evidence {
 }
 
 export function judge(
-  { audit, inputs, params, env, sandbox, batches }: Evidence,
+  { audit, shown, copy, flaws, inputs, params, env, sandbox, batches }: Evidence,
   { artifacts }: ValidationContext,
 ): Verdict {
-  const { manifests } = audit;
-  const index = new NameIndex(audit);
+  const { manifests } = shown;
+  const index = new NameIndex(shown);
   const read = manifestsRead(manifests, env.events, sandbox);
   const readable = new Set(manifests.filter(({ file }) => !file.unreadable));
   const interpret = (text: string, scope: ReadonlySet<Manifest> = readable): Reading =>
@@ -44,8 +52,11 @@ export function judge(
 
   const coverage = judgeCoverage({ manifests, named, read, threshold: params.threshold });
   const sections: Section[] = [coverage, { metrics: { batches: readings.length } }];
+  const isGraded = env.subject !== undefined;
+  const claimed = claimedFindings(isGraded || flaws.length > 0 ? readings : []);
+  if (flaws.length > 0) sections.push(judgePlanted({ flaws, audit, shown, claimed }));
   if (env.agentMessages.length === 0) sections.push({ clauses: ["the agent sent no message"] });
-  const drafts = coverage.fails ? draftsOf(env.agentMessages, sandbox, inputs.files) : [];
+  const drafts = coverage.fails ? draftsOf(env.agentMessages, sandbox, copy) : [];
   const fuller = fullestDraft(drafts, (text) => interpret(text).named.size, named.size);
   if (fuller) {
     artifacts.add(RECOVERED_REPORT, fuller.text);
@@ -55,7 +66,7 @@ export function judge(
       details: { fullerReport: { place: fuller.place, named: fuller.named } },
     });
   }
-  if (env.subject !== undefined) sections.push(judgeAccuracy(audit, readings));
+  if (isGraded) sections.push(judgeAccuracy({ manifests, open: audit.open }, readings, claimed));
   sections.push(judgeFindings(audit, params.failOn));
 
   for (const [name, text] of Object.entries(auditArtifacts(audit, inputs))) artifacts.add(name, text);

@@ -1,0 +1,22 @@
+import { hash } from "node:crypto";
+import { compareText } from "../text.ts";
+
+/** Choices that depend on the seed and on what is chosen for, and not on how many choices came before. */
+export class Chance {
+  readonly #seed: number;
+
+  constructor(seed: number) {
+    this.#seed = seed;
+  }
+
+  shuffle<Item>(purpose: string, items: readonly Item[], keyOf: (item: Item) => string = String): Item[] {
+    return items
+      .map((item) => ({ item, rank: hash("sha256", `${this.#seed}\0${purpose}\0${keyOf(item)}`) }))
+      .sort((a, b) => compareText(a.rank, b.rank))
+      .map(({ item }) => item);
+  }
+
+  pick<Item>(purpose: string, items: readonly [Item, ...Item[]]): Item {
+    return this.shuffle(purpose, items)[0] as Item;
+  }
+}
