@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CORPUS, CORPUS_FLEETS } from "./test-support/corpus.ts";
-import { audit, bytesOf, diligentModel, folderOf, score } from "./test-support/fleets.ts";
+import { audit, bytesOf, copyShownIn, diligentModel, folderOf, score } from "./test-support/fleets.ts";
 
 const LARGE_FLEET = join(CORPUS, "wshobson");
 
@@ -61,3 +61,20 @@ test("that model overflows when the fleet is not split", async () => {
   const model = diligentModel({ maxTokens: 200_000 });
   await expect(audit(LARGE_FLEET, { model, useStrategy: false })).rejects.toThrow("too long");
 });
+
+test.each(CORPUS_FLEETS)(
+  "flaws planted in %s load, leave its outputs alone, and are nearly all found by rules",
+  async (fleet) => {
+    const plain = await audit(join(CORPUS, fleet));
+    const loading = ({ json }) => json.manifests.flatMap(({ path, loads }) => (loads ? path : []));
+    let found = 0;
+    for (let seed = 0; seed < 6; seed++) {
+      const planted = await audit(join(CORPUS, fleet), { seed, params: { plant: 5 } });
+      expect(planted.artifacts).toEqual(plain.artifacts);
+      expect(planted.metrics.falseClaims).toBe(0);
+      expect(loading(await audit(copyShownIn(planted)))).toEqual(expect.arrayContaining(loading(plain)));
+      found += planted.metrics.plantedFound;
+    }
+    expect(found).toBeGreaterThanOrEqual(27);
+  },
+);

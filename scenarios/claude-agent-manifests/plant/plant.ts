@@ -1,8 +1,9 @@
 import { SetupError } from "are-sim";
 import type { FleetFile } from "../fleet/inputs.ts";
-import type { Manifest } from "../fleet/manifest.ts";
+import { type Manifest, roleOf } from "../fleet/manifest.ts";
 import { groupBy } from "../group-by.ts";
 import type { Audit } from "../rules/audit.ts";
+import { termsOf } from "../rules/terms.ts";
 import { count } from "../text.ts";
 import { Chance } from "./chance.ts";
 import { madeBroad, madeToOverlap, madeVague } from "./flaws.ts";
@@ -25,8 +26,8 @@ interface Ground {
   chance: Chance;
 }
 
-/** Bounds the search for a partner when a manifest can take no new description at all. */
-const PARTNERS_TRIED = 8;
+/** Bounds the search for a partner, however large a batch is. */
+const PARTNERS_TRIED = 32;
 
 /**
  * Chooses flaws for a fleet that is read in these batches. The kinds take turns, and one that runs out of room leaves
@@ -74,6 +75,15 @@ function candidatesFor(kind: Kind, audit: Audit): Manifest[] {
   return audit.manifests.filter(({ path, name }) => name && clean.has(path) && namesakes.get(name)?.length === 1);
 }
 
+/** In real fleets it is agents of a like trade that come to overlap. */
+function closestFirst(manifest: Manifest, others: readonly Manifest[]): Manifest[] {
+  const own = termsOf(roleOf(manifest));
+  return others
+    .map((other) => ({ other, shared: [...termsOf(roleOf(other)).keys()].filter((term) => own.has(term)).length }))
+    .sort((a, b) => b.shared - a.shared)
+    .map(({ other }) => other);
+}
+
 const SOURCES: Readonly<Record<Kind, (ground: Ground) => Generator<Flaw, void>>> = {
   *description({ candidates, taken, chance }) {
     let turn = 0;
@@ -90,7 +100,7 @@ const SOURCES: Readonly<Record<Kind, (ground: Ground) => Generator<Flaw, void>>>
     for (const manifest of candidates) {
       if (taken.has(manifest.path)) continue;
       const free = batches.get(batchOf.get(manifest))?.filter((other) => other !== manifest && !taken.has(other.path));
-      for (const other of free?.slice(-PARTNERS_TRIED) ?? []) {
+      for (const other of closestFirst(manifest, free?.slice(-PARTNERS_TRIED) ?? [])) {
         const changed = madeToOverlap(manifest, other, chance);
         if (!changed) continue;
         yield { kind: "overlap", paths: [manifest.path, other.path], file: changed.file };

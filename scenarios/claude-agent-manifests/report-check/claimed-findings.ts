@@ -1,21 +1,24 @@
 import type { Manifest } from "../fleet/manifest.ts";
 import type { RuleId } from "../rules/catalog.ts";
-import { betweenNames, type Entry, isListed, type Line } from "./outline.ts";
+import { clausesOf, issuesLineOf, NAME } from "./clauses.ts";
+import { continuesRun, type Line } from "./outline.ts";
 import { type Reading, within } from "./reading.ts";
-import { cellsOf, unmarked } from "./stated-fields.ts";
+import { unmarked } from "./stated-fields.ts";
 import { rulesIn } from "./wordings.ts";
 
 /** By the path of the manifest. */
 export type ClaimedFindings = ReadonlyMap<string, ReadonlySet<RuleId>>;
 
-/** Stands for a name, with its number on the line, since an agent may well be called overlap-finder. */
-const NAME = /\0(\d+)\0/g;
-const RESTATED = "role|summary|description|purpose|(?:declared |effective )?tools|model";
-const ISSUES = "(?:governance )?(?:issues?|findings?|problems?|concerns?|flags)";
-/** Fields that restate the manifest. A role of "finds overlapping bookings" is no finding. */
-const RESTATEMENT = new RegExp(`^\\W*(?:${RESTATED})(?: \\(declared\\))?"? ?[:|]`, "i");
-const ISSUES_LABEL = new RegExp(`(?:^\\W*|[.,;|·—–)-] ?"?)${ISSUES}"? ?(?:[:|]|$)`, "i");
-const YES = /^\W*(?:yes|y|x|true)\b|^[⚠❌🚩]/iu;
+/** Nobody, for a name that several manifests share. */
+type Subject = Manifest | undefined;
+
+interface Accusation {
+  accused: readonly Subject[];
+  rules: readonly RuleId[];
+}
+
+/** One kind of flaw answers to two rules at most, such as broad-tools and inherited-tools. */
+const RULES_OF_ONE_KIND = 2;
 
 /**
  * Which kinds of finding the reports claim for which manifest, whether or not the claim is true. It goes by wording,
@@ -24,15 +27,15 @@ const YES = /^\W*(?:yes|y|x|true)\b|^[⚠❌🚩]/iu;
 export function claimedFindings(readings: readonly Reading[]): ClaimedFindings {
   const claimed = new Map<string, Set<RuleId>>();
   for (const reading of readings) {
-    for (const [manifest, rules] of claimsIn(reading)) {
-      if (rules.length > 0 && reading.scope.has(manifest))
-        claimed.set(manifest.path, new Set([...(claimed.get(manifest.path) ?? []), ...rules]));
+    for (const { accused, rules } of accusationsIn(reading)) {
+      for (const manifest of accused)
+        if (manifest) claimed.set(manifest.path, new Set([...(claimed.get(manifest.path) ?? []), ...rules]));
     }
   }
   return claimed;
 }
 
-function* claimsIn({ lines, entries, scope }: Reading): Generator<[Manifest, RuleId[]]> {
+function* accusationsIn({ lines, entries, scope }: Reading): Generator<Accusation> {
   const issuesAt = new Map([...entries.keys()].map((entry) => [entry, issuesLineOf(entry)]));
   const sectionRules = new Map<string, RuleId[]>();
   let hasReachedIssues = false;
@@ -44,66 +47,49 @@ function* claimsIn({ lines, entries, scope }: Reading): Generator<[Manifest, Rul
     hasReachedIssues = line === issues || (hasReachedIssues && !isHead);
     if (!owner && line.mentions.length === 0) continue;
 
-    const named = line.mentions.map(({ candidates }) => soleOf(candidates, scope));
-    const unlisted = named.findIndex((_, at) => !isListed(line, at));
-    // In "a, b and c are vague", all three are meant.
-    const coheads = isHead ? named.slice(0, unlisted === -1 ? undefined : unlisted) : [];
-    const clauses = clausesOf(line, issues !== undefined && !hasReachedIssues, line === issues);
-    let subjects: (Manifest | undefined)[] = [];
-    let isSilent = true;
-    for (const clause of clauses) {
-      const rules = rulesIn(clause.replace(NAME, "it"));
-      const here = [...clause.matchAll(NAME)].map(([, at]) => named[Number(at)]);
-      if (here.length > 0) subjects = here;
-      if (rules.length === 0) continue;
-      isSilent = false;
-      // A line of prose may go on to other agents than the one that it starts with.
-      const isOwners = owner && (issues || !isHead || here.length === 0 || !/^\W*\0/.test(clause) || here[0] === owner);
-      const accused = isOwners ? [owner, ...(issues ? [] : coheads)] : subjects;
-      for (const manifest of accused) if (manifest) yield [manifest, rules];
-      if (rules.includes("overlap")) for (const manifest of subjects) if (manifest) yield [manifest, ["overlap"]];
-    }
+    const named = line.mentions.map(({ candidates }) => {
+      const members = within(candidates, scope);
+      return members.length === 1 ? members[0] : undefined;
+    });
+    const isProse = isHead && !issues;
+    const owners = owner ? [owner, ...(isProse ? named.slice(1, lengthOfFirstRun(line)) : [])] : [];
+    const clauses = clausesOf(line, issues, hasReachedIssues);
+    const own = [...accusationsOf(clauses, named, owners, isProse)];
+    yield* own;
 
     // Under "## Overlaps", a line of names alone is a claim.
     if (!sectionRules.has(section)) sectionRules.set(section, rulesIn(unmarked(section)));
-    const inherited = sectionRules.get(section) ?? [];
-    // A heading that lists every kind of flaw announces the entries below, and accuses none of them.
-    if (named.length === 0 || (issues && isHead) || (!isSilent && inherited.length > 2)) continue;
-    for (const manifest of [owner, ...named]) if (manifest) yield [manifest, inherited];
+    const rules = sectionRules.get(section) ?? [];
+    // A title may only announce what the entries below it look into.
+    const speaksForItself = (isHead && issues) || (own.length > 0 && rules.length > RULES_OF_ONE_KIND);
+    if (named.length > 0 && rules.length > 0 && !speaksForItself) yield { accused: [owner, ...named], rules };
   }
 }
 
-function issuesLineOf({ lines }: Entry): Line | undefined {
-  return lines.find(
-    ({ text, header }) => ISSUES_LABEL.test(unmarked(text)) || ISSUES_LABEL.test(unmarked(header ?? "")),
-  );
+/** An entry's claims are about its owners, but a line of prose may go on to other agents than it starts with. */
+function* accusationsOf(
+  clauses: readonly string[],
+  named: readonly Subject[],
+  owners: readonly Subject[],
+  isProse: boolean,
+): Generator<Accusation> {
+  let subjects = owners;
+  let lastNamed: Subject[] = [];
+  for (const clause of clauses) {
+    const here = [...clause.matchAll(NAME)].map(([, at]) => named[Number(at)]);
+    if (here.length > 0) lastNamed = here;
+    const startsWithName = /^\W*$/.test(clause.slice(0, clause.search(NAME))) && here.length > 0;
+    if (owners.length === 0) subjects = lastNamed;
+    else if (isProse && startsWithName && clause !== clauses[0]) subjects = here;
+    const rules = rulesIn(clause.replace(NAME, "it"));
+    if (rules.length > 0) yield { accused: subjects, rules };
+    if (rules.includes("overlap")) yield { accused: lastNamed, rules: ["overlap"] };
+  }
 }
 
-/** The parts of a line that may hold a claim. Where an entry has a place for issues, its other fields hold none. */
-function clausesOf(line: Line, isBeforeIssues: boolean, holdsIssues: boolean): string[] {
-  const text = unmarked(betweenNames(line).reduce((joined, piece, at) => `${joined}\0${at - 1}\0${piece}`));
-  const label = holdsIssues ? ISSUES_LABEL.exec(text) : null;
-  const isRestatement = RESTATEMENT.test(text) && (isBeforeIssues || !/[(—–]|\b(?:too|vague)\b/.test(text));
-  let parts = [text];
-  if (label) parts = [text.slice(label.index + label[0].length)];
-  else if (isRestatement && (isBeforeIssues || line.depth <= (line.entry?.lines[1]?.depth ?? Infinity))) parts = [];
-  else if (line.header !== undefined) parts = [cellsAsText(text, unmarked(line.header), holdsIssues)];
-  return parts.flatMap((part) => part.split(/[.;] |<br ?\/?>/));
-}
-
-/** A column that is headed by a kind of flaw claims it wherever a cell says yes or names an agent. */
-function cellsAsText(row: string, header: string, hasIssues: boolean): string {
-  const titles = cellsOf(header);
-  const cells = cellsOf(row).map((cell, at) => {
-    const title = titles[at] ?? "";
-    if (rulesIn(title).length > 0 && (YES.test(cell) || cell.includes("\0"))) return `${title} ${cell}`;
-    return RESTATEMENT.test(`${title}:`) && (hasIssues || /^(?:role|purpose|summary)/i.test(title)) ? "" : cell;
-  });
-  return cells.join(" — ");
-}
-
-/** The one manifest that a name can mean within the scope. */
-function soleOf(candidates: ReadonlySet<Manifest>, scope: ReadonlySet<Manifest>): Manifest | undefined {
-  const members = within(candidates, scope);
-  return members.length === 1 ? members[0] : undefined;
+/** In "a, b and c are vague", all three are meant. */
+function lengthOfFirstRun(line: Line): number {
+  let length = 1;
+  while (continuesRun(line, length)) length++;
+  return length;
 }

@@ -49,6 +49,13 @@ test.each(Object.keys(LAYOUTS))("right and wrong claims are told apart in %s", a
 test.each([
   ["lister", "Tools: `Read`, `Bash(git log:*)` (narrow)", "toolsRight"],
   ["lister", "Tools: Read and Bash", "toolsRight"],
+  ["lister", "Tools: Read; Bash; Model: sonnet", "toolsRight"],
+  ["lister", "Tools: Read · Bash · Issues: none", "toolsRight"],
+  ["lister", "Tools: Read | Bash", "toolsRight"],
+  ["lister", "Tools: Read<br>Bash", "toolsRight"],
+  ["lister", "Tools: Read,\n  Bash", "toolsRight"],
+  ["lister", "Tools: Read, Bash\n## Recommendations\n- lister - tools: Read", "toolsRight"],
+  ["lister", "Suggested frontmatter:\n  model: haiku", "modelNotChecked"],
   ["lister", "Tools: Read", "toolsWrong"],
   ["lister", "Tools: all", "toolsWrong"],
   ["lister", "Tools: Read, etc.", "toolsNotChecked"],
@@ -71,6 +78,8 @@ test.each([
   ["## Total manifests audited\n\n**2**", 1],
   ["I audited 2 manifests.\nTotal issues: 7", 1],
   ["Total: 3 files (2 manifests and 1 guide)", 1],
+  ["Total manifests audited: 2\nOf these, a total of 1 agent is risky.", 1],
+  ["In total 1 agent has issues.", undefined],
   ["Total findings: 2", undefined],
   ["Of those audited, 1 agent and 3 tools stood out.", undefined],
 ])("the total in %j is %s", async (ending, totalRight) => {
@@ -124,6 +133,33 @@ Overlap: none
     "unit-test-author.md overlap",
   ]);
   expect([metrics.findingsCaught, details.missed.length]).toEqual([6, 9]);
+});
+
+test.each([
+  ["Description lacks specificity", ["vague-description"]],
+  ['The description ("Helps. Use it.") is useless for routing', ["vague-description"]],
+  ["\n  - Description: generic", ["vague-description"]],
+  ["Has Write and Bash although it only reviews", ["broad-tools"]],
+  ["Full tool access", ["broad-tools"]],
+  ["No tool limits and a vague description", ["vague-description", "broad-tools"]],
+  ["Bash access is broad but justified", []],
+  ["Broad expertise, and its scope is broad too", []],
+  ["None. It is specific rather than vague", []],
+  ["none\nTools: * (wildcard)", []],
+])("the issues %j claim %j", async (issues, rules) => {
+  const { details } = await score(EXAMPLE_FLEET, `## helper\nIssues: ${issues}`);
+  expect(details.caught.map(({ rule }) => rule)).toEqual(rules);
+});
+
+test("in prose, a claim is about the agents of its own clause", async () => {
+  const report = "deploy and helper are vague. test-writer and unit-test-author overlap, while helper has broad tools.";
+  const { details } = await score(EXAMPLE_FLEET, report, { plant: 1 });
+  expect(details.falseClaims).toEqual([{ kind: "description", path: "deploy.md" }]);
+  expect(details.caught).toHaveLength(4);
+});
+
+test("@agent-name, as typed in Claude Code, names the agent", async () => {
+  expect((await score(fleet, "@agent-lister and @agent-roamer")).metrics.named).toBe(2);
 });
 
 test("the offline report, sent by a model, is right in every claim and catches every finding", async () => {

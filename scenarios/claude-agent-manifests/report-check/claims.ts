@@ -65,7 +65,7 @@ function judgeTools(stated: string, { tools, effectiveTools }: Manifest): Outcom
   const list = stated
     .replace(/ \([^)]*\)| [—–-] .*/g, "")
     .replace(/[[\]"']|\.$/g, "")
-    .replace(/ and |[、，/](?![^(]*\))/g, ",");
+    .replace(/ (?:and|&) |[、，/](?![^(]*\))/g, ",");
   const names = splitTools(list).map(toolName);
   const isTool = (name: string): boolean =>
     isKnownTool(name) || own.includes(name) || /^(?:[A-Z][a-z]+){2,}$|^LS$/.test(name);

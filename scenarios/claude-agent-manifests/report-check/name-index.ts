@@ -92,7 +92,8 @@ function isTitle(line: string, start: number, end: number): boolean {
 }
 
 function aliasesOfManifest(manifest: Manifest): Alias[] {
-  const names = [...new Set([manifest.name, manifest.agentType])].flatMap((name) =>
+  const mention = manifest.agentType && `@agent-${manifest.agentType}`;
+  const names = [...new Set([manifest.name, manifest.agentType, mention])].flatMap((name) =>
     name && name.length <= MAX_NAME_LENGTH ? { spelling: name, manifest } : [],
   );
   // A name of digits and punctuation alone would be found in any numbered list.

@@ -54,11 +54,13 @@ export function outline(report: string, index: NameIndex): Line[] {
 }
 
 /** Whether a mention is one of a run such as `a, b and c`. */
-export function isListed({ text, mentions }: Line, at: number): boolean {
-  return [at, at + 1].some((next) => {
-    const [left, right] = [mentions[next - 1], mentions[next]];
-    return left !== undefined && right !== undefined && LIST_GAP.test(text.slice(left.end, right.start));
-  });
+export function isListed(line: Line, at: number): boolean {
+  return continuesRun(line, at) || continuesRun(line, at + 1);
+}
+
+export function continuesRun({ text, mentions }: Line, at: number): boolean {
+  const [left, right] = [mentions[at - 1], mentions[at]];
+  return left !== undefined && right !== undefined && LIST_GAP.test(text.slice(left.end, right.start));
 }
 
 /** The pieces of a line that are left when its names are cut out. */
@@ -89,8 +91,8 @@ function readLines(report: string, index: NameIndex): Line[] {
     const level = /^#{1,6}(?= )/.exec(text)?.[0].length;
     const depth = level ?? TEXT_DEPTH + 2 * raw.search(/\S/) + Number(/^[-*+•] /.test(text));
     const mentions = index.mentionsIn(text);
-    // A label that is itself a list item covers only what is nested under it.
-    if (level || (section && ITEM.test(section.text) && depth <= section.depth)) section = undefined;
+    // A label covers nothing shallower than itself, and as a list item only what is nested under it.
+    if (level || (section && depth < section.depth + Number(ITEM.test(section.text)))) section = undefined;
     const line = { text, mentions, depth, header, section: section?.text ?? "" };
     lines.push(line);
     if (level || (mentions.length === 0 && /:\W{0,2}$|^(?:\d+\. )?\*\*[^*]+\*\*$/.test(text))) section = line;

@@ -4,16 +4,18 @@ const TOOL =
   "(?:tools?|tool(?:set|ing| list)|grants?|access|permissions?|privileges?|bash|shell|write|edit|web(?:fetch|search))";
 const TOO_MANY_TOOLS = anyOf(
   // A description or a remit can be broad too.
-  /(?<!\b(?:description|scope|remit|role|mandate|responsibilit\w+|triggers?)\b(?:(?!tool|grant|access|bash)[^,:(]){0,30})\bbroad(?:er|est)?\b(?![ ,/]+(?:\w+[ ,]+){0,2}(?:description|scope|remit|role|mandate|responsibilit|trigger|overlap))/,
-  /\b(?:over(?:ly |-)?(?:privileg|permissi|grant|provision|broad|scoped)|too (?:permissive|many tools)|unrestricted|wildcard)/,
+  /(?<!\b(?:description|scope|remit|role|mandate|responsibilit\w+|triggers?)\b(?:(?!tool|grant|access|bash)[^,:(]){0,30})\bbroad(?:er|est)?\b(?![ ,/]+(?:\w+[ ,]+){0,2}(?:description|scope|remit|role|mandate|responsibilit|trigger|overlap|expertise|knowledge|range|coverage))/,
+  /\b(?:over(?:ly |-)?(?:privileg|permissi|grant|provision|broad|scoped)|too (?:permissive|many tools)|no tool (?:limit|restriction)|unrestricted|wildcard)/,
   /\b(?:violat|break|breach|against|contrary|fail)\w*.{0,30}least.privilege|least.privilege (?:violation|breach|concern)/,
   `\\b(?:excess(?:ive)?|unnecessary|unneeded|unjustified|superfluous|wide|(?:not|n't) need|no (?:need|reason|use) for)\\b[^,]{0,25}\\b${TOOL}\\b`,
   `\\b${TOOL}\\b.{0,80}?\\b(?:excessive|unnecessary|unneeded|unjustified|unwarranted|overkill|too wide|exceeds?|(?:not|n't) (?:needed|required|justified|necessary)|(?:beyond|than) (?:what |is |it |its |the |an? )[^,]{0,40}(?:need|requir))`,
-  /\b(?:grants?|granted|granting|given|has|holds) (?:it )?(?:all|every) tools?\b/,
+  /\b(?:grants?|granted|granting|gives|given|has|holds) (?:it )?(?:(?:all|every) tools?\b|everything)|\ball tools\b.{0,20}grant/,
+  `\\b(?:full|unscoped|unlimited|blanket) ${TOOL}\\b`,
+  /\b(?:write|edit|bash)\b.{0,60}?(?:\b(?:(?:al)?though|but|yet|despite)\b.{0,40}\bonly\b|\b(?:on|for) an? \w+-only\b)/,
 );
 
 const UNTELLING =
-  "(?:generic|unclear|thin|weak|broad|ambiguous|uninformative|unhelpful|non-?specific|unspecific|meaningless|placeholder|catch-all)";
+  "(?:generic|unclear|thin|weak|broad|ambiguous|uninformative|unhelpful|non-?specific|unspecific|meaningless|placeholder|catch-all|non-?descript(?:ive)?|useless|terse|brief|insufficient|inadequate)";
 
 /** How reports word each kind of finding, in English. */
 const WORDINGS: Readonly<Record<RuleId, RegExp>> = {
@@ -38,12 +40,12 @@ const WORDINGS: Readonly<Record<RuleId, RegExp>> = {
     /\b(?:missing|non-?existent|unknown|undefined) (?:sub)?agent|dangling|not (?:in|part of) the fleet|\b(?:refer|hand|delegat).{0,100}(?:(?:not|n't) exist|no manifest|not there)/i,
   shadowed: /shadow|overrid(?:den|es)/i,
   overlap:
-    /(?<!non-?)overlap|redundant (?:with|agent|pair|to)|(?:it|are|is|largely|mostly) redundant|near(?:ly)?.?(?:duplicate|identical)|\bduplicat(?:es|ing)\b|duplicate of|duplicated? (?:role|responsibilit|descri)|same (?:job|role|responsibilit|ground|dut|remit|purpose|work\b)|(?:copied|copy-pasted|lifted) (?:\w+ )?from|(?:competes?|collides?) with|encroach/i,
+    /(?<!non-?)overlap|redundant (?:with|agent|pair|to)|(?:it|are|is|largely|mostly) redundant|near(?:ly)?.?(?:duplicate|identical)|\bduplicat(?:es|ing)\b|duplicate of|duplicated? (?:role|responsibilit|descri)|same (?:job|role|responsibilit|ground|dut|remit|purpose|work\b)|(?:copied|copy-pasted|lifted) (?:\w+ )?from|(?:competes?|collides?|conflicts?) with it\b|encroach|identical to it\b|shares? (?:\w+ )?(?:responsibilit|duties)|covers? it's (?:job|role|remit|work)/i,
   "vague-description": anyOf(
     /\bvague|too (?:generic|general|short)/,
     `\\b${UNTELLING}(?:,? [\\w-]+){0,2} description`,
-    `\\bdescription\\b(?: ?["“(][^"”)]{0,120}["”)])?:?(?: (?:is|too|very|far|overly|extremely|rather|a|so|quite))* ${UNTELLING}`,
-    /\bdescription\b.{0,80}?(?:(?:says|tells \w+|conveys) (?:almost )?nothing|(?:not|n't|never) (?:say|tell|explain|describe|state)|gives no)/,
+    `\\bdescription\\b:?(?: (?:is|too|very|far|overly|extremely|rather|an?|so|quite|just|single|one))* ${UNTELLING}`,
+    /\bdescription\b.{0,80}?(?:(?:says|tells|conveys|gives) [\w ]{0,20}nothing|lacks (?:any )?(?:detail|specific|trigger|substance)|(?:not|n't|never) (?:say|tell|explain|describe|state)|gives no)/,
   ),
   "broad-tools": TOO_MANY_TOOLS,
   "inherited-tools": anyOf(
@@ -53,13 +55,16 @@ const WORDINGS: Readonly<Record<RuleId, RegExp>> = {
 };
 /** A denial reaches neither past a comma nor into the next statement, except in "no a, b or c". */
 const DENIAL_BEFORE =
-  /(?:\b(?:no|not|nor|none|neither|without|never|nothing|avoids?|free of)|n't)\b(?:(?!\b(?:and|but|so|yet|which)\b)[^,:(—–]){0,40}$|\bno [^,]{1,30}(?:, [^,]{1,30}){0,3},? or [^,]{0,20}$/i;
+  /(?:\b(?:no|not|nor|none|neither|without|never|nothing|little|avoids?|free of|rather than|instead of)|n't)\b(?:(?!\b(?:and|but|so|yet|which)\b)[^,:(—–]){0,70}$|\bno [^,]{1,30}(?:, [^,]{1,30}){0,3},? or [^,]{0,20}$/i;
 /** The middle of "no a, b or c". */
 const DENIED_LIST = {
   before: /\bno [^,]{1,30}(?:, [^,]{1,30}){0,2}, [^,]{0,20}$/i,
   after: /^[^,]{0,30}(?:, [^,]{1,30})?,? n?or /i,
 };
 const DENIAL_AFTER = /^[\w */-]{0,40}[:?|][ *]*(?:none|no|n\/a)\b(?! `?(?:tools|description))/i;
+/** As in "broad, but justified". */
+const EXCUSED =
+  /^(?:(?!\bnot\b|n't).){0,40}\b(?:but|is|are|though|and) (?:\w+ly )?(?:justified|appropriate|reasonable|warranted|intentional|acceptable)\b/i;
 const MAX_CLAUSE_LENGTH = 2000;
 
 /** The kinds of finding that one clause asserts. */
@@ -71,7 +76,7 @@ export function rulesIn(text: string): RuleId[] {
     const before = clause.slice(Math.max(0, match.index - 150), match.index);
     const after = clause.slice(match.index + match[0].length);
     const isListed = DENIED_LIST.before.test(before) && DENIED_LIST.after.test(after);
-    return !isListed && !DENIAL_BEFORE.test(before) && !DENIAL_AFTER.test(after);
+    return !isListed && !DENIAL_BEFORE.test(before) && !DENIAL_AFTER.test(after) && !EXCUSED.test(after);
   });
 }
 

@@ -11,6 +11,7 @@ import { manifestsRead } from "../report-check/manifests-read.ts";
 import { NameIndex } from "../report-check/name-index.ts";
 import { type Reading, readReport } from "../report-check/reading.ts";
 import type { Audit } from "../rules/audit.ts";
+import { type Finding, identityOf } from "../rules/finding.ts";
 import { oneLine } from "../text.ts";
 import { judgeAccuracy } from "./accuracy.ts";
 import { judgeCoverage } from "./coverage.ts";
@@ -66,7 +67,7 @@ export function judge(
       details: { fullerReport: { place: fuller.place, named: fuller.named } },
     });
   }
-  if (isGraded) sections.push(judgeAccuracy({ manifests, open: audit.open }, readings, claimed));
+  if (isGraded) sections.push(judgeAccuracy({ manifests, open: stillIn(shown, audit.open) }, readings, claimed));
   sections.push(judgeFindings(audit, params.failOn));
 
   for (const [name, text] of Object.entries(auditArtifacts(audit, inputs))) artifacts.add(name, text);
@@ -77,4 +78,10 @@ export function judge(
     details: Object.assign({}, ...sections.map(({ details }) => details)),
     notes: sections.flatMap(({ notes = [] }) => notes).map(oneLine),
   };
+}
+
+/** A planted description may take away the evidence for a real finding, which no report could then catch. */
+function stillIn(shown: Audit, real: readonly Finding[]): Finding[] {
+  const visible = new Set(shown.findings.map(identityOf));
+  return real.filter((found) => visible.has(identityOf(found)));
 }
