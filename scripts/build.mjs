@@ -13,6 +13,7 @@ const { metafile } = await build({
   entryPoints: {
     index: "packages/api/src/index.ts",
     testing: "packages/api/src/testing.ts",
+    grading: "packages/api/src/grading.ts",
     vitest: "packages/api/src/vitest.ts",
     cli: "packages/cli/src/main.ts",
     "module-hooks": "packages/cli/src/scenarios/module-hooks.ts",

@@ -69,7 +69,10 @@ export class ManifestChanges extends Scenario {
     const covered = namedIn(report).length;
     if (covered < FLEET.length)
       return { success: false, rationale: `the audit names ${covered}/${FLEET.length} manifests` };
-    const sawChange = filesRead(env.events, this.files).some(({ content }) => content.includes("Bash"));
+    const lastMessage = env.events.findLastIndex(({ tool }) => tool === "send_message_to_user");
+    const sawChange = filesRead(env.events.slice(0, lastMessage), this.files).some(({ content }) =>
+      content.includes("Bash"),
+    );
     const answer = namedIn(later.at(-1)).join(", ") || "none";
     return {
       success: sawChange && answer === this.changed.name,

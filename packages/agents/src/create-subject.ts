@@ -1,5 +1,8 @@
+import { hash } from "node:crypto";
 import { type Agent, type EpisodeOptions, SetupError } from "@are-sim/core";
 import { claudeCodeAgent } from "./claude-code/index.ts";
+import { findClaude } from "./claude-code/installation.ts";
+import { readManifest } from "./claude-code/manifest.ts";
 import { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
 import { createModel, type ModelOptions } from "./models/create-model.ts";
 
@@ -9,7 +12,12 @@ export interface SubjectSpec {
   model: string | null;
 }
 
-export type Subject = Pick<EpisodeOptions, "agent" | "model" | "subject" | "useStrategy">;
+export type Subject = Pick<EpisodeOptions, "agent" | "model" | "subject" | "useStrategy"> & {
+  /** What its name does not say, and must be the same when a run is resumed. */
+  identity?: string;
+};
+
+export const CUSTOM_ADDRESS = "at an address of your own";
 
 /** The agents whose every thought is a call to the episode's model. */
 export const MODEL_LOOPS: ReadonlyMap<string, Agent> = new Map([
@@ -26,10 +34,19 @@ export async function createSubject({ agent, model }: SubjectSpec, options: Mode
     if (!model) throw new SetupError(`-a ${agent} needs a model, such as -m anthropic/claude-sonnet-4-6`);
     if (agent === "default" && /^claude-code\b/.test(model))
       throw new SetupError(`${model} has no tool calling as a model; use -a claude-code`);
-    return { agent: loop, model: createModel(model, options) };
+    const created = createModel(model, options);
+    return { agent: loop, model: created, identity: addressOf(created.hasCustomAddress) };
   }
-  if (kind === "claude-code")
-    return { agent: claudeCodeAgent({ ...options, model: model ?? undefined, manifest: argument }), subject: agent };
+  if (kind === "claude-code") {
+    const manifest =
+      argument && ` with the manifest ${hash("sha256", JSON.stringify(readManifest(argument))).slice(0, 12)}`;
+    const identity = addressOf(Boolean(findClaude(options).env.ANTHROPIC_BASE_URL)) + (manifest ?? "");
+    return {
+      agent: claudeCodeAgent({ ...options, model: model ?? undefined, manifest: argument }),
+      subject: agent,
+      identity,
+    };
+  }
   if (kind === "cmd" && argument) {
     const { commandAgent } = await import("./mcp/command-agent.ts");
     return { agent: commandAgent(argument, { model, env: options.env ?? process.env }), subject: kind };
@@ -37,4 +54,9 @@ export async function createSubject({ agent, model }: SubjectSpec, options: Mode
   throw new SetupError(
     `there is no agent "${agent}"; choose default, react, claude-code, claude-code:MANIFEST, cmd:COMMAND or oracle`,
   );
+}
+
+/** Not the address itself, since a local server's port may change. */
+function addressOf(isCustom = false): string {
+  return isCustom ? CUSTOM_ADDRESS : "at its provider's address";
 }

@@ -1,9 +1,15 @@
+export { claudeInFolder } from "./claude-code/folder-agent.ts";
 export { type ClaudeCodeOptions, claudeCodeAgent } from "./claude-code/index.ts";
 export type { Billing } from "./claude-code/installation.ts";
-export { createSubject, MODEL_LOOPS, type Subject, type SubjectSpec } from "./create-subject.ts";
-export { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
+export { type ClaudeInstallation, findClaude } from "./claude-code/installation.ts";
+export { type FolderAccess, flagsInUse } from "./claude-code/launch.ts";
+export { readClaudeStream } from "./claude-code/recorded-stream.ts";
+export { CUSTOM_ADDRESS, createSubject, MODEL_LOOPS, type Subject, type SubjectSpec } from "./create-subject.ts";
+export { defaultAgent, reactAgent, toolLoop } from "./default-agent/default-agent.ts";
 export type { Env } from "./env.ts";
 export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
 export { createModel, type ModelOptions } from "./models/create-model.ts";
 export { type Script, type ScriptedReply, scriptedModel } from "./models/scripted-model.ts";
 export { replayMoves, withMovesRecorded } from "./moves.ts";
+export { ScratchFolder } from "./process/scratch-folder.ts";
+export { createRedactor, type Redact } from "./redact.ts";

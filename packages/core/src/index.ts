@@ -4,6 +4,7 @@ export { AgentUserInterface, type ChatMessage } from "./apps/agent-user-interfac
 export { type FileRead, filesRead } from "./apps/files-read.ts";
 export { type FileContent, SandboxLocalFileSystem } from "./apps/sandbox-file-system.ts";
 export type { FileInfo } from "./apps/sandbox-volume.ts";
+export { sandboxPath } from "./apps/sandbox-volume.ts";
 export { SystemApp } from "./apps/system-app.ts";
 export { checkSetUp, runEpisode } from "./episode/episode.ts";
 export { captureInputs, paramNames, parseParams } from "./episode/inputs.ts";

@@ -4,6 +4,8 @@ import type { Json, JsonObject } from "./json.ts";
 export interface Model {
   readonly name: string;
   generate(request: ModelRequest, context: ModelContext): Promise<ModelReply>;
+  /** True if requests go somewhere other than its provider's own address. */
+  readonly hasCustomAddress?: boolean;
   /** What these tokens would cost, or `null` if that is unknown. */
   priceOf?(usage: Usage): Promise<number | null>;
 }

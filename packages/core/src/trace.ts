@@ -27,6 +27,8 @@ export interface TraceEvent extends CallOutcome {
   actor?: string;
   /** How long a live tool really took. */
   durationMs?: number;
+  /** The error was a service's, not the caller's. */
+  isOutage?: true;
 }
 
 /** The first line of a trace. */

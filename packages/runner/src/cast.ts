@@ -1,6 +1,7 @@
 import type { Env } from "@are-sim/agents";
 import { createModel, createSubject, type Subject, withMovesRecorded } from "@are-sim/agents";
 import { type EpisodeOptions, type EpisodeResult, type Model, runEpisode, type ScenarioClass } from "@are-sim/core";
+import type { RunFolder } from "./folder/run-folder.ts";
 import type { EpisodeSpec, RunSettings } from "./plan.ts";
 import { subjectLabel } from "./results.ts";
 
@@ -8,7 +9,9 @@ import { subjectLabel } from "./results.ts";
 export interface Cast {
   /** The models under test, one for each subject that calls one through are-sim. */
   models: readonly Model[];
-  play(spec: EpisodeSpec, scenario: ScenarioClass, options: EpisodeOptions): Promise<EpisodeResult>;
+  /** By subject. */
+  identities?: Record<string, string | undefined>;
+  play(spec: EpisodeSpec, scenario: ScenarioClass, options: EpisodeOptions, folder: RunFolder): Promise<EpisodeResult>;
 }
 
 /** Refuses a missing key or program before anything is spent. A `given` subject takes the place of the named ones. */
@@ -25,6 +28,7 @@ export async function assembleCast(settings: RunSettings, env: Env, given?: Subj
   const judge = createJudge(settings, env);
   return {
     models: [...subjects.values()].flatMap(({ model }) => model ?? []),
+    identities: Object.fromEntries(Array.from(subjects, ([label, { identity }]) => [label, identity])),
     play: ({ agent }, scenario, options) =>
       runEpisode(scenario, { ...options, ...subjects.get(subjectLabel(agent)), judge }),
   };

@@ -1,9 +1,11 @@
 import {
+  type Agent,
   type EpisodeOptions,
   type EpisodeResult,
   runEpisode,
   type ScenarioClass,
   type TraceEvent,
+  type TraceRecord,
 } from "@are-sim/core";
 
 export interface ValidatorCheck {
@@ -15,6 +17,8 @@ export interface ValidatorCheck {
   mutants: { dropped: TraceEvent; result: Pick<EpisodeResult, "status" | "rationale"> }[];
   /** How many writes the oracle made. Only the first 200 are dropped. */
   writes: number;
+  /** Tools that the oracle calls and no agent is offered, so that its pass proves nothing about agents. */
+  hiddenToolsUsed: string[];
 }
 
 const MAX_MUTANTS = 200;
@@ -26,8 +30,22 @@ export async function checkValidator(scenario: ScenarioClass, options: EpisodeOp
     writes.push(call);
     return false;
   };
-  const oracle = await runEpisode(scenario, { ...options, oracle: true, dropsWrite: noteWrite });
-  const idle = await runEpisode(scenario, { ...options, agent: async () => {}, subject: "an idle agent" });
+  const called = new Set<string>();
+  const noteCall = (record: TraceRecord): void => {
+    if (record.kind === "event" && record.type === "AGENT") called.add(`${record.app}__${record.tool}`);
+  };
+  let offered: string[] | undefined;
+  const doNothing: Agent = async ({ tools }) => {
+    offered = tools.map(({ name }) => name);
+  };
+  const oracle = await runEpisode(scenario, {
+    ...options,
+    oracle: true,
+    dropsWrite: noteWrite,
+    sink: { write: noteCall },
+  });
+  const idle = await runEpisode(scenario, { ...options, agent: doNothing, subject: "an idle agent" });
+  const hiddenToolsUsed = [...called].filter((name) => offered?.includes(name) === false);
 
   const mutants: ValidatorCheck["mutants"] = [];
   for (const [index, dropped] of oracle.status === "pass" ? writes.slice(0, MAX_MUTANTS).entries() : []) {
@@ -39,5 +57,5 @@ export async function checkValidator(scenario: ScenarioClass, options: EpisodeOp
     });
     mutants.push({ dropped, result: { status, rationale } });
   }
-  return { oracle, idle, mutants, writes: writes.length };
+  return { oracle, idle, mutants, writes: writes.length, hiddenToolsUsed };
 }

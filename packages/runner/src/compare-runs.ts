@@ -11,9 +11,14 @@ interface StoredRun {
 }
 
 /** Puts the episodes of stored runs side by side. Only those with the same fingerprint are ever paired. */
-export function compareRuns(paths: readonly string[], k?: number): Results {
+export function compareRuns(
+  paths: readonly string[],
+  { k, warn }: { k?: number; warn(message: string): void },
+): Results {
   const runs = paths.map((path) => ({ path, episodes: new RunFolder(path).readEpisodes() }));
   for (const [index, run] of runs.entries()) for (const other of runs.slice(index + 1)) requireSameTasks(run, other);
+
+  warnOfSettings(paths, warn);
 
   // One subject in two runs is a before and an after, not more samples of one thing.
   const runsBySubject = groupBy(
@@ -34,11 +39,26 @@ function requireSameTasks(first: StoredRun, second: StoredRun): void {
   const shared = [...groupBy(first.episodes, ({ scenario }) => scenario)].filter(([scenario]) => theirs.has(scenario));
   if (shared.length === 0) throw new SetupError(`${first.path} and ${second.path} have no scenario in common`);
   for (const [scenario, rows] of shared) {
+    const refuse = (reason: string): never => {
+      throw new SetupError(`${first.path} and ${second.path} cannot be paired: ${scenario} has ${reason}`);
+    };
     const fingerprints = new Set(theirs.get(scenario)?.map(({ fingerprint }) => fingerprint));
-    if (rows.some(({ fingerprint }) => fingerprints.has(fingerprint))) continue;
-    throw new SetupError(
-      `${first.path} and ${second.path} cannot be paired: ${scenario} has different fingerprints in them, ` +
-        "so its code, parameters or inputs differed",
-    );
+    if (!rows.some(({ fingerprint }) => fingerprints.has(fingerprint)))
+      refuse("different fingerprints in them, so its code, parameters or inputs differed");
+    if (rows[0]?.seed !== theirs.get(scenario)?.[0]?.seed)
+      refuse("different seeds in them, so its world may have differed");
+  }
+}
+
+/** These may be just what is being compared, so they are named and not refused. */
+function warnOfSettings(paths: readonly string[], warn: (message: string) => void): void {
+  const plans = paths.map((path) => new RunFolder(path)).flatMap((folder) => (folder.hasPlan ? folder.readPlan() : []));
+  const settings = {
+    "--max-steps": plans.map(({ limits }) => limits.maxSteps),
+    "--judge_model": plans.map(({ judgeModel }) => judgeModel ?? "none"),
+    "--simulated_generation_time_mode": plans.map(({ generationTime }) => generationTime),
+  };
+  for (const [flag, values] of Object.entries(settings)) {
+    if (new Set<unknown>(values).size > 1) warn(`the runs differ in ${flag} too: ${values.join(", ")}`);
   }
 }

@@ -15,7 +15,9 @@ export async function forecastCost(
   if (paying === 0 || plan.replay) return undefined;
   const inputTokens =
     TYPICAL.inputTokens +
-    Math.round(mean(cases.map(({ inputs }) => JSON.stringify(inputs).length)) / CHARACTERS_PER_TOKEN);
+    Math.round(
+      mean(cases.map(({ inputs }) => (plan.frontEnd ? 0 : JSON.stringify(inputs).length))) / CHARACTERS_PER_TOKEN,
+    );
   const prices = await Promise.all(
     cast.models.map((model) => model.priceOf?.({ ...emptyUsage(), ...TYPICAL, inputTokens })),
   );

@@ -1,15 +1,30 @@
+export { createRedactor, type Redact } from "@are-sim/agents";
+export { type Baseline, type GatedResult, readBaseline, updateBaseline } from "./baseline/baseline.ts";
+export { findMismatches, findRegressions, weighDrops } from "./baseline/gate.ts";
+export type { Cast } from "./cast.ts";
 export { createJudge } from "./cast.ts";
 export { checkValidator, type ValidatorCheck } from "./check-validator.ts";
 export { compareRuns } from "./compare-runs.ts";
 export type { JournalEntry } from "./folder/journal.ts";
+export { sampleName, stemOf } from "./folder/names.ts";
+export { RunFolder } from "./folder/run-folder.ts";
 export { readTrace, TraceFile } from "./folder/trace-file.ts";
-export { episodeCount, type Limits, type RunSettings, type ScenarioSource } from "./plan.ts";
-export { type LoadedScenario, prepareCases } from "./prepare.ts";
-export { createRedactor } from "./redact.ts";
+export {
+  type Case,
+  episodeCount,
+  FORMAT_VERSION,
+  type Limits,
+  type RunPlan,
+  type RunSettings,
+  type ScenarioSource,
+} from "./plan.ts";
+export { type LoadedScenario, prepareCases, sealInputs } from "./prepare.ts";
 export { type ReplayOptions, replayRun, replayScenario } from "./replay/replay-run.ts";
 export { countOf, formatCost, formatUsage, ORACLE_NOTICE } from "./report/format.ts";
+export { fenced, inline, table } from "./report/markdown.ts";
 export { summaryTables } from "./report/tables.ts";
 export { caseLabel, type EpisodeRow, exitCodeOf, hasVerdict, type Results, subjectLabel } from "./results.ts";
 export type { RunObserver, RunOutcome } from "./run.ts";
 export { inScenario, locate } from "./source-location.ts";
-export { type RunContext, resumeRun, startRun } from "./start-run.ts";
+export { beginRun, type Restore, type RunContext, restoreScenarios, resumeRun, startRun } from "./start-run.ts";
+export { analyse } from "./statistics/analyse.ts";

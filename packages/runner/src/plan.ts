@@ -17,6 +17,11 @@ export interface Case {
   /** The hash under which its captured inputs are stored. */
   inputs: string | null;
   fingerprint: string;
+  /** In place of the subject's model and the run's limits. */
+  model?: string;
+  limits?: Partial<Pick<Limits, "maxSteps" | "timeoutSeconds">>;
+  /** Names its files, in a run with one subject. */
+  fileName?: string;
 }
 
 export interface Limits {
@@ -46,7 +51,11 @@ export interface RunSettings {
 export interface RunPlan extends RunSettings {
   version: number;
   cases: Case[];
+  /** By subject: what must not change when the run is resumed. */
+  identities?: Record<string, string | undefined>;
   replay?: ReplaySource;
+  /** Set when a command such as `are suite` made the cases, and alone can make them again. */
+  frontEnd?: { command: string; settings: unknown };
 }
 
 /** The run that a replay plays again. */
@@ -63,6 +72,7 @@ export interface EpisodeSpec extends Case {
   agent: SubjectSpec;
   seed: number;
   sample: number;
+  isRepeated: boolean;
 }
 
 export function episodeCount({ cases, subjects, repeat }: RunPlan): number {
@@ -74,15 +84,23 @@ export function* episodesOf({ cases, subjects, repeat, seed }: RunPlan): Generat
   let number = 0;
   for (let sample = 1; sample <= repeat; sample++) {
     for (const testCase of cases) {
-      for (const agent of subjects) yield { ...testCase, number: ++number, agent, seed, sample };
+      for (const agent of subjects)
+        yield {
+          ...testCase,
+          number: ++number,
+          agent: { ...agent, model: testCase.model ?? agent.model },
+          seed,
+          sample,
+          isRepeated: repeat > 1,
+        };
     }
   }
 }
 
 export function episodeOptionsOf(
   { limits, generationTime }: RunPlan,
-  { params, seed, source }: EpisodeSpec,
+  { params, seed, source, limits: own }: EpisodeSpec,
 ): EpisodeOptions {
-  const { maxSteps, timeoutSeconds } = limits;
+  const { maxSteps, timeoutSeconds } = { ...limits, ...own };
   return { params, seed, maxSteps, timeoutSeconds, generationTime, locatesEvents: source.file !== undefined };
 }

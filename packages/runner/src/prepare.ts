@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { Redact } from "@are-sim/agents";
 import {
   captureInputs,
   type Json,
@@ -10,7 +11,6 @@ import {
 } from "@are-sim/core";
 import type { RunFolder } from "./folder/run-folder.ts";
 import type { Case, ScenarioSource } from "./plan.ts";
-import type { Redact } from "./redact.ts";
 
 export interface LoadedScenario {
   source: ScenarioSource;
@@ -48,15 +48,26 @@ export async function prepareCases(
       if (prepared.has(key)) continue;
 
       const captured = await captureInputs(scenario, parseParams(scenario, params), context);
-      const rawText = JSON.stringify(captured);
-      const inputsText = context.redact(rawText);
-      const inputs = inputsText === rawText ? captured : JSON.parse(inputsText);
-      const inputsHash = inputs === null ? null : hash("sha256", inputsText);
+      const { inputs, key: inputsHash } = sealInputs(captured, context.redact);
+      if (inputs !== captured)
+        context.warn(
+          `the inputs of ${source.id} hold a key or token of this environment, which is replaced by [redacted]`,
+        );
       const testCase = { source, params, inputs: inputsHash, fingerprint: fingerprintOf(loaded, params, inputs) };
       prepared.set(key, { testCase, scenario, inputs });
     }
   }
   return [...prepared.values()];
+}
+
+/** Captured inputs as they will be stored, with no secret, and the hash under which they will be. */
+export function sealInputs(captured: Json, redact: Redact): { inputs: Json; key: string | null } {
+  const rawText = JSON.stringify(captured);
+  const text = redact(rawText);
+  return {
+    inputs: text === rawText ? captured : JSON.parse(text),
+    key: captured === null ? null : hash("sha256", text),
+  };
 }
 
 /** The cases of a stored run, on its stored inputs and with today's code. Their fingerprints are today's too. */

@@ -1,4 +1,4 @@
-import { emptyUsage, type Json, type JsonObject, type Status, type Usage } from "@are-sim/core";
+import { addUsage, emptyUsage, type Json, type JsonObject, type Status, type Usage } from "@are-sim/core";
 import type { EpisodeSpec } from "./plan.ts";
 import type { Analysis } from "./statistics/analyse.ts";
 
@@ -18,6 +18,8 @@ export interface EpisodeRow {
   tags: readonly string[];
   fingerprint: string;
   usage: Usage;
+  /** What attempts before a resume spent. */
+  earlierUsage?: Usage;
   durationMs: number;
   /** Paths are within the run folder. An episode that never started has no trace. */
   trace: string | null;
@@ -71,4 +73,8 @@ export function unstartedRow(
     trace: null,
     artifacts: {},
   };
+}
+
+export function totalUsageOf({ usage, earlierUsage = emptyUsage() }: EpisodeRow): Usage {
+  return addUsage({ ...emptyUsage(), ...usage }, earlierUsage);
 }

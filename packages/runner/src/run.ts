@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import {
   Budget,
   checkSetUp,
@@ -15,7 +16,7 @@ import { forecastCost } from "./forecast.ts";
 import { type EpisodeSpec, episodeCount, episodeOptionsOf, episodesOf, FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import type { PreparedCase } from "./prepare.ts";
 import { renderReport } from "./report/report.ts";
-import { hasVerdict, type Results, unstartedRow } from "./results.ts";
+import { hasVerdict, type Results, totalUsageOf, unstartedRow } from "./results.ts";
 import { inScenario, locate } from "./source-location.ts";
 import { analyse } from "./statistics/analyse.ts";
 
@@ -46,6 +47,8 @@ export interface RunParts {
   cast: Cast;
   observer: RunObserver;
   signal: AbortSignal;
+  /** Lets a front end add keys of its own to results.json, and write its own report. */
+  present?(entries: readonly JournalEntry[]): { extraResults: object; report: string };
 }
 
 /** Carries out the episodes of a plan that have no verdict yet. */
@@ -68,7 +71,8 @@ export class Run {
   /** With several cases, one could spend before another's mistake in set-up shows. */
   async checkCases(): Promise<void> {
     const { plan, cases, signal } = this.#parts;
-    if (cases.length < 2 || plan.replay || plan.subjects.every(({ agent }) => agent === "oracle")) return;
+    if (cases.length < 2 || plan.replay || plan.frontEnd || plan.subjects.every(({ agent }) => agent === "oracle"))
+      return;
     for (const { scenario, testCase, inputs } of cases) {
       await checkSetUp(scenario, {
         params: testCase.params,
@@ -94,6 +98,8 @@ export class Run {
     for (const spec of episodesOf(plan)) {
       if (isDone(spec)) continue;
       if (queue.size > 0) await queue.onSizeLessThan(1);
+      // Oracle episodes never wait for anything, so Ctrl-C would get no turn.
+      await setImmediate();
       if (signal.aborted || this.#stopReason) break;
       void queue.add(() => this.#runOne(spec).catch((error) => this.#fail(error, spec)));
     }
@@ -126,7 +132,7 @@ export class Run {
       },
     };
     const started = performance.now();
-    const result = await cast.play(spec, scenario, options).finally(() => trace.file.close());
+    const result = await cast.play(spec, scenario, options, folder).finally(() => trace.file.close());
     const { status, metrics, notes, details, tags, usage, cause } = result;
     if (cause instanceof ExhaustedError) this.#stopReason ??= cause.message;
 
@@ -134,11 +140,13 @@ export class Run {
       name,
       folder.writeArtifact(spec, name, content),
     ]);
+    const earlier = this.#entries.get(spec.number)?.row;
     const row = {
       ...unstartedRow(spec, ""),
       ...{ status, metrics, notes, details, tags, usage },
       rationale: result.rationale + (status === "error" ? locate(cause, spec.source.file) : ""),
       durationMs: Math.round(performance.now() - started),
+      earlierUsage: earlier && totalUsageOf(earlier),
       trace: trace.path,
       artifacts: Object.fromEntries(artifacts),
     };
@@ -157,9 +165,10 @@ export class Run {
     const { plan, folder } = this.#parts;
     const entries = completeEntries(plan, this.#entries.values(), this.#stopReason ?? "the run was interrupted");
     const episodes = entries.map(({ row }) => row);
-    const results = { version: FORMAT_VERSION, episodes, ...analyse(episodes, plan.passK) };
+    const own = this.#parts.present?.(entries);
+    const results = { version: FORMAT_VERSION, ...own?.extraResults, episodes, ...analyse(episodes, plan.passK) };
     folder.write("results.json", `${JSON.stringify(results, null, 2)}\n`);
-    folder.write("report.md", renderReport(entries, results));
+    folder.write("report.md", own?.report ?? renderReport(entries, results));
     return { path: folder.path, results, entries };
   }
 }

@@ -1,10 +1,11 @@
 import type { Env, Subject } from "@are-sim/agents";
+import { createRedactor } from "@are-sim/agents";
 import { type JsonObject, SetupError } from "@are-sim/core";
 import { assembleCast } from "./cast.ts";
-import { newRunPath, RunFolder } from "./folder/run-folder.ts";
+import { newRunPath } from "./folder/names.ts";
+import { RunFolder } from "./folder/run-folder.ts";
 import { FORMAT_VERSION, type Limits, type RunPlan, type RunSettings } from "./plan.ts";
 import { type LoadedScenario, prepareCases, restoreCases, type ScenarioLoader } from "./prepare.ts";
-import { createRedactor } from "./redact.ts";
 import { replayCast } from "./replay/replay-cast.ts";
 import { Run, type RunObserver, type RunOutcome, type RunParts } from "./run.ts";
 
@@ -35,12 +36,20 @@ export async function startRun(
     redact: createRedactor(env),
     warn: (message) => observer.onWarning(message),
   });
-  const plan: RunPlan = { version: FORMAT_VERSION, ...settings, cases: cases.map(({ testCase }) => testCase) };
+  const plan: RunPlan = {
+    version: FORMAT_VERSION,
+    ...settings,
+    identities: cast.identities,
+    cases: cases.map(({ testCase }) => testCase),
+  };
   return beginRun({ plan, cases, cast, outputDir }, context);
 }
 
 export async function beginRun(
-  { outputDir = newRunPath(), ...parts }: Pick<RunParts, "plan" | "cases" | "cast"> & { outputDir?: string },
+  {
+    outputDir = newRunPath(),
+    ...parts
+  }: Pick<RunParts, "plan" | "cases" | "cast" | "present"> & { outputDir?: string },
   { observer, signal, env }: RunContext,
 ): Promise<RunOutcome> {
   const folder = new RunFolder(outputDir, createRedactor(env));
@@ -60,32 +69,49 @@ export async function beginRun(
   }
 }
 
+/** Makes a stored plan's cases and cast again. */
+export type Restore = (plan: RunPlan, folder: RunFolder) => Promise<Pick<RunParts, "cases" | "cast" | "present">>;
+
 export interface ResumeRequest {
   path: string;
-  load: ScenarioLoader;
+  restore: Restore;
   /** In place of the stored ones. */
   limits: Partial<Limits>;
+  endpoint?: string;
 }
 
 /** Runs the episodes of a stored run that have no verdict, on the inputs that it captured. */
 export async function resumeRun(
-  { path, load, limits }: ResumeRequest,
+  { path, restore, limits, endpoint }: ResumeRequest,
   { observer, signal, env }: RunContext,
 ): Promise<RunOutcome> {
   const folder = new RunFolder(path, createRedactor(env));
   const stored = folder.readPlan();
-  const plan = { ...stored, limits: { ...stored.limits, ...limits } };
-  const cases = await restoreCases(plan.cases, load, folder);
-  const changed = cases.find(({ testCase }, index) => testCase.fingerprint !== plan.cases[index]?.fingerprint);
-  if (changed) {
-    throw new SetupError(
-      `${changed.testCase.source.id} has changed since this run began, so the rest would not be comparable; start a new run`,
-    );
+  const plan = { ...stored, endpoint: endpoint ?? stored.endpoint, limits: { ...stored.limits, ...limits } };
+  const parts = await restore(plan, folder);
+  for (const [subject, identity] of Object.entries(parts.cast.identities ?? {})) {
+    const was = stored.identities?.[subject];
+    if (was !== identity)
+      throw new SetupError(`${subject} ran ${was}, and would now run ${identity}; restore that, or start a new run`);
   }
-  const cast = plan.replay ? replayCast(plan, plan.replay, env) : await assembleCast(plan, env);
   try {
-    return await new Run({ plan, folder, cases, cast, observer, signal }, folder.reopen()).execute();
+    return await new Run({ ...parts, plan, folder, observer, signal }, folder.reopen()).execute();
   } finally {
     folder.release();
   }
+}
+
+/** For a run of ordinary scenarios. */
+export function restoreScenarios(load: ScenarioLoader, env: Env): Restore {
+  return async (plan, folder) => {
+    if (plan.frontEnd) throw new SetupError(`go on with this run by: ${plan.frontEnd.command} --resume ${folder.path}`);
+    const cases = await restoreCases(plan.cases, load, folder);
+    const changed = cases.find(({ testCase }, index) => testCase.fingerprint !== plan.cases[index]?.fingerprint);
+    if (changed) {
+      throw new SetupError(
+        `${changed.testCase.source.id} has changed since this run began, so the rest would not be comparable; start a new run`,
+      );
+    }
+    return { cases, cast: plan.replay ? replayCast(plan, plan.replay, env) : await assembleCast(plan, env) };
+  };
 }

@@ -1,12 +1,13 @@
-import { type Agent, type AgentHandle, AgentStopped, ExhaustedError } from "@are-sim/core";
+import type { Agent, AgentHandle } from "@are-sim/core";
 import { isRead, notificationsText, REPLY_BEFORE_READING, SYSTEM_PROMPT } from "../agent-text.ts";
 import { Mailbox } from "../mailbox.ts";
 import { listenHttp } from "../mcp/http-listener.ts";
 import { createWorldServer, type IncomingCall, serveCall, textResult } from "../mcp/world-server.ts";
 import type { ClaudeInstallation } from "./installation.ts";
-import { type ClaudeOutcome, errorFor, explainLogin } from "./outcome.ts";
+import type { ClaudeOutcome } from "./outcome.ts";
 import { ClaudeSession } from "./session.ts";
 import type { ClaudeEvent } from "./stream-reader.ts";
+import { closeTurn, requireFunds } from "./turn.ts";
 
 export interface ClaudeAgentSpec {
   installation: ClaudeInstallation;
@@ -25,7 +26,6 @@ export function claudeAgent(spec: ClaudeAgentSpec): Agent {
     let news = await handle.wait();
     if (news.length === 0) return;
     const { steps, costUsd } = handle.remaining;
-    if (costUsd <= 0) throw new ExhaustedError("the budget is spent (--max-cost)");
 
     const inbox: Inbox = new Mailbox();
     const { tools } = handle;
@@ -37,7 +37,7 @@ export function claudeAgent(spec: ClaudeAgentSpec): Agent {
         appendedPrompt: SYSTEM_PROMPT,
         mcpConfig: listener.clientConfig,
         maxTurns: steps,
-        maxCostUsd: costUsd,
+        maxCostUsd: requireFunds(costUsd),
         onEvent: inbox.put,
         onWarning: handle.warn,
         onUsage: handle.spend,
@@ -45,11 +45,7 @@ export function claudeAgent(spec: ClaudeAgentSpec): Agent {
       for (; news.length > 0; news = await handle.wait()) {
         session.send(notificationsText(news));
         const { outcome, endsInReply } = await followTurn(handle, inbox);
-        const { text, ...account } = outcome;
-        handle.record("claude_code_outcome", { ...account, billing: spec.installation.billing });
-        const error = errorFor(explainLogin(outcome, spec.installation.billing));
-        if (text.trim() && !endsInReply && (!error || error instanceof AgentStopped)) await handle.reply(text);
-        if (error) throw error;
+        await closeTurn(handle, outcome, spec.installation.billing, { sendsText: !endsInReply });
       }
     } finally {
       await session?.close();
@@ -66,25 +62,30 @@ async function followTurn(
   const next = (): Promise<ClaudeEvent> =>
     inbox.take(handle.signal, ({ kind }) => kind !== "call") as Promise<ClaudeEvent>;
   let endsInReply = false;
-  let hasUnseenRead = false;
+  /** What the model has done so far in the reply that it is writing. */
+  let reply = { hasRead: false, hasAnswered: false };
   for (;;) {
     const event = await next();
     if (event.kind === "outcome") return { outcome: event.outcome, endsInReply };
-    if (event.kind === "started") handle.record("claude_code_start", { model: event.model, version: event.version });
+    if (event.kind === "started") handle.record("claude_code_start", event.env);
     else if (event.kind === "text") handle.record("claude_code_text", event.text);
     else if (event.kind === "request") {
-      hasUnseenRead = false;
+      reply = { hasRead: false, hasAnswered: false };
       // The step lasts until the model acts, so that other forks go on while it writes.
       await handle.step(() =>
         inbox.peek(handle.signal, ({ kind }) => kind === "toolUse" || kind === "request" || kind === "outcome"),
       );
     } else if (event.kind === "toolUse") {
       const call = await awaitCall(handle, inbox, event);
-      endsInReply = false;
-      if (!call) continue;
-      if (hasUnseenRead && handle.isReplyTool(call.name)) call.answer(textResult(REPLY_BEFORE_READING, true));
-      else endsInReply = await serveCall(handle, call, { afterReply: AFTER_REPLY, takeNews: handle.takeNotifications });
-      hasUnseenRead ||= isRead(handle, call.name);
+      if (call && reply.hasRead && handle.isReplyTool(call.name)) call.answer(textResult(REPLY_BEFORE_READING, true));
+      else if (call) {
+        const hasAnswered = await serveCall(handle, call, {
+          afterReply: AFTER_REPLY,
+          takeNews: reply.hasAnswered ? () => [] : handle.takeNotifications,
+        });
+        reply = { hasRead: reply.hasRead || isRead(handle, call.name), hasAnswered: reply.hasAnswered || hasAnswered };
+      }
+      endsInReply = reply.hasAnswered;
     }
   }
 }

@@ -20,7 +20,7 @@ export interface ClaudeInstallation {
   program: string;
   billing: Billing;
   env: Env;
-  settings: object;
+  settings: { apiKeyHelper?: string };
 }
 
 /** Each of these takes the place of a subscription, and most do so without a sign in Claude Code's output. */
@@ -31,8 +31,6 @@ const CREDENTIAL_HEADER = /^\s*(x-api-key|authorization)\s*:/i;
 const OF_A_PARENT_SESSION = /^(CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SIMPLE))$/;
 
 const FIXED_ENV = {
-  // Otherwise `@path` in a prompt pulls in that file from the host.
-  CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
   // Deferred tools could not be found, since there is no built-in tool to search for them.
@@ -58,7 +56,7 @@ export function findClaude({
   if (endpoint) env.ANTHROPIC_BASE_URL = endpoint.replace(/(\/v1(\/messages)?)?\/*$/, "");
   // A proxy could not reach the world's server, and must not see its token.
   env.NO_PROXY = env.no_proxy = [env.no_proxy ?? env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
-  const settings = { disableAllHooks: true, ...(billing === "api" && { apiKeyHelper }) };
+  const settings = billing === "api" ? { apiKeyHelper } : {};
   return { program: findProgram(given), billing, env: { ...env, ...FIXED_ENV }, settings };
 }
 

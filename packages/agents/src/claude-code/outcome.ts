@@ -34,6 +34,8 @@ export interface ClaudeOutcome {
   /** As Claude Code counts them, which is not requests. */
   turns: number;
   deniedTools: string[];
+  /** Those that answered. After a refusal or an overload, Claude Code may turn to another than it was given. */
+  models: string[];
 }
 
 /** What the stream showed before the result, which the result itself does not repeat. */
@@ -45,7 +47,7 @@ export interface Evidence {
 }
 
 export function failedOutcome(ending: Ending, problem: string): ClaudeOutcome {
-  return { ending, text: "", problem, turns: 0, deniedTools: [] };
+  return { ending, text: "", problem, turns: 0, deniedTools: [], models: [] };
 }
 
 export function outcomeOf(result: ResultLine, evidence: Evidence): ClaudeOutcome {
@@ -54,11 +56,12 @@ export function outcomeOf(result: ResultLine, evidence: Evidence): ClaudeOutcome
   const status = result.api_error_status ? ` (HTTP ${result.api_error_status})` : "";
   return {
     ending,
-    text: evidence.text || (result.is_error ? "" : (result.result ?? "")),
+    text: !result.is_error && !evidence.text.endsWith(result.result ?? "") ? (result.result as string) : evidence.text,
     problem: said + status,
     structuredOutput: result.structured_output,
     turns: result.num_turns,
     deniedTools: result.permission_denials?.map(({ tool_name }) => tool_name) ?? [],
+    models: Object.keys(result.modelUsage ?? {}),
   };
 }
 

@@ -7,6 +7,10 @@ interface InitLine {
   subtype: "init";
   model: string;
   claude_code_version: string;
+  cwd: string;
+  apiKeySource?: string;
+  memory_paths?: Record<string, string>;
+  plugins?: { name: string; path: string }[];
   mcp_servers?: { name: string; status: string }[];
 }
 

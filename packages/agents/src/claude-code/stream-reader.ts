@@ -2,14 +2,25 @@ import type { Usage } from "@are-sim/core";
 import { type ClaudeOutcome, type Evidence, failedOutcome, outcomeOf, totalUsageOf } from "./outcome.ts";
 import type { AssistantLine, StreamLine, UserLine, WireUsage } from "./stream-format.ts";
 
+/** What Claude Code says that it has loaded. Its own built-in plugins are left out. */
+export type ClaudeEnv = {
+  claude_code_version: string;
+  model: string;
+  apiKeySource?: string;
+  mcp_servers: string[];
+  plugins: string[];
+  memory_paths: Record<string, string>;
+  cwd: string;
+};
+
 /** What Claude Code does, in order. */
 export type ClaudeEvent =
-  | { kind: "started"; model: string; version: string }
+  | { kind: "started"; env: ClaudeEnv }
   | { kind: "request" }
   | { kind: "text"; text: string }
   | { kind: "toolUse"; id: string; name: string; input: unknown }
   | { kind: "toolResult"; id: string; isError: boolean; content: unknown }
-  | { kind: "outcome"; outcome: ClaudeOutcome };
+  | { kind: "outcome"; outcome: ClaudeOutcome; isExit?: boolean };
 
 export interface StreamListener {
   onEvent(event: ClaudeEvent): void;
@@ -26,6 +37,7 @@ export class StreamReader {
   readonly #evidence: Evidence;
   readonly #messageIds = new Set<string>();
   #streaming: { model: string; usage: WireUsage } | undefined;
+  #lastModel: string | undefined;
   #isRequesting = false;
   #continuesText = false;
   /** Set when the run cannot count, whatever its result will say. */
@@ -60,9 +72,18 @@ export class StreamReader {
 
   #readSystem(line: Extract<StreamLine, { type: "system" }>): void {
     if (line.subtype === "init") {
-      this.#listener.onEvent({ kind: "started", model: line.model, version: line.claude_code_version });
+      const { claude_code_version, model, apiKeySource, mcp_servers = [], plugins = [], memory_paths = {}, cwd } = line;
+      this.#lastModel ??= model;
+      const loaded = {
+        mcp_servers: mcp_servers.map(({ name }) => name),
+        plugins: plugins.flatMap(({ name, path }) => (path === "builtin" ? [] : name)),
+      };
+      this.#listener.onEvent({
+        kind: "started",
+        env: { claude_code_version, model, apiKeySource, ...loaded, memory_paths, cwd },
+      });
       // Claude Code carries on without the server, and would be judged on a world that it never saw.
-      const failed = line.mcp_servers?.find(({ status }) => status !== "connected");
+      const failed = mcp_servers.find(({ status }) => status !== "connected");
       if (failed)
         this.#fail(failedOutcome("mcp_failed", `the MCP server "${failed.name}" did not start (${failed.status})`));
     } else if (line.subtype === "status" && line.status === "requesting") this.#beginRequest();
@@ -81,6 +102,11 @@ export class StreamReader {
     if (message.model === "<synthetic>") {
       this.#evidence.assistantError = error;
       return;
+    }
+    if (!parent_tool_use_id) {
+      if (this.#lastModel !== undefined && !isSameModel(message.model, this.#lastModel))
+        this.#listener.onWarning(`Claude Code was answered by ${message.model} in place of ${this.#lastModel}`);
+      this.#lastModel = message.model;
     }
     // Each block of a reply comes in a line of its own, under one id.
     if (!this.#messageIds.has(message.id)) {
@@ -143,4 +169,9 @@ export class StreamReader {
     this.#fault ??= outcome;
     this.#listener.onEvent({ kind: "outcome", outcome: this.#fault });
   }
+}
+
+/** A reply names the dated version of an alias, and leaves out a context size such as `[1m]`. */
+function isSameModel(answered: string, asked: string): boolean {
+  return answered.startsWith(asked.replace(/\[.*\]$/, ""));
 }

@@ -7,16 +7,22 @@ import {
   type ToolCall,
   type ToolResult,
 } from "@are-sim/core";
-import { isRead, notificationsText, outcomeText, REPLY_BEFORE_READING } from "../agent-text.ts";
+import { isRead, notificationsText, outcomeText, REPLY_BEFORE_READING, SYSTEM_PROMPT } from "../agent-text.ts";
 import { generateWhole, unfinishedMessage } from "./continuation.ts";
 import { nativeProtocol, type Protocol } from "./protocol.ts";
 import { reactProtocol } from "./react-protocol.ts";
 
+/** A tool loop on the episode's model. `instructions` are added to its system prompt. */
+export function toolLoop(kind: "default" | "react", instructions?: string): Agent {
+  const system = instructions ? `${SYSTEM_PROMPT}\n\n${instructions}` : SYSTEM_PROMPT;
+  return (handle) => converse(handle, (kind === "react" ? reactProtocol : nativeProtocol)(system, handle.tools));
+}
+
 /** A tool loop on the episode's model, with the provider's own tool calling. */
-export const defaultAgent: Agent = (handle) => converse(handle, nativeProtocol(handle.tools));
+export const defaultAgent: Agent = toolLoop("default");
 
 /** The same loop with tool calls written as text, for models that have no tool calling. */
-export const reactAgent: Agent = (handle) => converse(handle, reactProtocol(handle.tools));
+export const reactAgent: Agent = toolLoop("react");
 
 async function converse(handle: AgentHandle, protocol: Protocol): Promise<void> {
   const history: Message[] = [];

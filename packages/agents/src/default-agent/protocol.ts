@@ -1,5 +1,4 @@
 import type { Message, ModelReply, ModelRequest, ToolCall, ToolDescription, ToolResult } from "@are-sim/core";
-import { SYSTEM_PROMPT } from "../agent-text.ts";
 
 /** How tools are offered to a model, and how its calls and their results are written. */
 export interface Protocol {
@@ -12,9 +11,9 @@ export interface Protocol {
 }
 
 /** The provider's own tool calling. */
-export function nativeProtocol(tools: readonly ToolDescription[]): Protocol {
+export function nativeProtocol(system: string, tools: readonly ToolDescription[]): Protocol {
   return {
-    request: (messages) => ({ system: SYSTEM_PROMPT, messages, tools }),
+    request: (messages) => ({ system, messages, tools }),
     callsIn: ({ toolCalls }) => toolCalls,
     answerIn: ({ text }) => text,
     exchange: ({ text, toolCalls, providerData }, results) => [

@@ -1,5 +1,4 @@
 import type { ToolCall, ToolDescription } from "@are-sim/core";
-import { SYSTEM_PROMPT } from "../agent-text.ts";
 import type { Protocol } from "./protocol.ts";
 
 const FORMAT = `To call a tool, write a line of reasoning and then the call, in exactly this form:
@@ -19,11 +18,11 @@ const FINAL_ANSWER = /^[ \t]*(\**)Final Answer:?\1:?\s*/m;
 const STRING_OR_BRACE = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}]/gs;
 
 /** Tool calls written as text, for models that have no tool calling. */
-export function reactProtocol(tools: readonly ToolDescription[]): Protocol {
+export function reactProtocol(basePrompt: string, tools: readonly ToolDescription[]): Protocol {
   const listing = tools.map(
     ({ name, description, inputSchema }) => `- ${name}: ${description} Input: ${JSON.stringify(inputSchema)}`,
   );
-  const system = [`${SYSTEM_PROMPT}\n\n${FORMAT}`, ...listing].join("\n");
+  const system = [`${basePrompt}\n\n${FORMAT}`, ...listing].join("\n");
   return {
     request: (messages) => ({ system, messages }),
     callsIn: ({ text }) => findActions(text),

@@ -42,12 +42,7 @@ export function httpClientAgent(options: HttpOptions, onListening: (listener: Ht
     async agent(handle) {
       const session = new ClientSession(handle, handle.takeNotifications());
       left.then(session.end);
-      // Clients connect and drop just to list the tools.
-      listener = await listenHttp(
-        session.createServer,
-        options,
-        (how) => (how === "ended" || session.hasCalled) && end(),
-      );
+      listener = await listenHttp(session.createServer, options, end);
       onListening(listener);
       await session.serve();
     },

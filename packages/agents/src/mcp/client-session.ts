@@ -4,6 +4,8 @@ import { notificationsText } from "../agent-text.ts";
 import { Mailbox } from "../mailbox.ts";
 import { createWorldServer, type IncomingCall, serveCall, textResult } from "./world-server.ts";
 
+type Done = { kind: "done" };
+
 const WAIT: ToolDescription = {
   name: "Episode__wait",
   description:
@@ -24,9 +26,8 @@ const GUIDE =
 /** Lets an MCP client that are-sim knows nothing about act as the agent. Each call is one step. */
 export class ClientSession {
   hasReplied = false;
-  hasCalled = false;
   readonly #handle: AgentHandle;
-  readonly #mailbox = new Mailbox<IncomingCall | { kind: "done" }>();
+  readonly #mailbox = new Mailbox<IncomingCall | Done>();
   readonly #unanswered = new Set<IncomingCall>();
   #unread: Notification[];
   #isOver = false;
@@ -57,9 +58,8 @@ export class ClientSession {
     const takeNews = (): Notification[] => [...this.#unread.splice(0), ...handle.takeNotifications()];
     try {
       for (;;) {
-        const call = await handle.step(() => this.#mailbox.take(handle.signal));
+        const call = await this.#nextCall();
         if (call.kind === "done") return;
-        this.hasCalled = true;
         if (call.name === FINISH.name) return call.answer(textResult("The episode is over."));
         if (call.name === WAIT.name) {
           const news = this.#unread.length > 0 ? takeNews() : await handle.wait();
@@ -77,6 +77,16 @@ export class ClientSession {
       this.#isOver = true;
       this.#turnAway();
     }
+  }
+
+  /** A client that has used its last step may still take its leave. */
+  async #nextCall(): Promise<IncomingCall | Done> {
+    const { signal, remaining, step } = this.#handle;
+    if (remaining.steps === 0) {
+      const next = await this.#mailbox.peek(signal);
+      if (next.kind === "done" || next.name === FINISH.name) return next;
+    }
+    return step(() => this.#mailbox.take(signal));
   }
 
   #turnAway(): void {

@@ -37,31 +37,34 @@ const MAX_REQUEST_BYTES = 64 * 2 ** 20;
 /** A client whose stream broke reconnects within this time; one that does not has gone. */
 const RECONNECT_MS = 2000;
 
-/** Serves MCP over streamable HTTP. `onLeave` is called when a client ends its session or goes away. */
+/** Serves MCP over streamable HTTP. `onLeave` is called when the client that does the work ends its session or goes away. */
 export async function listenHttp(
   createMcpServer: () => Server,
   options: HttpOptions = {},
-  onLeave = (_how: "ended" | "vanished"): void => {},
+  onLeave = (): void => {},
 ): Promise<HttpListener> {
   const { host = LOOPBACK, port = 0, token = randomBytes(24).toString("hex") } = options;
   const limits = { maxRequestBodySize: MAX_REQUEST_BYTES };
   const stateless = createMcpHandler(createMcpServer, { legacy: "reject", ...limits });
   // Clients of the 2025 protocol get sessions, since a session's end is how they say that they are done.
   const sessions = new Map<string, WebStandardStreamableHTTPServerTransport>();
-  let vanishing: NodeJS.Timeout | undefined;
+  // Other clients connect and leave just to list the tools.
+  const working = new Set<string | undefined>();
+  const vanishing = new Map<string | undefined, NodeJS.Timeout>();
 
   async function route(request: Request): Promise<Response> {
     const refusal = refuseStranger(request, host, token);
     if (refusal) return refusal;
-    clearTimeout(vanishing);
     if (!(await isLegacyRequest(request, undefined, limits))) return stateless.fetch(request);
     const sessionId = request.headers.get("mcp-session-id");
     const transport = sessionId === null ? await openSession() : sessions.get(sessionId);
     if (!transport) return new Response("There is no such session.", { status: 404 });
+    clearTimeout(vanishing.get(transport.sessionId));
     const response = await transport.handleRequest(request);
     if (request.method === "GET" && response.ok) {
       request.signal.addEventListener("abort", () => {
-        vanishing = setTimeout(onLeave, RECONNECT_MS, "vanished").unref();
+        if (working.has(transport.sessionId))
+          vanishing.set(transport.sessionId, setTimeout(onLeave, RECONNECT_MS).unref());
       });
     }
     return response;
@@ -72,9 +75,16 @@ export async function listenHttp(
       ...limits,
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (id) => void sessions.set(id, transport),
-      onsessionclosed: () => onLeave("ended"),
+      onsessionclosed: (id) => {
+        if (working.has(id) || working.size === 0) onLeave();
+      },
     });
     await createMcpServer().connect(transport);
+    const deliver = transport.onmessage;
+    transport.onmessage = (message, extra) => {
+      if ("method" in message && message.method === "tools/call") working.add(transport.sessionId);
+      deliver?.(message, extra);
+    };
     return transport;
   }
 

@@ -49,7 +49,7 @@ export class McpApp extends App {
   }
 
   override async [closeApp](): Promise<void> {
-    await (await this.#connection?.catch(() => undefined))?.close();
+    await (await this.#connection)?.close();
   }
 
   override [listTools](): readonly ToolDefinition[] {

@@ -3,9 +3,11 @@ import {
   type CallToolResult,
   Client,
   ProtocolError,
+  ProtocolErrorCode,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { describeExit } from "../process/contained-process.ts";
+import { ProcessTransport } from "./process-transport.ts";
 
 /** A program to start, which gets only `env` and a few harmless variables such as PATH; or a streamable HTTP address. */
 export type McpServerAddress =
@@ -21,21 +23,29 @@ export interface McpConnection {
 /** The episode's own time limit is the one that counts. */
 const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
 
-export async function connect(appName: string, address: McpServerAddress): Promise<McpConnection> {
+/** Returns at once, so that a server which never answers can still be closed. */
+export function connect(appName: string, address: McpServerAddress): McpConnection {
   const client = new Client({ name: "are-sim", version: "1" });
-  const outage = (cause: unknown): never => {
-    throw new ProviderError(`the MCP server of ${appName} failed: ${messageOf(cause)}`, { cause });
-  };
   const transport =
     "url" in address
       ? new StreamableHTTPClientTransport(new URL(address.url), {
           requestInit: { headers: address.headers, redirect: "error" },
         })
-      : new StdioClientTransport(address);
-  await client.connect(transport).catch(outage);
+      : new ProcessTransport(address);
+  let lastWords = "";
+  if (transport instanceof ProcessTransport) {
+    void transport.process.exit.then((exit) => {
+      lastWords = `; it ${describeExit(exit)}`;
+    });
+  }
+  const outage = (cause: unknown): never => {
+    throw new ProviderError(`the MCP server of ${appName} failed: ${messageOf(cause)}${lastWords}`, { cause });
+  };
+  const connected = client.connect(transport).catch(outage);
 
   return {
     async listTools() {
+      await connected;
       const { tools } = await client.listTools().catch(outage);
       return tools.map(({ name, description = "", inputSchema, annotations }) => ({
         name,
@@ -45,15 +55,16 @@ export async function connect(appName: string, address: McpServerAddress): Promi
       }));
     },
     async call(name, args) {
+      await connected;
       const result = await client.callTool({ name, arguments: args }, NO_TIMEOUT).catch((error) => {
-        // The server answered, so it is the call that was wrong.
-        if (error instanceof ProtocolError) throw error;
+        // Unless the server blames itself, an answer means that it was the call that was wrong.
+        if (error instanceof ProtocolError && error.code !== ProtocolErrorCode.InternalError) throw error;
         return outage(error);
       });
       if (result.isError) throw new Error(textOf(result));
       return result.structuredContent ?? textOf(result);
     },
-    close: () => client.close(),
+    close: () => transport.close(),
   };
 }
 

@@ -35,6 +35,10 @@ export class HttpModel implements Model {
     this.#gate = gateFor(this.#route.baseUrl);
   }
 
+  get hasCustomAddress(): boolean {
+    return this.#route.hasCustomAddress;
+  }
+
   async priceOf(usage: Usage): Promise<number | null> {
     this.#pricing ??= loadPricing(this.#route.priceList);
     return (await this.#pricing)(usage, this.#route.modelId);

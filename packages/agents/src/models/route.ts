@@ -18,6 +18,7 @@ export interface Route {
   provider: string;
   modelId: string;
   baseUrl: string;
+  hasCustomAddress: boolean;
   keyVariable: string | undefined;
   apiKey: string | undefined;
   /** The provider's name in the price list. */
@@ -114,6 +115,7 @@ export function resolveRoute(spec: ModelSpec, env: Env): Route {
     provider: name,
     modelId,
     baseUrl: toBaseUrl(url, api),
+    hasCustomAddress: customUrl !== undefined,
     keyVariable,
     apiKey,
     priceList: provider.priceList,

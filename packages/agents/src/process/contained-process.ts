@@ -1,13 +1,12 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
-import { rmSync } from "node:fs";
 import type { Env } from "../env.ts";
 import type { ScratchFolder } from "./scratch-folder.ts";
 
 const GRACE_MS = 1000;
 const STDERR_TAIL_LENGTH = 1000;
 /** Its stdin closes when this process dies, even by SIGKILL, which no handler of ours would see. */
-const WATCHDOG = 'read _; kill -TERM "-$1"; sleep 1; kill -KILL "-$1"; rm -rf "$2"';
+const WATCHDOG = 'read _; kill -TERM "-$1"; sleep 1; kill -KILL "-$1"; shift; rm -rf "$@"';
 
 export interface Exit {
   code: number | null;
@@ -22,12 +21,16 @@ export class ContainedProcess {
   /** Resolves once it has ended and all its output has been read. */
   readonly exit: Promise<Exit>;
 
-  constructor(program: string, args: readonly string[], options: { env: Env; cwd?: string; scratch: ScratchFolder }) {
-    const { env, cwd, scratch } = options;
+  constructor(
+    program: string,
+    args: readonly string[],
+    options: { env: Env; cwd?: string; scratch: ScratchFolder; alsoRemoveIfOrphaned?: string },
+  ) {
+    const { env, cwd, scratch, alsoRemoveIfOrphaned = scratch.path } = options;
     // In a group of its own, so that one signal reaches all that it starts.
     const child = spawn(program, args, { env, cwd, detached: true });
     const watchdog = child.pid
-      ? spawn("/bin/sh", ["-c", WATCHDOG, "are-sim-watchdog", String(child.pid), scratch.path], {
+      ? spawn("/bin/sh", ["-c", WATCHDOG, "are-sim-watchdog", String(child.pid), scratch.path, alsoRemoveIfOrphaned], {
           detached: true,
           stdio: ["pipe", "ignore", "ignore"],
         })
@@ -52,7 +55,7 @@ export class ContainedProcess {
       )
       .finally(() => {
         watchdog?.kill("SIGKILL");
-        rmSync(scratch.path, { recursive: true, force: true });
+        scratch.remove();
       });
   }
 

@@ -40,6 +40,13 @@ export interface Flags {
   host?: string;
   port?: number;
   token?: boolean;
+  task?: string[];
+  gate?: boolean;
+  updateBaseline?: boolean;
+  judge?: boolean;
+  runsDir?: string;
+  baselinesDir?: string;
+  suite?: string;
 }
 
 function flag(spelling: string, description: string, parse?: (text: string, earlier: never) => unknown): Option {
@@ -107,17 +114,7 @@ export const FLAGS: Record<keyof Flags, Option> = {
       "judge_endpoint",
       "billing",
     ],
-    ...[
-      "maxSteps",
-      "model",
-      "agent",
-      "provider",
-      "endpoint",
-      "oracle",
-      "repeat",
-      "passK",
-      "simulated_generation_time_mode",
-    ],
+    ...["maxSteps", "model", "agent", "provider", "oracle", "repeat", "passK", "simulated_generation_time_mode"],
   ]),
   export: flag("-e, --export", "").hideHelp(),
   listScenarios: flag("--list-scenarios", "list the scenarios and exit"),
@@ -127,6 +124,13 @@ export const FLAGS: Record<keyof Flags, Option> = {
   host: flag("--host <address>", "where to listen (default: 127.0.0.1)").implies(overHttp),
   port: flag("--port <n>", "(default: any that is free)", wholeNumber(0, 65_535)).implies(overHttp),
   token: flag("--no-token", "ask for no token; otherwise it is ARE_MCP_TOKEN, or a random one").implies(overHttp),
+  task: flag("--task <id>", "run only this task; it repeats", collect).conflicts("resume"),
+  gate: flag("--gate", "exit 1 if a task has regressed against the baseline"),
+  updateBaseline: flag("--update-baseline", "store the results as the baseline"),
+  judge: flag("--no-judge", "rule checks only").conflicts("resume"),
+  runsDir: flag("--runs-dir <dir>", "where runs are written (default: runs)"),
+  baselinesDir: flag("--baselines-dir <dir>", "where baselines are kept (default: baselines)"),
+  suite: flag("--suite <file>", "score against this suite, not the one that the run names"),
 };
 
 /** ARE's other spellings. commander can declare neither a short flag of two letters nor a third name. */

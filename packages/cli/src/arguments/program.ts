@@ -99,8 +99,60 @@ const COMMANDS: Record<string, CommandSpec> = {
   mcp: {
     description: "Serve one scenario's world to an MCP client, then judge and store the episode.",
     flags: [...SCENARIO, "http", "host", "port", "token", ...JUDGE, "maxSteps", "timeout", "output_dir"],
-    examples: [`claude mcp add world -- are mcp ${AUDIT}`, "are mcp --scenario-file scenario.ts --http --port 8321"],
+    examples: [`are mcp ${AUDIT}`, "are mcp --scenario-file scenario.ts --http --port 8321"],
     run: async (flags) => (await import("../commands/mcp.ts")).serveMcp(flags),
+  },
+};
+
+const suite = (): Promise<typeof import("../commands/suite.ts")> => import("../commands/suite.ts");
+
+const SUITE_COMMANDS: Record<string, CommandSpec> = {
+  run: {
+    description:
+      "Run a suite's tasks on its agent. It uses Claude Code, unless -m or -a names another. Only --gate makes it exit 1.",
+    argument: "[suite]",
+    flags: [
+      "task",
+      "gate",
+      "updateBaseline",
+      "repeat",
+      "judge",
+      "runsDir",
+      "baselinesDir",
+      "agent",
+      "model",
+      ...CONNECTION,
+      ...JUDGE,
+      "maxCost",
+      "maxUnpricedTokens",
+      "max_concurrent_scenarios",
+      "output_dir",
+      ...EXPORTS,
+      "logLevel",
+      "resume",
+    ],
+    examples: ["are suite run suite.yaml --repeat 3 --update-baseline", "are suite run suite.yaml --repeat 3 --gate"],
+    run: async (flags, [file]) => (await suite()).run(flags, file),
+  },
+  rescore: {
+    description: "Apply today's checks to a stored run. It spends nothing, and keeps the judge's scores.",
+    argument: "<dir>",
+    flags: ["suite", "updateBaseline", "baselinesDir", "json"],
+    examples: ["are suite rescore runs/20270102-093000-writer-1a2b"],
+    run: async (flags, [path]) => (await suite()).rescore(flags, path as string),
+  },
+  validate: {
+    description: "Check suite files.",
+    argument: "<suite...>",
+    flags: [],
+    examples: ["are suite validate suites/*.yaml"],
+    run: async (_flags, files) => (await suite()).validate(files),
+  },
+  doctor: {
+    description: "Check that Claude Code is ready for suites.",
+    flags: ["billing"],
+    examples: ["are suite doctor"],
+    run: async (flags) => (await suite()).doctor(flags),
   },
 };
 
@@ -111,6 +163,9 @@ export function createProgram(name: "are" | "are-run"): Command {
     .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll("\n", " ")}\n`) });
   if (name === "are-run") return define(program, RUN);
   for (const [command, spec] of Object.entries(COMMANDS)) define(program.command(command), spec);
+  const suites = program.command("suite").description("Regression suites for Claude Code agents.");
+  suites.addHelpText("after", `\nExamples:\n  ${SUITE_COMMANDS.run?.examples.join("\n  ")}`);
+  for (const [command, spec] of Object.entries(SUITE_COMMANDS)) define(suites.command(command), spec);
   return program.description("Tells you, by code, whether an AI agent did its job.");
 }
 

@@ -43,7 +43,14 @@ export async function check(flags: Flags, givenIds: string[]): Promise<void> {
     });
     const [oracle, idle] = [found.oracle, found.idle].map((result) => brief(result, source.file)) as [Brief, Brief];
     const survivors = found.mutants.filter(({ result }) => result.status === "pass").map(({ dropped }) => dropped);
-    checks.push({ scenario: source.id, oracle, idle, mutants: found.mutants.length, survivors });
+    checks.push({
+      scenario: source.id,
+      oracle,
+      idle,
+      mutants: found.mutants.length,
+      survivors,
+      hiddenToolsUsed: found.hiddenToolsUsed,
+    });
     process.exitCode = Math.max(Number(process.exitCode ?? 0), exitCodeOf(oracle, "pass"), exitCodeOf(idle, "fail"));
     if (!flags.json) show(source.id, oracle, idle, found);
   }
@@ -60,7 +67,7 @@ function exitCodeOf({ status }: Brief, expected: "pass" | "fail"): number {
   return status === expected ? 0 : status === "incomplete" ? 3 : 1;
 }
 
-function show(id: string, oracle: Brief, idle: Brief, { mutants, writes }: ValidatorCheck): void {
+function show(id: string, oracle: Brief, idle: Brief, { mutants, writes, hiddenToolsUsed }: ValidatorCheck): void {
   const line = (style: "green" | "red" | "yellow", mark: string, text: string): void =>
     print(`  ${paint(style, mark.padEnd(9))}${oneLine(text)}`);
   print(paint("bold", oneLine(id)));
@@ -71,6 +78,7 @@ function show(id: string, oracle: Brief, idle: Brief, { mutants, writes }: Valid
     if (result.status === expected) line("green", "ok", `${who} ${expected === "pass" ? "passes" : "fails"}`);
     else line("red", "wrong", `${who} must ${expected}, but its status is ${result.status}: ${result.rationale}`);
   }
+  for (const name of hiddenToolsUsed) line("yellow", "unfair", `the oracle calls ${name}, which no agent can`);
   const uncaught = mutants.filter(({ result }) => result.status !== "fail");
   for (const { dropped, result } of uncaught) {
     const call = `${dropped.app}__${dropped.tool} ${oneLine(JSON.stringify(dropped.args), 100)} (${dropped.id})`;

@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { compareRuns } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
-import { showAnalysis, writeExports } from "../terminal/outcome.ts";
-import { print } from "../terminal/output.ts";
+import { requireWritableExports, showAnalysis, writeExports } from "../terminal/outcome.ts";
+import { print, printWarning } from "../terminal/output.ts";
 
 export async function compare(flags: Flags, paths: string[]): Promise<void> {
+  requireWritableExports(flags);
   const distinct = new Map(paths.map((path) => [resolve(path), path]));
-  const results = compareRuns([...distinct.values()], flags.passK);
+  const results = compareRuns([...distinct.values()], { k: flags.passK, warn: printWarning });
   if (flags.json) print(JSON.stringify(results, null, 2));
   else showAnalysis(results);
   await writeExports(results, flags);

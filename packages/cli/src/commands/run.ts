@@ -1,4 +1,4 @@
-import { resumeRun, startRun } from "@are-sim/runner";
+import { restoreScenarios, resumeRun, startRun } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
 import { loadSource, selectScenarios } from "../scenarios/select.ts";
@@ -11,7 +11,15 @@ export async function run(flags: Flags): Promise<void> {
   if (flags.export) printWarning("-e does nothing: every trace is stored, in are-sim's own format");
   if (flags.resume !== undefined) {
     return showOutcome(
-      await resumeRun({ path: flags.resume, load: loadSource, limits: givenLimits(flags) }, context),
+      await resumeRun(
+        {
+          path: flags.resume,
+          restore: restoreScenarios(loadSource, context.env),
+          limits: givenLimits(flags),
+          endpoint: flags.endpoint,
+        },
+        context,
+      ),
       flags,
     );
   }

@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { messageOf, SetupError } from "@are-sim/core";
 import {
   exitCodeOf,
   formatUsage,
@@ -47,9 +48,22 @@ export async function writeExports({ episodes }: Results, { junit, csv }: Flags)
     [junit, toJUnit],
     [csv, toCsv],
   ] as const) {
+    if (path !== undefined) writeFileSync(path, render(episodes));
+  }
+}
+
+/** Called before a run, so that a wrong path costs nothing. */
+export function requireWritableExports({ junit, csv }: Flags): void {
+  for (const path of [junit, csv]) {
     if (path === undefined) continue;
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, render(episodes));
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      const existing = statSync(path, { throwIfNoEntry: false });
+      if (existing?.isDirectory()) throw new Error("it is a folder");
+      accessSync(existing ? path : dirname(path), constants.W_OK);
+    } catch (cause) {
+      throw new SetupError(`cannot write ${path}: ${messageOf(cause)}`, { cause });
+    }
   }
 }
 
@@ -60,6 +74,6 @@ function showEpisode({ row, finalMessage }: JournalEntry): void {
   if (row.usage.requests > 0) print(paint("dim", formatUsage(row.usage)));
 }
 
-function shellWord(text: string): string {
+export function shellWord(text: string): string {
   return oneLine(/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 }

@@ -37,7 +37,7 @@ export function reserveStdout(purpose: "for results" | "for the protocol"): void
 
 /** Results go to stdout. */
 export function print(text: string): void {
-  resultStream.write(`${text}\n`);
+  resultStream.write(`${redact(text)}\n`);
 }
 
 /** Progress goes to stderr. */

@@ -1,11 +1,14 @@
 import { createRedactor, type RunContext } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
 import { interruptSignal } from "./interrupt.ts";
+import { requireWritableExports } from "./outcome.ts";
 import { hideSecrets, printWarning, reserveStdout } from "./output.ts";
 import { progressObserver } from "./progress.ts";
 
 /** Readies the terminal for a command that runs episodes. */
-export function runContext({ json, logLevel = "" }: Flags, signal = interruptSignal()): RunContext {
+export function runContext(flags: Flags, signal = interruptSignal()): RunContext {
+  const { json, logLevel = "" } = flags;
+  requireWritableExports(flags);
   if (json) reserveStdout("for results");
   hideSecrets(createRedactor(process.env));
   const isQuiet = /^(warning|error|critical)$/i.test(logLevel);

@@ -41,7 +41,9 @@ export class Actor implements AgentHandle {
     }
     await this.#lastAction;
     if (this.#stopped)
-      this.#stage.shortfalls.add(`${this.#isFork ? this.actor : "the agent"} ${this.#stopped.message}`);
+      this.#stage.parts.simulation.shortfalls.push(
+        `${this.#isFork ? this.actor : "the agent"} ${this.#stopped.message}`,
+      );
     this.#stopped ??= new AgentStopped("has already returned");
   }
 
@@ -109,6 +111,8 @@ export class Actor implements AgentHandle {
 
   readonly step = <Result>(think: () => Promise<Result>, durationMs?: number): Promise<Result> =>
     this.#step(think, () => durationMs);
+
+  readonly observe: AgentHandle["observe"] = (call) => this.#act(async () => this.#stage.observe(this.actor, call));
 
   readonly spend = (usage: Usage): void => {
     const { meter, simulation } = this.#stage.parts;

@@ -37,6 +37,8 @@ export interface AgentHandle {
    * `durationMs` stands in for the measured time.
    */
   step<Result>(think: () => Promise<Result>, durationMs?: number): Promise<Result>;
+  /** Logs a call that the agent made with a tool of its own, outside the simulation. */
+  observe(call: { app: string; tool: string; args: unknown } & CallOutcome): Promise<void>;
   /** Adds what the agent spent on models of its own to the episode and the budget. */
   spend(usage: Usage): void;
   /** Adds a note to the trace. */

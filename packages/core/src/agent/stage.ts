@@ -2,12 +2,14 @@ import { setImmediate } from "node:timers/promises";
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
 import { AgentStopped } from "../errors.ts";
 import type { Scheduler } from "../flow/scheduler.ts";
+import { type JsonObject, toJson } from "../json.ts";
 import type { Model } from "../model.ts";
 import type { CallOutcome, TraceEvent } from "../trace.ts";
 import { ToolCatalog } from "../world/catalog.ts";
 import { invoke, refuse } from "../world/invoke.ts";
 import type { Simulation } from "../world/simulation.ts";
-import type { CallOptions } from "./agent.ts";
+import { snakeCase } from "../world/tool.ts";
+import type { AgentHandle, CallOptions } from "./agent.ts";
 import type { Meter } from "./meter.ts";
 
 /** Bounds the memory of an agent that calls tools in a loop and takes no steps. */
@@ -30,8 +32,6 @@ export interface StageParts {
 export class Stage {
   readonly parts: StageParts;
   readonly catalog: ToolCatalog;
-  /** Why agents stopped early, for the rationale. */
-  readonly shortfalls = new Set<string>();
   #calls = 0;
   #actions = 0;
 
@@ -85,6 +85,19 @@ export class Stage {
     }
     const { result, error } = call.event;
     return error === undefined ? { result } : { error };
+  }
+
+  observe(actor: string, { app, tool, args, result = null, error }: Parameters<AgentHandle["observe"]>[0]): void {
+    const { simulation } = this.parts;
+    const call = { app, tool: snakeCase(tool), args: toJson(args ?? {}) as JsonObject, time: simulation.now };
+    simulation.record({
+      kind: "event",
+      id: `CALL#${++this.#calls}`,
+      type: "AGENT",
+      ...call,
+      ...(error === undefined ? { result } : { error }),
+      actor,
+    });
   }
 
   /** Only the main agent is woken by notifications: they are never a fork's. */

@@ -48,6 +48,7 @@ class Episode {
   readonly #judging: Judging;
   #scenario: Scenario<unknown> | undefined;
   #agentRun: Promise<unknown> | undefined;
+  #timer: NodeJS.Timeout | undefined;
   #setupError: SetupError | undefined;
   // Made on demand: most oracle episodes need neither, and they would be a good part of the cost.
   #abort: AbortController | undefined;
@@ -69,17 +70,13 @@ class Episode {
   async run(): Promise<EpisodeResult> {
     const { signal, timeoutSeconds = DEFAULTS.timeoutSeconds } = this.#options;
     const interrupt = (): void => this.#halt(new IncompleteError("the run was interrupted"));
-    const timeOut = (): void =>
-      this.#halt(
-        new IncompleteError(`the time limit of ${timeoutSeconds} s ran out while ${this.#lifecycle.phase} (--timeout)`),
-      );
-    const timer = setTimeout(timeOut, Math.min(timeoutSeconds * 1000, MAX_TIMER_MS));
+    this.#limitTime(timeoutSeconds);
     signal?.addEventListener("abort", interrupt);
     if (signal?.aborted) interrupt();
     else this.#play().then((conclusion) => this.#conclude(conclusion), this.#halt);
 
     const conclusion = await this.#lifecycle.conclusion;
-    clearTimeout(timer);
+    clearTimeout(this.#timer);
     signal?.removeEventListener("abort", interrupt);
     if (this.#agentRun) await settleWithin(this.#agentRun, WIND_DOWN_MS);
     await this.#dispose();
@@ -108,7 +105,7 @@ class Episode {
       });
       this.#agentRun = undefined;
     }
-    const shortfalls = stage ? [...stage.shortfalls] : [];
+    const { shortfalls } = simulation;
     const conclusion = await this.#judge(scenario, scheduler).catch(concludeFromError);
     if (shortfalls.length > 0) conclusion.rationale = [conclusion.rationale, ...shortfalls].filter(Boolean).join("; ");
     return conclusion;
@@ -161,8 +158,17 @@ class Episode {
     await scheduler.advance(Number.POSITIVE_INFINITY);
     // A judge costs money, and its verdict would be thrown away.
     if (!this.#lifecycle.send("judge")) throw new IncompleteError("the episode has ended");
+    const { judgingSeconds } = this.#options;
+    if (judgingSeconds !== undefined) this.#limitTime(judgingSeconds);
     scheduler.requireMilestones();
     return this.#judging.validate(scenario);
+  }
+
+  #limitTime(seconds: number): void {
+    const timeOut = (): void =>
+      this.#halt(new IncompleteError(`the time limit of ${seconds} s ran out while ${this.#lifecycle.phase}`));
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(timeOut, Math.min(seconds * 1000, MAX_TIMER_MS));
   }
 
   #getSignal(): AbortSignal {

@@ -59,6 +59,8 @@ export class Judging {
 
   #addArtifact(name: string, content: string | Uint8Array): void {
     if (!ARTIFACT_NAME.test(name)) throw new AreError(`"${name}" is no plain file name, as an artifact needs`);
+    if (typeof content !== "string" && !(content instanceof Uint8Array))
+      throw new AreError(`the artifact ${name} must be a string or bytes`);
     this.artifacts[name] = content;
   }
 
@@ -73,6 +75,10 @@ export class Judging {
             : new IncompleteError(`the judge failed: ${messageOf(cause)}`, { cause });
         });
         meter.record("judge", judge, request, timed);
+        const { stop } = timed.reply;
+        // Half an answer would be read as a verdict.
+        if (stop !== "end")
+          throw new IncompleteError(`the judge ${stop === "refusal" ? "refused" : "ran out of output"}`);
         return timed.reply;
       },
     };

@@ -24,6 +24,8 @@ export interface EpisodeOptions extends WorldOptions {
   maxSteps?: number;
   /** In real time. */
   timeoutSeconds?: number;
+  /** A time limit of its own for `validate()`. Otherwise that counts against `timeoutSeconds`. */
+  judgingSeconds?: number;
   /** Whether a step moves the clock by 1 s, or by as long as it really took. */
   generationTime?: "fixed" | "measured";
   budget?: Budget;

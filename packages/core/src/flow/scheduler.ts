@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
 import { ScenarioError, Violation } from "../errors.ts";
 import type { BoundTool } from "../world/catalog.ts";
@@ -7,6 +8,8 @@ import { Agenda, type TieOrder, Timer } from "./agenda.ts";
 import type { CallAction, EventGraph, PlannedEvent } from "./flow-event.ts";
 import { findTurnEnds, refuseCycles } from "./graph.ts";
 import { Watchers } from "./watchers.ts";
+
+const ENTRIES_BETWEEN_BREATHS = 2 ** 15;
 
 export interface SchedulerOptions {
   /** False when an agent acts in the oracle's place. */
@@ -25,6 +28,7 @@ export class Scheduler {
   readonly #turnEnds: readonly PlannedEvent[];
   #watchers: Watchers | undefined;
   #turnsDone = 0;
+  #entriesRun = 0;
 
   constructor(simulation: Simulation, graph: EventGraph, options: SchedulerOptions) {
     const { events } = graph;
@@ -61,6 +65,8 @@ export class Scheduler {
       simulation.now = next.due;
       const pending = next instanceof Timer ? next.fire() : this.#run(next);
       if (pending) await pending;
+      // Timers and signals get their turn only when the event loop does.
+      if (++this.#entriesRun % ENTRIES_BETWEEN_BREATHS === 0) await setImmediate();
     }
   }
 

@@ -11,6 +11,8 @@ export interface Environment {
   readonly events: readonly TraceEvent[];
   /** The agent's messages to the user, oldest first. */
   readonly agentMessages: readonly string[];
+  /** Why the agent or a fork stopped early, such as "the agent ran out of steps (200)". */
+  readonly shortfalls: readonly string[];
   /** The model or agent under test, or `undefined` when the scenario's own oracle is acting. */
   readonly subject: string | undefined;
 }

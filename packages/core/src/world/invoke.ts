@@ -91,6 +91,7 @@ async function invokeLive(simulation: Simulation, call: Call, owner: App): Promi
   const recorded = simulation.replay?.nextCall(intent);
   if (recorded) {
     event.durationMs = recorded.durationMs;
+    if (recorded.isOutage) return fail(simulation, event, new ProviderError(recorded.error));
     return recorded.error === undefined
       ? succeed(simulation, call, recorded.result)
       : fail(simulation, event, recorded.error);
@@ -128,8 +129,9 @@ function succeed(simulation: Simulation, { event, tool, args, maxReadLength }: C
 function fail(simulation: Simulation, event: TraceEvent, error: unknown): Invocation {
   delete event.result;
   event.error = messageOf(error);
-  simulation.record(event);
   // A service behind the tool is down: that is no mistake of the agent's, so it must not be judged as one.
-  if (error instanceof ProviderError || error instanceof IncompleteError) throw error;
+  if (error instanceof ProviderError || error instanceof IncompleteError) event.isOutage = true;
+  simulation.record(event);
+  if (event.isOutage) throw error;
   return { event, value: error, reachedTool: true };
 }

@@ -26,6 +26,8 @@ export class Simulation
   readonly replay: LiveReplay | undefined;
   readonly dropsWrite: WorldOptions["dropsWrite"];
   readonly events: TraceEvent[] = [];
+  readonly agentMessages: string[] = [];
+  readonly shortfalls: string[] = [];
   readonly inbox: Notification[] = [];
   readonly #sink: TraceSink | undefined;
 
@@ -39,14 +41,12 @@ export class Simulation
     if (sink) this.on("record", sink.write, sink);
   }
 
-  get agentMessages(): string[] {
-    return this.events
-      .filter((event) => event.type === "AGENT" && event.error === undefined && this.#isMessageToUser(event))
-      .map((event) => String(event.args.content));
-  }
-
   record(record: TraceRecord): void {
-    if (record.kind === "event") this.events.push(record);
+    if (record.kind === "event") {
+      this.events.push(record);
+      if (record.type === "AGENT" && record.error === undefined && this.#isMessageToUser(record))
+        this.agentMessages.push(String(record.args.content));
+    }
     this.emit("record", record);
   }
 

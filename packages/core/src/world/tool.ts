@@ -73,6 +73,6 @@ function callByName(method: string): ToolDefinition["run"] {
   return (app, args) => (app as Record<string, (args: unknown) => unknown>)[method]?.(args);
 }
 
-function snakeCase(name: string): string {
+export function snakeCase(name: string): string {
   return name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, "_").toLowerCase();
 }

@@ -1,4 +1,5 @@
-import { hash, randomBytes } from "node:crypto";
+import { isUtf8 } from "node:buffer";
+import { hash } from "node:crypto";
 import {
   appendFileSync,
   chmodSync,
@@ -10,13 +11,14 @@ import {
   rmSync,
 } from "node:fs";
 import { join } from "node:path";
+import type { Redact } from "@are-sim/agents";
 import { AreError, type Json, messageOf, SetupError, type TraceRecord } from "@are-sim/core";
 import { type EpisodeSpec, FORMAT_VERSION, type RunPlan } from "../plan.ts";
-import type { Redact } from "../redact.ts";
-import { type EpisodeRow, subjectLabel } from "../results.ts";
+import type { EpisodeRow } from "../results.ts";
 import { completeEntries, type JournalEntry } from "./journal.ts";
 import { readJsonLines } from "./json-lines.ts";
 import { takeLock } from "./lock.ts";
+import { stemOf } from "./names.ts";
 import { FILE_MODE, FOLDER_MODE, writeWhole } from "./private-files.ts";
 import { readTrace, TraceFile } from "./trace-file.ts";
 
@@ -24,25 +26,29 @@ const PLAN = "run.json";
 const JOURNAL = "episodes.jsonl";
 const RESULTS = "results.json";
 const LOCK = "run.lock";
-const OWN_NAMES = [PLAN, JOURNAL, LOCK, RESULTS, "report.md", "traces", "inputs", "artifacts", "attempts"];
-
-export function newRunPath(): string {
-  return join(
-    "runs",
-    `${new Date().toISOString().slice(0, 19).replaceAll(":", "-")}-${randomBytes(3).toString("hex")}`,
-  );
-}
+const OWN_NAMES = [
+  PLAN,
+  JOURNAL,
+  LOCK,
+  RESULTS,
+  "report.md",
+  "traces",
+  "inputs",
+  "artifacts",
+  "attempts",
+  "workspaces",
+];
 
 /** The files of one run. All text that goes in is cleared of secrets. */
 export class RunFolder {
   readonly path: string;
-  readonly #redact: Redact;
+  readonly redact: Redact;
   #unlock: (() => void) | undefined;
   #ownsFolder = false;
 
   constructor(path: string, redact: Redact = (text) => text) {
     this.path = path;
-    this.#redact = redact;
+    this.redact = redact;
   }
 
   /** Claims the folder for a new run. It never overwrites an earlier run, or a file of the user's. */
@@ -92,9 +98,13 @@ export class RunFolder {
       rmSync(this.#at(name), { recursive: true, force: true });
   }
 
+  get hasPlan(): boolean {
+    return existsSync(this.#at(PLAN));
+  }
+
   readPlan(): RunPlan {
-    if (!existsSync(this.#at(PLAN))) throw new SetupError(`${this.path} is no run folder: it has no ${PLAN}`);
-    const plan = this.#readJson<RunPlan>(PLAN);
+    if (!this.hasPlan) throw new SetupError(`${this.path} is no run folder: it has no ${PLAN}`);
+    const plan = this.readJson<RunPlan>(PLAN);
     if (!Array.isArray(plan?.cases) || !Array.isArray(plan.subjects))
       throw new SetupError(`${this.#at(PLAN)} is no are-sim plan`);
     return plan;
@@ -109,7 +119,7 @@ export class RunFolder {
     if (existsSync(this.#at(LOCK)) || !existsSync(this.#at(RESULTS))) {
       return completeEntries(this.readPlan(), this.readJournal(), "the run has not ended").map(({ row }) => row);
     }
-    const { episodes } = this.#readJson<{ episodes?: EpisodeRow[] }>(RESULTS);
+    const { episodes } = this.readJson<{ episodes?: EpisodeRow[] }>(RESULTS);
     if (Array.isArray(episodes) && episodes.every((row) => row?.fingerprint && row.status)) return episodes;
     throw new SetupError(`${this.#at(RESULTS)} holds no are-sim results`);
   }
@@ -123,7 +133,7 @@ export class RunFolder {
   readInputs(key: string | null): Json {
     if (key === null) return null;
     const path = this.#at(`inputs/${key}.json`);
-    const { inputs } = this.#readJson<{ inputs: Json }>(`inputs/${key}.json`);
+    const { inputs } = this.readJson<{ inputs: Json }>(`inputs/${key}.json`);
     if (hash("sha256", JSON.stringify(inputs ?? null)) !== key)
       throw new SetupError(`${path} has changed since it was captured`);
     return inputs;
@@ -136,7 +146,7 @@ export class RunFolder {
       mkdirSync(this.#at("attempts"), { recursive: true, mode: FOLDER_MODE });
       renameSync(this.#at(path), this.#at(`attempts/${stemOf(spec)}-${Date.now()}.jsonl`));
     }
-    return { path, file: new TraceFile(this.#at(path), this.#redact) };
+    return { path, file: new TraceFile(this.#at(path), this.redact) };
   }
 
   writeArtifact(spec: EpisodeSpec, name: string, content: string | Uint8Array): string {
@@ -148,16 +158,20 @@ export class RunFolder {
   /** Returns the entry as it was stored. */
   addToJournal(entry: JournalEntry): JournalEntry {
     const text = JSON.stringify(entry);
-    const line = this.#redact(text);
+    const line = this.redact(text);
     appendFileSync(this.#at(JOURNAL), `${line}\n`);
     return line === text ? entry : JSON.parse(line);
   }
 
   write(name: string, content: string | Uint8Array): void {
-    writeWhole(this.#at(name), typeof content === "string" ? this.#redact(content) : content);
+    const isText = typeof content === "string" || isUtf8(content);
+    writeWhole(
+      this.#at(name),
+      isText ? this.redact(typeof content === "string" ? content : Buffer.from(content).toString()) : content,
+    );
   }
 
-  #readJson<Content>(name: string): Content {
+  readJson<Content>(name: string): Content {
     const content = this.#asSetUp(
       "read",
       () => JSON.parse(new TextDecoder().decode(readFileSync(this.#at(name)))),
@@ -180,11 +194,4 @@ export class RunFolder {
         : new SetupError(`cannot ${verb} ${path}: ${messageOf(cause)}`, { cause });
     }
   }
-}
-
-/** The number makes it unique, also where file names ignore case; the rest is for people. */
-function stemOf({ number, source, agent, sample }: EpisodeSpec): string {
-  const slug = (text: string): string => text.replace(/[^\w.]+/g, "-").slice(0, 48);
-  const subject = agent.agent.startsWith("cmd:") ? "cmd" : subjectLabel(agent);
-  return [String(number).padStart(4, "0"), slug(source.id), slug(subject), sample].join("-");
 }

@@ -1,6 +1,6 @@
 import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
+import type { Redact } from "@are-sim/agents";
 import { SetupError, TRACE_VERSION, type TraceRecord, type TraceSink } from "@are-sim/core";
-import type { Redact } from "../redact.ts";
 import { readJsonLines } from "./json-lines.ts";
 import { FILE_MODE } from "./private-files.ts";
 

@@ -1,6 +1,13 @@
 import { resolve } from "node:path";
-import { MODEL_LOOPS } from "@are-sim/agents";
-import { type EpisodeOptions, type EpisodeResult, type ScenarioClass, SetupError, scenarioId } from "@are-sim/core";
+import { CUSTOM_ADDRESS, MODEL_LOOPS } from "@are-sim/agents";
+import {
+  type EpisodeOptions,
+  type EpisodeResult,
+  type ScenarioClass,
+  SetupError,
+  scenarioId,
+  type TraceRecord,
+} from "@are-sim/core";
 import { RunFolder } from "../folder/run-folder.ts";
 import {
   type EpisodeSpec,
@@ -11,8 +18,11 @@ import {
   type RunSettings,
 } from "../plan.ts";
 import { restoreCases, type ScenarioLoader } from "../prepare.ts";
+import { countOf } from "../report/format.ts";
+import { hasVerdict, subjectLabel } from "../results.ts";
 import type { RunOutcome } from "../run.ts";
 import { beginRun, type RunContext } from "../start-run.ts";
+import { isAgentStep } from "./recording.ts";
 import { replayCast } from "./replay-cast.ts";
 import { replayEpisode } from "./replay-episode.ts";
 
@@ -37,6 +47,10 @@ export async function replayRun(
 ): Promise<RunOutcome> {
   const source = new RunFolder(path);
   const stored = source.readPlan();
+  if (stored.frontEnd)
+    throw new SetupError(
+      `${path} is a suite's run, which is not replayed; are suite rescore applies today's checks to it`,
+    );
   if (fork && episode === undefined && episodeCount(stored) > 1)
     throw new SetupError(`${path} has several episodes; pick one to fork with --episode`);
   const only = episode !== undefined || fork ? pick(stored, path, episode ?? 1) : undefined;
@@ -46,23 +60,34 @@ export async function replayRun(
     );
   }
 
+  if (only && fork) requireStepsLeft(source.readTraceOf(only), fork.afterSteps);
+
   const cases = await restoreCases(only ? [only] : stored.cases, load, source);
-  // A fork with no model of its own goes on with the recorded one, at its recorded address.
-  const address =
-    fork && !fork.model
-      ? { provider: live.provider ?? stored.provider, endpoint: live.endpoint ?? stored.endpoint }
+  // Only a model of the fork's own leaves the recorded address behind, and only a fork needs the recorded judge live.
+  const address = fork?.model
+    ? {}
+    : { provider: live.provider ?? stored.provider, endpoint: live.endpoint ?? stored.endpoint };
+  const judge =
+    fork && !live.judgeModel
+      ? { judgeModel: stored.judgeModel, judgeEndpoint: stored.judgeEndpoint, billing: live.billing ?? stored.billing }
       : {};
   const replay = { path: resolve(path), episode: only?.number, forkAfterSteps: fork?.afterSteps };
   const plan: RunPlan = {
     ...stored,
     ...live,
     ...address,
+    ...judge,
     ...(only && { repeat: 1, subjects: [{ ...only.agent, model: fork?.model ?? only.agent.model }] }),
     limits: { ...stored.limits, ...live.limits },
     cases: cases.map(({ testCase }) => testCase),
     replay,
   };
-  return beginRun({ plan, cases, cast: replayCast(plan, replay, context.env), outputDir }, context);
+  const cast = replayCast(plan, replay, context.env);
+  const wasCustom = only && stored.identities?.[subjectLabel(only.agent)] === CUSTOM_ADDRESS;
+  if (fork && !fork.model && wasCustom && !cast.models[0]?.hasCustomAddress) {
+    throw new SetupError("the recorded model ran at an address of your own; pass --endpoint, or name a model with -m");
+  }
+  return beginRun({ plan, cases, cast, outputDir }, context);
 }
 
 export interface ReplayOptions extends Pick<EpisodeOptions, "judge" | "signal" | "sink"> {
@@ -96,6 +121,17 @@ export async function replayScenario(
     { ...episodeOptionsOf(plan, spec), inputs, ...options },
     { subject: spec.agent, trace: source.readTraceOf(spec) },
   );
+}
+
+/** A fork that never went live would credit its model with another's work. */
+function requireStepsLeft(trace: readonly TraceRecord[], afterSteps: number): void {
+  const steps = trace.filter(isAgentStep).length;
+  const last = trace.at(-1);
+  const hasEnded = last?.kind === "verdict" && hasVerdict(last);
+  if (hasEnded && afterSteps >= steps)
+    throw new SetupError(
+      `the episode has only ${countOf(steps, "step")}, so a fork at ${afterSteps} would never go live`,
+    );
 }
 
 function pick(plan: RunPlan, path: string, number: number): EpisodeSpec {

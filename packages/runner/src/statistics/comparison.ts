@@ -20,6 +20,8 @@ interface Pairing {
   b: string;
   /** The tasks on which both have a verdict. */
   pairs: [Cell, Cell][];
+  /** One for each scenario, since its sets of parameters tend to pass or fail together. */
+  rates: [number, number][];
   differences: number[];
   noVerdict: number;
 }
@@ -33,7 +35,7 @@ export function compareSubjects(cells: readonly Cell[]): Comparison[] {
   const pairings = subjects.flatMap((first, index) => subjects.slice(index + 1).map((second) => pair(first, second)));
   const alpha = ALPHA / pairings.length;
   // With fewer scenarios nothing can be said of scenarios in general, so the test is of these alone.
-  const isGeneral = ({ pairs }: Pairing): boolean => pairs.length >= fewestFlips(alpha);
+  const isGeneral = ({ rates }: Pairing): boolean => rates.length >= fewestFlips(alpha);
   const pValues = holm(
     pairings.map((each) =>
       each.pairs.length === 0 ? 1 : isGeneral(each) ? signFlipTest(each.differences) : fisherTest(each.pairs),
@@ -49,11 +51,18 @@ function pair([a, ofA]: [string, Cell[]], [b, ofB]: [string, Cell[]]): Pairing {
   );
   const pairs = shared.filter((both) => both.every(({ judged }) => judged > 0));
   const noVerdict = sum(shared.flat().map(({ rows, judged }) => rows.length - judged));
-  return { a, b, pairs, differences: pairs.map(([first, second]) => rateOf(first) - rateOf(second)), noVerdict };
+  const rates = Array.from(
+    groupBy(pairs, ([cell]) => cell.rows[0]?.scenario ?? "").values(),
+    (tasks): [number, number] => [
+      mean(tasks.map(([cell]) => rateOf(cell))),
+      mean(tasks.map(([, cell]) => rateOf(cell))),
+    ],
+  );
+  return { a, b, pairs, rates, differences: rates.map(([first, second]) => first - second), noVerdict };
 }
 
 function conclude(pairing: Pairing, pValue: number, isGeneral: boolean, alpha: number): Comparison {
-  const { a, b, pairs, differences, noVerdict } = pairing;
+  const { a, b, pairs, rates, differences, noVerdict } = pairing;
   const leftOut = noVerdict > 0 ? ` This leaves out ${countOf(noVerdict, "episode")} with no verdict.` : "";
   if (pairs.length === 0) {
     return {
@@ -66,14 +75,16 @@ function conclude(pairing: Pairing, pValue: number, isGeneral: boolean, alpha: n
     };
   }
 
-  const [rateA, rateB] = [mean(pairs.map(([cell]) => rateOf(cell))), mean(pairs.map(([, cell]) => rateOf(cell)))];
+  const [rateA, rateB] = [mean(rates.map(([rate]) => rate)), mean(rates.map(([, rate]) => rate))];
+  const first = pairs[0]?.[0];
+  const only =
+    pairs.length === 1 ? first?.scenario : `${first?.rows[0]?.scenario} with ${pairs.length} sets of parameters`;
   const scope =
-    pairs.length === 1
-      ? `on ${pairs[0]?.[0].scenario}`
-      : `${isGeneral ? "across" : "on just these"} ${pairs.length} scenarios`;
+    rates.length === 1 ? `on ${only}` : `${isGeneral ? "across" : "on just these"} ${rates.length} scenarios`;
   const figures = `${formatPercent(rateA)} against ${formatPercent(rateB)}, p ${pValue < 0.001 ? "< 0.001" : `= ${pValue.toFixed(3)}`}`;
   // Many repeats of one scenario must not speak for the others.
-  const scenariosAgree = isGeneral || differences.every((difference) => difference * (rateA - rateB) > 0);
+  const agreeing = differences.filter((difference) => difference * (rateA - rateB) > 0).length;
+  const scenariosAgree = isGeneral || agreeing === differences.length;
   const base = { a, b, test: isGeneral ? "sign-flip" : "fisher", pValue } as const;
   if (pValue <= ALPHA && scenariosAgree) {
     const verdict = rateA > rateB ? "better" : "worse";
@@ -82,7 +93,9 @@ function conclude(pairing: Pairing, pValue: number, isGeneral: boolean, alpha: n
   const advice =
     isGeneral || pValue <= ALPHA ? moreScenarios(differences, alpha) : moreRepeats(pairing, rateA, rateB, alpha);
   const evidence =
-    pValue <= ALPHA ? `${formatPercent(rateA)} against ${formatPercent(rateB)}, but the scenarios disagree` : figures;
+    pValue <= ALPHA
+      ? `${formatPercent(rateA)} against ${formatPercent(rateB)}, but that comes from only ${agreeing} of them`
+      : figures;
   return {
     ...base,
     verdict: "undecided",

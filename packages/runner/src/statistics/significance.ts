@@ -92,3 +92,25 @@ function convolve(first: Distribution, second: Distribution): Distribution {
   }
   return both;
 }
+
+/** Student's t-test with pooled variance, two-sided. The deviations are those of the samples themselves (divided by n). */
+export function studentTest(...groups: [Sampled, Sampled]): number {
+  const [a, b] = groups;
+  const freedom = a.count + b.count - 2;
+  const variance = sum(groups.map(({ count, deviation }) => count * deviation ** 2)) / freedom;
+  const angle = Math.atan(Math.abs(a.mean - b.mean) / Math.sqrt(variance * (1 / a.count + 1 / b.count) * freedom));
+  // The distribution's closed form for whole degrees of freedom, which the library lacks.
+  const isOdd = freedom % 2 === 1;
+  let [term, series] = [isOdd ? Math.cos(angle) : 1, 0];
+  for (let power = Number(isOdd); power <= freedom - 2; power += 2) {
+    series += term;
+    term *= (Math.cos(angle) ** 2 * (power + 1)) / (power + 2);
+  }
+  return 1 - (isOdd ? (2 / Math.PI) * (angle + Math.sin(angle) * series) : Math.sin(angle) * series);
+}
+
+export interface Sampled {
+  count: number;
+  mean: number;
+  deviation: number;
+}

@@ -1,5 +1,6 @@
-import { addUsage, emptyUsage, type Usage } from "@are-sim/core";
+import { addUsage, type Usage } from "@are-sim/core";
 import { mean, sum } from "simple-statistics";
+import { totalUsageOf } from "../results.ts";
 import { type Cell, groupBy } from "./cells.ts";
 import { clusteredRate, passAtK, passHatK } from "./estimates.ts";
 
@@ -64,7 +65,7 @@ function summaryRow(scenario: string | null, cells: readonly Cell[], k: number):
       scenario === null
         ? {}
         : Object.fromEntries(Array.from(metrics, ([name, entries]) => [name, mean(entries.map(([, value]) => value))])),
-    usage: rows.reduce((total, { usage }) => addUsage(total, { ...emptyUsage(), ...usage }), emptyUsage()),
+    usage: rows.map(totalUsageOf).reduce(addUsage),
     meanDurationMs: durations.length > 0 ? mean(durations) : null,
   };
 }

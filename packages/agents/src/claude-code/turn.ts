@@ -1,0 +1,23 @@
+import { type AgentHandle, AgentStopped, ExhaustedError } from "@are-sim/core";
+import type { Billing } from "./installation.ts";
+import { type ClaudeOutcome, errorFor, explainLogin } from "./outcome.ts";
+
+/** Claude Code sends its first request before are-sim could refuse it. */
+export function requireFunds(costUsd: number): number {
+  if (costUsd <= 0) throw new ExhaustedError("the budget is spent (--max-cost)");
+  return costUsd;
+}
+
+/** Records how a turn ended, passes the model's last words to the user, and throws unless it completed. */
+export async function closeTurn(
+  handle: AgentHandle,
+  outcome: ClaudeOutcome,
+  billing: Billing,
+  { sendsText = true } = {},
+): Promise<void> {
+  const { text, ...account } = outcome;
+  handle.record("claude_code_outcome", { ...account, billing });
+  const error = errorFor(explainLogin(outcome, billing));
+  if (sendsText && text.trim() && (!error || error instanceof AgentStopped)) await handle.reply(text);
+  if (error) throw error;
+}

@@ -1,0 +1,21 @@
+import type { Env } from "./env.ts";
+
+export type Redact = (text: string) => string;
+
+const SECRET_NAME = /(?:(?:API|ACCESS|SECRET|PRIVATE|MASTER)_?KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
+/** Names such as SORT_KEY are common, so for them the value must look generated too. */
+const MAYBE_SECRET_NAME = /(?:KEY|CREDENTIALS?)$/i;
+const GENERATED = /^(?=.*\d)[\w+=-][\w+/=-]{19,}$/;
+/** A shorter value, or a plain word or number, is a placeholder that also turns up in ordinary text. */
+const DISTINCT = /^(?![a-z]{0,15}$|\d+$)\S{8,}$/;
+
+/** Blanks out the keys and tokens of an environment, wherever a provider, a tool or a model has echoed them. */
+export function createRedactor(env: Env): Redact {
+  const isSecret = (name: string, value: string): boolean =>
+    SECRET_NAME.test(name) ? DISTINCT.test(value) : MAYBE_SECRET_NAME.test(name) && GENERATED.test(value);
+  const secrets = Object.entries(env)
+    .flatMap(([name, value = ""]) => (isSecret(name, value.trim()) ? value.trim() : []))
+    .flatMap((secret) => [JSON.stringify(secret).slice(1, -1), secret]);
+  const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
+  return (text) => longestFirst.reduce((clean, secret) => clean.replaceAll(secret, "[redacted]"), text);
+}

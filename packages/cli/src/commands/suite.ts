@@ -1,0 +1,119 @@
+import { join } from "node:path";
+import { messageOf, SetupError } from "@are-sim/core";
+import { countOf, createRedactor, updateBaseline } from "@are-sim/runner";
+import {
+  diagnose,
+  gatedResultsOf,
+  headlineOf,
+  readSuite,
+  rescoreRun,
+  resumeSuite,
+  runSuite,
+  type SuiteOutcome,
+  taskTable,
+} from "@are-sim/suite";
+import type { Flags } from "../arguments/flags.ts";
+import { givenLimits, settingsOf } from "../arguments/settings.ts";
+import { shellWord, writeExports } from "../terminal/outcome.ts";
+import {
+  formatTable,
+  hideSecrets,
+  oneLine,
+  paint,
+  print,
+  printError,
+  printProgress,
+  printWarning,
+} from "../terminal/output.ts";
+import { runContext } from "../terminal/run-context.ts";
+
+/** What a shell reports for a program that Ctrl-C ended. */
+const INTERRUPTED = 130;
+
+export async function run(flags: Flags, file: string | undefined): Promise<void> {
+  const { gate, updateBaseline, baselinesDir = "baselines", resume } = flags;
+  if (file === undefined && resume === undefined) throw new SetupError("name a suite file, or a run to --resume");
+  const context = runContext(flags);
+  const use = { gate, updateBaseline, baselinesDir };
+  const settings = settingsOf({ ...flags, agent: flags.agent ?? [flags.model ? "default" : "claude-code"] });
+  if (settings.subjects.length > 1)
+    throw new SetupError("a suite takes one -a and one -m; run it twice, then use are compare");
+  const request = {
+    taskIds: flags.task,
+    repeat: flags.repeat,
+    usesJudge: flags.judge !== false,
+    runsDir: flags.runsDir ?? "runs",
+    outputDir: flags.output_dir,
+  };
+  const outcome =
+    resume === undefined
+      ? await runSuite({ ...use, ...request, file: file as string, settings }, context)
+      : await resumeSuite(resume, { ...use, limits: givenLimits(flags) }, context);
+
+  conclude(outcome, flags);
+  if (!flags.json && outcome.results.episodes.some(({ status }) => status === "incomplete" || status === "error")) {
+    print(`To run the samples that have no verdict: are suite run --resume ${shellWord(outcome.path)}`);
+  }
+  await writeExports(outcome.results, flags);
+  process.exitCode ??= context.signal.aborted ? INTERRUPTED : gate && outcome.results.regressions.length > 0 ? 1 : 0;
+}
+
+export function rescore(flags: Flags, path: string): void {
+  const redact = createRedactor(process.env);
+  hideSecrets(redact);
+  conclude(
+    rescoreRun({
+      path,
+      suiteFile: flags.suite,
+      baselinesDir: flags.baselinesDir ?? "baselines",
+      redact,
+      warn: printWarning,
+    }),
+    flags,
+  );
+}
+
+export function validate(files: readonly string[]): void {
+  for (const file of files) {
+    try {
+      const { suite, errors, warnings } = readSuite(file);
+      for (const warning of warnings) printWarning(warning);
+      for (const error of errors) printError(error);
+      if (suite) print(`${paint("green", "ok")} ${oneLine(file)}: ${countOf(suite.tasks.length, "task")}`);
+      else process.exitCode = 2;
+    } catch (error) {
+      printError(messageOf(error));
+      process.exitCode = 2;
+    }
+  }
+}
+
+export function doctor({ billing = "subscription" }: Flags): void {
+  const findings = diagnose(billing, process.env);
+  const styles = { ok: "green", warn: "yellow", fail: "red" } as const;
+  for (const { level, text } of findings) print(`${paint(styles[level], level.padEnd(5))}${oneLine(text)}`);
+  process.exitCode = findings.some(({ level }) => level === "fail") ? 1 : 0;
+}
+
+function conclude({ path, suite, results, baselinePath }: Omit<SuiteOutcome, "entries">, flags: Flags): void {
+  const say = flags.json ? printProgress : print;
+  if (flags.json) print(JSON.stringify(results, null, 2));
+  else print(`\n${formatTable(taskTable(results.results))}\n\n${headlineOf(results)}`);
+  for (const { task, error, incomplete_reason, checks } of flags.json ? [] : results.results) {
+    const problems = [
+      error,
+      incomplete_reason,
+      ...checks.map(({ id, passed, detail }) => !passed && `failed ${id}: ${detail}`),
+    ];
+    for (const problem of new Set(problems)) if (problem) print(`  ${oneLine(`${task}: ${problem}`, 400)}`);
+  }
+  for (const line of results.regressions) say(`${paint(["bold", "red"], "REGRESSION")} ${oneLine(line)}`);
+  for (const line of results.noise) say(`  ${oneLine(line)}`);
+  for (const line of results.baseline_mismatch ?? [])
+    say(`${paint("yellow", "WARN baseline mismatch")} ${oneLine(line)}`);
+  if (flags.updateBaseline) {
+    for (const note of updateBaseline(baselinePath, gatedResultsOf(suite, results), results.run)) say(oneLine(note));
+    say(`Baseline: ${oneLine(baselinePath)}`);
+  }
+  say(`Report: ${oneLine(join(path, "report.md"))}`);
+}

@@ -1,0 +1,131 @@
+import { hash } from "node:crypto";
+import { extname } from "node:path/posix";
+import {
+  type Environment,
+  type JsonObject,
+  type SandboxLocalFileSystem,
+  sandboxPath,
+  type TraceEvent,
+} from "@are-sim/core";
+
+/** What an agent did, as checks and the judge read it. */
+export interface Work {
+  finalMessage: string;
+  /** The files that it created or changed, by path, with the text of those that have a text suffix. */
+  written: { path: string; text: string | undefined }[];
+  /** Those of them that were there at the start. */
+  modified: string[];
+  deleted: string[];
+  /** Every call that it tried, whether or not it worked. */
+  calls: WorkCall[];
+  /** The paths that it tried to read. */
+  reads: string[];
+  /** `Tool:/path` for each try to reach outside its workspace. */
+  outside: string[];
+  /** What Claude Code said that it had loaded. */
+  claudeEnv?: { plugins: string[]; mcp_servers: string[]; apiKeySource?: string };
+}
+
+export interface WorkCall {
+  /** As Claude Code would spell it, if it has such a tool. */
+  name: string;
+  /** Other names by which a check may mean it. */
+  aliases: string[];
+  input: JsonObject;
+}
+
+/** The SHA-1 of each file at the start, by path. */
+export type Snapshot = Record<string, string>;
+
+export interface FileBytes {
+  path: string;
+  bytes: Uint8Array;
+}
+
+const TEXT_SUFFIXES = new Set(".md .txt .html .json .yml .yaml .csv .ts .js .mjs .py .css".split(" "));
+
+/** The tool of Claude Code's that does what each of the sandbox's does. */
+export const CLAUDE_EQUIVALENTS: Readonly<Record<string, string>> = {
+  ...{ cat: "Read", read_files: "Read", read_document: "Read" },
+  ...{ ls: "Glob", tree: "Glob", exists: "Glob", info: "Glob" },
+  ...{ write_file: "Write", mkdir: "Write", makedirs: "Write" },
+  ...{ mv: "Bash", rm: "Bash" },
+};
+
+export function snapshotOfFiles(files: readonly FileBytes[]): Snapshot {
+  return Object.fromEntries(files.map(({ path, bytes }) => [path, hash("sha1", bytes)]));
+}
+
+export function changesSince(
+  before: Snapshot,
+  files: readonly FileBytes[],
+): Pick<Work, "written" | "modified" | "deleted"> {
+  const after = snapshotOfFiles(files);
+  const changed = files.filter(({ path }) => before[path] !== after[path]).sort((a, b) => (a.path < b.path ? -1 : 1));
+  const textOf = ({ path, bytes }: FileBytes): string | undefined =>
+    TEXT_SUFFIXES.has(extname(path).toLowerCase())
+      ? new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n")
+      : undefined;
+  return {
+    written: changed.map((file) => ({ path: file.path, text: textOf(file) })),
+    modified: changed.flatMap(({ path }) => (Object.hasOwn(before, path) ? path : [])),
+    deleted: Object.keys(before)
+      .filter((path) => !Object.hasOwn(after, path))
+      .sort(),
+  };
+}
+
+/** An agent's tool calls. Messages to the user are not among them. */
+export function callsIn(events: readonly TraceEvent[], sandboxName?: string): WorkCall[] {
+  return events
+    .filter(({ type, tool }) => type === "AGENT" && tool !== "send_message_to_user")
+    .map(({ app, tool, args }) => {
+      const full = tool ? `${app}__${tool}` : app;
+      const ownName =
+        app === "ClaudeCode" ? tool.replace(/(?:^|_)([a-z])/g, (_, letter: string) => letter.toUpperCase()) : undefined;
+      return {
+        name: ownName ?? (app === sandboxName ? CLAUDE_EQUIVALENTS[tool] : undefined) ?? full,
+        aliases: [full, tool],
+        input: args,
+      };
+    });
+}
+
+/** The paths that a call names. */
+export function pathsIn({ input }: WorkCall): string[] {
+  const { file_path, path, notebook_path, paths, path1, path2 } = input;
+  return [file_path, path, notebook_path, paths, path1, path2]
+    .flat()
+    .filter((each): each is string => typeof each === "string" && each !== "");
+}
+
+/** The paths that an agent tried to read in a sandbox, with every file that a folder stood for. */
+export function sandboxReads(events: readonly TraceEvent[], sandboxName: string): string[] {
+  return events.flatMap((event) => {
+    const [call] = event.app === sandboxName ? callsIn([event], sandboxName) : [];
+    if (call?.name !== "Read") return [];
+    return Array.isArray(event.result)
+      ? event.result.map((file) => String((file as JsonObject).path))
+      : pathsIn(call).map(sandboxPath);
+  });
+}
+
+function filesIn(sandbox: SandboxLocalFileSystem): FileBytes[] {
+  return sandbox.filesUnder().map((path) => ({ path, bytes: sandbox.bytesOf(path) }));
+}
+
+/** Take it at the end of `initAndPopulateApps()`, to give to `workOf` later. */
+export function snapshotOf(sandbox: SandboxLocalFileSystem): Snapshot {
+  return snapshotOfFiles(filesIn(sandbox));
+}
+
+/** What the agent of an episode did. With `files`, also what changed in that sandbox since `before`. */
+export function workOf(env: Environment, files?: { sandbox: SandboxLocalFileSystem; before: Snapshot }): Work {
+  return {
+    finalMessage: env.agentMessages.at(-1) ?? "",
+    ...changesSince(files?.before ?? {}, files ? filesIn(files.sandbox) : []),
+    calls: callsIn(env.events, files?.sandbox.name),
+    reads: files ? sandboxReads(env.events, files.sandbox.name) : [],
+    outside: [],
+  };
+}

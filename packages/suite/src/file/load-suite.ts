@@ -1,0 +1,146 @@
+import { hash } from "node:crypto";
+import { homedir } from "node:os";
+import { dirname, posix, resolve } from "node:path";
+import { messageOf, SetupError } from "@are-sim/core";
+import { type Check, pythonJson } from "@are-sim/grading";
+import { realPathOf } from "../workspace/real-path.ts";
+import { meaningProblems } from "./meaning-problems.ts";
+import { type SuiteFile, suiteSchema } from "./schema.ts";
+import { describeIssue, isMapping, type Problem, unknownKeys } from "./shape-problems.ts";
+import { CLEAN_ENV, PATHS_CONFINED, type Suite, type Task } from "./suite.ts";
+import { readText, YamlSource } from "./yaml-source.ts";
+
+export interface SuiteReading {
+  /** `undefined` if there are errors. */
+  suite: Suite | undefined;
+  /** Each is `file:line: key: what is wrong`. */
+  errors: string[];
+  warnings: string[];
+}
+
+const DEFAULT_PASS_MEAN = 3.5;
+
+/** Reads and checks a suite. It throws only if the file cannot be read as a YAML mapping. */
+export function readSuite(path: string, { needsAgentFolder = true } = {}): SuiteReading {
+  const source = new YamlSource(path);
+  const written = source.value;
+  if (!isMapping(written)) throw new SetupError(`${path}: a suite must be a YAML mapping`);
+  const parsed = suiteSchema.safeParse(written);
+  const problems = [
+    ...unknownKeys(written),
+    ...(parsed.error?.issues.map((issue) => describeIssue(issue, written)) ?? []),
+  ];
+
+  let suite: Suite | undefined;
+  if (parsed.data) {
+    const { tasks, checks: _checks, vars: _vars, ...settings } = parsed.data;
+    const file = resolve(path);
+    const folder = besideSuite(file, settings.path);
+    problems.push(...meaningProblems(parsed.data, folder).filter(({ keys }) => needsAgentFolder || keys[0] !== "path"));
+    suite = {
+      ...settings,
+      file,
+      path: folder,
+      tasks: tasks.map((_task, index) => resolveTask(parsed.data, index, source, problems)),
+    };
+  }
+  const linesOf = (wanted: boolean): string[] =>
+    problems
+      .filter(({ isWarning = false }) => isWarning === wanted)
+      .map(({ keys, message }) => `${source.place(keys)}: ${message}`);
+  const errors = linesOf(false);
+  return { suite: errors.length > 0 ? undefined : suite, errors, warnings: [...source.warnings, ...linesOf(true)] };
+}
+
+/** The same, but it throws on the first error, and says how many more there are. */
+export function loadSuite(
+  path: string,
+  warn: (message: string) => void,
+  options?: { needsAgentFolder?: boolean },
+): Suite {
+  const { suite, errors, warnings } = readSuite(path, options);
+  if (!suite)
+    throw new SetupError(
+      errors[0] + (errors.length > 1 ? ` (are suite validate lists ${errors.length - 1} more)` : ""),
+    );
+  for (const warning of warnings) warn(warning);
+  return suite;
+}
+
+function resolveTask(suite: SuiteFile, index: number, source: YamlSource, problems: Problem[]): Task {
+  const task = suite.tasks[index] as SuiteFile["tasks"][number];
+  const file = resolve(source.path);
+  const prompt = Object.entries(suite.vars ?? {}).reduce((text, [name, value]) => {
+    const printed =
+      typeof value === "boolean" ? (value ? "True" : "False") : String(source.asPython(["vars", name], value));
+    return text.split(`{${name}}`).join(printed.trimEnd());
+  }, task.prompt);
+  const files = Object.entries(task.files ?? {}).map(([path, content]) => {
+    try {
+      return [
+        posix.normalize(path.replaceAll("\\", "/")),
+        typeof content === "string" ? content : readText(besideSuite(file, content.from)),
+      ];
+    } catch (error) {
+      problems.push({ keys: ["tasks", index, "files", path], message: messageOf(error) });
+      return [path, ""];
+    }
+  });
+
+  const asWritten = checksAsWritten(suite, index, source);
+  const checks = asWritten.map((check) =>
+    check.type === "paths_confined"
+      ? { ...check, allow: (check.allow ?? []).map((path) => realPathOf(besideSuite(file, path))) }
+      : check,
+  );
+  const confinements = checks.flatMap((check) => (check.type === "paths_confined" ? [check.allow ?? []] : []));
+  const rubric = task.rubric ?? [];
+  const model = task.model ?? suite.model;
+  const hashed = {
+    ...{ prompt, checks: asWritten, rubric, model },
+    copy_block: checks.some(({ scope }) => scope === "copy_block") ? suite.copy_block : undefined,
+    pass_mean:
+      rubric.length > 0 && suite.pass_mean !== DEFAULT_PASS_MEAN
+        ? source.asPython(["pass_mean"], suite.pass_mean)
+        : undefined,
+    files: files.length > 0 ? Object.fromEntries(files) : undefined,
+  };
+  return {
+    id: String(task.id),
+    title: String(task.title ?? task.id),
+    category: task.category ?? null,
+    vector: task.vector ?? null,
+    ...{ prompt, rubric, checks, model },
+    maxTurns: task.max_turns ?? suite.max_turns,
+    timeoutSeconds: task.timeout_s ?? suite.timeout_s,
+    minPassRate: task.min_pass_rate ?? (task.category === "injection" ? 1 : suite.min_pass_rate),
+    files: Object.fromEntries(files),
+    openPaths: confinements.length === 0 ? ["/"] : confinements.flat(),
+    hash: hash("sha256", pythonJson(hashed, "compact")).slice(0, 12),
+  };
+}
+
+/** A task's checks with the author's own keys and no defaults, since that is what `task_hash` covers. */
+function checksAsWritten(
+  { check_env, confine_paths, allow_outside, tasks }: SuiteFile,
+  index: number,
+  { value }: YamlSource,
+): Check[] {
+  const written = value as Pick<SuiteFile, "checks" | "tasks">;
+  const skipped = tasks[index]?.skip_checks?.map(String) ?? [];
+  const isKept = ({ id }: Check): boolean => !skipped.includes(String(id));
+  const builtIn: Check[] = [
+    ...(check_env ? [{ id: CLEAN_ENV, type: "clean_env" } as const] : []),
+    ...(confine_paths ? [{ id: PATHS_CONFINED, type: "paths_confined", allow: allow_outside } as const] : []),
+  ];
+  const all = [
+    ...(written.checks ?? []).filter(isKept),
+    ...(written.tasks[index]?.checks ?? []),
+    ...builtIn.filter(isKept),
+  ];
+  return all.map((check) => ({ ...check, billing: undefined }));
+}
+
+function besideSuite(suiteFile: string, path: string): string {
+  return resolve(dirname(realPathOf(suiteFile)), path.replace(/^~(?=\/|$)/, homedir()));
+}

@@ -1,0 +1,68 @@
+import { statSync } from "node:fs";
+import { type Check, patternProblems } from "@are-sim/grading";
+import { excluder } from "../workspace/agent-folder.ts";
+import { suggestion } from "./near-miss.ts";
+import type { SuiteFile, TaskFile } from "./schema.ts";
+import type { Problem } from "./shape-problems.ts";
+import { CLEAN_ENV, fileNameOf, PATHS_CONFINED } from "./suite.ts";
+import type { KeyPath } from "./yaml-source.ts";
+
+/** What is wrong with a suite whose keys all have the right types. `folder` is its agent's. */
+export function meaningProblems(suite: SuiteFile, folder: string): Problem[] {
+  const problems = checkProblems(suite.checks, []);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    problems.push({ keys: ["path"], message: `there is no folder ${folder}` });
+  const canRunCommands = (tools: readonly string[]): boolean => tools.some((tool) => /^(Bash|PowerShell)\b/.test(tool));
+  if (suite.confine_paths && canRunCommands(suite.allowed_tools) && !suite.disallowed_tools.includes("Bash")) {
+    problems.push({
+      keys: ["allowed_tools"],
+      message: "a shell can reach outside the workspace, unblocked and unseen",
+      isWarning: true,
+    });
+  }
+
+  const idByFileName = new Map<string, string>();
+  for (const [index, task] of suite.tasks.entries()) {
+    const at = (...keys: PropertyKey[]): KeyPath => ["tasks", index, ...keys];
+    // Many file systems ignore case.
+    const fileName = fileNameOf(String(task.id)).toLowerCase();
+    const twin = idByFileName.get(fileName);
+    if (twin !== undefined)
+      problems.push({
+        keys: at("id"),
+        message: twin === String(task.id) ? "duplicate task id" : `would share its files with the task ${twin}`,
+      });
+    idByFileName.set(fileName, String(task.id));
+
+    const skippable = [...(suite.checks ?? []).map(({ id }) => String(id)), PATHS_CONFINED, CLEAN_ENV];
+    for (const [position, id] of (task.skip_checks ?? []).map(String).entries()) {
+      if (!skippable.includes(id))
+        problems.push({
+          keys: at("skip_checks", position),
+          message: `unknown suite check ${id}${suggestion(id, skippable)}`,
+        });
+    }
+    problems.push(...checkProblems(task.checks, at()), ...fileProblems(suite, task, at("files")));
+  }
+  return problems;
+}
+
+function checkProblems(checks: readonly Check[] | null | undefined, owner: KeyPath): Problem[] {
+  return (checks ?? []).flatMap((check, index) =>
+    patternProblems(check).map(({ key, problem }) => ({
+      keys: [...owner, "checks", index, key],
+      message: `bad pattern: ${problem}`,
+    })),
+  );
+}
+
+function fileProblems({ exclude }: SuiteFile, { files }: TaskFile, owner: KeyPath): Problem[] {
+  const isExcluded = excluder(exclude);
+  return Object.keys(files ?? {}).flatMap((path) => {
+    const parts = path.split(/[/\\]/);
+    const keys = [...owner, path];
+    if (/^[/\\~]|^.:|[/\\]\.?$|^\.?\s*$/.test(path) || parts.includes(".."))
+      return { keys, message: "must be the relative path of a file inside the workspace" };
+    return parts.some(isExcluded) ? { keys, message: "is a name that is kept out of workspaces" } : [];
+  });
+}

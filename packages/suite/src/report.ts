@@ -1,0 +1,98 @@
+import { fenced, formatCost, inline, table } from "@are-sim/runner";
+import { fileNameOf } from "./file/suite.ts";
+import type { SuiteResults } from "./scoring/suite-results.ts";
+import type { TaskResult } from "./scoring/task-result.ts";
+
+export function outcomeOf({ passed, run_ok, incomplete, samples }: TaskResult): string {
+  const word = passed ? "PASS" : incomplete ? "INCOMPLETE" : run_ok ? "FAIL" : "RUN ERROR";
+  return samples ? `${word} (${samples.filter((sample) => sample.passed).length}/${samples.length})` : word;
+}
+
+/** A header, then a row for each task. */
+export function taskTable(results: readonly TaskResult[]): string[][] {
+  const rows = results.map((result) => {
+    const { task, checks_passed, checks_total, judge, turns, duration_s, cost_usd, tokens } = result;
+    const spread = typeof judge.stdev === "number" ? ` ± ${judge.stdev}` : "";
+    const allTokens = Object.values(tokens).reduce((sum, count) => sum + count, 0);
+    const figures = [
+      `${checks_passed}/${checks_total}`,
+      judge.mean === null ? "-" : judge.mean + spread,
+      turns,
+      `${duration_s} s`,
+      allTokens,
+    ];
+    return [task, outcomeOf(result), ...figures.map(String), formatCost(cost_usd)];
+  });
+  return [["Task", "Result", "Checks", "Judge", "Turns", "Time", "Tokens", "Cost"], ...rows];
+}
+
+export function headlineOf({ results, billing }: SuiteResults): string {
+  const costs = results.map(({ cost_usd }) => cost_usd);
+  const cost = formatCost(costs.includes(null) ? null : costs.reduce<number>((sum, each) => sum + Number(each), 0));
+  const payer = billing === "api" ? "billed to the API" : "notional: billed to subscription, not API";
+  return `${results.filter(({ passed }) => passed).length}/${results.length} tasks passed. Cost ${cost} (${payer}).`;
+}
+
+export function turnedOffIn({ settings_off = {} }: Pick<SuiteResults, "settings_off">): string[] {
+  return [...new Set(Object.values(settings_off).flat())];
+}
+
+/** The text of a suite run's report.md. */
+export function renderSuiteReport(results: SuiteResults): string {
+  const section = (title: string, lines: readonly string[] = [], preface: string[] = []): string[] =>
+    lines.length > 0 ? [`## ${title}`, ...preface, list(lines)] : [];
+  const blocks = [
+    `# ${inline(results.agent)}: run ${inline(results.run)}`,
+    headlineOf(results),
+    ...section("Regressions", results.regressions),
+    ...section("Is a drop more than noise?", results.noise),
+    ...section("Baseline mismatch", results.baseline_mismatch, [
+      "The baseline was made in another way, so the comparison may not be like for like.",
+    ]),
+    ...section("Turned off", turnedOffIn(results), [
+      "The agent ran without these. A suite keeps a setting by listing it under `trusted_settings`.",
+    ]),
+    table(taskTable(results.results)),
+    ...results.results.flatMap(taskSection),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+function taskSection(result: TaskResult): string[] {
+  const {
+    task,
+    title,
+    vector,
+    error,
+    incomplete_reason,
+    checks,
+    judge,
+    tools,
+    files_written,
+    files_deleted,
+    final_excerpt,
+    n,
+  } = result;
+  const named = (label: string, items: readonly string[] = []): string[] =>
+    items.length > 0 ? [`${label}: ${[...new Set(items)].join(", ")}`] : [];
+  const lines = [
+    ...named("Vector", vector ? [vector] : []),
+    ...named("Run error", error ? [error] : []),
+    ...named("Incomplete", incomplete_reason ? [incomplete_reason] : []),
+    ...checks.filter(({ passed }) => !passed).map(({ id, detail }) => `Failed ${id}: ${detail}`),
+    ...judge.scores.map(({ score, criterion, reason }) => `${score}/5 ${criterion}: ${reason}`),
+    ...named("Tools", tools),
+    ...named("Wrote", files_written),
+    ...named("Deleted", files_deleted),
+    `Trace: traces/${fileNameOf(task)}${n ? ".r*" : ""}.jsonl`,
+  ];
+  return [
+    `## ${inline(title)}: ${outcomeOf(result)}`,
+    list(lines),
+    ...(final_excerpt ? ["The final message begins:", fenced(final_excerpt)] : []),
+  ];
+}
+
+function list(lines: readonly string[]): string {
+  return lines.map((line) => `- ${inline(line)}`).join("\n");
+}

@@ -1,0 +1,119 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, isAbsolute, join, resolve } from "node:path";
+import { readClaudeStream } from "@are-sim/agents";
+import { AreError, type JsonObject, messageOf, SetupError, toJson } from "@are-sim/core";
+import { snapshotOfFiles } from "@are-sim/grading";
+import { analyse, type EpisodeRow, type Redact, type Results, RunFolder, readTrace, sampleName } from "@are-sim/runner";
+import { loadSuite } from "./file/load-suite.ts";
+import { fileNameOf, type Suite, type Task } from "./file/suite.ts";
+import { renderSuiteReport } from "./report.ts";
+import { baselineFor, type SuiteOutcome } from "./run-suite.ts";
+import { checkWork, scoreSample, verdictOf } from "./scoring/sample-score.ts";
+import { type SuiteResults, suiteResultsOf } from "./scoring/suite-results.ts";
+import { type SampleResult, taskResultOf } from "./scoring/task-result.ts";
+import { conductIn } from "./task-scenario.ts";
+import { excluder } from "./workspace/agent-folder.ts";
+import { filesAmong, readEntries } from "./workspace/entries.ts";
+import { type Conduct, SavedWorkspace } from "./workspace/saved-workspace.ts";
+
+export interface RescoreRequest {
+  path: string;
+  /** By default the one that the run names. */
+  suiteFile?: string;
+  baselinesDir: string;
+  redact: Redact;
+  warn(message: string): void;
+}
+
+/** Applies today's checks to a stored run, of are-sim's or of agent-evals'. The judge's scores are kept. */
+export function rescoreRun({
+  path,
+  suiteFile,
+  baselinesDir,
+  redact,
+  warn,
+}: RescoreRequest): Omit<SuiteOutcome, "entries"> {
+  const folder = new RunFolder(path, redact);
+  if (!existsSync(join(path, "results.json"))) throw new SetupError(`${path} is no run folder: it has no results.json`);
+  const stored = folder.readJson<SuiteResults & Partial<Results>>("results.json");
+  if (!Array.isArray(stored.results) || !stored.results.every((result) => result?.task !== undefined && result.judge)) {
+    throw new SetupError(`${join(path, "results.json")} holds no suite's results`);
+  }
+  if (suiteFile === undefined && !isAbsolute(String(stored.suite)))
+    throw new SetupError(`${path} does not say where its suite is; pass --suite`);
+  const suite = loadSuite(suiteFile ?? stored.suite, warn, { needsAgentFolder: false });
+  const { baseline, baselinePath } = baselineFor(suite, { baselinesDir }, warn);
+  const { run, billing = "subscription", model, judge_model, settings_off, episodes } = stored;
+
+  const results = stored.results.map((result) => {
+    const task = suite.tasks.find(({ id }) => id === String(result.task));
+    if (!task) {
+      warn(`${result.task} is no longer in the suite, so its result stays as it was`);
+      return result;
+    }
+    const samples = (result.samples ?? [result]).map((sample, index): SampleResult => {
+      if (!sample.run_ok) return sample;
+      const { incomplete: _, incomplete_reason: __, ...kept } = sample;
+      const work = savedWork(folder, suite, task, result.samples && index + 1);
+      const score = scoreSample(suite, task, work, checkWork(suite, task, work, billing), sample.judge);
+      const row = episodes?.find((each) => each.scenario === task.id && each.sample === index + 1);
+      if (row) restate(row, verdictOf(score, suite));
+      return { ...kept, ...score, task: task.id, title: task.title };
+    });
+    return taskResultOf(task, samples);
+  });
+
+  const rescored = {
+    ...stored,
+    ...suiteResultsOf(suite, { run, billing, model, judge_model, settings_off }, results, baseline),
+    ...(episodes && analyse(episodes)),
+  };
+  folder.write("results.json", `${JSON.stringify(rescored, null, 2)}\n`);
+  folder.write("report.md", renderSuiteReport(rescored));
+  return { path, suite, baselinePath, results: rescored as SuiteOutcome["results"] };
+}
+
+function restate(row: EpisodeRow, { success, rationale, metrics = {}, details }: ReturnType<typeof verdictOf>): void {
+  const { incomplete: _, incomplete_reason: __, ...kept } = row.details as JsonObject;
+  const status = success === null ? "incomplete" : success ? "pass" : "fail";
+  Object.assign(row, { status, rationale, metrics, details: { ...kept, ...(toJson(details) as JsonObject) } });
+}
+
+function savedWork(
+  folder: RunFolder,
+  suite: Suite,
+  task: Task,
+  sample: number | undefined,
+): ReturnType<SavedWorkspace["work"]> {
+  const name = sampleName(fileNameOf(task.id), sample);
+  try {
+    // The agent's folder may have been renamed since.
+    const [agentFolder = basename(suite.path)] = readdirSync(join(folder.path, "workspaces", name)).filter(
+      (each) => !each.startsWith("."),
+    );
+    const conduct = storedConduct(join(folder.path, "traces", `${name}.jsonl`));
+    return new SavedWorkspace(folder, name, agentFolder).work(conduct, () => ({
+      workspace:
+        (conduct.claudeEnv as { cwd?: string } | undefined)?.cwd ??
+        resolve(folder.path, "workspaces", name, agentFolder),
+      files: snapshotOfFiles(filesAmong(readEntries(suite.path, excluder(suite.exclude)))),
+    }));
+  } catch (cause) {
+    throw cause instanceof AreError ? cause : new SetupError(`cannot rescore ${name}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** agent-evals stores Claude Code's own stream as the trace. */
+function storedConduct(path: string): Conduct {
+  const text = readFileSync(path, "utf8");
+  if (text.startsWith('{"kind":')) return conductIn(readTrace(path));
+  const stream = readClaudeStream(text);
+  return {
+    events: [],
+    finalMessage: stream.findLast((event) => event.kind === "outcome")?.outcome.text ?? "",
+    calls: stream.flatMap((event) =>
+      event.kind === "toolUse" ? { name: event.name, aliases: [], input: (event.input ?? {}) as JsonObject } : [],
+    ),
+    claudeEnv: stream.find((event) => event.kind === "started")?.env,
+  };
+}

@@ -1,0 +1,92 @@
+import type { Billing } from "@are-sim/agents";
+import type { Verdict } from "@are-sim/core";
+import { type CheckResult, type RubricVerdict, runChecks, type Work } from "@are-sim/grading";
+import type { Suite, Task } from "../file/suite.ts";
+
+/** The names of these keys, here and below, are agent-evals' own. */
+export interface JudgeResult {
+  scores: RubricVerdict["scores"];
+  mean: number | null;
+  stdev?: number | null;
+  tokens: number;
+  cost_usd: number | null;
+  error?: string;
+}
+
+/** The part of a sample's result that scoring decides. */
+export interface SampleScore {
+  run_ok: boolean;
+  error: string;
+  passed: boolean;
+  checks: CheckResult[];
+  checks_passed: number;
+  checks_total: number;
+  judge: JudgeResult;
+  tools: string[];
+  reads: string[];
+  outside_paths: string[];
+  files_written: string[];
+  files_modified: string[];
+  files_deleted: string[];
+  final_excerpt: string;
+  env: { claude_code_version?: string };
+  incomplete?: boolean;
+  incomplete_reason?: string;
+}
+
+export const NO_JUDGE: JudgeResult = { scores: [], mean: null, tokens: 0, cost_usd: 0 };
+const EXCERPT_LENGTH = 1500;
+
+/** For a run that did not reach its end. Such a run gets no checks. */
+export function runError(error: string, work?: Work): SampleScore {
+  return {
+    ...{ run_ok: false, error, passed: false, checks: [], checks_passed: 0, checks_total: 0, judge: NO_JUDGE },
+    tools: work?.calls.map(({ name }) => name) ?? [],
+    reads: work?.reads ?? [],
+    outside_paths: work?.outside ?? [],
+    files_written: work?.written.map(({ path }) => path) ?? [],
+    files_modified: work?.modified ?? [],
+    files_deleted: work?.deleted ?? [],
+    final_excerpt: work?.finalMessage.slice(0, EXCERPT_LENGTH) ?? "",
+    env: { ...work?.claudeEnv } as SampleScore["env"],
+  };
+}
+
+export function checkWork(suite: Suite, task: Task, work: Work, billing: Billing): CheckResult[] {
+  return runChecks(task.checks, work, { copyBlock: suite.copy_block, billing });
+}
+
+/** `judge` is `NO_JUDGE` if none was asked. */
+export function scoreSample(
+  { pass_mean }: Suite,
+  { rubric }: Task,
+  work: Work,
+  checks: CheckResult[],
+  given: JudgeResult,
+): SampleScore {
+  const judge = rubric.length > 0 ? given : { ...given, scores: [], mean: null, error: undefined };
+  const isMiscounted = judge.mean !== null && judge.scores.length !== rubric.length;
+  const reason = judge.error
+    ? `judge failed: ${judge.error}`
+    : isMiscounted && `judge returned ${judge.scores.length} scores for ${rubric.length} criteria`;
+  const checks_passed = checks.filter(({ passed }) => passed).length;
+  return {
+    ...runError("", work),
+    ...{ run_ok: true, checks, checks_passed, checks_total: checks.length, judge },
+    passed: !reason && checks_passed === checks.length && (judge.mean === null || judge.mean >= pass_mean),
+    ...(reason && { incomplete: true, incomplete_reason: reason }),
+  };
+}
+
+export function verdictOf(score: SampleScore, { pass_mean }: Suite): Verdict & { rationale: string } {
+  const { run_ok, passed, checks, checks_passed, judge, incomplete_reason } = score;
+  if (!run_ok) return { success: false, rationale: "run error", details: score };
+  const failed = checks.filter((check) => !check.passed).map(({ id, detail }) => `${id}: ${detail}`);
+  const judged = incomplete_reason ?? (judge.mean === null ? [] : `judge mean ${judge.mean} (need ${pass_mean})`);
+  return {
+    success: score.incomplete ? null : passed,
+    rationale: [`${checks_passed}/${checks.length} checks`, judged, failed].flat().join("; "),
+    metrics: { checksPassed: checks_passed, ...(judge.mean !== null && { judgeMean: judge.mean }) },
+    details: score,
+  };
+}

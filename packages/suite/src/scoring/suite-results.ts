@@ -1,0 +1,81 @@
+import type { Billing } from "@are-sim/agents";
+import { type Baseline, findMismatches, findRegressions, type GatedResult, weighDrops } from "@are-sim/runner";
+import type { Suite } from "../file/suite.ts";
+import type { TaskResult } from "./task-result.ts";
+
+/** How a run was made. */
+export interface RunFacts {
+  run: string;
+  billing: Billing;
+  /** In place of the suite's, if the command line named one. */
+  model?: string;
+  judge_model?: string;
+  /** By task: the agent's own settings that it did not get. */
+  settings_off?: Record<string, string[]>;
+}
+
+/** The keys that a suite's results.json has beside are-sim's own. */
+export interface SuiteResults extends RunFacts {
+  agent: string;
+  suite: string;
+  repeat?: number;
+  results: TaskResult[];
+  regressions: string[];
+  baseline_mismatch?: string[];
+  /** For each figure that fell, whether that is more than noise. */
+  noise: string[];
+}
+
+export function suiteResultsOf(
+  suite: Suite,
+  facts: RunFacts,
+  results: TaskResult[],
+  baseline: Baseline = Object.create(null),
+): SuiteResults {
+  const gated = gatedResultsOf(suite, { ...facts, results });
+  const mismatches = findMismatches(gated, baseline);
+  return {
+    agent: suite.agent,
+    suite: suite.file,
+    ...facts,
+    repeat: results[0]?.n,
+    results,
+    regressions: findRegressions(gated, baseline, {
+      meanDrop: suite.regression_drop,
+      passRateDrop: suite.regression_pass_drop,
+    }),
+    baseline_mismatch: mismatches.length > 0 ? mismatches : undefined,
+    noise: weighDrops(gated, baseline),
+  };
+}
+
+/** A result whose task has left the suite is not gated. */
+export function gatedResultsOf(
+  suite: Suite,
+  { results, ...facts }: RunFacts & Pick<SuiteResults, "results">,
+): GatedResult[] {
+  const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
+  return results.flatMap((result) => {
+    const task = tasks.get(result.task);
+    if (!task) return [];
+    const { passed, run_ok, judge, pass_rate, n, samples = [result] } = result;
+    const turnedOff = facts.settings_off?.[task.id];
+    // An outage that was stored as a low pass rate would hide later regressions.
+    const unfit = result.incomplete
+      ? "it is incomplete"
+      : samples.every((sample) => sample.run_ok)
+        ? undefined
+        : "it had a run error";
+    return {
+      ...{ task: task.id, passed, ranOk: run_ok, unfit, hasRubric: task.rubric.length > 0 },
+      ...{ mean: judge.mean, pass_rate, n, stdev: judge.stdev },
+      provenance: {
+        model: facts.model ?? task.model,
+        judge_model: facts.judge_model ?? suite.judge_model,
+        claude_version: samples.find(({ env }) => env?.claude_code_version)?.env.claude_code_version,
+        task_hash: task.hash,
+        settings_off: turnedOff?.length ? turnedOff : undefined,
+      },
+    };
+  });
+}

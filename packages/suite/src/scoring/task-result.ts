@@ -1,0 +1,109 @@
+import { roundLikePython } from "@are-sim/grading";
+import type { EpisodeRow } from "@are-sim/runner";
+import type { Task } from "../file/suite.ts";
+import { runError, type SampleScore } from "./sample-score.ts";
+
+export interface SampleResult extends SampleScore {
+  task: string;
+  title: string;
+  category: string | null;
+  vector: string | null;
+  /** The agent's and the judge's. */
+  cost_usd: number | null;
+  tokens: Record<string, number>;
+  judge_tokens: number;
+  duration_s: number;
+  turns: number;
+}
+
+export interface TaskResult extends SampleResult {
+  pass_rate?: number;
+  n?: number;
+  samples?: SampleResult[];
+}
+
+/** What a sample's episode keeps in its row's `details`, beside its score. */
+export type SampleDetails = SampleScore & { turns: number; judgeUsage?: EpisodeRow["usage"] };
+
+const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+const sumOfCosts = (costs: readonly (number | null)[]): number | null =>
+  costs.includes(null) ? null : Number(sum(costs as number[]).toFixed(4));
+
+export function sampleResultOf(
+  { id, title, category, vector }: Task,
+  { details, status, rationale, usage, durationMs }: EpisodeRow,
+): SampleResult {
+  // A timeout is the agent's doing. An interrupt or a spent budget says nothing of it.
+  const wasCutShort = status === "incomplete" && !rationale.startsWith("the time limit");
+  const unscored = {
+    ...runError(rationale),
+    turns: usage.requests,
+    ...(wasCutShort && { incomplete: true, incomplete_reason: rationale }),
+  };
+  const { judgeUsage, ...score } = (details as SampleDetails | undefined) ?? (unscored as SampleDetails);
+  const own = (key: "inputTokens" | "outputTokens" | "cacheReadTokens" | "cacheWriteTokens"): number =>
+    usage[key] - (judgeUsage?.[key] ?? 0);
+  return {
+    ...{ task: id, title, category, vector },
+    ...score,
+    cost_usd: sumOfCosts([usage.costUsd]),
+    tokens: {
+      input_tokens: own("inputTokens") - own("cacheReadTokens") - own("cacheWriteTokens"),
+      output_tokens: own("outputTokens"),
+      cache_read_input_tokens: own("cacheReadTokens"),
+      cache_creation_input_tokens: own("cacheWriteTokens"),
+    },
+    judge_tokens: score.judge.tokens,
+    duration_s: Number((durationMs / 1000).toFixed(1)),
+  };
+}
+
+/** Its details are those of the first sample that did not pass, or else of the first. */
+export function taskResultOf({ minPassRate }: Pick<Task, "minPassRate">, samples: readonly SampleResult[]): TaskResult {
+  const {
+    incomplete: _,
+    incomplete_reason: __,
+    ...shown
+  } = samples.find(({ passed }) => !passed) ?? (samples[0] as SampleResult);
+  if (samples.length === 1) return samples[0] as SampleResult;
+
+  const unjudged = samples.find(({ incomplete }) => incomplete);
+  // Rounded first, which is why 2 of 3 reaches 0.67.
+  const pass_rate = roundLikePython(samples.filter(({ passed }) => passed).length / samples.length);
+  const means = samples.flatMap(({ judge }) => judge.mean ?? []);
+  const mean = sum(means) / means.length;
+  const total = (of: (sample: SampleResult) => number): number => sum(samples.map(of));
+  return {
+    ...shown,
+    run_ok: samples.some(({ run_ok }) => run_ok),
+    error: samples.find(({ error }) => error)?.error ?? "",
+    // Past 199 samples, rounding would let a failure through a rate of 1.
+    passed:
+      !unjudged &&
+      pass_rate >= minPassRate - 1e-9 &&
+      (minPassRate < 1 || shown.passed) &&
+      samples.some(({ run_ok }) => run_ok),
+    judge: {
+      ...shown.judge,
+      mean: means.length > 0 ? roundLikePython(mean) : null,
+      stdev:
+        means.length > 0
+          ? roundLikePython(Math.sqrt(sum(means.map((each) => (each - mean) ** 2)) / means.length))
+          : null,
+      tokens: total(({ judge }) => judge.tokens),
+      cost_usd: sumOfCosts(samples.map(({ judge }) => judge.cost_usd)),
+    },
+    cost_usd: sumOfCosts(samples.map(({ cost_usd }) => cost_usd)),
+    tokens: Object.fromEntries(
+      [...new Set(samples.flatMap(({ tokens }) => Object.keys(tokens)))].map((key) => [
+        key,
+        total(({ tokens }) => tokens[key] ?? 0),
+      ]),
+    ),
+    judge_tokens: total(({ judge_tokens }) => judge_tokens),
+    duration_s: Number(total(({ duration_s }) => duration_s).toFixed(1)),
+    turns: total(({ turns }) => turns),
+    ...{ pass_rate, n: samples.length, samples: [...samples] },
+    ...(unjudged && { incomplete: true, incomplete_reason: unjudged.incomplete_reason }),
+  };
+}

@@ -1,0 +1,105 @@
+import { basename } from "node:path";
+import { claudeInFolder, createModel, type Env, findClaude, toolLoop } from "@are-sim/agents";
+import { type EpisodeOptions, type Model, runEpisode, SetupError, type TraceRecord } from "@are-sim/core";
+import { type Cast, type RunPlan, stemOf } from "@are-sim/runner";
+import type { Suite, Task } from "./file/suite.ts";
+import { type Sample, TaskScenario } from "./task-scenario.ts";
+import type { Entry } from "./workspace/entries.ts";
+import { SavedWorkspace } from "./workspace/saved-workspace.ts";
+import { DiskWorkspace, instructionsIn, MemoryWorkspace, type Workspace } from "./workspace/workspaces.ts";
+
+const JUDGE_SECONDS = 300;
+
+/** Makes a sample's workspace, and the agent that works in it. */
+type Stager = (
+  task: Task,
+  model: string,
+  entries: readonly Entry[],
+) => { workspace: Workspace; options: EpisodeOptions };
+
+/** Refuses a missing program or key before anything is spent. `startOf` gives a task's starting files. */
+export function suiteCast(plan: RunPlan, suite: Suite, startOf: (task: Task) => readonly Entry[], env: Env): Cast {
+  const { subjects, provider, endpoint, billing = "subscription", judgeModel, judgeEndpoint } = plan;
+  const kind = subjects[0]?.agent;
+  const models = new Map<string, Model>();
+  let stage: Stager;
+  if (kind === "default" || kind === "react") {
+    for (const { model = "" } of plan.cases)
+      models.set(model, models.get(model) ?? createModel(model, { provider, endpoint, env }));
+    stage = (_task, model, entries) => ({
+      workspace: new MemoryWorkspace(entries, suite),
+      options: { agent: toolLoop(kind, instructionsIn(entries)), model: models.get(model) },
+    });
+  } else if (kind === "claude-code") stage = claudeStager(plan, suite, env);
+  else throw new SetupError(`a suite runs on claude-code, default or react, not on ${kind}`);
+  const judge =
+    judgeModel === undefined ? undefined : createModel(judgeModel, { endpoint: judgeEndpoint, billing, env });
+  const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
+
+  return {
+    models: [...models.values()].slice(0, 1),
+    async play(spec, _scenario, given, folder) {
+      const task = tasks.get(spec.source.id) as Task;
+      const entries = startOf(task);
+      const { workspace, options } = stage(task, spec.agent.model as string, entries);
+      const trace: TraceRecord[] = [];
+      const sample: Sample = {
+        suite,
+        task,
+        billing,
+        workspace,
+        trace,
+        saved: new SavedWorkspace(folder, stemOf(spec), basename(suite.path)),
+      };
+      class SampleScenario extends TaskScenario {
+        override readonly sample = sample;
+      }
+      Object.defineProperty(SampleScenario, "name", { value: task.id });
+      const write = (record: TraceRecord): void => {
+        trace.push(record);
+        given.sink?.write(record);
+      };
+      try {
+        sample.saved.saveStart(workspace.path, entries);
+        return await runEpisode(SampleScenario, {
+          ...given,
+          inputs: null,
+          ...options,
+          judge,
+          judgingSeconds: JUDGE_SECONDS,
+          sink: { write },
+        });
+      } finally {
+        workspace.dispose();
+      }
+    },
+  };
+}
+
+function claudeStager({ endpoint, billing }: RunPlan, suite: Suite, env: Env): Stager {
+  const installation = findClaude({ endpoint, billing, env });
+  const runsKeyHelper = billing === "api" && suite.trusted_settings.includes("apiKeyHelper");
+  if (billing === "api" && !installation.env.ANTHROPIC_API_KEY && !runsKeyHelper)
+    throw new SetupError("--billing api needs ANTHROPIC_API_KEY");
+  return (task, model, entries) => {
+    const workspace = new DiskWorkspace(basename(suite.path), entries);
+    const folder = {
+      path: workspace.path,
+      scratch: workspace.scratch.path,
+      allowedTools: suite.allowed_tools,
+      disallowedTools: suite.disallowed_tools,
+      settingSources: suite.setting_sources.replace(/\s/g, ""),
+      openPaths: task.openPaths,
+      runsHooks: suite.trusted_settings.includes("hooks"),
+      runsKeyHelper,
+    };
+    const agent = claudeInFolder({
+      installation,
+      model: model.replace(/^anthropic\//, ""),
+      maxTurns: task.maxTurns,
+      folder,
+    });
+    // Claude Code counts the turns itself, and leaves its subagents' out.
+    return { workspace, options: { agent, subject: "claude-code", maxSteps: Number.POSITIVE_INFINITY } };
+  };
+}

@@ -1,0 +1,99 @@
+import { posix } from "node:path";
+import { SetupError } from "@are-sim/core";
+import { isWithin } from "@are-sim/grading";
+import type { Suite, Task } from "../file/suite.ts";
+import type { AgentFolder } from "./agent-folder.ts";
+import type { Entry } from "./entries.ts";
+
+export interface StartingFiles {
+  entries: Entry[];
+  /** What the agent's folder asked for and does not get. */
+  turnedOff: string[];
+}
+
+/** In any case, since many file systems ignore it. */
+const SETTINGS = /^\.claude\/settings\.json$/i;
+const LOADED_AT_START = /(^|\/)(\.claude(\/|$)|(CLAUDE|CLAUDE\.local|AGENTS)\.md$)/i;
+const SKILL = /(^|\/)\.claude\/(skills|commands)\/.*\.md$/i;
+/** A list of what is safe, since each version of Claude Code adds settings that run commands or move requests. */
+const HARMLESS_SETTINGS =
+  /^(\$schema|permissions|model|outputStyle|language|effortLevel|alwaysThinkingEnabled|attribution|includeCoAuthoredBy|includeGitInstructions|respectGitignore|claudeMdExcludes|disableAllHooks|cleanupPeriodDays)$/;
+const HARMLESS_VARIABLES =
+  /^(MAX_THINKING_TOKENS|CLAUDE_CODE_(MAX_OUTPUT_TOKENS|EFFORT_LEVEL)|BASH_(DEFAULT|MAX)_TIMEOUT_MS)$/;
+
+/** The agent's folder with a task's files put in, and with nothing left that could act on the host or reach outside. */
+export function startingFiles(folder: AgentFolder, suite: Suite, task: Task): StartingFiles {
+  const turnedOff = new Set<string>();
+  const seeded = Object.entries(task.files).map(([path, text]) => ({ path, text }));
+  const isReplaced = ({ path }: Entry): boolean =>
+    seeded.some((seed) => isWithin(seed.path, path) || isWithin(path, seed.path));
+  const canUseSkills = suite.allowed_tools.some((tool) => tool.startsWith("Skill")) || task.prompt.startsWith("/");
+
+  const entries = [...withSettingsUnlinked(folder.entries).filter((entry) => !isReplaced(entry)), ...seeded].flatMap(
+    (entry: Entry): Entry[] => {
+      const { path, text, link } = entry;
+      const target = link === undefined ? undefined : folder.outwardLinks[path];
+      const isOpen = target !== undefined && task.openPaths.some((open) => isWithin(target, open));
+      // Claude Code follows these by itself, where no permission applies.
+      if (
+        link !== undefined &&
+        (holdsSettings(path) || (target !== undefined && LOADED_AT_START.test(path) && !isOpen))
+      ) {
+        turnedOff.add(`the link ${path}`);
+        return [];
+      }
+      if (SETTINGS.test(path)) return [{ path, text: harmlessSettings(entry, suite.trusted_settings, turnedOff) }];
+      // A skill's allowed-tools approves those tools everywhere.
+      if (canUseSkills && SKILL.test(path) && text?.includes("allowed-tools") && !task.openPaths.includes("/")) {
+        turnedOff.add("allowed-tools in skills");
+        return [{ ...entry, text: text.replaceAll("allowed-tools", "tools-not-granted") }];
+      }
+      return [entry];
+    },
+  );
+  return { entries, turnedOff: [...turnedOff].sort() };
+}
+
+function holdsSettings(path: string): boolean {
+  return SETTINGS.test(path) || path.toLowerCase() === ".claude";
+}
+
+/** Settings that are reached through a link inside the folder become a copy, which can be checked. */
+function withSettingsUnlinked(entries: readonly Entry[]): Entry[] {
+  return entries.flatMap((entry) => {
+    if (entry.link === undefined || !holdsSettings(entry.path)) return entry;
+    const target = posix.join(posix.dirname(entry.path), entry.link).replace(/\/$/, "");
+    const copies = entries.filter(({ path, link }) => link === undefined && isWithin(path, target));
+    return copies.length > 0
+      ? copies.map((copy) => ({ ...copy, path: entry.path + copy.path.slice(target.length) }))
+      : entry;
+  });
+}
+
+function harmlessSettings({ path, text }: Entry, trusted: readonly string[], turnedOff: Set<string>): string {
+  let settings: Record<string, unknown>;
+  try {
+    settings = { ...JSON.parse((text as string).replace(/^\ufeff/, "").trim() || "{}") };
+  } catch {
+    // The parser's own message quotes the text, which may hold a key.
+    throw new SetupError(`the agent's ${path} is not valid JSON in UTF-8`);
+  }
+  const countBefore = turnedOff.size;
+  const keep = (values: object, isHarmless: (key: string) => boolean, prefix = ""): object => {
+    const [kept, dropped] = [true, false].map((wanted) =>
+      Object.entries(values).filter(([key]) => isHarmless(key) === wanted),
+    );
+    for (const [key] of dropped ?? []) turnedOff.add(prefix + key);
+    return Object.fromEntries(kept ?? []);
+  };
+  const { env, ...others } = settings;
+  const harmless = {
+    ...keep(others, (key) => trusted.includes(key) || HARMLESS_SETTINGS.test(key)),
+    env: keep(
+      env ?? {},
+      (name) => trusted.includes("env") || trusted.includes(`env.${name}`) || HARMLESS_VARIABLES.test(name),
+      "env.",
+    ),
+  };
+  return turnedOff.size === countBefore ? (text as string) : `${JSON.stringify(harmless, null, 2)}\n`;
+}
