@@ -1,4 +1,3 @@
-export { diagnose } from "./doctor.ts";
 export { readSuite } from "./file/load-suite.ts";
 export { headlineOf, taskTable } from "./report.ts";
 export { rescoreRun } from "./rescore.ts";

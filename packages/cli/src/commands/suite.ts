@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { diagnoseClaude } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
 import { countOf, createRedactor, updateBaseline } from "@are-sim/runner";
 import {
-  diagnose,
   gatedResultsOf,
   headlineOf,
   readSuite,
@@ -89,7 +89,7 @@ export function validate(files: readonly string[]): void {
 }
 
 export function doctor({ billing = "subscription" }: Flags): void {
-  const findings = diagnose(billing, process.env);
+  const findings = diagnoseClaude(billing, process.env);
   const styles = { ok: "green", warn: "yellow", fail: "red" } as const;
   for (const { level, text } of findings) print(`${paint(styles[level], level.padEnd(5))}${oneLine(text)}`);
   process.exitCode = findings.some(({ level }) => level === "fail") ? 1 : 0;

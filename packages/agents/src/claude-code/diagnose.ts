@@ -1,6 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { type Billing, type Env, findClaude, flagsInUse } from "@are-sim/agents";
 import { messageOf } from "@are-sim/core";
+import type { Env } from "../env.ts";
+import { type Billing, findClaude } from "./installation.ts";
+import { flagsInUse } from "./launch.ts";
 
 export interface Diagnosis {
   level: "ok" | "warn" | "fail";
@@ -11,8 +13,8 @@ const TIME_LIMIT_MS = 30_000;
 /** Claude Code takes it, but does not list it. */
 const UNLISTED_FLAG = "--max-turns";
 
-/** Checks that suites could run here. It spends nothing. */
-export function diagnose(billing: Billing, env: Env): Diagnosis[] {
+/** Checks that Claude Code could run here. It spends nothing. */
+export function diagnoseClaude(billing: Billing, env: Env): Diagnosis[] {
   let installation: ReturnType<typeof findClaude>;
   try {
     installation = findClaude({ billing, env });
