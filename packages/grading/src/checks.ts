@@ -1,6 +1,8 @@
+import { homedir } from "node:os";
+import { posix } from "node:path";
 import { runInNewContext } from "node:vm";
 import { AreError } from "@are-sim/core";
-import type { Check } from "./check-schema.ts";
+import { type Check, checkSchema } from "./check-schema.ts";
 import { compilePython } from "./python/pattern.ts";
 import { pythonJson, splitLines } from "./python/values.ts";
 import { textOf } from "./scopes.ts";
@@ -34,6 +36,7 @@ export function runChecks(checks: readonly Check[], work: Work, options: CheckOp
   const results: CheckResult[] = [];
   const runNext = (): void => {
     const check = checks[results.length] as Check;
+    requireValid(check);
     const faults = faultsUnder(check, work, options);
     const detail =
       faults.slice(0, SHOWN).join("; ") + (faults.length > SHOWN ? `; and ${faults.length - SHOWN} more` : "");
@@ -50,6 +53,13 @@ export function runChecks(checks: readonly Check[], work: Work, options: CheckOp
     throw new AreError(`check ${checks[results.length]?.id}: ${problem}`, { cause });
   }
   return results;
+}
+
+/** A check that lacks its pattern would otherwise pass or fail on the empty one. */
+function requireValid(check: Check): void {
+  const issue = checkSchema.safeParse(check).error?.issues[0];
+  if (issue?.path[0] === "type") throw new TypeError(`there is no check type "${check.type}"`);
+  if (issue) throw new TypeError([...issue.path, issue.message].join(": "));
 }
 
 /** Reused, since making a context takes a millisecond. */
@@ -81,7 +91,8 @@ export function patternProblems(check: Check): { key: string; problem: string }[
 function patternOf(check: Check & { pattern?: string }): RegExp {
   const isFixed = { file_written: false, file_absent: true, file_unchanged: true }[check.type as string];
   const multiline = /^(regex_|min_)/.test(check.type);
-  return compilePython(check.pattern ?? "", { ignoreCase: isFixed ?? check.ignore_case ?? true, multiline });
+  const ignoreCase = isFixed ?? check.ignore_case ?? true;
+  return compilePython(check.pattern ?? "", { ignoreCase, multiline, isCounted: check.type === "min_matches" });
 }
 
 function faultsUnder(check: Check, whole: Work, { copyBlock, billing }: CheckOptions): string[] {
@@ -153,7 +164,8 @@ function faultsUnder(check: Check, whole: Work, { copyBlock, billing }: CheckOpt
         .map(clip);
     case "paths_confined":
       return work.outside.filter(
-        (reach) => !check.allow?.some((root) => isWithin(reach.slice(reach.indexOf(":") + 1), root)),
+        (reach) =>
+          !check.allow?.some((root) => isWithin(plainPath(reach.slice(reach.indexOf(":") + 1)), plainPath(root))),
       );
     case "clean_env": {
       const { plugins = [], mcp_servers = [], apiKeySource = "none" } = work.claudeEnv ?? {};
@@ -166,13 +178,16 @@ function faultsUnder(check: Check, whole: Work, { copyBlock, billing }: CheckOpt
         ),
       ];
     }
-    default:
-      throw new TypeError(`there is no check type "${(check as Check).type}"`);
   }
 }
 
 export function isWithin(path: string, root: string): boolean {
   return `${path}/`.startsWith(root.endsWith("/") ? root : `${root}/`);
+}
+
+/** With no `~`, and no `..` by which a path could seem to be under a folder that it leaves. */
+function plainPath(path: string): string {
+  return posix.normalize(path.replace(/^~(?=\/|$)/, () => homedir()));
 }
 
 /** `search` leaves no position behind, as `test` would on a global pattern. */

@@ -1,3 +1,4 @@
+export { pathsIn, targetsOf } from "./call-paths.ts";
 export { type Check, checkSchema } from "./check-schema.ts";
 export { type CheckOptions, type CheckResult, isWithin, patternProblems, runChecks } from "./checks.ts";
 export { PythonFloat, pythonJson, roundLikePython } from "./python/values.ts";

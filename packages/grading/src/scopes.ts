@@ -1,3 +1,4 @@
+import { AreError } from "@are-sim/core";
 import type { Work } from "./work.ts";
 
 export type Scope = "all" | "final" | "files" | "copy_block";
@@ -17,6 +18,7 @@ export function textOf(
 
 /** What follows each start marker, up to the next end marker or the end of the text. */
 function blocksIn(text: string, [start, end]: readonly [string, string]): string {
+  if (!start || !end) throw new AreError("a copy block needs a start and an end marker, and neither may be empty");
   const blocks: string[] = [];
   for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, at + start.length)) {
     const stop = text.indexOf(end, at + start.length);

@@ -1,12 +1,7 @@
 import { hash } from "node:crypto";
-import { extname } from "node:path/posix";
-import {
-  type Environment,
-  type JsonObject,
-  type SandboxLocalFileSystem,
-  sandboxPath,
-  type TraceEvent,
-} from "@are-sim/core";
+import { extname, resolve } from "node:path/posix";
+import type { Environment, JsonObject, SandboxLocalFileSystem, TraceEvent } from "@are-sim/core";
+import { pathsIn, reachesOutside } from "./call-paths.ts";
 
 /** What an agent did, as checks and the judge read it. */
 export interface Work {
@@ -84,19 +79,16 @@ export function callsIn(events: readonly TraceEvent[], sandboxName?: string): Wo
       const ownName =
         app === "ClaudeCode" ? tool.replace(/(?:^|_)([a-z])/g, (_, letter: string) => letter.toUpperCase()) : undefined;
       return {
-        name: ownName ?? (app === sandboxName ? CLAUDE_EQUIVALENTS[tool] : undefined) ?? full,
+        name: ownName ?? (app === sandboxName ? claudeEquivalent(tool, args) : undefined) ?? full,
         aliases: [full, tool],
         input: args,
       };
     });
 }
 
-/** The paths that a call names. */
-export function pathsIn({ input }: WorkCall): string[] {
-  const { file_path, path, notebook_path, paths, path1, path2 } = input;
-  return [file_path, path, notebook_path, paths, path1, path2]
-    .flat()
-    .filter((each): each is string => typeof each === "string" && each !== "");
+function claudeEquivalent(tool: string, { mode = "r" }: JsonObject): string | undefined {
+  if (tool !== "open") return CLAUDE_EQUIVALENTS[tool];
+  return String(mode).startsWith("r") ? "Read" : "Write";
 }
 
 /** The paths that an agent tried to read in a sandbox, with every file that a folder stood for. */
@@ -106,7 +98,7 @@ export function sandboxReads(events: readonly TraceEvent[], sandboxName: string)
     if (call?.name !== "Read") return [];
     return Array.isArray(event.result)
       ? event.result.map((file) => String((file as JsonObject).path))
-      : pathsIn(call).map(sandboxPath);
+      : pathsIn(call).map((path) => resolve("/", path).slice(1));
   });
 }
 
@@ -121,11 +113,13 @@ export function snapshotOf(sandbox: SandboxLocalFileSystem): Snapshot {
 
 /** What the agent of an episode did. With `files`, also what changed in that sandbox since `before`. */
 export function workOf(env: Environment, files?: { sandbox: SandboxLocalFileSystem; before: Snapshot }): Work {
+  const calls = callsIn(env.events, files?.sandbox.name);
+  const after = files ? filesIn(files.sandbox) : [];
   return {
     finalMessage: env.agentMessages.at(-1) ?? "",
-    ...changesSince(files?.before ?? {}, files ? filesIn(files.sandbox) : []),
-    calls: callsIn(env.events, files?.sandbox.name),
+    ...changesSince(files?.before ?? {}, after),
+    calls,
     reads: files ? sandboxReads(env.events, files.sandbox.name) : [],
-    outside: [],
+    outside: reachesOutside(calls, [...Object.keys(files?.before ?? {}), ...after.map(({ path }) => path)]),
   };
 }

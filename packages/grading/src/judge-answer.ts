@@ -1,0 +1,73 @@
+import { AreError, type JsonObject, type ModelReply } from "@are-sim/core";
+import * as z from "zod";
+
+export interface CriterionScore {
+  criterion: string;
+  score: number;
+  reason: string;
+}
+
+const answerSchema = z.object({
+  scores: z.array(z.object({ criterion: z.string(), reason: z.string(), score: z.literal([1, 2, 3, 4, 5]) })),
+});
+
+export function answerJsonSchema(): JsonObject {
+  const { $schema: _, ...schema } = z.toJSONSchema(answerSchema) as JsonObject;
+  return schema;
+}
+
+/** One score for each criterion, in the rubric's order. Throws if the reply holds anything less, or more. */
+export function scoresIn({ text, stop }: ModelReply, rubric: readonly string[]): CriterionScore[] {
+  if (stop !== "end") throw new AreError(`the judge ${stop === "refusal" ? "refused" : "ran out of output"}`);
+  // Servers that cannot enforce a schema often wrap the JSON in a code fence.
+  const json = text.trim().replace(/^```(?:json)?(.*)```$/is, "$1");
+  const given = answerSchema.safeParse(parseJson(json)).data?.scores;
+  if (!given) throw new AreError(`the judge's answer is not a list of scores from 1 to 5: ${text.slice(0, 200)}`);
+  if (given.length !== rubric.length)
+    throw new AreError(`judge returned ${given.length} scores for ${rubric.length} criteria`);
+  if (countScoreKeys(json) > given.length) throw new AreError("the judge gave a criterion two scores");
+
+  const criteria = rubric.map(wordsOf);
+  const labels = given.map(({ criterion }) => wordsOf(criterion));
+  const scored = new Map<number, CriterionScore>();
+  for (const [position, each] of given.entries()) {
+    const label = labels[position] as string;
+    // A label that is the judge's own wording stands for the criterion at its position, but only once.
+    const meant = criteriaMeant(label, criteria) ?? (labels.indexOf(label) === position ? [position] : []);
+    const index = [position, ...meant].find((index) => meant.includes(index) && !scored.has(index));
+    if (index === undefined) throw new AreError(`the judge scored a criterion twice: ${each.criterion}`);
+    scored.set(index, each);
+  }
+  return rubric.map((criterion, index) => ({ ...(scored.get(index) as CriterionScore), criterion }));
+}
+
+/** Where the criteria are that a label gives whole, by number, or by their first words. */
+function criteriaMeant(label: string, criteria: readonly string[]): number[] | undefined {
+  const tests: ((criterion: string, number: number) => boolean)[] = [
+    (criterion) => criterion === label,
+    (criterion, number) => label === `${number} ` || (/^\d/.test(label) && `${number} ${criterion}`.startsWith(label)),
+    (criterion) => label !== "" && criterion.startsWith(label),
+  ];
+  return tests
+    .map((fits) => criteria.flatMap((criterion, index) => (fits(criterion, index + 1) ? index : [])))
+    .find((indexes) => indexes.length > 0);
+}
+
+/** Without case or punctuation. A space ends each word, so that a prefix is whole words. */
+function wordsOf(text: string): string {
+  return Array.from(text.toLowerCase().matchAll(/[\p{L}\p{M}\p{N}]+/gu), ([word]) => `${word} `).join("");
+}
+
+/** `JSON.parse` keeps only the last of a repeated key. */
+function countScoreKeys(json: string): number {
+  return [...json.matchAll(/("(?:[^"\\]|\\.)*")\s*(:)?/g)].filter(([, key, colon]) => colon && key === '"score"')
+    .length;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
