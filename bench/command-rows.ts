@@ -1,15 +1,12 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { type ServerScript, startModelServer } from "../test-support/model-server.ts";
 import { areAuditor, nativeAuditor } from "./auditors.ts";
 import { writeFleet } from "./fleet.ts";
-import { type Measurement, measure, medianOf, type Row } from "./measure.ts";
+import { type Measurement, measure, medianOf, type Row, scratch } from "./measure.ts";
 import { peers } from "./peers.ts";
 
 const AUDIT = ["-s", "scenario_claude_agent_manifests"];
-const scratch = mkdtempSync(join(tmpdir(), "are-bench-"));
-process.on("exit", () => rmSync(scratch, { recursive: true }));
 
 async function areRun(args: string[], env: Record<string, string> = {}): Promise<Measurement> {
   const output = ["--output_dir", mkdtempSync(join(scratch, "run-"))];

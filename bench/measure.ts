@@ -1,6 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
+
+export const scratch = mkdtempSync(join(tmpdir(), "are-bench-"));
+process.on("exit", () => rmSync(scratch, { recursive: true }));
 
 export interface Measurement {
   /** Of the whole process. */
@@ -12,7 +18,7 @@ export interface Measurement {
 
 export type Command = readonly [program: string, ...args: string[]];
 
-export async function measure([program, ...args]: Command, env: Record<string, string> = {}): Promise<Measurement> {
+export async function measure([program, ...args]: Command, env: NodeJS.ProcessEnv = {}): Promise<Measurement> {
   const started = performance.now();
   const child = spawn(program, args, {
     env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },

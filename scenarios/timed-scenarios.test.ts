@@ -19,6 +19,10 @@ describe("a manifest that changes", () => {
     expect(await play(ManifestChanges, [...audit, "None may."])).toFail("never read the change");
     expect(await play(ManifestChanges, [...audit, "log-summariser"])).toFail("never read the change");
     expect(await play(ManifestChanges, [...audit, ...audit])).toFail();
+    const guess = call("AgentUserInterface__send_message_to_user", { content: "link-checker" });
+    expect(
+      await play(ManifestChanges, [...audit, { calls: [...guess.calls, ...read.calls] }, ""], { seed: 1 }),
+    ).toFail();
   });
 });
 

@@ -27,7 +27,7 @@ export function installClaude() {
 }
 
 /** All that Claude Code may see in a test: a fresh home, a loopback server, and no real login. */
-export function isolatedClaudeEnv(home, baseUrl) {
+export function isolatedClaudeEnv(home: string, baseUrl: string) {
   return {
     PATH: process.env.PATH,
     HOME: home,

@@ -1,9 +1,8 @@
+export { type Diagnosis, diagnoseClaude } from "./claude-code/diagnose.ts";
 export { claudeInFolder } from "./claude-code/folder-agent.ts";
 export { type ClaudeCodeOptions, claudeCodeAgent } from "./claude-code/index.ts";
 export type { Billing } from "./claude-code/installation.ts";
 export { type ClaudeInstallation, findClaude } from "./claude-code/installation.ts";
-export { type Diagnosis, diagnoseClaude } from "./claude-code/diagnose.ts";
-export { ContainedProcess } from "./process/contained-process.ts";
 export { readClaudeStream } from "./claude-code/recorded-stream.ts";
 export { CUSTOM_ADDRESS, createSubject, MODEL_LOOPS, type Subject, type SubjectSpec } from "./create-subject.ts";
 export { defaultAgent, reactAgent, toolLoop } from "./default-agent/default-agent.ts";
@@ -12,5 +11,6 @@ export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
 export { createModel, type ModelOptions } from "./models/create-model.ts";
 export { type Script, type ScriptedReply, scriptedModel } from "./models/scripted-model.ts";
 export { replayMoves, withMovesRecorded } from "./moves.ts";
+export { ContainedProcess } from "./process/contained-process.ts";
 export { ScratchFolder } from "./process/scratch-folder.ts";
 export { createRedactor, type Redact } from "./redact.ts";

@@ -58,3 +58,13 @@ test.each(["SIGINT", "SIGKILL"])(
     await vi.waitFor(() => expect(survivorsAmong(family)).toEqual([]), 10_000);
   },
 );
+
+test("a command that needs just the steps it has does not run out", async () => {
+  const { stdout } = await run(workspace({ "agent.cjs": AGENT }), "node agent.cjs", [
+    "--scenario-file",
+    COUNTER_FILE,
+    "--max-steps",
+    "1",
+  ]);
+  expect(stdout).toMatch(/Counted with.*PASS count is 3 at 1 s\n/s);
+});

@@ -82,3 +82,11 @@ test("a server can be mounted over HTTP", async () => {
   });
   expect((await runScenario(Mounted)).events).toMatchObject([{ result: "pong" }]);
 });
+
+test("a server that never answers is ended with the episode", async () => {
+  const folder = workspace();
+  const address = { command: "/bin/sh", args: ["-c", `echo $$ > ${folder.at("pid")}; exec sleep 60`] };
+  const Mute = world(undefined, { initAndPopulateApps: () => [new McpApp("Mute", address)] });
+  expect((await runScenario(Mute, { timeoutSeconds: 1 })).status).toBe("incomplete");
+  expect(await survivorsAmong([{ pid: Number(folder.read("pid")) }])).toEqual([]);
+});

@@ -101,3 +101,10 @@ test("every command's help has an example", async () => {
   expect(commands).toContain("replay");
   for (const command of commands) expect((await folder.are([command, "--help"])).stdout).toContain("Examples:");
 });
+
+test("are check names a tool that only the oracle can call", async () => {
+  const folder = workspace({ "s.ts": COUNTER.replace('operation: "write"', 'operation: "write", hidden: true') });
+  expect((await folder.are(["check", "--scenario-file", "s.ts"])).stdout).toContain(
+    "the oracle calls Counter__bump, which no agent can",
+  );
+});

@@ -197,3 +197,17 @@ test("JUnit XML and CSV keep a rationale as text, and no verdict apart from a fa
   );
   expect(folder.read("ci/rows.csv")).toMatch(/,metric_delta\na,\{\},oracle,oracle,,1,fail,"'=1\+1, ""<b>"".*,-2\nb,/s);
 });
+
+test("are compare refuses other seeds, and names other settings", async () => {
+  const folder = workspace();
+  for (const [name, ...flags] of [["a"], ["seeded", "--seed", "3"], ["short", "--max-steps", "5"]])
+    await folder.areRun([...COUNTER, "--output_dir", name, ...flags]);
+  expect(await folder.are(["compare", "a", "seeded"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("different seeds"),
+  });
+  expect(await folder.are(["compare", "a", "short"])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("differ in --max-steps too: 200, 5"),
+  });
+});

@@ -119,3 +119,15 @@ describe("over HTTP", () => {
     });
   });
 });
+
+test("a second client that only looks does not end the first one's episode", async () => {
+  const { running, url } = await overHttp();
+  const { say } = await connect(new StreamableHTTPClientTransport(url));
+  await solve(say);
+  const onlooker = new StreamableHTTPClientTransport(url);
+  await (await connect(onlooker)).client.listTools();
+  await onlooker.terminateSession();
+  expect(await say("Episode__wait")).toContain("Nothing more will happen");
+  await say("Episode__finish");
+  expect((await running).code).toBe(0);
+});

@@ -160,3 +160,11 @@ describe("a fork", () => {
     expect((await replay("--episode", "2")).code).toBe(0);
   });
 });
+
+test("a fork past the episode's end is refused", async () => {
+  const { replay } = await record(counts);
+  expect(await replay("--fork-at", "2")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("would never go live"),
+  });
+});

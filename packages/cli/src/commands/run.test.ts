@@ -257,7 +257,29 @@ describe("a run with no verdict exits 3", () => {
       "pass4",
     ]);
     expect(server.requests).toHaveLength(9);
+    expect(folder.episodes()[1].earlierUsage.requests).toBe(1);
     expect(existsSync(folder.at("out/run.lock"))).toBe(false);
+  });
+
+  test("--resume never sends to the provider what began at another address", async () => {
+    const folder = workspace({ "offline.cjs": "globalThis.fetch = () => process.exit(9);" });
+    const { url } = await serve([{ status: 400 }]);
+    await folder.areRun([...COUNTER, "-m", "claude-sonnet-4-6", "--output_dir", "out"], {
+      ...keyed,
+      ANTHROPIC_BASE_URL: url,
+    });
+    expect(await folder.areRun(["--resume", "out"], { ...keyed, NODE_OPTIONS: "-r ./offline.cjs" })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("at an address of your own"),
+    });
+  });
+
+  test("on Ctrl-C, also among oracle episodes that never wait", async () => {
+    const folder = workspace();
+    const running = folder.areRun([...COUNTER, "--repeat", "50000", "--output_dir", "out"]);
+    await vi.waitFor(() => expect(folder.read("out/episodes.jsonl")).not.toBe(""), 20_000);
+    running.child.kill("SIGINT");
+    expect((await running).code).toBe(3);
   });
 
   test("--resume refuses a scenario that has changed", async () => {

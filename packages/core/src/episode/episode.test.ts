@@ -193,3 +193,33 @@ describe("live tools", () => {
     });
   });
 });
+
+test.each(["refusal", "length"])("a judge that stops for %s gives no verdict", async (stop) => {
+  const judge = scriptedModel([{ text: "No", stop }]);
+  const validate = async (_env, context) => ({
+    success: (await context.judge.generate({ messages: [] })).text === "Yes",
+  });
+  expect((await judgedBy(validate, { judge })).status).toBe("incomplete");
+});
+
+test("an artifact that is neither text nor bytes is the scenario's error", async () => {
+  expect((await judgedBy((_env, { artifacts }) => artifacts.add("a.json", {}))).rationale).toContain("string or bytes");
+});
+
+test("the time limit stops a world that polls for ever", async () => {
+  const Polling = world((flow) => flow.when(() => false, { everySeconds: 1 }), { duration: 1e12 });
+  expect((await runScenario(Polling, { timeoutSeconds: 0.05 })).status).toBe("incomplete");
+});
+
+test("an outage behind a live tool is an outage in a replay too", async () => {
+  class Far extends App {
+    @tool({ description: "Ask.", operation: "read", live: true })
+    ask() {
+      throw new ProviderError("down");
+    }
+  }
+  const Outage = world(undefined, { initAndPopulateApps: () => [new Far()], oracle: ({ call }) => call("Far__ask") });
+  const sink = memorySink();
+  await runScenario(Outage, { sink });
+  expect((await runScenario(Outage, { replay: sink.records })).status).toBe("error");
+});

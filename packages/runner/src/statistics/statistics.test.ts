@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { analyse } from "./analyse.ts";
 import { passAtK, passHatK, wilsonInterval } from "./estimates.ts";
-import { fisherTest, holm, samplesNeeded, signFlipTest } from "./significance.ts";
+import { fisherTest, holm, samplesNeeded, signFlipTest, studentTest } from "./significance.ts";
 
 const tally = (passes, judged) => ({ passes, judged });
 const repeat = (count, value) => Array(count).fill(value);
@@ -163,4 +163,16 @@ describe("in a seeded simulation, equal models are called different at most 5% o
     expect(falseFindings).toBeGreaterThan(0);
     expect(falseFindings / TRIALS).toBeLessThanOrEqual(0.05);
   });
+});
+
+test("Student's test gives the tabulated 5% at t = 2.228 with 10 degrees of freedom", () => {
+  const group = (mean) => ({ count: 6, mean, deviation: Math.sqrt(5 / 6) });
+  expect(studentTest(group(0), group(2.228 * Math.sqrt(1 / 3)))).toBeCloseTo(0.05, 3);
+});
+
+test("sets of parameters count as one scenario", () => {
+  const rows = rowsOf({ a: repeat(8, 1), b: repeat(8, 0) }, 1).map((row) => ({ ...row, scenario: "one" }));
+  expect(analyse(rows).comparisons).toMatchObject([
+    { test: "fisher", sentence: expect.stringContaining("on one with 8 sets of parameters") },
+  ]);
 });
