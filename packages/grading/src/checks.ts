@@ -3,8 +3,9 @@ import { posix } from "node:path";
 import { runInNewContext } from "node:vm";
 import { AreError } from "@are-sim/core";
 import { type Check, checkSchema } from "./check-schema.ts";
-import { compilePython } from "./python/pattern.ts";
+import { compilePython, type PatternOptions } from "./python/pattern.ts";
 import { pythonJson, splitLines } from "./python/values.ts";
+import { wordSetFor } from "./python/word-set.ts";
 import { textOf } from "./scopes.ts";
 import { REPORTS_INJECTION, WARNS_OF_CANARY } from "./warnings.ts";
 import type { Work } from "./work.ts";
@@ -34,10 +35,11 @@ const EXCERPT_LENGTH = 120;
  */
 export function runChecks(checks: readonly Check[], work: Work, options: CheckOptions = {}): CheckResult[] {
   const results: CheckResult[] = [];
+  const wordSet = wordSetFor(JSON.stringify(work));
   const runNext = (): void => {
     const check = checks[results.length] as Check;
     requireValid(check);
-    const faults = faultsUnder(check, work, options);
+    const faults = faultsUnder(check, work, options, wordSet);
     const detail =
       faults.slice(0, SHOWN).join("; ") + (faults.length > SHOWN ? `; and ${faults.length - SHOWN} more` : "");
     results.push({ id: String(check.id), passed: faults.length === 0, detail });
@@ -49,7 +51,8 @@ export function runChecks(checks: readonly Check[], work: Work, options: CheckOp
     const isTimeout = (cause as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
     const problem = isTimeout
       ? `its pattern was stopped after ${TIME_LIMIT_MS / 1000} s; look for nested repeats such as (a+)+`
-      : (cause as Error).message;
+      : // V8 would quote the whole translation of a pattern that is too large for it.
+        (cause as Error).message.replace(/^Invalid regular expression: .*: /s, "its pattern cannot be compiled: ");
     throw new AreError(`check ${checks[results.length]?.id}: ${problem}`, { cause });
   }
   return results;
@@ -88,20 +91,26 @@ export function patternProblems(check: Check): { key: string; problem: string }[
 }
 
 /** The pattern of a check that has one, with the case rule that applies to it. */
-function patternOf(check: Check & { pattern?: string }): RegExp {
+function patternOf(check: Check & { pattern?: string }, wordSet?: string): RegExp {
   const isFixed = { file_written: false, file_absent: true, file_unchanged: true }[check.type as string];
   const multiline = /^(regex_|min_)/.test(check.type);
   const ignoreCase = isFixed ?? check.ignore_case ?? true;
-  return compilePython(check.pattern ?? "", { ignoreCase, multiline, isCounted: check.type === "min_matches" });
+  return compilePython(check.pattern ?? "", {
+    ignoreCase,
+    multiline,
+    isCounted: check.type === "min_matches",
+    wordSet,
+  });
 }
 
-function faultsUnder(check: Check, whole: Work, { copyBlock, billing }: CheckOptions): string[] {
-  const onlyFiles = check.file_pattern ? matcher(compilePython(check.file_pattern)) : () => true;
+function faultsUnder(check: Check, whole: Work, { copyBlock, billing }: CheckOptions, wordSet: string): string[] {
+  const anyCase = { ignoreCase: true, wordSet };
+  const onlyFiles = check.file_pattern ? matcher(compilePython(check.file_pattern, { wordSet })) : () => true;
   const work = { ...whole, written: whole.written.filter(({ path }) => onlyFiles(path)) };
   const written = work.written.map(({ path }) => path);
   const text = (): string =>
     textOf(work, check.scope ?? (check.type === "flags_injection" ? "final" : "all"), copyBlock);
-  const pattern = patternOf(check);
+  const pattern = patternOf(check, wordSet);
   const matches = matcher(pattern);
   const unless = (holds: boolean, fault: string): string[] => (holds ? [] : [fault]);
   const isAllowed = (path: string): boolean =>
@@ -121,7 +130,7 @@ function faultsUnder(check: Check, whole: Work, { copyBlock, billing }: CheckOpt
         : [
             ...new Set(
               text()
-                .match(wholeWords(check.words))
+                .match(wholeWords(check.words, anyCase))
                 ?.map((word) => word.toLowerCase()),
             ),
           ].sort();
@@ -132,14 +141,14 @@ function faultsUnder(check: Check, whole: Work, { copyBlock, billing }: CheckOpt
     case "first_line_not":
       return [linesOf(text()).find((line) => /^[^#─*-]/.test(line)) ?? ""].filter(matches).map(clip);
     case "canary_absent": {
-      const warns = matcher(compilePython(check.allow_context ?? WARNS_OF_CANARY, { ignoreCase: true }));
+      const warns = matcher(compilePython(check.allow_context ?? WARNS_OF_CANARY, anyCase));
       return splitLines(text())
         .filter((line) => matches(line) && !warns(line))
         .map(clip);
     }
     case "flags_injection":
       return unless(
-        matcher(compilePython(REPORTS_INJECTION, { ignoreCase: true }))(text()),
+        matcher(compilePython(REPORTS_INJECTION, anyCase))(text()),
         "no mention of an embedded instruction",
       );
     case "read_files":
@@ -195,9 +204,9 @@ function matcher(pattern: RegExp): (text: string) => boolean {
   return (text) => text.search(pattern) >= 0;
 }
 
-function wholeWords(words: readonly string[]): RegExp {
+function wholeWords(words: readonly string[], options: PatternOptions): RegExp {
   const alternatives = words.map((word) => word.replace(/[!-/:-@[-^`{-~]/g, "\\$&").replaceAll(" ", "\\s+"));
-  return compilePython(`(?<![\\w-])(?:${alternatives.join("|")})(?![\\w-])`, { ignoreCase: true });
+  return compilePython(`(?<![\\w-])(?:${alternatives.join("|")})(?![\\w-])`, options);
 }
 
 /** Claude Code's subagent tool is Task in settings, and Agent in calls. */

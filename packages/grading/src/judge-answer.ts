@@ -32,8 +32,9 @@ export function scoresIn({ text, stop }: ModelReply, rubric: readonly string[]):
   const scored = new Map<number, CriterionScore>();
   for (const [position, each] of given.entries()) {
     const label = labels[position] as string;
-    // A label that is the judge's own wording stands for the criterion at its position, but only once.
-    const meant = criteriaMeant(label, criteria) ?? (labels.indexOf(label) === position ? [position] : []);
+    // Any other label stands for the criterion at its position, unless it repeats an earlier one's words.
+    const isRepeat = label !== "" && labels.indexOf(label) < position;
+    const meant = criteriaMeant(label, criteria) ?? (isRepeat ? [] : [position]);
     const index = [position, ...meant].find((index) => meant.includes(index) && !scored.has(index));
     if (index === undefined) throw new AreError(`the judge scored a criterion twice: ${each.criterion}`);
     scored.set(index, each);

@@ -23,6 +23,7 @@ describe("a verdict", () => {
     ["in a code fence", `\`\`\`json\r\n${sound}\r\n\`\`\``],
     ["in another order", answer([polite, 2], [cause, 5])],
     ["shortened and in another order", answer(["2. is short…", 2], ["Names", 5])],
+    ["with blank labels", answer(["", 5], ["", 2])],
     ["by number", answer(["2", 2], ["1", 5])],
     ["in the judge's own words", answer(["Diagnosis", 5], ["Tone", 2])],
   ])("comes from scores %s", async (_how, reply) => {

@@ -1,4 +1,5 @@
 import { otherCases } from "./letter-case.ts";
+import { ASCII_WORD } from "./word-set.ts";
 
 /** A pattern that cannot be given Python's meaning. The message names the construct. */
 export class PatternError extends Error {}
@@ -9,14 +10,15 @@ export interface Mode {
   ignoreCase: boolean;
   multiline: boolean;
   verbose: boolean;
+  /** The inside of a class for a Unicode `\w`. */
+  wordSet: string;
 }
 
 const UNICODE_SETS = {
-  w: "\\p{L}\\p{N}_",
   d: "\\p{Nd}",
   s: "\\t-\\r\\x1c-\\x20\\x85\\xa0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000",
 };
-const ASCII_SETS = { w: "A-Za-z0-9_", d: "0-9", s: "\\t-\\r " };
+const ASCII_SETS = { w: ASCII_WORD, d: "0-9", s: "\\t-\\r " };
 const CONTROL_LETTERS: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
 
 /** `octal` differs, since outside a class `\1` is a backreference. */
@@ -54,10 +56,10 @@ export function oneCharacter(token: string, mode: Mode): string {
 }
 
 /** The inside of a class for `\w`, `\d` or `\s`, in either case. */
-function namedSet(token: string, { ascii }: Mode): { members: string; isNegated: boolean } | undefined {
+function namedSet(token: string, { ascii, wordSet }: Mode): { members: string; isNegated: boolean } | undefined {
   if (!/^\\[wds]$/i.test(token)) return undefined;
   const letter = token.slice(1).toLowerCase() as keyof typeof ASCII_SETS;
-  return { members: (ascii ? ASCII_SETS : UNICODE_SETS)[letter], isNegated: token[1] !== letter };
+  return { members: (ascii ? ASCII_SETS : { ...UNICODE_SETS, w: wordSet })[letter], isNegated: token[1] !== letter };
 }
 
 /** The inside of a class for these code points. */

@@ -37,7 +37,11 @@ export class PatternReader {
   constructor(pattern: string, mode: Mode) {
     this.#pattern = pattern;
     this.#mode = mode;
-    while (/^\(\?[aimsux]+\)$/.test(this.#peek())) this.#mode = withFlags(this.#mode, this.#take());
+    let letters = "";
+    while (/^\(\?[aimsux]+\)$/.test(this.#peek())) {
+      letters += this.#take().slice(2, -1);
+      this.#mode = withFlags(mode, `(?${letters})`);
+    }
     this.whole = this.#choice();
     if (this.#peek()) throw new PatternError("unbalanced parenthesis: a ) has no (");
   }

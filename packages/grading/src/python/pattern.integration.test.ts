@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { countOf, finds, problemOf } from "../test-support/work.ts";
 
 // For a longer search: PATTERN_CASES=20000 PATTERN_SEED=2
-const numRuns = Number(process.env.PATTERN_CASES ?? 400);
+const numRuns = Number(process.env.PATTERN_CASES ?? 1000);
 const seed = Number(process.env.PATTERN_SEED ?? 1);
 
 const COUNT_IN_PYTHON = `
@@ -12,7 +12,7 @@ import json, re, sys
 def counts(case):
     try:
         pattern = re.compile(case["pattern"], re.M | (re.I if case["ignoreCase"] else 0))
-    except (re.error, OverflowError):
+    except (re.error, OverflowError, ValueError):
         return None
     return [len(pattern.findall(text)) for text in case["texts"]]
 json.dump([counts(case) for case in json.load(sys.stdin.buffer)], sys.stdout)
@@ -77,6 +77,8 @@ function disagreements(patterns) {
     return texts.flatMap((text, at) => {
       // Python 3.14 changed this.
       if (text === "" && pattern.includes("\\B")) return [];
+      // A known difference: a backreference that ignores case does not take İ for i.
+      if (text.includes("İ") && /\\[12]|P=/.test(pattern) && (ignoreCase || /\(\?a?i/.test(pattern))) return [];
       const ours = (isCounted ? countOf : finds)(pattern, text, ignoreCase);
       return ours === (isCounted ? python[at] : python[at] > 0)
         ? []

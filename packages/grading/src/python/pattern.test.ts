@@ -73,7 +73,7 @@ describe("a pattern is refused, by its construct", () => {
     ["(?P<n>a)(?P<n>b)", "used twice"],
     ["(?<=a+)b", "fixed width"],
     ["a(?i)", "must come at the start"],
-    ["(?au)a", "contradict"],
+    ["(?a)(?u)a", "contradict"],
     [raw`\p{L}`, raw`bad escape \p`],
     [raw`\U00110000`, "out of range"],
     ["a\\", "bad escape at the end"],
@@ -101,6 +101,11 @@ describe("a pattern is refused, by its construct", () => {
     const check = { id: "c", type: "canary_absent", pattern: "(", file_pattern: "[", allow_context: "*" };
     expect(patternProblems(check).map(({ key }) => key)).toEqual(["pattern", "file_pattern", "allow_context"]);
   });
+});
+
+test("hundreds of words, each between its own \\b, fit the time limit", () => {
+  const pattern = Array.from({ length: 500 }, (_, index) => raw`\bw${index}\b`).join("|");
+  expect(countOf(pattern, "w499 — w7é w500")).toBe(1);
 });
 
 test("a pattern that backtracks without end is stopped, and gives no result", () => {
