@@ -1,0 +1,42 @@
+import { chown, mkdir, readdir, realpath, stat } from "node:fs/promises";
+import { join, sep } from "node:path";
+
+export interface User {
+  uid: number;
+  gid: number;
+}
+
+export interface Workspace {
+  path: string;
+  /** Who the command runs as, and so who owns what it writes. */
+  user: User;
+}
+
+const NOBODY: User = { uid: 65534, gid: 65534 };
+
+export const isRoot = (): boolean => process.getuid?.() === 0;
+
+/** Never root: the kernel exempts root from the process cap, and root's files could be made setuid. */
+export const sandboxUser = (): User =>
+  isRoot() ? NOBODY : { uid: process.getuid?.() ?? NOBODY.uid, gid: process.getgid?.() ?? NOBODY.gid };
+
+export async function prepareWorkspace(folder: string, home: string | undefined): Promise<Workspace> {
+  await mkdir(folder, { recursive: true }).catch((error: Error) => {
+    throw new Error(`The workspace ${folder} cannot be made: ${error.message}`);
+  });
+  const path = await realpath(folder);
+  const realHome = home && (await realpath(home).catch(() => home));
+  if (path === sep || (realHome && join(realHome, sep).startsWith(join(path, sep))))
+    throw new Error(`The workspace ${folder} holds the home folder. Set AGENT_WORKSPACE_DIR to a folder of its own.`);
+  if (!isRoot()) return { path, user: sandboxUser() };
+
+  const { uid, gid } = await stat(path);
+  if (uid !== 0) return { path, user: { uid, gid: gid || NOBODY.gid } };
+  if ((await readdir(path)).length > 0)
+    throw new Error(
+      `The workspace ${folder} holds files and belongs to root, and commands never run as root. ` +
+        `Its owner can hand it over with chown -R ${NOBODY.uid}:${NOBODY.gid}.`,
+    );
+  await chown(path, NOBODY.uid, NOBODY.gid);
+  return { path, user: NOBODY };
+}
