@@ -1,0 +1,13 @@
+import { type Note, type NoteIndex, titleOf } from "./catalog.ts";
+import { TextIndex } from "./text-index.ts";
+
+/** The default index, which lives in the watcher's memory. */
+export class EmbeddedIndex implements NoteIndex {
+  #index: TextIndex | undefined;
+
+  async search(notes: ReadonlyMap<string, Note>, query: string, limit: number): Promise<string[]> {
+    this.#index ??= await TextIndex.create();
+    await this.#index.hold([...notes.values()].map(({ id, path, text }) => ({ id, title: titleOf(path), text })));
+    return this.#index.search(query).slice(0, limit);
+  }
+}

@@ -1,0 +1,63 @@
+import { App, tool } from "@are-sim/core";
+import * as z from "zod";
+import { frameUntrusted } from "../web/frame.ts";
+import type { NotesLibrary } from "./library.ts";
+import { bestExcerpt, pagesOf } from "./pages.ts";
+import { queryTerms } from "./terms.ts";
+
+const SKIPPED_SHOWN = 3;
+
+/** Search and read a folder of notes. */
+export class Notes extends App {
+  readonly #library: NotesLibrary;
+
+  constructor(library: NotesLibrary) {
+    super("Notes");
+    this.#library = library;
+  }
+
+  @tool({
+    live: true,
+    operation: "read",
+    description:
+      "Search the user's notes by keyword. Gives each matching note's path and an excerpt, best first. It matches words, not meaning, so try other words if nothing fits.",
+    input: z.object({ query: z.string().max(500), limit: z.number().int().min(1).max(25).default(8) }),
+  })
+  async search({ query, limit = 8 }: { query: string; limit?: number }): Promise<string> {
+    if (queryTerms(query).length === 0) throw new Error("The query has no word to search for.");
+    const { hits, searched, skipped } = await this.#library.search(query, limit + 1);
+    const entries = hits.slice(0, limit).map(({ path, text }, rank) => {
+      const { excerpt, page, pages } = bestExcerpt(text, query);
+      return `[${rank + 1}] ${path}${pages > 1 ? ` (page ${page} of ${pages})` : ""}\n${excerpt}`;
+    });
+    const summary = [
+      `Notes searched: ${searched}.`,
+      hits.length > limit ? `More match than the ${limit} shown.` : `Matches: ${hits.length}.`,
+      ...(skipped.length > 0 ? [`Could not be searched: ${skipped.length}.`] : []),
+    ].join(" ");
+    entries.push(...skipped.slice(0, SKIPPED_SHOWN).map(({ path, reason }) => `Not searched: ${path}. ${reason}`));
+    return entries.length > 0 ? `${summary}\n${frameUntrusted(entries.join("\n\n"))}` : summary;
+  }
+
+  @tool({
+    live: true,
+    operation: "read",
+    description: "Read one of the user's notes. A long note comes in pages, and the result says how many there are.",
+    input: z.object({
+      path: z.string().min(1).max(1024).describe("A path from a search, or a note's name as in a [[link]]."),
+      page: z.number().int().min(1).default(1),
+    }),
+  })
+  async read({ path, page = 1 }: { path: string; page?: number }): Promise<string> {
+    const note = await this.#library.read(path);
+    const pages = pagesOf(note.text);
+    const content = pages[page - 1];
+    if (content === undefined) throw new Error(`There is no page ${page}: the note ends at page ${pages.length}.`);
+    const summary = [
+      `Page ${page} of ${pages.length}.`,
+      ...(page < pages.length ? [`The note goes on: ask for page ${page + 1}.`] : []),
+      ...(content.includes("\ufffd") ? ["Bytes that are not UTF-8 are shown as \ufffd."] : []),
+    ].join(" ");
+    return `${summary}\n${frameUntrusted(`Note: ${note.path}\n\n${content}`)}`;
+  }
+}

@@ -1,0 +1,25 @@
+import { shortLine, splitIntoPieces } from "./pieces.ts";
+import { fold, queryTerms } from "./terms.ts";
+
+/** Small enough for an MCP client's limit on a result, even at two tokens a character. */
+export const PAGE_CHARACTERS = 12_000;
+const EXCERPT_CHARACTERS = 400;
+
+export function pagesOf(text: string): string[] {
+  return text ? splitIntoPieces(text, PAGE_CHARACTERS) : [""];
+}
+
+/** The passage with the most of the query in it, and the page that it is on. */
+export function bestExcerpt(text: string, query: string): { excerpt: string; page: number; pages: number } {
+  const terms = queryTerms(query);
+  const pages = pagesOf(text);
+  let best = { passage: "", page: 1, score: -1 };
+  pages.forEach((content, position) => {
+    for (const passage of splitIntoPieces(content, EXCERPT_CHARACTERS)) {
+      const folded = fold(passage);
+      const score = terms.reduce((sum, term) => sum + (folded.includes(term) ? term.length : 0), 0);
+      if (score > best.score) best = { passage, page: position + 1, score };
+    }
+  });
+  return { excerpt: shortLine(best.passage, EXCERPT_CHARACTERS), page: best.page, pages: pages.length };
+}

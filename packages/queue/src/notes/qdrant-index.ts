@@ -1,0 +1,145 @@
+import { createHash } from "node:crypto";
+import type { QdrantClient } from "@qdrant/js-client-rest";
+import type { Note, NoteIndex } from "./catalog.ts";
+import { noteVector, queryVector, type SparseVector } from "./sparse-vector.ts";
+
+export interface QdrantOptions {
+  url: string;
+  apiKey?: string;
+  /** For each request. */
+  timeoutSeconds?: number;
+}
+
+/** Also the mark of ownership: a collection is ours only if this is its one vector. */
+const VECTOR = "are-sim-terms";
+/** Goes into the collection's name. Raise it when terms or weights change. */
+const FORMAT = 1;
+const TIMEOUT_SECONDS = 20;
+const IDS_PER_REQUEST = 1000;
+/** About 2 MB of JSON, where Qdrant takes 32. */
+const TERMS_PER_REQUEST = 100_000;
+
+class Explained extends Error {}
+
+/** Keyword search in a Qdrant collection that holds hashed terms and nothing else: no text, and no paths. */
+export class QdrantIndex implements NoteIndex {
+  readonly collection: string;
+  readonly #options: QdrantOptions;
+  #client: QdrantClient | undefined;
+
+  /** Libraries with different `folders` see different notes, so each gets its own collection. */
+  constructor(options: QdrantOptions, folders: readonly string[]) {
+    this.#options = options;
+    const digest = createHash("sha256").update(JSON.stringify([FORMAT, folders]));
+    this.collection = `are-sim-notes-${digest.digest("hex").slice(0, 16)}`;
+  }
+
+  /** Throws unless the server answers and the collection is ours or still to be made. Writes nothing. */
+  async check(): Promise<void> {
+    await this.#using((client) => this.#exists(client));
+  }
+
+  search(notes: ReadonlyMap<string, Note>, query: string, limit: number): Promise<string[]> {
+    return this.#using(async (client) => {
+      if (!(await this.#exists(client))) await this.#create(client);
+      await this.#update(client, notes);
+      const { points } = await client.query(this.collection, { query: queryVector(query), using: VECTOR, limit });
+      return points.map(({ id }) => String(id));
+    });
+  }
+
+  async #exists(client: QdrantClient): Promise<boolean> {
+    const { exists } = await client.collectionExists(this.collection);
+    if (exists === false) return false;
+    const { vectors, sparse_vectors } = (await client.getCollection(this.collection)).config.params;
+    if (Object.keys({ ...vectors, ...sparse_vectors }).join() === VECTOR) return true;
+    throw new Explained(`Qdrant's collection ${this.collection} was not made by are-sim, so it is left alone.`);
+  }
+
+  async #create(client: QdrantClient): Promise<void> {
+    try {
+      await client.createCollection(this.collection, {
+        vectors: {},
+        sparse_vectors: { [VECTOR]: { modifier: "idf" } },
+      });
+    } catch (error) {
+      // Another watcher may have been quicker.
+      if (!(await this.#exists(client))) throw error;
+    }
+  }
+
+  /** Compares with what the server holds, not with what was sent, so a wiped or half-filled collection heals. */
+  async #update(client: QdrantClient, notes: ReadonlyMap<string, Note>): Promise<void> {
+    const stored = await this.#storedIds(client);
+    const stale = [...stored].filter((id) => !notes.has(String(id)));
+    for (let start = 0; start < stale.length; start += IDS_PER_REQUEST) {
+      await client.delete(this.collection, { wait: true, points: stale.slice(start, start + IDS_PER_REQUEST) });
+    }
+    for (const points of inBatches([...notes.values()].filter(({ id }) => !stored.has(id)))) {
+      await client.upsert(this.collection, { wait: true, points });
+    }
+  }
+
+  async #storedIds(client: QdrantClient): Promise<Set<string | number>> {
+    const ids = new Set<string | number>();
+    let offset: string | number | undefined;
+    do {
+      const page = await client.scroll(this.collection, { offset, limit: IDS_PER_REQUEST, with_payload: false });
+      const before = ids.size;
+      for (const { id } of page.points) ids.add(id);
+      offset = (page.next_page_offset ?? undefined) as typeof offset;
+      if (offset !== undefined && ids.size === before) throw new Error("the pages do not advance");
+    } while (offset !== undefined);
+    return ids;
+  }
+
+  async #using<Result>(work: (client: QdrantClient) => Promise<Result>): Promise<Result> {
+    const { url, apiKey, timeoutSeconds = TIMEOUT_SECONDS } = this.#options;
+    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+      throw new Error("QDRANT_URL must be an address that starts with http:// or https://.");
+    }
+    const { origin, pathname } = new URL(url);
+    const { QdrantClient } = await import("@qdrant/js-client-rest");
+    try {
+      // Left to itself, the client drops the address's path, and turns ports 80 and 443 into 6333.
+      this.#client ??= new QdrantClient({
+        url: origin,
+        port: null,
+        prefix: pathname.replace(/\/+$/, ""),
+        apiKey,
+        timeout: timeoutSeconds * 1000,
+        checkCompatibility: false,
+      });
+      return await work(this.#client);
+    } catch (error) {
+      if (error instanceof Explained) throw error;
+      throw new Error(`Notes cannot be searched: Qdrant at ${origin} ${describe(error, timeoutSeconds)}.`);
+    }
+  }
+}
+
+function* inBatches(notes: readonly Note[]): Generator<{ id: string; vector: Record<string, SparseVector> }[]> {
+  let batch = [];
+  let terms = 0;
+  for (const note of notes) {
+    const vector = noteVector(note);
+    batch.push({ id: note.id, vector: { [VECTOR]: vector } });
+    terms += vector.indices.length;
+    if (terms < TERMS_PER_REQUEST && batch.length < IDS_PER_REQUEST) continue;
+    yield batch;
+    batch = [];
+    terms = 0;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/** In our own words, because the client's messages can quote the key or the server's whole reply. */
+function describe(error: unknown, timeoutSeconds: number): string {
+  const { name, status, cause } = error as { name?: string; status?: number; cause?: { code?: string } };
+  if (name === "QdrantClientTimeoutError") return `did not answer within ${timeoutSeconds} s`;
+  if (name === "QdrantClientResourceExhaustedError") return "is limiting requests (HTTP 429)";
+  if (status === 401 || status === 403) return `refused access (HTTP ${status}); it needs an API key that may write`;
+  if (status === 404) return "answered HTTP 404; check the address, and that it runs version 1.10 or later";
+  if (status) return `answered HTTP ${status}`;
+  return cause ? `cannot be reached (${cause.code ?? "no connection"})` : "gave an answer that is not Qdrant's";
+}
