@@ -1,0 +1,48 @@
+import { spawnSync } from "node:child_process";
+import type { Diagnosis, Env } from "@are-sim/agents";
+
+export interface OutwardSetup {
+  allowlist: readonly string[];
+  probeCommand: string | undefined;
+  slack: { token?: string; channel?: string };
+  env: Env;
+}
+
+/** Says what is set up. It contacts no service and does not run the probe. */
+export function diagnoseOutward({ allowlist, probeCommand, slack, env }: OutwardSetup): Diagnosis[] {
+  return [diagnoseGitHub(allowlist, env), diagnoseProbe(probeCommand, env), diagnoseSlack(slack)];
+}
+
+function shell(args: string[], env: Env): { status: number | null; stdout: string; stderr: string } {
+  return spawnSync("/bin/sh", args, { env, encoding: "utf8", timeout: 10_000 });
+}
+
+function diagnoseGitHub(allowlist: readonly string[], env: Env): Diagnosis {
+  if (allowlist.length === 0)
+    return {
+      level: "warn",
+      text: "GitHub issues are refused; to allow some, set GH_ISSUE_REPO_ALLOWLIST to owner/name",
+    };
+  const { status, stdout } = shell(["-c", "command -v gh"], env);
+  return status === 0
+    ? {
+        level: "ok",
+        text: `GitHub issues may go to ${allowlist.join(", ")} through ${stdout.trim()}; gh auth status checks the login`,
+      }
+    : { level: "fail", text: "GH_ISSUE_REPO_ALLOWLIST is set, but gh is not on PATH; install the GitHub CLI" };
+}
+
+function diagnoseProbe(command: string | undefined, env: Env): Diagnosis {
+  if (!command?.trim()) return { level: "warn", text: "there is no fleet probe; to have one, set FLEET_PROBE_CMD" };
+  const { status, stderr } = shell(["-n", "-c", command], env);
+  return status === 0
+    ? { level: "ok", text: "the fleet probe is set; it was not run" }
+    : { level: "fail", text: `FLEET_PROBE_CMD is not a shell command: ${stderr.trim()}` };
+}
+
+function diagnoseSlack({ token, channel }: OutwardSetup["slack"]): Diagnosis {
+  if (token && channel) return { level: "ok", text: `Slack notices go to ${channel}; the token was not tried` };
+  if (!token && !channel)
+    return { level: "warn", text: "there are no Slack notices; to get them, set SLACK_BOT_TOKEN and SLACK_CHANNEL" };
+  return { level: "fail", text: `Slack notices also need ${token ? "SLACK_CHANNEL" : "SLACK_BOT_TOKEN"}` };
+}

@@ -1,0 +1,113 @@
+import { once } from "node:events";
+import { realpathSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { json } from "node:stream/consumers";
+import { listTools, SetupError } from "@are-sim/core";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { survivorsAmong } from "../../../../test-support/processes.ts";
+import { diagnoseOutward, Fleet, GitHub, notifySlack, parseAllowlist } from "./index.ts";
+
+const env = { PATH: process.env.PATH, SITE: "north" };
+const cwd = realpathSync(tmpdir());
+
+it("offers two live tools", () => {
+  const apps = [new GitHub({ allowlist: [], env, clean: String }), new Fleet({ cwd, env })];
+  expect(apps.flatMap((app) => app[listTools]())).toMatchObject([
+    { name: "gh_create_issue", live: true },
+    { name: "probe", live: true },
+  ]);
+});
+
+describe("the allowlist", () => {
+  it("is empty by default, and forgives spaces and case", () => {
+    expect([undefined, "", " , "].flatMap((text) => parseAllowlist(text))).toEqual([]);
+    expect(parseAllowlist(" Acme/Kit ,\tacme/.github,acme/kit,\r\n")).toEqual(["acme/kit", "acme/.github"]);
+  });
+
+  it.each(["*", "acme/*", "acme", "acme/..", "-x/y", "github.com/acme/kit", "a/b c/d", "\u0430cme/kit"])(
+    "rejects %j",
+    (entry) => {
+      expect(() => parseAllowlist(`a/b,${entry}`)).toThrow(SetupError);
+    },
+  );
+});
+
+describe("the fleet probe", () => {
+  const probe = (command, options) => new Fleet({ command, cwd, env, ...options }).probe();
+
+  it("returns both streams and the exit code", async () => {
+    expect(await probe("pwd; echo $SITE >&2; cat; exit 3")).toEqual({ exitCode: 3, output: `${cwd}\nnorth\n` });
+  });
+
+  it("says why it cannot run", async () => {
+    await expect(probe(undefined)).rejects.toThrow("not configured");
+    await expect(probe("true", { cwd: `${cwd}/no such folder` })).rejects.toThrow("could not start");
+  });
+
+  it("cuts endless output", async () => {
+    const { output, note } = await probe("yes");
+    expect(output).toHaveLength(20_000);
+    expect(note).toContain("cut");
+  });
+
+  it.each([
+    ["sleep 100 & echo $!", undefined],
+    ["trap '' TERM; sleep 100 & echo $!; wait", expect.stringContaining("stopped after 1 s")],
+  ])("leaves no orphan: %s", async (command, expectedNote) => {
+    const { output, note } = await probe(command, { timeoutMs: 1000 });
+    expect(note).toEqual(expectedNote);
+    expect(Number(output)).toBeGreaterThan(1);
+    await vi.waitFor(() => expect(survivorsAmong([{ pid: Number(output) }])).toEqual([]), 5000);
+  });
+});
+
+describe("Slack", () => {
+  const token = "xoxb-dummy-for-tests";
+  async function slack(status, reply) {
+    const requests = [];
+    const server = createServer(async (request, response) => {
+      requests.push({ url: request.url, authorization: request.headers.authorization, body: await json(request) });
+      if (status) response.writeHead(status).end(reply);
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close().closeAllConnections());
+    return { requests, options: { token, channel: "C1", apiUrl: `http://127.0.0.1:${server.address().port}/api` } };
+  }
+
+  it("posts text that cannot mention, link or unfurl", async () => {
+    const { requests, options } = await slack(200, '{"ok":true}');
+    await notifySlack(options, "<!channel> & @here https://a.example $0.12");
+    const text = "&lt;!channel&gt; &amp; @\u200Bhere https:\u200B//a.\u200Bexample $0.12";
+    const body = { channel: "C1", text, mrkdwn: false, parse: "none", unfurl_links: false, unfurl_media: false };
+    expect(requests).toEqual([{ url: "/api/chat.postMessage", authorization: `Bearer ${token}`, body }]);
+  });
+
+  it.each([
+    [200, '{"ok":false,"error":"channel_not_found"}', "channel_not_found"],
+    [200, `{"ok":false,"error":"bad ${token}"}`, "bad [redacted]"],
+    [200, "<html>", "the answer was not from Slack's API"],
+    [429, "", "HTTP 429, too many messages"],
+    [undefined, "", "no answer in 1 s"],
+  ])("explains %s %s, and does not retry", async (status, reply, cause) => {
+    const { requests, options } = await slack(status, reply);
+    await expect(notifySlack({ ...options, timeoutMs: 1000 }, "hi")).rejects.toThrow(
+      new Error(`Slack was not notified: ${cause}`),
+    );
+    expect(requests).toHaveLength(1);
+  });
+
+  it("does not quote a token that no header can hold", async () => {
+    const { options } = await slack(200, "");
+    await expect(notifySlack({ ...options, token: "xoxb\nrest" }, "hi")).rejects.toThrow(
+      /SLACK_BOT_TOKEN is not a token\.$/,
+    );
+  });
+});
+
+it("diagnoses what is absent, half set up and ready", () => {
+  const levels = (setup) => diagnoseOutward({ allowlist: [], slack: {}, env, ...setup }).map(({ level }) => level);
+  expect(levels({})).toEqual(["warn", "warn", "warn"]);
+  expect(levels({ probeCommand: "echo 'open", slack: { token: "t" } })).toEqual(["warn", "fail", "fail"]);
+  expect(levels({ probeCommand: "exit 1", slack: { token: "t", channel: "c" } })).toEqual(["warn", "ok", "ok"]);
+});
