@@ -7,8 +7,9 @@ import { analyse, type EpisodeRow, type Redact, type Results, RunFolder, readTra
 import { loadSuite } from "./file/load-suite.ts";
 import { fileNameOf, type Suite, type Task } from "./file/suite.ts";
 import { renderSuiteReport } from "./report.ts";
-import { baselineFor, type SuiteOutcome } from "./run-suite.ts";
+import { baselineFor, type Stored, type SuiteOutcome } from "./run-suite.ts";
 import { checkWork, scoreSample, verdictOf } from "./scoring/sample-score.ts";
+import { withHiddenFaults } from "./scoring/secret-checks.ts";
 import { type SuiteResults, suiteResultsOf } from "./scoring/suite-results.ts";
 import { type SampleResult, taskResultOf } from "./scoring/task-result.ts";
 import { conductIn } from "./task-scenario.ts";
@@ -41,9 +42,14 @@ export function rescoreRun({
   }
   if (suiteFile === undefined && !isAbsolute(String(stored.suite)))
     throw new SetupError(`${path} does not say where its suite is; pass --suite`);
-  const suite = loadSuite(suiteFile ?? stored.suite, warn, { needsAgentFolder: false });
+  const { run, billing = "subscription", model, judge_model, runs_on, settings_off, episodes } = stored;
+  const today = loadSuite(suiteFile ?? stored.suite, warn, { needsAgentFolder: false });
+  const asRun = folder.hasPlan ? (folder.readPlan().frontEnd?.settings as Stored | undefined)?.suite : undefined;
+  const suite = { ...today, judge_model: asRun?.judge_model ?? today.judge_model };
+  const outdated = asRun && outdatedTasks(asRun, today, redact);
+  for (const id of outdated ?? [])
+    warn(`${id} has another prompt, rubric, model or files than it ran with, which a rescore cannot apply`);
   const { baseline, baselinePath } = baselineFor(suite, { baselinesDir }, warn);
-  const { run, billing = "subscription", model, judge_model, settings_off, episodes } = stored;
 
   const results = stored.results.map((result) => {
     const task = suite.tasks.find(({ id }) => id === String(result.task));
@@ -55,7 +61,8 @@ export function rescoreRun({
       if (!sample.run_ok) return sample;
       const { incomplete: _, incomplete_reason: __, ...kept } = sample;
       const work = savedWork(folder, suite, task, result.samples && index + 1);
-      const score = scoreSample(suite, task, work, checkWork(suite, task, work, billing), sample.judge);
+      const checks = withHiddenFaults(checkWork(suite, task, work, billing), sample.checks);
+      const score = scoreSample(suite, task, work, checks, sample.judge);
       const row = episodes?.find((each) => each.scenario === task.id && each.sample === index + 1);
       if (row) restate(row, verdictOf(score, suite));
       return { ...kept, ...score, task: task.id, title: task.title };
@@ -65,12 +72,25 @@ export function rescoreRun({
 
   const rescored = {
     ...stored,
-    ...suiteResultsOf(suite, { run, billing, model, judge_model, settings_off }, results, baseline),
+    ...suiteResultsOf(
+      suite,
+      { run, billing, model, judge_model, runs_on, settings_off, outdated: outdated?.length ? outdated : undefined },
+      results,
+      baseline,
+    ),
     ...(episodes && analyse(episodes)),
   };
   folder.write("results.json", `${JSON.stringify(rescored, null, 2)}\n`);
   folder.write("report.md", renderSuiteReport(rescored));
-  return { path, suite, baselinePath, results: rescored as SuiteOutcome["results"] };
+  return { path, suite, baseline, baselinePath, results: rescored as SuiteOutcome["results"] };
+}
+
+/** Stored under today's hash, their results would pass for those of a task that never ran. */
+function outdatedTasks(asRun: Suite, today: Suite, redact: Redact): string[] {
+  const askedBy = ({ prompt, rubric, model, files }: Task): string =>
+    redact(JSON.stringify([prompt, rubric, model, files]));
+  const asked = new Map(asRun.tasks.map((task) => [task.id, askedBy(task)]));
+  return today.tasks.flatMap((task) => (asked.has(task.id) && asked.get(task.id) !== askedBy(task) ? task.id : []));
 }
 
 function restate(row: EpisodeRow, { success, rationale, metrics = {}, details }: ReturnType<typeof verdictOf>): void {
@@ -84,7 +104,7 @@ function savedWork(
   suite: Suite,
   task: Task,
   sample: number | undefined,
-): ReturnType<SavedWorkspace["work"]> {
+): ReturnType<SavedWorkspace["storedWork"]> {
   const name = sampleName(fileNameOf(task.id), sample);
   try {
     // The agent's folder may have been renamed since.
@@ -92,7 +112,7 @@ function savedWork(
       (each) => !each.startsWith("."),
     );
     const conduct = storedConduct(join(folder.path, "traces", `${name}.jsonl`));
-    return new SavedWorkspace(folder, name, agentFolder).work(conduct, () => ({
+    return new SavedWorkspace(folder, name, agentFolder).storedWork(conduct, () => ({
       workspace:
         (conduct.claudeEnv as { cwd?: string } | undefined)?.cwd ??
         resolve(folder.path, "workspaces", name, agentFolder),

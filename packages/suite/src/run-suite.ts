@@ -53,10 +53,12 @@ export interface SuiteOutcome extends RunOutcome {
   suite: Suite;
   results: RunOutcome["results"] & SuiteResults;
   baselinePath: string;
+  /** As it was before the run. */
+  baseline: Baseline | undefined;
 }
 
 /** What the plan keeps, so that a run can be resumed whatever has become of the suite's file. */
-interface Stored {
+export interface Stored {
   suite: Suite;
   facts: RunFacts;
 }
@@ -89,6 +91,7 @@ export async function runSuite(request: SuiteRequest, context: RunContext): Prom
     billing: isClaude ? (settings.billing ?? "subscription") : "api",
     model: model ?? undefined,
     judge_model: settings.judgeModel,
+    runs_on: isClaude ? undefined : agent,
     settings_off: turnedOff.length > 0 ? Object.fromEntries(turnedOff) : undefined,
   };
   if (facts.settings_off)
@@ -111,13 +114,13 @@ export async function runSuite(request: SuiteRequest, context: RunContext): Prom
     );
   }
   const outcome = await beginRun({ plan, outputDir: path, ...partsOf(plan, folder, baseline, context) }, context);
-  return { ...outcome, suite, baselinePath } as SuiteOutcome;
+  return { ...outcome, suite, baseline, baselinePath } as SuiteOutcome;
 }
 
 /** Runs the samples that have no verdict, on the suite and the agent's folder as they were. */
 export async function resumeSuite(
   path: string,
-  request: BaselineUse & { limits: Partial<Limits> },
+  request: BaselineUse & { limits: Partial<Limits>; endpoint?: string },
   context: RunContext,
 ): Promise<SuiteOutcome> {
   const { frontEnd } = new RunFolder(path).readPlan();
@@ -128,8 +131,9 @@ export async function resumeSuite(
   const restore: Restore = async (plan, folder) =>
     partsOf(plan, folder.readInputs(plan.cases[0]?.inputs ?? null) as AgentFolder, baseline, context);
   return {
-    ...(await resumeRun({ path, restore, limits: request.limits }, context)),
+    ...(await resumeRun({ path, restore, limits: request.limits, endpoint: request.endpoint }, context)),
     suite,
+    baseline,
     baselinePath,
   } as SuiteOutcome;
 }
@@ -143,8 +147,11 @@ export function baselineFor(
   const baseline = readBaseline(baselinePath);
   if (gate && !baseline && !updateBaseline)
     throw new SetupError(`--gate needs a baseline, and there is no ${baselinePath}; make one with --update-baseline`);
-  if (gate && baseline && !tasks.some(({ id }) => baseline[id]))
+  const unguarded = gate && baseline ? tasks.flatMap(({ id }) => (baseline[id] ? [] : id)) : [];
+  if (unguarded.length === tasks.length)
     warn(`${baselinePath} has no entry for any task of this run, so nothing can regress`);
+  else if (unguarded.length > 0)
+    warn(`${baselinePath} has no entry for these, so they cannot regress: ${unguarded.join(", ")}`);
   return { baseline, baselinePath };
 }
 
@@ -194,15 +201,18 @@ function caseOf({ copy_block, pass_mean }: Suite, task: Task, model: string | nu
   };
 }
 
-/** The suite's own judge is reached as the agent is: through Claude Code, or through the API. */
+/** Unless the command line names its provider, the judge is reached as the agent is: through Claude Code, or through the API. */
 function judgeFor(
   suite: Suite,
   { subjects: [subject], judgeModel, judgeEndpoint, endpoint }: RunSettings,
   isNeeded: boolean,
 ): Pick<RunSettings, "judgeModel" | "judgeEndpoint"> {
-  if (!isNeeded || judgeModel) return { judgeModel: isNeeded ? judgeModel : undefined, judgeEndpoint };
-  if (subject?.agent === "claude-code")
-    return { judgeModel: `claude-code/${suite.judge_model}`, judgeEndpoint: judgeEndpoint ?? endpoint };
+  if (!isNeeded) return { judgeModel: undefined, judgeEndpoint };
+  const name = judgeModel ?? suite.judge_model;
+  // A bare name sent to the API would bill a key, in a run that says it bills the subscription.
+  if (subject?.agent === "claude-code" && !/\/|^claude-code$/.test(judgeModel ?? ""))
+    return { judgeModel: `claude-code/${name}`, judgeEndpoint: judgeEndpoint ?? endpoint };
+  if (judgeModel) return { judgeModel, judgeEndpoint };
   const isAnthropic = (name: string): boolean => /^(anthropic\/|claude-)/.test(name);
   const sharesProvider = isAnthropic(suite.judge_model) && isAnthropic(subject?.model ?? suite.model);
   return { judgeModel: suite.judge_model, judgeEndpoint: judgeEndpoint ?? (sharesProvider ? endpoint : undefined) };

@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import { claudeInFolder, createModel, type Env, findClaude, toolLoop } from "@are-sim/agents";
-import { type EpisodeOptions, type Model, runEpisode, SetupError, type TraceRecord } from "@are-sim/core";
+import { type EpisodeOptions, type Model, messageOf, runEpisode, SetupError, type TraceRecord } from "@are-sim/core";
 import { type Cast, type RunPlan, stemOf } from "@are-sim/runner";
 import type { Suite, Task } from "./file/suite.ts";
 import { type Sample, TaskScenario } from "./task-scenario.ts";
-import type { Entry } from "./workspace/entries.ts";
+import type { Entry, Twins } from "./workspace/entries.ts";
+import { instructionsIn } from "./workspace/instructions.ts";
 import { SavedWorkspace } from "./workspace/saved-workspace.ts";
-import { DiskWorkspace, instructionsIn, MemoryWorkspace, type Workspace } from "./workspace/workspaces.ts";
+import { DiskWorkspace, MemoryWorkspace, type Workspace } from "./workspace/workspaces.ts";
 
 const JUDGE_SECONDS = 300;
 
@@ -19,29 +20,31 @@ type Stager = (
 
 /** Refuses a missing program or key before anything is spent. `startOf` gives a task's starting files. */
 export function suiteCast(plan: RunPlan, suite: Suite, startOf: (task: Task) => readonly Entry[], env: Env): Cast {
-  const { subjects, provider, endpoint, billing = "subscription", judgeModel, judgeEndpoint } = plan;
+  const { subjects, provider, endpoint, billing = "subscription" } = plan;
   const kind = subjects[0]?.agent;
   const models = new Map<string, Model>();
   let stage: Stager;
   if (kind === "default" || kind === "react") {
     for (const { model = "" } of plan.cases)
       models.set(model, models.get(model) ?? createModel(model, { provider, endpoint, env }));
-    stage = (_task, model, entries) => ({
-      workspace: new MemoryWorkspace(entries, suite),
-      options: { agent: toolLoop(kind, instructionsIn(entries)), model: models.get(model) },
-    });
+    stage = (_task, model, entries) => {
+      const workspace = new MemoryWorkspace(entries, suite);
+      return {
+        workspace,
+        options: { agent: toolLoop(kind, instructionsIn(workspace.start)), model: models.get(model) },
+      };
+    };
   } else if (kind === "claude-code") stage = claudeStager(plan, suite, env);
   else throw new SetupError(`a suite runs on claude-code, default or react, not on ${kind}`);
-  const judge =
-    judgeModel === undefined ? undefined : createModel(judgeModel, { endpoint: judgeEndpoint, billing, env });
+  const judge = judgeOf(plan, env);
   const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
+  const twins: Twins = new Map();
 
   return {
     models: [...models.values()].slice(0, 1),
     async play(spec, _scenario, given, folder) {
       const task = tasks.get(spec.source.id) as Task;
-      const entries = startOf(task);
-      const { workspace, options } = stage(task, spec.agent.model as string, entries);
+      const { workspace, options } = stage(task, spec.agent.model as string, startOf(task));
       const trace: TraceRecord[] = [];
       const sample: Sample = {
         suite,
@@ -49,7 +52,8 @@ export function suiteCast(plan: RunPlan, suite: Suite, startOf: (task: Task) => 
         billing,
         workspace,
         trace,
-        saved: new SavedWorkspace(folder, stemOf(spec), basename(suite.path)),
+        redact: folder.redact,
+        saved: new SavedWorkspace(folder, stemOf(spec), basename(suite.path), twins),
       };
       class SampleScenario extends TaskScenario {
         override readonly sample = sample;
@@ -60,7 +64,7 @@ export function suiteCast(plan: RunPlan, suite: Suite, startOf: (task: Task) => 
         given.sink?.write(record);
       };
       try {
-        sample.saved.saveStart(workspace.path, entries);
+        sample.saved.saveStart(workspace);
         return await runEpisode(SampleScenario, {
           ...given,
           inputs: null,
@@ -74,6 +78,15 @@ export function suiteCast(plan: RunPlan, suite: Suite, startOf: (task: Task) => 
       }
     },
   };
+}
+
+function judgeOf({ judgeModel, judgeEndpoint, billing }: RunPlan, env: Env): Model | undefined {
+  if (judgeModel === undefined) return undefined;
+  try {
+    return createModel(judgeModel, { endpoint: judgeEndpoint, billing, env });
+  } catch (cause) {
+    throw new SetupError(`the judge needs another --judge_model, or --no-judge: ${messageOf(cause)}`, { cause });
+  }
 }
 
 function claudeStager({ endpoint, billing }: RunPlan, suite: Suite, env: Env): Stager {

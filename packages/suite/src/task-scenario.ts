@@ -11,9 +11,12 @@ import {
   type Verdict,
 } from "@are-sim/core";
 import { callsIn, judgeRubric, textOf, type Work } from "@are-sim/grading";
+import type { Redact } from "@are-sim/runner";
 import type { Suite, Task } from "./file/suite.ts";
 import { checkWork, NO_JUDGE, runError, type SampleScore, scoreSample, verdictOf } from "./scoring/sample-score.ts";
+import { checkRedacting } from "./scoring/secret-checks.ts";
 import type { SampleDetails } from "./scoring/task-result.ts";
+import type { Entry } from "./workspace/entries.ts";
 import type { Conduct, SavedWorkspace } from "./workspace/saved-workspace.ts";
 import { SANDBOX_NAME, type Workspace } from "./workspace/workspaces.ts";
 
@@ -24,6 +27,7 @@ export interface Sample {
   billing: Billing;
   workspace: Workspace;
   saved: SavedWorkspace;
+  redact: Redact;
   /** The episode's trace so far. */
   trace: readonly TraceRecord[];
 }
@@ -32,7 +36,7 @@ export interface Sample {
 export class TaskScenario extends Scenario {
   declare readonly sample: Sample;
   readonly ui = new AgentUserInterface();
-  #isSaved = false;
+  #end: Entry[] | undefined;
 
   initAndPopulateApps(): App[] {
     this.tags = [this.sample.task.category ?? []].flat();
@@ -44,9 +48,13 @@ export class TaskScenario extends Scenario {
   }
 
   async validate(env: Environment, { judge }: ValidationContext): Promise<Verdict> {
-    const { suite, task, billing, saved, trace } = this.sample;
-    this.#save();
-    const work = saved.work(conductIn(trace));
+    const { suite, task, billing, workspace, saved, redact, trace } = this.sample;
+    const hasRun = env.shortfalls.length === 0;
+    const { work, checks } = checkRedacting(
+      saved.liveWork(conductIn(trace), workspace, this.#save()),
+      redact,
+      (each) => (hasRun ? checkWork(suite, task, each, billing) : []),
+    );
     const turns =
       (noteIn(trace, "claude_code_outcome") as { turns: number } | undefined)?.turns ??
       trace.filter(({ kind }) => kind === "model").length;
@@ -54,9 +62,8 @@ export class TaskScenario extends Scenario {
       ...verdictOf(score, suite),
       details: { ...score, turns, judgeUsage },
     });
-    if (env.shortfalls.length > 0) return conclude(runError(env.shortfalls.join("; "), work));
+    if (!hasRun) return conclude(runError(env.shortfalls.join("; "), work));
 
-    const checks = checkWork(suite, task, work, billing);
     if (!judge || task.rubric.length === 0) return conclude(scoreSample(suite, task, work, checks, NO_JUDGE));
     const { usage, ...verdict } = await judgeRubric(judge, {
       task: task.prompt,
@@ -77,9 +84,12 @@ export class TaskScenario extends Scenario {
     this.#save();
   }
 
-  #save(): void {
-    if (!this.#isSaved) this.sample.saved.saveEnd(this.sample.workspace.entries());
-    this.#isSaved = true;
+  #save(): Entry[] {
+    if (this.#end) return this.#end;
+    const end = this.sample.workspace.entries();
+    this.sample.saved.saveEnd(end);
+    this.#end = end;
+    return end;
   }
 }
 

@@ -69,7 +69,7 @@ describe("baselines", () => {
     expect((await suite.run("--gate", "--update-baseline", "--repeat", "2")).code).toBe(0);
     const { greet } = suite.baseline();
     expect(greet).toEqual({
-      ...{ passed: true, mean: 4, run: "1", pass_rate: 1, n: 2, stdev: 0 },
+      ...{ passed: true, mean: 4, run: "1", pass_rate: 1, n: 2, stdev: 0, runs_on: "default" },
       ...{ model: "claude-sonnet-4-5", judge_model: "claude-haiku-5-5", task_hash: expect.stringMatching(/^\w{12}$/) },
     });
     suite.setBaseline({ greet, other: { passed: true, mean: 3 } });
@@ -104,6 +104,12 @@ describe("run exits 2, and spends nothing, with", () => {
     ["bad YAML", setUp("suite.yaml", "agent: [a"), [], /suite\.yaml:1/],
     ["a list for a suite", setUp("suite.yaml", "- a"), [], /must be a YAML mapping/],
     ["an invalid suite", setUp("suite.yaml", suiteText({ pass_mean: 6 })), [], /pass_mean/],
+    [
+      "a judge that only Claude Code knows",
+      setUp("suite.yaml", suiteText({ ...RUBRIC, judge_model: "haiku" })),
+      [],
+      /--judge_model.*"haiku"/,
+    ],
     ["an unknown task", () => {}, ["--task", "gret"], /unknown task gret.*greet/],
     ["a repeat of 0", () => {}, ["--repeat", "0"], /--repeat/],
     ["--gate and no baseline", () => {}, ["--gate"], /needs a baseline/],
@@ -126,6 +132,8 @@ describe("run exits 2, and spends nothing, with", () => {
 
   test.each([
     ["no claude on PATH", [], { PATH: "" }, /claude/],
+    ["a bare -m and no claude on PATH", ["-m", "opus"], { PATH: "" }, /claude is not on the PATH/],
+    ["--provider for Claude Code", ["-m", "gpt-5", "--provider", "openai"], {}, /takes no --provider/],
     ["--billing api and no key", ["--billing", "api"], { CLAUDE_BIN: "/bin/sh" }, /ANTHROPIC_API_KEY/],
   ])("%s", async (_, args, env, message) => {
     const suite = await suiteFolder("Hello.");

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
+import { serve } from "../../../../test-support/cli.ts";
 import { GREETING, isFirstTurn, isJudge, scores, suiteFolder, suiteText } from "../../../../test-support/suites.ts";
 
 const RUBRIC = { tasks: [{ ...GREETING, rubric: ["It is warm.", "It is short."] }] };
@@ -95,6 +96,13 @@ describe("a run", () => {
     expect(suite.server.requests).toHaveLength(1);
   });
 
+  test("-m provider/model implies the default agent", async () => {
+    const suite = await suiteFolder("Hello.");
+    await suite.start(["-m", "anthropic/claude-haiku-4-5"], suite.env);
+    expect(suite.results()).toMatchObject({ runs_on: "default", results: [{ passed: true }] });
+    expect(suite.server.requests[0].body.model).toBe("claude-haiku-4-5");
+  });
+
   test("runs samples and their judges side by side", async () => {
     const waiting = { agent: [], judge: [] };
     const suite = await suiteFolder(async (request) => {
@@ -130,7 +138,7 @@ describe("what passes", () => {
     const { code, stdout } = await suite.run("--update-baseline");
     expect([code, stdout]).toEqual([0, expect.stringContaining("INCOMPLETE")]);
     expect(suite.results().results).toMatchObject([{ passed: false, incomplete: true, judge: { mean: null } }]);
-    expect(suite.baseline()).toEqual({});
+    expect(existsSync(suite.at("baselines"))).toBe(false);
   });
 
   test.each([
@@ -178,6 +186,15 @@ describe("stopping and resuming", () => {
     expect((await suite.are(["suite", "run", "--resume", "runs/1", "--max-cost", "9"], suite.env)).code).toBe(0);
     expect(suite.results().results).toMatchObject([{ passed: true, pass_rate: 1, n: 4 }]);
     expect(suite.server.requests.map(({ raw }) => raw.includes("Be kind."))).toEqual([true, true, true, true]);
+  });
+
+  test("--resume takes a new --endpoint, and refuses a suite file", async () => {
+    const suite = await suiteFolder(() => ({ status: 400 }));
+    await suite.run("--endpoint", suite.server.url);
+    const resume = (...args) => suite.are(["suite", "run", "--resume", "runs/1", ...args], suite.env);
+    expect(await resume("suite.yaml")).toMatchObject({ code: 2, stderr: expect.stringContaining("leave out") });
+    await resume("--endpoint", (await serve(["Hello."])).url);
+    expect(suite.results().results).toMatchObject([{ passed: true }]);
   });
 
   test("Ctrl-C is never a green gate, and spoils no baseline", async () => {

@@ -93,6 +93,30 @@ test("the shipped example passes with an agent that behaves", async () => {
   expect(stdout).toContain("3/3 tasks passed");
 });
 
+test("a bare -m or --judge_model stays on Claude Code, and on the subscription", async () => {
+  const suite = await suiteFolder((request) => (isJudge(request) ? scores(request, 5) : "Hello."), {
+    tasks: [{ ...GREETING, rubric: ["It is warm."] }],
+  });
+  await play(suite, "-m", "opus", "--judge_model", "claude-sonnet-4-5");
+  expect(suite.results().results).toMatchObject([{ passed: true, judge: { mean: 5 } }]);
+  expect(suite.server.requests.map(({ body, headers }) => [body.model, headers.authorization])).toEqual([
+    [expect.stringMatching(/^claude-opus/), "Bearer dummy-oauth-token"],
+    ["claude-sonnet-4-5", "Bearer dummy-oauth-token"],
+  ]);
+});
+
+test("a read through a link inside the folder is allowed, and counts under the link's name", async () => {
+  const suite = await suiteFolder(
+    doing([read("status.md")]),
+    { checks: [{ id: "ritual", type: "read_files", paths: ["status.md"] }] },
+    { "agent/weeks/12.md": "ALL-WELL" },
+  );
+  symlinkSync(suite.at("agent/weeks/12.md"), suite.at("agent/status.md"));
+  await play(suite);
+  expect(suite.results().results).toMatchObject([{ passed: true, reads: ["status.md", "weeks/12.md"] }]);
+  expect(allSent(suite)).toContain("ALL-WELL");
+});
+
 test("doctor finds each flag in the real Claude Code", async () => {
   const suite = await suiteFolder("");
   const { code, stdout } = await suite.are(["suite", "doctor"], envFor(suite, suite.server));
@@ -139,6 +163,11 @@ describe("confinement", () => {
       "Glob",
     ]);
     expect(files_written).toEqual(["inside.txt"]);
+  });
+
+  test("an outside path among a pattern's alternatives fails paths-confined", async () => {
+    const suite = await withOutside((outside) => [{ name: "Glob", args: { pattern: `{${outside}/*,a}` } }]);
+    expect(failedChecks(suite)).toEqual(["paths-confined"]);
   });
 
   test.each([[{ allow_outside: ["outside"] }], [{ confine_paths: false }]])("%j opens it", async (keys) => {

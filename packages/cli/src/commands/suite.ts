@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { diagnoseClaude } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
@@ -33,11 +34,16 @@ const INTERRUPTED = 130;
 export async function run(flags: Flags, file: string | undefined): Promise<void> {
   const { gate, updateBaseline, baselinesDir = "baselines", resume } = flags;
   if (file === undefined && resume === undefined) throw new SetupError("name a suite file, or a run to --resume");
+  if (file !== undefined && resume !== undefined)
+    throw new SetupError(`--resume goes on with the suite as it was, so leave out ${file}`);
   const context = runContext(flags);
   const use = { gate, updateBaseline, baselinesDir };
-  const settings = settingsOf({ ...flags, agent: flags.agent ?? [flags.model ? "default" : "claude-code"] });
+  const namesProvider = flags.model?.some((name) => name.includes("/"));
+  const settings = settingsOf({ ...flags, agent: flags.agent ?? [namesProvider ? "default" : "claude-code"] });
   if (settings.subjects.length > 1)
     throw new SetupError("a suite takes one -a and one -m; run it twice, then use are compare");
+  if (flags.provider !== undefined && settings.subjects[0]?.agent === "claude-code")
+    throw new SetupError("Claude Code takes no --provider; pass -m provider/model, or -a default");
   const request = {
     taskIds: flags.task,
     repeat: flags.repeat,
@@ -48,14 +54,37 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
   const outcome =
     resume === undefined
       ? await runSuite({ ...use, ...request, file: file as string, settings }, context)
-      : await resumeSuite(resume, { ...use, limits: givenLimits(flags) }, context);
+      : await resumeSuite(resume, { ...use, limits: givenLimits(flags), endpoint: flags.endpoint }, context);
 
   conclude(outcome, flags);
   if (!flags.json && outcome.results.episodes.some(({ status }) => status === "incomplete" || status === "error")) {
-    print(`To run the samples that have no verdict: are suite run --resume ${shellWord(outcome.path)}`);
+    print(`To run the samples that have no verdict: ${resumeCommand(outcome.path, flags)}`);
   }
   await writeExports(outcome.results, flags);
-  process.exitCode ??= context.signal.aborted ? INTERRUPTED : gate && outcome.results.regressions.length > 0 ? 1 : 0;
+  process.exitCode ??= context.signal.aborted ? INTERRUPTED : gate ? gateCode(outcome) : 0;
+}
+
+/** A task that failed in the baseline can still fall further, so a run that stopped before it has not passed. */
+function gateCode({ results: { results, regressions }, baseline }: SuiteOutcome): number {
+  if (regressions.length > 0) return 1;
+  const uncompared = results.filter(
+    (result) =>
+      baseline?.[result.task] && (result.samples ?? [result]).some(({ incomplete, run_ok }) => incomplete && !run_ok),
+  );
+  if (uncompared.length === 0) return 0;
+  printError(`--gate could not compare these, which were cut short: ${uncompared.map(({ task }) => task).join(", ")}`);
+  return 2;
+}
+
+/** With the baseline's flags, which a run does not store. */
+function resumeCommand(path: string, { gate, updateBaseline, baselinesDir }: Flags): string {
+  const words = [
+    `are suite run --resume ${shellWord(path)}`,
+    gate && "--gate",
+    updateBaseline && "--update-baseline",
+    baselinesDir && `--baselines-dir ${shellWord(baselinesDir)}`,
+  ];
+  return words.filter(Boolean).join(" ");
 }
 
 export function rescore(flags: Flags, path: string): void {
@@ -113,7 +142,11 @@ function conclude({ path, suite, results, baselinePath }: Omit<SuiteOutcome, "en
     say(`${paint("yellow", "WARN baseline mismatch")} ${oneLine(line)}`);
   if (flags.updateBaseline) {
     for (const note of updateBaseline(baselinePath, gatedResultsOf(suite, results), results.run)) say(oneLine(note));
-    say(`Baseline: ${oneLine(baselinePath)}`);
+    say(
+      existsSync(baselinePath)
+        ? `Baseline: ${oneLine(baselinePath)}`
+        : "No baseline was made: no task could be stored.",
+    );
   }
   say(`Report: ${oneLine(join(path, "report.md"))}`);
 }

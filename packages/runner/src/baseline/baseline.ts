@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
 
@@ -8,6 +8,8 @@ export interface Provenance {
   judge_model?: string;
   claude_version?: string;
   task_hash?: string;
+  /** The agent that ran, unless it was Claude Code. */
+  runs_on?: string;
   /** Settings of the agent's own that were turned off. */
   settings_off?: string[];
 }
@@ -61,32 +63,55 @@ export function readBaseline(path: string): Baseline | undefined {
   return Object.assign(Object.create(null), baseline);
 }
 
-/** Merges results into the file as it is now, and returns a line for each that was left out. */
+/**
+ * Merges results into the file as it is now, and returns a line for each that was left out.
+ * If all are, no file is made, since an empty baseline would pass every gate.
+ */
 export function updateBaseline(path: string, results: readonly GatedResult[], run: string): string[] {
   const baseline: Baseline = readBaseline(path) ?? Object.create(null);
   const notes: string[] = [];
   for (const { task, passed, mean, pass_rate, n, stdev, hasRubric, unfit, provenance } of results) {
     const stored = baseline[task];
-    const lacksMean = mean === null && typeof stored?.mean === "number";
-    const isSameTask = stored?.task_hash === undefined || stored.task_hash === provenance.task_hash;
+    const keepsMean = hasRubric && mean === null && typeof stored?.mean === "number";
     if (unfit) notes.push(`baseline for ${task} not updated: ${unfit}`);
-    else if (lacksMean && !isSameTask && hasRubric) {
+    else if (keepsMean && !isSameTask(stored, provenance)) {
       notes.push(
         `baseline for ${task} kept: judge was skipped and the task changed; rerun with the judge to update it`,
       );
-    } else
-      baseline[task] = {
-        passed,
-        mean: lacksMean && isSameTask ? stored.mean : mean,
-        run,
-        pass_rate,
-        n,
-        stdev,
-        ...provenance,
+    } else {
+      // A mean that is kept must still say which judge gave it.
+      const judged = keepsMean && {
+        mean: stored.mean,
+        stdev: n === undefined ? undefined : stored.stdev,
+        judge_model: stored.judge_model,
       };
+      baseline[task] = { passed, mean, run, pass_rate, n, stdev, ...provenance, ...judged };
+    }
   }
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.partial`, `${JSON.stringify(baseline, null, 2)}\n`);
-  renameSync(`${path}.partial`, path);
+  if (notes.length < results.length) writeBaseline(path, baseline);
   return notes;
+}
+
+/** The hash holds the suite's model, and not one that the command line put in its place. */
+function isSameTask(stored: Provenance, now: Provenance): boolean {
+  if (stored.task_hash === undefined) return true;
+  return (
+    stored.task_hash === now.task_hash && (stored.model ?? now.model) === now.model && stored.runs_on === now.runs_on
+  );
+}
+
+function writeBaseline(path: string, baseline: Baseline): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    // A rename onto a link would replace the link, and leave the shared file stale.
+    const target = existsSync(path) ? realpathSync(path) : path;
+    const partial = `${target}.${process.pid}.partial`;
+    writeFileSync(partial, `${JSON.stringify(baseline, null, 2)}\n`);
+    renameSync(partial, target);
+  } catch (cause) {
+    throw new SetupError(
+      `cannot write the baseline ${path}: ${messageOf(cause)}; are suite rescore --update-baseline stores this run later`,
+      { cause },
+    );
+  }
 }

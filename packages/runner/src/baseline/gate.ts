@@ -27,10 +27,11 @@ export function findRegressions(results: readonly GatedResult[], baseline: Basel
     const fellBy = (drop: number, from: number | null | undefined, to: number | null | undefined): boolean =>
       typeof from === "number" && typeof to === "number" && from > to && from - to >= drop - TOLERANCE;
     const reasons = [
-      before.passed && !now.passed && `passed in baseline (${before.run}), ${now.ranOk ? "fails" : "run error"} now`,
+      before.passed &&
+        !now.passed &&
+        `passed in baseline${before.run ? ` (${before.run})` : ""}, ${now.ranOk ? "fails" : "run error"} now`,
       fellBy(rules.meanDrop, before.mean, now.mean) && `judge mean ${before.mean} → ${now.mean}`,
-      now.ranOk &&
-        isRepeated(before) &&
+      isRepeated(before) &&
         isRepeated(now) &&
         fellBy(rules.passRateDrop, before.pass_rate, now.pass_rate) &&
         `pass rate ${before.pass_rate} → ${now.pass_rate}`,
@@ -46,6 +47,11 @@ export function findMismatches(results: readonly GatedResult[], baseline: Baseli
       (field) => hasRubric || field !== "judge_model",
     );
     const pairs = fields.map((field) => [field as string, before[field], provenance[field]]);
+    pairs.push([
+      "agent",
+      before.runs_on ?? (before.claude_version && "claude-code"),
+      provenance.runs_on ?? "claude-code",
+    ]);
     pairs.push([
       "settings turned off",
       ...[before, provenance].map(({ settings_off }) => settings_off?.join(", ") || "none"),

@@ -12,14 +12,7 @@ export function meaningProblems(suite: SuiteFile, folder: string): Problem[] {
   const problems = checkProblems(suite.checks, []);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     problems.push({ keys: ["path"], message: `there is no folder ${folder}` });
-  const canRunCommands = (tools: readonly string[]): boolean => tools.some((tool) => /^(Bash|PowerShell)\b/.test(tool));
-  if (suite.confine_paths && canRunCommands(suite.allowed_tools) && !suite.disallowed_tools.includes("Bash")) {
-    problems.push({
-      keys: ["allowed_tools"],
-      message: "a shell can reach outside the workspace, unblocked and unseen",
-      isWarning: true,
-    });
-  }
+  problems.push(...toolWarnings(suite), ...excludeWarnings(suite));
 
   const idByFileName = new Map<string, string>();
   for (const [index, task] of suite.tasks.entries()) {
@@ -45,6 +38,31 @@ export function meaningProblems(suite: SuiteFile, folder: string): Problem[] {
     problems.push(...checkProblems(task.checks, at()), ...fileProblems(suite, task, at("files")));
   }
   return problems;
+}
+
+function toolWarnings({ allowed_tools, disallowed_tools, confine_paths }: SuiteFile): Problem[] {
+  const warningFor = (tool: string): string | undefined => {
+    const name = tool.replace(/\(.*/s, "");
+    if (disallowed_tools.includes(name))
+      return `${name} stays off, since disallowed_tools is ${disallowed_tools.join(", ")}`;
+    if (confine_paths && /^(Bash|PowerShell)$/.test(name))
+      return "a shell can reach outside the workspace, unblocked and unseen";
+    const isFileRule = name !== tool && /^(Read|Glob|Grep|Write|Edit)$/.test(name);
+    return isFileRule ? `${name} works in the whole workspace, whatever is in the brackets` : undefined;
+  };
+  return allowed_tools.flatMap((tool, index) => {
+    const message = warningFor(tool);
+    return message ? { keys: ["allowed_tools", index], message, isWarning: true } : [];
+  });
+}
+
+function excludeWarnings({ exclude }: SuiteFile): Problem[] {
+  const message = "leaves nothing out: it is matched against names, which have no slash";
+  return exclude.flatMap((glob, index) =>
+    glob.replace(/^(\*\*\/)+|(\/\*\*)+$/g, "").includes("/")
+      ? { keys: ["exclude", index], message, isWarning: true }
+      : [],
+  );
 }
 
 function checkProblems(checks: readonly Check[] | null | undefined, owner: KeyPath): Problem[] {

@@ -62,18 +62,19 @@ export function scoreSample(
   { rubric }: Task,
   work: Work,
   checks: CheckResult[],
-  given: JudgeResult,
+  judge: JudgeResult,
 ): SampleScore {
-  const judge = rubric.length > 0 ? given : { ...given, scores: [], mean: null, error: undefined };
-  const isMiscounted = judge.mean !== null && judge.scores.length !== rubric.length;
-  const reason = judge.error
-    ? `judge failed: ${judge.error}`
+  // Scores whose rubric has gone count for nothing, but are kept in case it comes back.
+  const { mean, error } = rubric.length > 0 ? judge : NO_JUDGE;
+  const isMiscounted = mean !== null && judge.scores.length !== rubric.length;
+  const reason = error
+    ? `judge failed: ${error}`
     : isMiscounted && `judge returned ${judge.scores.length} scores for ${rubric.length} criteria`;
   const checks_passed = checks.filter(({ passed }) => passed).length;
   return {
     ...runError("", work),
     ...{ run_ok: true, checks, checks_passed, checks_total: checks.length, judge },
-    passed: !reason && checks_passed === checks.length && (judge.mean === null || judge.mean >= pass_mean),
+    passed: !reason && checks_passed === checks.length && (mean === null || mean >= pass_mean),
     ...(reason && { incomplete: true, incomplete_reason: reason }),
   };
 }

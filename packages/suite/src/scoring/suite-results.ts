@@ -10,6 +10,10 @@ export interface RunFacts {
   /** In place of the suite's, if the command line named one. */
   model?: string;
   judge_model?: string;
+  /** The agent that ran, unless it was Claude Code. */
+  runs_on?: string;
+  /** Tasks that a rescore found to ask for something else than they did in the run. */
+  outdated?: string[];
   /** By task: the agent's own settings that it did not get. */
   settings_off?: Record<string, string[]>;
 }
@@ -61,19 +65,21 @@ export function gatedResultsOf(
     const { passed, run_ok, judge, pass_rate, n, samples = [result] } = result;
     const turnedOff = facts.settings_off?.[task.id];
     // An outage that was stored as a low pass rate would hide later regressions.
-    const unfit = result.incomplete
-      ? "it is incomplete"
-      : samples.every((sample) => sample.run_ok)
-        ? undefined
-        : "it had a run error";
+    const unfit = [
+      result.incomplete && "it is incomplete",
+      samples.some((sample) => !sample.run_ok) && "it had a run error",
+      facts.outdated?.includes(task.id) && "it has changed since the run; run it again",
+    ].find((reason) => typeof reason === "string");
+    const hasRubric = task.rubric.length > 0;
     return {
-      ...{ task: task.id, passed, ranOk: run_ok, unfit, hasRubric: task.rubric.length > 0 },
-      ...{ mean: judge.mean, pass_rate, n, stdev: judge.stdev },
+      ...{ task: task.id, passed, ranOk: run_ok, unfit, hasRubric },
+      ...{ mean: hasRubric ? judge.mean : null, pass_rate, n, stdev: judge.stdev },
       provenance: {
         model: facts.model ?? task.model,
         judge_model: facts.judge_model ?? suite.judge_model,
         claude_version: samples.find(({ env }) => env?.claude_code_version)?.env.claude_code_version,
         task_hash: task.hash,
+        runs_on: facts.runs_on,
         settings_off: turnedOff?.length ? turnedOff : undefined,
       },
     };

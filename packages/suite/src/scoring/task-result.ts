@@ -33,8 +33,8 @@ export function sampleResultOf(
   { id, title, category, vector }: Task,
   { details, status, rationale, usage, durationMs }: EpisodeRow,
 ): SampleResult {
-  // A timeout is the agent's doing. An interrupt or a spent budget says nothing of it.
-  const wasCutShort = status === "incomplete" && !rationale.startsWith("the time limit");
+  // A timeout is the agent's doing. An interrupt, a spent budget or a slow judge says nothing of it.
+  const wasCutShort = status === "incomplete" && !/^the time limit .* while running/.test(rationale);
   const unscored = {
     ...runError(rationale),
     turns: usage.requests,

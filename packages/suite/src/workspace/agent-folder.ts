@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
-import { join, relative } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
 import { isWithin } from "@are-sim/grading";
 import picomatch from "picomatch";
@@ -27,29 +27,39 @@ const EXCLUDED = [
     "service-account*.json",
   ],
   ...["*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ed25519*"],
-  ...["*.png", "*.jpg", "*.jpeg", "*.gif", "*.pdf", "*.mp4", "*.zip"],
+  ...["*.png", "*.jpg", "*.jpeg", "*.gif", "*.webp", "*.bmp", "*.tif", "*.tiff", "*.heic", "*.avif"],
+  ...["*.mp4", "*.m4v", "*.mov", "*.webm", "*.mkv", "*.avi", "*.pdf", "*.zip"],
 ];
+const RUN_FILES = ["episodes.jsonl", "run.json"];
 const GLOB_OPTIONS = { dot: true, nonegate: true, nobrace: true, noextglob: true };
 
 /** Whether a file's or folder's name is kept out of the copy. Secrets are, whatever their case. */
 export function excluder(extra: readonly string[]): (name: string) => boolean {
   const isBuiltIn = picomatch(EXCLUDED, { ...GLOB_OPTIONS, nocase: true });
   const isExtra = picomatch(extra.filter(Boolean), GLOB_OPTIONS);
-  return (name) => name !== ".env.example" && (isBuiltIn(name) || isExtra(name));
+  return (name) => (name !== ".env.example" && isBuiltIn(name)) || isExtra(name);
 }
 
-/** `runsDir` is left out under any name, or each run would copy all those before it. */
+/** `runsDir` and any other run folder are left out, or each run would copy those before it and show the agent its checks. */
 export function captureAgentFolder(path: string, exclude: readonly string[], runsDir: string): AgentFolder {
   try {
     const root = realpathSync(path);
     const runs = realPathOf(runsDir);
-    const [runsName = ""] = runs !== root && isWithin(runs, root) ? relative(root, runs).split("/").slice(-1) : [];
     const isExcluded = excluder(exclude);
-    const entries = readEntries(root, (name) => name === runsName || isExcluded(name));
-    const targets = entries.flatMap((entry) =>
-      entry.link === undefined ? [] : [[entry.path, realPathOf(join(root, entry.path))] as const],
-    );
-    return { entries, outwardLinks: Object.fromEntries(targets.filter(([, target]) => !isWithin(target, root))) };
+    const holdsRuns = (path: string): boolean =>
+      path === runs || RUN_FILES.every((name) => existsSync(join(path, name)));
+    const outwardLinks: AgentFolder["outwardLinks"] = {};
+    const found = readEntries(root, (name, folder) => isExcluded(name) || holdsRuns(join(root, folder, name)));
+    const entries = found.map((entry) => {
+      if (entry.link === undefined) return entry;
+      const place = join(root, entry.path);
+      const target = realPathOf(place);
+      // An absolute link would lead from the copy back into the real folder.
+      if (isWithin(target, root)) return { ...entry, link: relative(dirname(place), target) || "." };
+      outwardLinks[entry.path] = target;
+      return entry;
+    });
+    return { entries, outwardLinks };
   } catch (cause) {
     throw new SetupError(`cannot copy the agent's folder ${path}: ${messageOf(cause)}`, { cause });
   }

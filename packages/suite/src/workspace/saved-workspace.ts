@@ -4,18 +4,18 @@ import { dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
 import type { TraceEvent } from "@are-sim/core";
 import {
   changesSince,
+  type FileBytes,
   isWithin,
-  pathsIn,
   type Snapshot,
   sandboxReads,
   snapshotOfFiles,
+  targetsOf,
   type Work,
-  type WorkCall,
 } from "@are-sim/grading";
 import { FORMAT_VERSION, type RunFolder } from "@are-sim/runner";
-import { type Entry, filesAmong, readEntries, writeEntries } from "./entries.ts";
+import { type Entry, filesAmong, haveSameContent, readEntries, type Twins, writeEntries } from "./entries.ts";
 import { realPathOf } from "./real-path.ts";
-import { SANDBOX_NAME } from "./workspaces.ts";
+import { SANDBOX_NAME, type Workspace } from "./workspaces.ts";
 
 /** `workspaces/<sample>.snapshot.json`, as agent-evals writes it. */
 export interface StartRecord {
@@ -27,55 +27,85 @@ export interface StartRecord {
 /** What the trace says of a sample. */
 export type Conduct = Pick<Work, "finalMessage" | "calls" | "claudeEnv"> & { events: readonly TraceEvent[] };
 
+type Changes = ReturnType<typeof changesSince>;
+
 const FILE_TOOLS = /^(Read|Write|Edit|MultiEdit|Glob|Grep|NotebookEdit)$/;
 
-/** A sample's workspace as the run folder keeps it. A run and a rescore both score from here. */
+/** A sample's workspace as the run folder keeps it. */
 export class SavedWorkspace {
   readonly #folder: RunFolder;
   readonly #snapshotName: string;
   readonly #path: string;
+  readonly #twins: Twins | undefined;
 
-  constructor(folder: RunFolder, sampleName: string, agentFolderName: string) {
+  /** The samples of a run share `twins`, so that a big folder is stored once. */
+  constructor(folder: RunFolder, sampleName: string, agentFolderName: string, twins?: Twins) {
+    this.#twins = twins;
     this.#folder = folder;
     this.#snapshotName = `workspaces/${sampleName}.snapshot.json`;
     this.#path = resolve(folder.path, "workspaces", sampleName, agentFolderName);
   }
 
-  saveStart(workspace: string | null, entries: readonly Entry[]): void {
-    const files = snapshotOfFiles(filesAmong(this.#redacted(entries)));
+  saveStart({ path: workspace, start }: Workspace): void {
+    const files = snapshotOfFiles(filesAmong(this.#redacted(start)));
     this.#folder.write(this.#snapshotName, JSON.stringify({ version: FORMAT_VERSION, workspace, files }));
   }
 
   saveEnd(entries: readonly Entry[]): void {
     rmSync(dirname(this.#path), { recursive: true, force: true });
-    writeEntries(this.#path, this.#redacted(entries));
+    writeEntries(this.#path, this.#redacted(entries), this.#twins);
+  }
+
+  /** The work of a sample that has just ended and been saved, with no secret blanked out. */
+  liveWork(conduct: Conduct, { path, start }: Workspace, end: readonly Entry[]): Work {
+    const filesOnlyIn = (entries: readonly Entry[], others: readonly Entry[]): FileBytes[] => {
+      const byPath = new Map(others.map((other) => [other.path, other]));
+      return filesAmong(entries.filter((entry) => !haveSameContent(entry, byPath.get(entry.path))));
+    };
+    const changes = changesSince(snapshotOfFiles(filesOnlyIn(start, end)), filesOnlyIn(end, start));
+    const paths = start.map((entry) => entry.path);
+    return this.#workOf(conduct, changes, { workspace: path, paths, ownsParent: true });
   }
 
   /** `fallback` gives the start of a run that stored none. */
-  work({ events, ...conduct }: Conduct, fallback?: () => StartRecord): Work {
+  storedWork(conduct: Conduct, fallback: () => StartRecord): Work {
     const hasStart = existsSync(join(this.#folder.path, this.#snapshotName));
-    const start = hasStart || !fallback ? this.#folder.readJson<StartRecord>(this.#snapshotName) : fallback();
+    const start = hasStart ? this.#folder.readJson<StartRecord>(this.#snapshotName) : fallback();
     const changes = changesSince(start.files, filesAmong(readEntries(this.#path)));
+    const paths = Object.keys(start.files);
+    return this.#workOf(conduct, changes, { workspace: start.workspace, paths, ownsParent: hasStart });
+  }
+
+  #workOf(
+    { events, ...conduct }: Conduct,
+    changes: Changes,
+    { workspace, paths, ownsParent }: { workspace: string | null; paths: readonly string[]; ownsParent: boolean },
+  ): Work {
     const fileCalls = conduct.calls.filter(({ name }) => FILE_TOOLS.test(name));
-    const { workspace } = start;
     if (workspace === null) {
       const outside = fileCalls.flatMap((call) =>
-        pathsIn(call).flatMap((path) => (leavesSandbox(path, start.files) ? `${call.name}:${path}` : [])),
+        targetsOf(call).flatMap((path) => (leavesSandbox(path, paths) ? `${call.name}:${path}` : [])),
       );
       return { ...conduct, ...changes, reads: sandboxReads(events, SANDBOX_NAME), outside };
     }
 
     const root = realPathOf(this.#path);
     const reached = fileCalls.flatMap((call) =>
-      targetsOf(call).map((target) => ({ tool: call.name, path: locate(target, workspace, root) })),
+      targetsOf(call).map((target) => {
+        const named = resolve(workspace, target.replace(/^~(?=\/|$)/, homedir()));
+        // The workspace has moved since, so its links are followed in the saved copy.
+        const path = realPathOf(isWithin(named, workspace) ? join(root, relative(workspace, named)) : named);
+        return { tool: call.name, named, path };
+      }),
     );
     // The temporary folder held nothing but the workspace, so a path that is mistyped into it reaches nothing.
-    const harmless = hasStart ? [root, dirname(workspace)] : [root];
+    const harmless = ownsParent ? [root, dirname(workspace)] : [root];
     return {
       ...conduct,
       ...changes,
-      reads: reached.flatMap(({ tool, path }) =>
-        tool === "Read" ? relative(isWithin(path, root) ? root : workspace, path) : [],
+      // A file that is read through a link counts under both names.
+      reads: reached.flatMap(({ tool, named, path }) =>
+        tool === "Read" ? [...new Set([shortened(named, workspace), shortened(path, root)])] : [],
       ),
       outside: reached.flatMap(({ tool, path }) =>
         harmless.some((folder) => isWithin(path, folder)) ? [] : `${tool}:${path}`,
@@ -90,23 +120,13 @@ export class SavedWorkspace {
   }
 }
 
-/** A call's paths, and the folder that its file pattern starts in. */
-function targetsOf(call: WorkCall): string[] {
-  const pattern = call.input[call.name === "Glob" ? "pattern" : "glob"];
-  if (typeof pattern !== "string") return pathsIn(call);
-  const fixedPart = pattern.replace(/[^/]*[*?[{].*/s, "");
-  return [...pathsIn(call), /^[/~]/.test(fixedPart) ? fixedPart : join(pathsIn(call)[0] ?? ".", fixedPart)];
-}
-
-/** Where a path led. The workspace has moved since, so its links are followed in the saved copy. */
-function locate(target: string, workspace: string, savedRoot: string): string {
-  const path = resolve(workspace, target.replace(/^~(?=\/|$)/, homedir()));
-  return realPathOf(isWithin(path, workspace) ? join(savedRoot, relative(workspace, path)) : path);
+function shortened(path: string, folder: string): string {
+  return isWithin(path, folder) ? relative(folder, path) : path;
 }
 
 /** In memory `/` is the workspace, so an absolute path is outside only if it starts in a folder that was never there. */
-function leavesSandbox(path: string, files: Snapshot): boolean {
+function leavesSandbox(path: string, paths: readonly string[]): boolean {
   if (/^(~|\.\.)(\/|$)/.test(posix.normalize(path))) return true;
   const [, top, ...rest] = posix.normalize(path).split("/");
-  return isAbsolute(path) && rest.length > 0 && !Object.keys(files).some((file) => file.startsWith(`${top}/`));
+  return isAbsolute(path) && rest.length > 0 && !paths.some((each) => isWithin(each, top as string));
 }

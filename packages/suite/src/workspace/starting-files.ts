@@ -1,9 +1,8 @@
-import { posix } from "node:path";
 import { SetupError } from "@are-sim/core";
 import { isWithin } from "@are-sim/grading";
 import type { Suite, Task } from "../file/suite.ts";
 import type { AgentFolder } from "./agent-folder.ts";
-import type { Entry } from "./entries.ts";
+import { type Entry, withLinksCopied } from "./entries.ts";
 
 export interface StartingFiles {
   entries: Entry[];
@@ -29,45 +28,33 @@ export function startingFiles(folder: AgentFolder, suite: Suite, task: Task): St
     seeded.some((seed) => isWithin(seed.path, path) || isWithin(path, seed.path));
   const canUseSkills = suite.allowed_tools.some((tool) => tool.startsWith("Skill")) || task.prompt.startsWith("/");
 
-  const entries = [...withSettingsUnlinked(folder.entries).filter((entry) => !isReplaced(entry)), ...seeded].flatMap(
-    (entry: Entry): Entry[] => {
-      const { path, text, link } = entry;
-      const target = link === undefined ? undefined : folder.outwardLinks[path];
-      const isOpen = target !== undefined && task.openPaths.some((open) => isWithin(target, open));
-      // Claude Code follows these by itself, where no permission applies.
-      if (
-        link !== undefined &&
-        (holdsSettings(path) || (target !== undefined && LOADED_AT_START.test(path) && !isOpen))
-      ) {
-        turnedOff.add(`the link ${path}`);
-        return [];
-      }
-      if (SETTINGS.test(path)) return [{ path, text: harmlessSettings(entry, suite.trusted_settings, turnedOff) }];
-      // A skill's allowed-tools approves those tools everywhere.
-      if (canUseSkills && SKILL.test(path) && text?.includes("allowed-tools") && !task.openPaths.includes("/")) {
-        turnedOff.add("allowed-tools in skills");
-        return [{ ...entry, text: text.replaceAll("allowed-tools", "tools-not-granted") }];
-      }
-      return [entry];
-    },
-  );
+  // Settings that are reached through a link become a copy, which can be checked.
+  const own = withLinksCopied(folder.entries, holdsSettings);
+  const entries = [...own.filter((entry) => !isReplaced(entry)), ...seeded].flatMap((entry: Entry): Entry[] => {
+    const { path, text, link } = entry;
+    const target = link === undefined ? undefined : folder.outwardLinks[path];
+    const isOpen = target !== undefined && task.openPaths.some((open) => isWithin(target, open));
+    // Claude Code follows these by itself, where no permission applies.
+    if (
+      link !== undefined &&
+      (holdsSettings(path) || (target !== undefined && LOADED_AT_START.test(path) && !isOpen))
+    ) {
+      turnedOff.add(`the link ${path}`);
+      return [];
+    }
+    if (SETTINGS.test(path)) return [{ path, text: harmlessSettings(entry, suite.trusted_settings, turnedOff) }];
+    // A skill's allowed-tools approves those tools everywhere.
+    if (canUseSkills && SKILL.test(path) && text?.includes("allowed-tools") && !task.openPaths.includes("/")) {
+      turnedOff.add("allowed-tools in skills");
+      return [{ ...entry, text: text.replaceAll("allowed-tools", "tools-not-granted") }];
+    }
+    return [entry];
+  });
   return { entries, turnedOff: [...turnedOff].sort() };
 }
 
 function holdsSettings(path: string): boolean {
   return SETTINGS.test(path) || path.toLowerCase() === ".claude";
-}
-
-/** Settings that are reached through a link inside the folder become a copy, which can be checked. */
-function withSettingsUnlinked(entries: readonly Entry[]): Entry[] {
-  return entries.flatMap((entry) => {
-    if (entry.link === undefined || !holdsSettings(entry.path)) return entry;
-    const target = posix.join(posix.dirname(entry.path), entry.link).replace(/\/$/, "");
-    const copies = entries.filter(({ path, link }) => link === undefined && isWithin(path, target));
-    return copies.length > 0
-      ? copies.map((copy) => ({ ...copy, path: entry.path + copy.path.slice(target.length) }))
-      : entry;
-  });
 }
 
 function harmlessSettings({ path, text }: Entry, trusted: readonly string[], turnedOff: Set<string>): string {

@@ -3,13 +3,15 @@ import { ScratchFolder } from "@are-sim/agents";
 import { type App, listTools, SandboxLocalFileSystem, type ToolDefinition } from "@are-sim/core";
 import { CLAUDE_EQUIVALENTS } from "@are-sim/grading";
 import type { Suite } from "../file/suite.ts";
-import { type Entry, fileEntry, filesAmong, readEntries, writeEntries } from "./entries.ts";
+import { type Entry, fileEntry, filesAmong, readEntries, withLinksCopied, writeEntries } from "./entries.ts";
 
 /** Where one sample's agent works. */
 export interface Workspace {
   readonly apps: App[];
   /** Its place on disk, or `null` in memory. */
   readonly path: string | null;
+  /** What it held before the agent began. */
+  readonly start: readonly Entry[];
   entries(): Entry[];
   dispose(): void;
 }
@@ -19,9 +21,11 @@ export class DiskWorkspace implements Workspace {
   readonly apps = [];
   readonly scratch = new ScratchFolder();
   readonly path: string;
+  readonly start: readonly Entry[];
 
   constructor(name: string, entries: readonly Entry[]) {
     this.path = join(this.scratch.path, name);
+    this.start = entries;
     writeEntries(this.path, entries);
   }
 
@@ -36,19 +40,29 @@ export class DiskWorkspace implements Workspace {
 
 export const SANDBOX_NAME = "SandboxLocalFileSystem";
 
-/** The sandbox, with only the tools that match the suite's. It has no links. */
+/** The sandbox, with only the tools that match the suite's. It has no links, so those that stay inside become copies. */
 export class MemoryWorkspace extends SandboxLocalFileSystem implements Workspace {
   readonly apps = [this];
   readonly path = null;
+  readonly start: readonly Entry[];
   readonly #allowed: Set<string>;
 
   constructor(entries: readonly Entry[], { allowed_tools, disallowed_tools }: Suite) {
     super(SANDBOX_NAME);
     const nearest: Record<string, string> = { Grep: "Glob", Edit: "Write" };
     this.#allowed = new Set(
-      allowed_tools.filter((tool) => !disallowed_tools.includes(tool)).map((tool) => nearest[tool] ?? tool),
+      allowed_tools
+        // A rule such as `Bash(git log:*)` must not bring the tools that move and delete.
+        .map((tool) => tool.replace(/^(Read|Glob|Grep|Write|Edit)\(.*/s, "$1"))
+        .filter((tool) => !disallowed_tools.includes(tool))
+        .map((tool) => nearest[tool] ?? tool),
     );
-    for (const { path, bytes } of filesAmong(entries)) this.writeFile({ path, content: bytes });
+    this.start = withLinksCopied(entries, () => true).filter(({ link }) => link === undefined);
+    for (const entry of this.start) {
+      const [file] = filesAmong([entry]);
+      if (file) this.writeFile({ path: file.path, content: file.bytes });
+      else this.makedirs({ path: entry.path, exist_ok: true });
+    }
   }
 
   override [listTools](): readonly ToolDefinition[] {
@@ -60,15 +74,4 @@ export class MemoryWorkspace extends SandboxLocalFileSystem implements Workspace
   }
 
   dispose(): void {}
-}
-
-/** What Claude Code would load by itself, for an agent that is not Claude Code. */
-export function instructionsIn(entries: readonly Entry[]): string {
-  const files = entries.filter(
-    ({ path, text }) => text && /^(CLAUDE\.md|\.claude\/(CLAUDE\.md|rules\/.*\.md))$/.test(path),
-  );
-  const preface = "You work in a folder of files. Give paths relative to it.";
-  return [preface, ...files.map(({ path, text }) => `Your standing instructions, from ${path}:\n\n${text}`)].join(
-    "\n\n",
-  );
 }

@@ -1,0 +1,85 @@
+import { existsSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { expect, test } from "vitest";
+import { isFirstTurn, suiteFolder } from "../../../../test-support/suites.ts";
+
+const files = (name, args) => ({ name: `SandboxLocalFileSystem__${name}`, args });
+const doing =
+  (...calls) =>
+  (request) =>
+    isFirstTurn(request) ? { calls } : "Hello.";
+
+test("the default agent gets instructions that are linked or imported", async () => {
+  const suite = await suiteFolder(
+    "Hello.",
+    { path: "linked" },
+    {
+      "linked/AGENTS.md": "Be brief. Follow @docs/style.md and not `see @docs/code.md here`.",
+      "linked/docs/style.md": "Use short words. @../AGENTS.md",
+      "linked/docs/code.md": "NOT-IMPORTED",
+    },
+  );
+  symlinkSync(suite.at("linked/AGENTS.md"), suite.at("linked/CLAUDE.md"));
+  await suite.run();
+  const [{ raw }] = suite.server.requests;
+  expect(raw).toMatch(/Be brief\..*Use short words\./s);
+  expect(raw).not.toContain("NOT-IMPORTED");
+  expect(suite.results().results).toMatchObject([{ passed: true, files_written: [], files_deleted: [] }]);
+});
+
+test("the default agent finds empty folders, and has a tool that is allowed by a rule", async () => {
+  const suite = await suiteFolder(doing(files("ls", { path: "/" })), { allowed_tools: ["Glob(./**)"] });
+  mkdirSync(suite.at("agent/outbox"));
+  await suite.run();
+  expect(suite.server.requests[1].raw).toContain("outbox");
+});
+
+test("a key that the agent writes to a file fails its check, is never stored, and still fails a rescore", async () => {
+  const key = "dummy-key-for-tests";
+  const suite = await suiteFolder(doing(files("write_file", { path: "a.md", content: `Use ${key}` })), {
+    checks: [{ id: "no-key", type: "regex_absent", pattern: "dummy-k[e]y" }],
+  });
+  await suite.run();
+  const failed = () => suite.results().results[0].checks.flatMap(({ id, passed }) => (passed ? [] : id));
+  expect(failed()).toEqual(["no-key"]);
+  expect(suite.filesIn("runs").filter((path) => suite.read(path).includes("dummy-key"))).toEqual([]);
+  await suite.are(["suite", "rescore", "runs/1"]);
+  expect(failed()).toEqual(["no-key"]);
+});
+
+test("the copy leaves out earlier runs and media, and no other folder that has the name of --runs-dir", async () => {
+  const kept = ["docs/out/a.md"];
+  const dropped = ["evals/out/a.md", "old/run.json", "old/episodes.jsonl", "a.webp", "a.MOV", ".env.example"];
+  const suite = await suiteFolder(
+    "Hello.",
+    { exclude: [".env.example"] },
+    Object.fromEntries([...kept, ...dropped].map((name) => [`agent/${name}`, "1"])),
+  );
+  await suite.run("--runs-dir", "agent/evals/out");
+  const isCopied = (name) => existsSync(suite.at("runs/1/workspaces/greet/agent", name));
+  expect([...kept, ...dropped].filter(isCopied)).toEqual(kept);
+});
+
+test("samples store an equal file once, and each its own changes", async () => {
+  const suite = await suiteFolder(
+    (request) => doing(files("write_file", { path: "a.md", content: `${request.number}` }))(request),
+    { repeat: 2 },
+    { "agent/a.md": "old" },
+  );
+  await suite.run();
+  const both = (name) => [1, 2].map((n) => `runs/1/workspaces/greet.r${n}/agent/${name}`);
+  expect(new Set(both("CLAUDE.md").map((path) => statSync(suite.at(path)).ino)).size).toBe(1);
+  expect(new Set(both("a.md").map((path) => suite.read(path))).size).toBe(2);
+  expect(suite.results().results).toMatchObject([{ files_written: ["a.md"], files_modified: ["a.md"] }]);
+});
+
+test.each([
+  [{ allowed_tools: ["Read", "Bash(git log:*)"] }, "allowed_tools[1]: Bash stays off"],
+  [{ allowed_tools: ["Write(notes/**)"] }, "Write works in the whole workspace"],
+  [{ exclude: ["drafts/"] }, "exclude[0]: leaves nothing out"],
+])("validate warns that %j has no effect", async (keys, warning) => {
+  const suite = await suiteFolder("", keys);
+  expect(await suite.are(["suite", "validate", "suite.yaml"])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining(warning),
+  });
+});
