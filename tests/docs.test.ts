@@ -62,8 +62,13 @@ test("each command in the docs has only real flags, and those that need nothing 
       .match(/'[^']*'|\S+/g)
       .map((word) => word.replace(/^'|'$/g, ""));
     const run = (given) => (bin === "are" ? project.are : project.areRun)(given, { CLAUDE_AGENTS_DIR: EXAMPLE_FLEET });
-    if (/ -[ma] | mcp |suite (run|doctor)|runs\/|\.json|folders|failOn/.test(command)) {
-      const { stdout } = await run([...(bin === "are" ? args.slice(0, args[0] === "suite" ? 2 : 1) : []), "--help"]);
+    if (
+      / -[ma] | mcp |suite (run|doctor)|queue (watch|doctor|run(?! --dry))|runs\/|\.json|folders|failOn/.test(command)
+    ) {
+      const { stdout } = await run([
+        ...(bin === "are" ? args.slice(0, /suite|queue/.test(args[0]) ? 2 : 1) : []),
+        "--help",
+      ]);
       for (const flag of args.filter((word) => word.startsWith("-")))
         expect(stdout, command).toMatch(new RegExp(` ${flag}[ ,]`));
     } else expect(await run(args), command).toMatchObject({ code: 0 });

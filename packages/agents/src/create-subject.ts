@@ -3,7 +3,7 @@ import { type Agent, type EpisodeOptions, SetupError } from "@are-sim/core";
 import { claudeCodeAgent } from "./claude-code/index.ts";
 import { findClaude } from "./claude-code/installation.ts";
 import { readManifest } from "./claude-code/manifest.ts";
-import { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
+import { defaultAgent, reactAgent, toolLoop } from "./default-agent/default-agent.ts";
 import { createModel, type ModelOptions } from "./models/create-model.ts";
 
 /** What is under test, as `-a` and `-m` name it. */
@@ -26,7 +26,10 @@ export const MODEL_LOOPS: ReadonlyMap<string, Agent> = new Map([
 ]);
 
 /** Checks that the agent can run, without spending anything. */
-export async function createSubject({ agent, model }: SubjectSpec, options: ModelOptions): Promise<Subject> {
+export async function createSubject(
+  { agent, model }: SubjectSpec,
+  options: ModelOptions & { instructions?: string },
+): Promise<Subject> {
   const [, kind, argument] = /^([^:]*)(?::(.+))?$/s.exec(agent) ?? [];
   if (agent === "oracle") return {};
   const loop = MODEL_LOOPS.get(agent);
@@ -35,7 +38,11 @@ export async function createSubject({ agent, model }: SubjectSpec, options: Mode
     if (agent === "default" && /^claude-code\b/.test(model))
       throw new SetupError(`${model} has no tool calling as a model; use -a claude-code`);
     const created = createModel(model, options);
-    return { agent: loop, model: created, identity: addressOf(created.hasCustomAddress) };
+    return {
+      agent: options.instructions ? toolLoop(agent as "default" | "react", options.instructions) : loop,
+      model: created,
+      identity: addressOf(created.hasCustomAddress),
+    };
   }
   if (kind === "claude-code") {
     const manifest =

@@ -1,4 +1,4 @@
-export { type Diagnosis, diagnoseClaude } from "./claude-code/diagnose.ts";
+export { type Diagnosis, diagnoseClaude, requireLogin } from "./claude-code/diagnose.ts";
 export { claudeInFolder } from "./claude-code/folder-agent.ts";
 export { type ClaudeCodeOptions, claudeCodeAgent } from "./claude-code/index.ts";
 export type { Billing } from "./claude-code/installation.ts";

@@ -104,7 +104,8 @@ export async function resumeRun(
 /** For a run of ordinary scenarios. */
 export function restoreScenarios(load: ScenarioLoader, env: Env): Restore {
   return async (plan, folder) => {
-    if (plan.frontEnd) throw new SetupError(`go on with this run by: ${plan.frontEnd.command} --resume ${folder.path}`);
+    if (plan.frontEnd)
+      throw new SetupError(`${folder.path} was made by ${plan.frontEnd.command}, which alone can go on with it`);
     const cases = await restoreCases(plan.cases, load, folder);
     const changed = cases.find(({ testCase }, index) => testCase.fingerprint !== plan.cases[index]?.fingerprint);
     if (changed) {

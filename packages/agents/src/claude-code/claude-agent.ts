@@ -1,5 +1,5 @@
 import type { Agent, AgentHandle } from "@are-sim/core";
-import { isRead, notificationsText, REPLY_BEFORE_READING, SYSTEM_PROMPT } from "../agent-text.ts";
+import { isRead, notificationsText, REPLY_BEFORE_READING, systemPromptWith } from "../agent-text.ts";
 import { Mailbox } from "../mailbox.ts";
 import { listenHttp } from "../mcp/http-listener.ts";
 import { createWorldServer, type IncomingCall, serveCall, textResult } from "../mcp/world-server.ts";
@@ -14,6 +14,7 @@ export interface ClaudeAgentSpec {
   model?: string;
   /** In place of Claude Code's own. */
   systemPrompt?: string;
+  instructions?: string;
 }
 
 type Inbox = Mailbox<ClaudeEvent | IncomingCall>;
@@ -34,7 +35,7 @@ export function claudeAgent(spec: ClaudeAgentSpec): Agent {
     try {
       session = await ClaudeSession.start({
         ...spec,
-        appendedPrompt: SYSTEM_PROMPT,
+        appendedPrompt: systemPromptWith(spec.instructions),
         mcpConfig: listener.clientConfig,
         maxTurns: steps,
         maxCostUsd: requireFunds(costUsd),

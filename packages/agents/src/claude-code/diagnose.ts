@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { messageOf } from "@are-sim/core";
+import { messageOf, SetupError } from "@are-sim/core";
 import type { Env } from "../env.ts";
-import { type Billing, findClaude } from "./installation.ts";
+import { type Billing, type ClaudeInstallation, findClaude } from "./installation.ts";
 import { flagsInUse } from "./launch.ts";
 
 export interface Diagnosis {
@@ -15,23 +15,16 @@ const UNLISTED_FLAG = "--max-turns";
 
 /** Checks that Claude Code could run here. It spends nothing. */
 export function diagnoseClaude(billing: Billing, env: Env): Diagnosis[] {
-  let installation: ReturnType<typeof findClaude>;
+  let installation: ClaudeInstallation;
   try {
     installation = findClaude({ billing, env });
   } catch (error) {
     return [{ level: "fail", text: messageOf(error) }];
   }
-  const ask = (flag: string): string =>
-    spawnSync(installation.program, [flag], {
-      env: installation.env,
-      encoding: "utf8",
-      timeout: TIME_LIMIT_MS,
-      stdio: ["ignore", "pipe", "ignore"],
-    }).stdout?.trim() ?? "";
-  const version = ask("--version");
+  const version = ask(installation, "--version");
   if (!version) return [{ level: "fail", text: `${installation.program} --version printed nothing` }];
 
-  const listed = new Set(ask("--help").match(/--[\w-]+/g));
+  const listed = new Set(ask(installation, "--help").match(/--[\w-]+/g));
   const missing = flagsInUse(installation).filter((flag) => !listed.has(flag));
   const hasKey = Boolean(env.ANTHROPIC_API_KEY);
   return [
@@ -47,9 +40,29 @@ export function diagnoseClaude(billing: Billing, env: Env): Diagnosis[] {
           level: "ok",
           text: `billing: subscription${hasKey ? "; ANTHROPIC_API_KEY is set, and is hidden from Claude Code" : ""}`,
         },
-    {
-      level: "warn",
-      text: "the login cannot be checked without spending; if a run says that it is missing, start claude once",
-    },
+    isLoggedOut(installation)
+      ? { level: "warn", text: loginAdvice(billing) }
+      : { level: "ok", text: "a login is set up; only a request can show that it still works" },
   ];
+}
+
+/** It spends nothing, so it cannot tell that a login has been revoked. */
+export function requireLogin(installation: ClaudeInstallation): void {
+  if (isLoggedOut(installation)) throw new SetupError(loginAdvice(installation.billing));
+}
+
+function isLoggedOut(installation: ClaudeInstallation): boolean {
+  return /"loggedIn":\s*false/.test(ask(installation, "auth", "status"));
+}
+
+function loginAdvice(billing: Billing): string {
+  return billing === "api"
+    ? "Claude Code has no key; set ANTHROPIC_API_KEY"
+    : "Claude Code is not logged in; start claude once, set CLAUDE_CODE_OAUTH_TOKEN, or pass --billing api";
+}
+
+function ask({ program, env }: ClaudeInstallation, ...args: string[]): string {
+  // From no project's folder, whose settings could run a command.
+  const options = { env, cwd: "/", encoding: "utf8", timeout: TIME_LIMIT_MS, input: "" } as const;
+  return spawnSync(program, args, options).stdout?.trim() ?? "";
 }

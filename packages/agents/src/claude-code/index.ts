@@ -7,6 +7,8 @@ export interface ClaudeCodeOptions extends ClaudeOptions {
   model?: string;
   /** The path of a subagent manifest, whose prompt and model are used. */
   manifest?: string;
+  /** Added to the system prompt. */
+  instructions?: string;
 }
 
 /**
@@ -21,6 +23,11 @@ export function claudeCodeAgent(options: ClaudeCodeOptions = {}): Agent {
   const model = (options.model ?? manifest?.model)?.replace(/^(anthropic|claude-code)\//, "");
   return async (handle) => {
     const { claudeAgent } = await import("./claude-agent.ts");
-    await claudeAgent({ installation, model, systemPrompt: manifest?.systemPrompt })(handle);
+    await claudeAgent({
+      installation,
+      model,
+      systemPrompt: manifest?.systemPrompt,
+      instructions: options.instructions,
+    })(handle);
   };
 }

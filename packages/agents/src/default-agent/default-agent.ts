@@ -7,14 +7,14 @@ import {
   type ToolCall,
   type ToolResult,
 } from "@are-sim/core";
-import { isRead, notificationsText, outcomeText, REPLY_BEFORE_READING, SYSTEM_PROMPT } from "../agent-text.ts";
+import { isRead, notificationsText, outcomeText, REPLY_BEFORE_READING, systemPromptWith } from "../agent-text.ts";
 import { generateWhole, unfinishedMessage } from "./continuation.ts";
 import { nativeProtocol, type Protocol } from "./protocol.ts";
 import { reactProtocol } from "./react-protocol.ts";
 
 /** A tool loop on the episode's model. `instructions` are added to its system prompt. */
 export function toolLoop(kind: "default" | "react", instructions?: string): Agent {
-  const system = instructions ? `${SYSTEM_PROMPT}\n\n${instructions}` : SYSTEM_PROMPT;
+  const system = systemPromptWith(instructions);
   return (handle) => converse(handle, (kind === "react" ? reactProtocol : nativeProtocol)(system, handle.tools));
 }
 

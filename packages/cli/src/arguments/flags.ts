@@ -47,16 +47,20 @@ export interface Flags {
   runsDir?: string;
   baselinesDir?: string;
   suite?: string;
+  dryRun?: boolean;
+  settle?: number;
 }
 
-function flag(spelling: string, description: string, parse?: (text: string, earlier: never) => unknown): Option {
+export type SharedFlag = Exclude<keyof Flags, "dryRun" | "settle">;
+
+export function flag(spelling: string, description: string, parse?: (text: string, earlier: never) => unknown): Option {
   const option = new Option(spelling, description);
   return parse ? option.argParser(parse as (text: string, earlier: unknown) => unknown) : option;
 }
 
 const overHttp = { http: true };
 
-export const FLAGS: Record<keyof Flags, Option> = {
+export const FLAGS: Record<SharedFlag, Option> = {
   scenarioId: flag(
     "-s, --scenario-id <id>",
     "a scenario: built in, in ./scenarios or in an installed package",

@@ -1,15 +1,8 @@
 import { Command } from "commander";
 import { VERSION } from "../version.ts";
-import { FLAGS, type Flags } from "./flags.ts";
-
-interface CommandSpec {
-  description: string;
-  argument?: string;
-  flags: (keyof Flags)[];
-  examples: string[];
-  /** Loads its code only now, so that no command pays for another's start-up. */
-  run(flags: Flags, args: string[]): Promise<void>;
-}
+import type { CommandSpec } from "./command-spec.ts";
+import { FLAGS } from "./flags.ts";
+import { QUEUE_COMMANDS } from "./queue-commands.ts";
 
 const SCENARIO = ["scenarioId", "scenarioFile", "kwargs", "seed"] as const;
 const CONNECTION = ["provider", "endpoint"] as const;
@@ -109,7 +102,7 @@ const suite = (): Promise<typeof import("../commands/suite.ts")> => import("../c
 const SUITE_COMMANDS: Record<string, CommandSpec> = {
   run: {
     description:
-      "Run a suite's tasks on its agent. It uses Claude Code, unless -m or -a names another. Only --gate makes it exit 1.",
+      "Run a suite's tasks on its agent. It uses Claude Code, unless -m provider/model or -a names another agent. Only --gate makes it exit 1.",
     argument: "[suite]",
     flags: [
       "task",
@@ -163,18 +156,23 @@ export function createProgram(name: "are" | "are-run"): Command {
     .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll("\n", " ")}\n`) });
   if (name === "are-run") return define(program, RUN);
   for (const [command, spec] of Object.entries(COMMANDS)) define(program.command(command), spec);
-  const suites = program.command("suite").description("Regression suites for Claude Code agents.");
-  suites.addHelpText("after", `\nExamples:\n  ${SUITE_COMMANDS.run?.examples.join("\n  ")}`);
-  for (const [command, spec] of Object.entries(SUITE_COMMANDS)) define(suites.command(command), spec);
+  for (const [group, description, commands] of [
+    ["suite", "Regression suites for Claude Code agents.", SUITE_COMMANDS],
+    ["queue", "Run task notes from a folder. NOTES_DIR and QUEUE_DIR say where.", QUEUE_COMMANDS],
+  ] as const) {
+    const parent = program.command(group).description(description);
+    parent.addHelpText("after", `\nExamples:\n  ${commands.run?.examples.join("\n  ")}`);
+    for (const [command, spec] of Object.entries(commands)) define(parent.command(command), spec);
+  }
   return program.description("Tells you, by code, whether an AI agent did its job.");
 }
 
 function define(command: Command, { description, argument, flags, examples, run }: CommandSpec): Command {
   if (argument) command.argument(argument);
-  for (const name of flags) command.addOption(FLAGS[name]);
+  for (const flag of flags) command.addOption(typeof flag === "string" ? FLAGS[flag] : flag);
   return command
     .description(description)
-    .summary(description.replace(/[.:] .*/s, "."))
+    .summary(description.replace(/[.:]\s.*/s, "."))
     .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`)
     .action(() => run(command.opts(), command.args));
 }

@@ -15,6 +15,7 @@ import {
 } from "@are-sim/suite";
 import type { Flags } from "../arguments/flags.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
+import { showDiagnoses } from "../terminal/diagnoses.ts";
 import { shellWord, writeExports } from "../terminal/outcome.ts";
 import {
   formatTable,
@@ -118,10 +119,7 @@ export function validate(files: readonly string[]): void {
 }
 
 export function doctor({ billing = "subscription" }: Flags): void {
-  const findings = diagnoseClaude(billing, process.env);
-  const styles = { ok: "green", warn: "yellow", fail: "red" } as const;
-  for (const { level, text } of findings) print(`${paint(styles[level], level.padEnd(5))}${oneLine(text)}`);
-  process.exitCode = findings.some(({ level }) => level === "fail") ? 1 : 0;
+  showDiagnoses(diagnoseClaude(billing, process.env));
 }
 
 function conclude({ path, suite, results, baselinePath }: Omit<SuiteOutcome, "entries">, flags: Flags): void {

@@ -13,10 +13,7 @@ export function isLocal(url: string): boolean {
   return !NOT_LOCAL.test(url);
 }
 
-/**
- * The address if a link may point at it, or else its longest known beginning.
- * No rule on the looks of an address is sound, since a short, plain host or path can spell out a secret too.
- */
+/** The address if a link may point at it, or else its longest known beginning. */
 export function permittedPart(url: string, isKnownUrl: IsKnownUrl): string | undefined {
   if (isLocal(url) || PLAIN_MAIL.test(url)) return url;
   const isKnown = (each: string): boolean =>

@@ -18,7 +18,7 @@ export function takeLock(path: string): () => void {
   }
 }
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   // In a container, a new process often gets the id of the one that was killed.
   if (!(pid > 0) || pid === process.pid) return false;
   try {

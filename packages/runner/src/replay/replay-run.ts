@@ -49,7 +49,7 @@ export async function replayRun(
   const stored = source.readPlan();
   if (stored.frontEnd)
     throw new SetupError(
-      `${path} is a suite's run, which is not replayed; are suite rescore applies today's checks to it`,
+      `${path} was made by ${stored.frontEnd.command}, whose runs are not replayed; for a suite, use are suite rescore`,
     );
   if (fork && episode === undefined && episodeCount(stored) > 1)
     throw new SetupError(`${path} has several episodes; pick one to fork with --episode`);

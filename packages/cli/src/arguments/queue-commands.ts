@@ -1,0 +1,55 @@
+import { Option } from "commander";
+import type { CommandSpec } from "./command-spec.ts";
+import { flag } from "./flags.ts";
+import { collect, positiveNumber, wholeNumber } from "./parsers.ts";
+
+export const TASK_DEFAULTS = { model: "sonnet", maxCost: 2, timeout: 1200, max_concurrent_scenarios: 1, settle: 5 };
+
+const AGENT = [
+  flag("-a, --agent <name>", "claude-code, default or react (default: claude-code, unless -m has a provider)", collect),
+  flag("-m, --model <name>", `for notes that name none (default: ${TASK_DEFAULTS.model})`, collect),
+  "provider",
+  "endpoint",
+  "billing",
+] as const;
+const LIMITS = [
+  flag("--max-cost <usd>", `what a task may spend (default: ${TASK_DEFAULTS.maxCost})`, positiveNumber),
+  flag("--timeout <seconds>", `how long an attempt may take (default: ${TASK_DEFAULTS.timeout})`, positiveNumber),
+  flag(
+    "--max_concurrent_scenarios <n>",
+    `tasks at once (default: ${TASK_DEFAULTS.max_concurrent_scenarios})`,
+    wholeNumber(1),
+  ),
+  flag("--settle <seconds>", `how long a note must lie unchanged (default: ${TASK_DEFAULTS.settle})`, wholeNumber(0)),
+  "maxSteps",
+  "maxUnpricedTokens",
+] as const;
+
+const queue = (): Promise<typeof import("../commands/queue.ts")> => import("../commands/queue.ts");
+
+export const QUEUE_COMMANDS: Record<string, CommandSpec> = {
+  run: {
+    description:
+      "Run the notes that are waiting, then exit.\nExit codes: 0 all done, 1 a task failed, 2 wrong usage or set-up, 3 stopped early.",
+    flags: [
+      flag("--task <note>", "only this note: a name in the queue, or a path; it repeats", collect),
+      new Option("--dry-run", "show what would run, and spend nothing"),
+      ...AGENT,
+      ...LIMITS,
+    ],
+    examples: ["are queue run", "are queue run --task compare-routers.md --dry-run"],
+    run: async (flags) => (await queue()).run(flags),
+  },
+  watch: {
+    description: "Run notes as they arrive, until stopped.",
+    flags: [...AGENT, ...LIMITS],
+    examples: ["are queue watch"],
+    run: async (flags) => (await queue()).watch(flags),
+  },
+  doctor: {
+    description: "Say what is ready for the queue, and what is missing.",
+    flags: [...AGENT],
+    examples: ["are queue doctor"],
+    run: async (flags) => (await queue()).doctor(flags),
+  },
+};

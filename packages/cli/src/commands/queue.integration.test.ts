@@ -1,0 +1,92 @@
+import { beforeAll, expect, test, vi } from "vitest";
+import { installClaude, isolatedClaudeEnv } from "../../../../test-support/claude-install.ts";
+import { descendantsOf, survivorsAmong } from "../../../../test-support/processes.ts";
+import { hang, isFirstTurn, QUEUE, queueFolder } from "../../../../test-support/queues.ts";
+
+let claude;
+beforeAll(() => {
+  claude = installClaude();
+});
+
+const call = (name, args) => ({ name: `mcp__world__${name}`, args });
+
+function withClaude(folder, args, more = {}) {
+  const login = { CLAUDE_BIN: claude, CLAUDE_CODE_OAUTH_TOKEN: "dummy-oauth-token" };
+  return folder.are(["queue", ...args], {
+    ...folder.env,
+    ...isolatedClaudeEnv(folder.path, folder.server.url),
+    ...login,
+    ...more,
+  });
+}
+
+test("with only a notes folder and Claude Code, a dropped note becomes a done-note", async () => {
+  const calls = [call("Notes__search", { query: "router" }), call("Sandbox__run_python", { code: "print(6 * 7)" })];
+  const folder = await queueFolder(
+    (request) => (isFirstTurn(request) ? { calls } : "It is in the attic."),
+    {},
+    { "notes/home.md": "The router is in the attic." },
+  );
+  const watcher = withClaude(folder, ["watch"]);
+  folder.write(`${QUEUE}/where.md`, "Where is the router?");
+  await vi.waitUntil(() => folder.done().length > 0, 50_000);
+  const note = folder.doneNote("where.md");
+  expect(note).toMatchObject({ status: "done", model: "sonnet", billing: "subscription", turns: 3 });
+  expect([note.cost_usd > 0, note.body]).toEqual([true, expect.stringMatching(/It is in the attic\.\n$/)]);
+
+  const [first, second] = folder.server.requests;
+  expect(first.headers.authorization).toBe("Bearer dummy-oauth-token");
+  expect(
+    first.body.tools
+      .map(({ name }) => name.replace("mcp__world__", ""))
+      .filter((name) => !name.startsWith("AgentUserInterface"))
+      .sort(),
+  ).toEqual([
+    ...["Fleet__probe", "GitHub__gh_create_issue", "Notes__read", "Notes__search"],
+    ...["Sandbox__run_python", "Sandbox__workspace_exec", "Web__ask", "Web__search"],
+  ]);
+  expect(first.raw).toContain("This is a research task.");
+  expect(second.raw).toMatch(/The router is in the attic.*stdout\W+42/s);
+  watcher.child.kill("SIGTERM");
+  expect((await watcher).code).toBe(0);
+});
+
+test("the login is checked before any note is touched", async () => {
+  const folder = await queueFolder("Done.", { "a.md": "Go." });
+  const loggedOut = { CLAUDE_CODE_OAUTH_TOKEN: "" };
+  expect(await withClaude(folder, ["run"], loggedOut)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("not logged in"),
+  });
+  expect([folder.filesIn(QUEUE), folder.server.requests]).toEqual([[`${QUEUE}/a.md`], []]);
+  expect([(await withClaude(folder, ["doctor"], loggedOut)).code, (await withClaude(folder, ["doctor"])).code]).toEqual(
+    [1, 0],
+  );
+});
+
+test("a login that is refused leaves the note waiting", async () => {
+  const folder = await queueFolder(() => ({ status: 401 }), { "a.md": "Go." });
+  expect((await withClaude(folder, ["run"])).code).toBe(3);
+  expect([folder.waiting(), folder.done()]).toEqual([["a.md"], []]);
+});
+
+test("Claude Code stops at the task's budget", async () => {
+  const folder = await queueFolder(() => ({ calls: [call("Fleet__probe")], usage: { input: 100_000 } }), {
+    "a.md": "Go.",
+  });
+  await withClaude(folder, ["run", "--max-cost", "0.5"]);
+  const { ending, cost_usd } = folder.doneNote("a.md");
+  expect([ending, cost_usd >= 0.5 && cost_usd < 1]).toEqual(["max_budget", true]);
+});
+
+test("kill -9 leaves no Claude Code behind, and the task is done next time", async () => {
+  const folder = await queueFolder(hang, { "a.md": "Go." });
+  const running = withClaude(folder, ["run"]);
+  await vi.waitUntil(() => folder.server.requests.length > 0, 30_000);
+  const started = descendantsOf(running.child.pid);
+  running.child.kill("SIGKILL");
+  await vi.waitUntil(() => survivorsAmong(started).length === 0, 10_000);
+  folder.state.script = "Done.";
+  await withClaude(folder, ["run"]);
+  expect(folder.doneNote("a.md")).toMatchObject({ status: "done", attempts: 2 });
+});

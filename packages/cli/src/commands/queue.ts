@@ -1,0 +1,76 @@
+import { createRedactor } from "@are-sim/agents";
+import { SetupError } from "@are-sim/core";
+import { diagnoseQueue, placesOf, previewQueue, Queue, summaryOf, withSecrets } from "@are-sim/queue";
+import { countOf, formatCost, type RunSettings } from "@are-sim/runner";
+import type { Flags } from "../arguments/flags.ts";
+import { TASK_DEFAULTS } from "../arguments/queue-commands.ts";
+import { settingsOf } from "../arguments/settings.ts";
+import { showDiagnoses } from "../terminal/diagnoses.ts";
+import { interruptSignal } from "../terminal/interrupt.ts";
+import { hideSecrets, oneLine, paint, print, printError, printProgress, printWarning } from "../terminal/output.ts";
+
+export async function run(flags: Flags): Promise<void> {
+  if (flags.dryRun) return preview(flags);
+  const statuses: string[] = [];
+  const queue = await open(flags, (status) => statuses.push(status));
+  const hold = await queue.drain(flags.task);
+  if (hold) printError(`stopped early, and what is not done stays in the queue: ${hold}`);
+  else if (statuses.length === 0) print(`No note is waiting in ${oneLine(queue.places.queue)}`);
+  process.exitCode ??= hold ? 3 : statuses.includes("failed") ? 1 : 0;
+}
+
+export async function watch(flags: Flags): Promise<void> {
+  const queue = await open(flags);
+  await queue.watch(() => printProgress(`Watching ${oneLine(queue.places.queue)}`));
+}
+
+export async function doctor(flags: Flags): Promise<void> {
+  hideSecrets(createRedactor(process.env));
+  showDiagnoses(await diagnoseQueue(taskSettingsOf(flags), process.env));
+}
+
+function preview(flags: Flags): void {
+  const settings = taskSettingsOf(flags);
+  const { maxCostUsd, timeoutSeconds } = settings.limits;
+  hideSecrets(createRedactor(process.env));
+  const previews = previewQueue(settings, process.env, flags.task);
+  for (const each of previews) {
+    print(paint("bold", oneLine(each.name)));
+    if (each.problem !== undefined) print(`  ${oneLine(each.problem)}`);
+    else {
+      const limits = `at most ${formatCost(maxCostUsd)} and ${timeoutSeconds} s`;
+      print(oneLine(`  ${each.type}, on ${each.model}, ${limits}, skills: ${each.skills.join(", ") || "none"}`));
+      print(`  ${oneLine(each.prompt, 200)}`);
+    }
+  }
+  const where = flags.task === undefined ? ` in ${oneLine(placesOf(process.env).queue)}` : "";
+  print(`${countOf(previews.length, "note")}${where}. Nothing was run.`);
+}
+
+async function open(flags: Flags, onStatus = (_status: string): unknown => undefined): Promise<Queue> {
+  const env = await withSecrets(process.env);
+  hideSecrets(createRedactor(env));
+  return new Queue(
+    {
+      settings: taskSettingsOf(flags),
+      settleSeconds: flags.settle ?? TASK_DEFAULTS.settle,
+      onStart: (name, { type }, model) => printProgress(oneLine(`${name}: started (${type}, ${model})`)),
+      onFinish(name, { path, account, reason }) {
+        onStatus(account.status);
+        print(
+          `${oneLine(name)}: ${paint(account.status === "done" ? "green" : "red", summaryOf(account))}, in ${oneLine(path)}`,
+        );
+        if (reason) print(`  ${oneLine(reason, 400)}`);
+      },
+    },
+    { observer: { onWarning: printWarning }, signal: interruptSignal(), env },
+  );
+}
+
+function taskSettingsOf(given: Flags): RunSettings {
+  const { model = [TASK_DEFAULTS.model] } = given;
+  const agent = given.agent ?? [model[0]?.includes("/") ? "default" : "claude-code"];
+  const settings = settingsOf({ ...TASK_DEFAULTS, ...given, agent, model });
+  if (settings.subjects.length > 1) throw new SetupError("the queue takes one -a and one -m");
+  return settings;
+}

@@ -1,0 +1,72 @@
+import { hash } from "node:crypto";
+import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { messageOf, SetupError } from "@are-sim/core";
+import { parseNote, type Task } from "../task/note.ts";
+
+/** A note as it was at one moment. */
+export type Note = { fingerprint: string } & (
+  | { task: Task; problem?: undefined }
+  | { task?: undefined; problem: string }
+);
+
+const MAX_NOTE_BYTES = 2 ** 20;
+export const NOTE_SUFFIX = /\.(md|markdown)$/i;
+
+/** `undefined` if it is gone. */
+export function readNote(path: string): Note | undefined {
+  let fingerprint = "";
+  try {
+    const stats = lstatSync(path);
+    if (!stats.isFile()) throw new SetupError("it is a link, and only plain files are run");
+    if (stats.size > MAX_NOTE_BYTES) throw new SetupError(`it is over ${MAX_NOTE_BYTES / 2 ** 20} MB`);
+    const bytes = readFileSync(path);
+    fingerprint = hash("sha256", bytes);
+    return { fingerprint, task: parseNote(bytes) };
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ENOENT" ? undefined : { fingerprint, problem: messageOf(error) };
+  }
+}
+
+/** The notes in the queue's folder, and whether each has lain still for long enough to be whole. */
+export class Inbox {
+  readonly #path: string;
+  readonly #settleMs: number;
+  /** For a note whose time is in the future, as after a sync from a machine with a fast clock. */
+  readonly #seen = new Map<string, { stamp: string; since: number }>();
+
+  constructor(path: string, settleSeconds: number) {
+    this.#path = path;
+    this.#settleMs = settleSeconds * 1000;
+  }
+
+  /** Oldest first. */
+  names(): string[] {
+    const dated = readdirSync(this.#path)
+      .filter((name) => NOTE_SUFFIX.test(name) && !name.startsWith("."))
+      .sort()
+      .flatMap((name) => {
+        const stats = this.#stat(name);
+        return stats && !stats.isDirectory() ? { name, time: stats.mtimeMs } : [];
+      });
+    return dated.sort((a, b) => a.time - b.time).map(({ name }) => name);
+  }
+
+  isBeingWritten(name: string): boolean {
+    const stats = this.#stat(name);
+    const age = Date.now() - (stats?.mtimeMs ?? 0);
+    if (!stats || age >= this.#settleMs) {
+      this.#seen.delete(name);
+      return false;
+    }
+    const stamp = `${stats.size} ${stats.mtimeMs}`;
+    const seen = this.#seen.get(name);
+    const since = seen?.stamp === stamp ? seen.since : performance.now();
+    this.#seen.set(name, { stamp, since });
+    return performance.now() - since < this.#settleMs;
+  }
+
+  #stat(name: string): Stats | undefined {
+    return lstatSync(join(this.#path, name), { throwIfNoEntry: false });
+  }
+}

@@ -1,0 +1,42 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Places } from "../places.ts";
+import { type Claim, winsRename } from "./claim.ts";
+import { freeStem } from "./free-name.ts";
+
+const DRAFT = "done-note";
+const STEM = "stem";
+
+export const recordsOf = (claim: Claim): string => join(claim.path, "records");
+
+/** True if an earlier owner moved the records out, and died before the done-note followed. */
+export function isHalfPublished(claim: Claim): boolean {
+  return existsSync(join(claim.path, DRAFT)) && !existsSync(recordsOf(claim));
+}
+
+/**
+ * Moves a task's records into done/, and then its done-note, whose path it returns. A crash between any two steps
+ * loses nothing and doubles nothing. Moving the records is what wins a name.
+ */
+export function publish(claim: Claim, noteName: string, places: Places, render: (stem: string) => string): string {
+  mkdirSync(places.records, { recursive: true });
+  freeStem(noteName, (stem) => {
+    if (existsSync(join(places.done, `${stem}.md`))) return false;
+    writeFileSync(join(claim.path, STEM), stem, { flush: true });
+    writeFileSync(join(claim.path, DRAFT), render(stem), { flush: true });
+    return winsRename(recordsOf(claim), join(places.records, stem));
+  });
+  return finishPublishing(claim, places);
+}
+
+export function finishPublishing(claim: Claim, { done }: Places): string {
+  // After a crash, someone may have made a file of that name.
+  const stem = freeStem(
+    `${readFileSync(join(claim.path, STEM), "utf8")}.md`,
+    (each) => !existsSync(join(done, `${each}.md`)),
+  );
+  const path = join(done, `${stem}.md`);
+  renameSync(join(claim.path, DRAFT), path);
+  claim.remove();
+  return path;
+}

@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Env } from "@are-sim/agents";
+import type { RunSettings } from "@are-sim/runner";
+import { Inbox, readNote } from "./folder/inbox.ts";
+import { placesOf } from "./places.ts";
+import { findNote } from "./queue.ts";
+import type { TaskType } from "./task/note.ts";
+import { readSkills } from "./task/skills.ts";
+import { modelOf } from "./worker.ts";
+
+export type Preview = { name: string } & (
+  | { type: TaskType; model: string; skills: string[]; prompt: string; problem?: undefined }
+  | { problem: string }
+);
+
+/** What a run would do. It changes nothing and contacts nothing. */
+export function previewQueue(settings: RunSettings, env: Env, only?: readonly string[]): Preview[] {
+  const places = placesOf(env);
+  const waiting = existsSync(places.queue) ? new Inbox(places.queue, 0).names() : [];
+  const paths = only?.map((task) => findNote(task, places)) ?? waiting.map((name) => join(places.queue, name));
+  return paths.flatMap((path): Preview[] => {
+    const name = basename(path);
+    const note = readNote(path);
+    if (!note?.task) return note ? [{ name, problem: `it would fail: ${note.problem}` }] : [];
+    const { type, prompt } = note.task;
+    if (!prompt) return [{ name, problem: "it would wait: it is empty" }];
+    const skills = readSkills(places.plugins, type).map((skill) => skill.name);
+    return [{ name, type, model: modelOf(note.task, settings), skills, prompt }];
+  });
+}

@@ -1,0 +1,54 @@
+import type { Billing } from "@are-sim/agents";
+import type { TraceRecord } from "@are-sim/core";
+import { type Attempt, usageOf } from "../task/attempts.ts";
+import type { Ending } from "../task/ending.ts";
+import type { TaskType } from "../task/note.ts";
+
+export interface Conclusion {
+  ending: Ending;
+  /** Why it failed. */
+  reason: string;
+  /** The attempt whose words are the deliverable. */
+  attempt?: Attempt;
+}
+
+/** A done-note's frontmatter. The figures cover all attempts. */
+export interface Account {
+  status: "done" | "failed";
+  ending: Ending;
+  type: TaskType | null;
+  model: string | null;
+  cost_usd: number | null;
+  billing: Billing;
+  turns: number;
+  duration_s: number;
+  attempts: number;
+  finished: string;
+}
+
+export function accountOf(
+  { ending }: Conclusion,
+  attempts: readonly Attempt[],
+  type: TaskType | undefined,
+  billing: Billing,
+): Account {
+  const total = (of: (attempt: Attempt) => number): number => attempts.reduce((sum, attempt) => sum + of(attempt), 0);
+  const { costUsd } = usageOf(attempts);
+  return {
+    status: ending === "completed" ? "done" : "failed",
+    ending,
+    type: type ?? null,
+    model: attempts.findLast(({ model }) => model)?.model ?? null,
+    cost_usd: costUsd === null ? null : Number(costUsd.toFixed(6)),
+    billing,
+    turns: total(({ trace, usage }) => claudesTurnsIn(trace) || usage.requests),
+    duration_s: Number((total(({ row }) => row?.durationMs ?? 0) / 1000).toFixed(1)),
+    attempts: attempts.length,
+    finished: new Date().toISOString(),
+  };
+}
+
+function claudesTurnsIn(trace: readonly TraceRecord[]): number | undefined {
+  const note = trace.findLast((record) => record.kind === "note" && record.name === "claude_code_outcome");
+  return note?.kind === "note" ? (note.data as { turns: number }).turns : undefined;
+}

@@ -1,0 +1,56 @@
+import type { TraceRecord } from "@are-sim/core";
+import { countOf, FORMAT_VERSION, formatCost, inline } from "@are-sim/runner";
+import { stringify } from "yaml";
+import { cleanMarkdown } from "../cleaning/index.ts";
+import { type Attempt, TRACE_PATH } from "../task/attempts.ts";
+import { knownAddresses } from "../task/known-addresses.ts";
+import type { Account, Conclusion } from "./account.ts";
+
+export const TASK_FILE = "task.md";
+export const TRANSCRIPT_FILE = "transcript.md";
+
+export function summaryOf({ status, ending, cost_usd, turns }: Account): string {
+  return `${status === "done" ? status : `${status} (${ending})`}, ${countOf(turns, "turn")}, cost ${formatCost(cost_usd)}`;
+}
+
+/** Returns a function of the records' folder name, which is known only once it has been won. */
+export function doneNoteOf(
+  account: Account,
+  { ending, reason, attempt }: Conclusion,
+  attempts: readonly Attempt[],
+): (stem: string) => string {
+  const trace = attempt?.trace ?? [];
+  const { text, removed } = cleanMarkdown(deliverableIn(trace), { isKnownUrl: knownAddresses(trace) });
+  // A provider's error may quote the model or a page.
+  const why = cleanMarkdown(`**Failed:** ${inline(reason)}`, { isKnownUrl: () => false }).text;
+  const last = attempts.findLast((each) => each.trace.length > 0);
+  const files = {
+    Task: ending !== "cancelled" && TASK_FILE,
+    Transcript: last && TRANSCRIPT_FILE,
+    Evidence: last && `${last.name}/${TRACE_PATH}`,
+  };
+  return (stem) => {
+    const folder = encodeURIComponent(stem).replace(/[()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
+    const links = Object.entries(files).flatMap(([label, file]) =>
+      file ? `[${label}](records/${folder}/${file})` : [],
+    );
+    const blocks = [
+      `---\n${stringify({ version: FORMAT_VERSION, ...account })}---`,
+      ending !== "completed" && why,
+      removed.length > 0 && `Changed for safety: ${removed.join("; ")}.`,
+      links.join(" · "),
+      // Last, since an open fence in it would change the meaning of all that follows.
+      text,
+    ];
+    return blocks.filter(Boolean).join("\n\n") + (text.endsWith("\n") ? "" : "\n");
+  };
+}
+
+function deliverableIn(trace: readonly TraceRecord[]): string {
+  const messages = trace.flatMap((record) =>
+    record.kind === "event" && record.tool === "send_message_to_user" && record.error === undefined
+      ? String(record.args.content)
+      : [],
+  );
+  return messages.join("\n\n");
+}

@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import { parseNote } from "./note.ts";
+
+const parse = (text) => parseNote(Buffer.from(text));
+
+test.each([
+  "---\ntype: ops\nmodel: opus\n---\nGo.\n",
+  "\ufeff---\r\ntype: ops\r\nmodel: opus\r\n---\r\n\r\nGo.",
+  "\n---  \nType : OPS  # not code\nmodel:\u00a0'Opus'\n---\nGo.",
+  '---\ntitle: Re: not YAML\ntags:\n  - a\nextra:\n  type: code\ntype: "ops"\nmodel: opus\n...\nGo.',
+])("%j is an ops task for opus", (text) => {
+  expect(parse(text)).toEqual({ type: "ops", model: "opus", prompt: "Go." });
+});
+
+test.each([
+  ["Go.", "Go."],
+  ["---\n---\nGo.", "Go."],
+  ["---\ntype:\nmodel:\n---\nGo.", "Go."],
+  ["Go.\n---\ntype: ops\n---\n", "Go.\n---\ntype: ops\n---"],
+  ["---\nFirst do this.\n---\nThen that.", "---\nFirst do this.\n---\nThen that."],
+])("%j is research on the default model", (text, prompt) => {
+  expect(parse(text)).toEqual({ type: "research", model: undefined, prompt });
+});
+
+test.each([
+  ["---\ntype: ops\nGo.", "never closed"],
+  ["---\ntype: ops\ntype: code\n---\nGo.", "type twice"],
+  ["---\ntype: chores\n---\nGo.", "one of research, ops, code"],
+  ["---\nmodel: --verbose\n---\nGo.", "must be a name"],
+])("%j is refused", (text, message) => {
+  expect(() => parse(text)).toThrow(message);
+});

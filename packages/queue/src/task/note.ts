@@ -1,0 +1,48 @@
+import { SetupError } from "@are-sim/core";
+
+export const TASK_TYPES = ["research", "ops", "code"] as const;
+export type TaskType = (typeof TASK_TYPES)[number];
+
+export interface Task {
+  type: TaskType;
+  model: string | undefined;
+  prompt: string;
+}
+
+const FRONTMATTER = /^\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$/ms;
+/** By line, since people's frontmatter is often not valid YAML, and other keys are not ours to judge. */
+const SETTING = /^["']?(type|model)["']?[^\S\n]*:[^\S\n]*(.*?)(?:[^\S\n]+#.*)?[^\S\n]*$/gim;
+const MODEL_NAME = /^\w[\w.:/@[\]-]*$/;
+
+/** Throws a SetupError that says what is wrong with the note. */
+export function parseNote(bytes: Uint8Array): Task {
+  const text = decode(bytes).replace(/\r\n?/g, "\n");
+  const found = FRONTMATTER.exec(text);
+  const [frontmatter, lines = ""] = found?.index === 0 ? found : [""];
+  if (!frontmatter && /^\s*---[ \t]*\n\s*(type|model)\s*:/i.test(text))
+    throw new SetupError("its frontmatter is never closed by a line of ---");
+
+  const settings = new Map<string, string>();
+  for (const [, name = "", written = ""] of lines.matchAll(SETTING)) {
+    const [key, value] = [name.toLowerCase(), written.replace(/^(["'])(.*)\1$/, "$2")];
+    if ((settings.get(key) || value) !== value) throw new SetupError(`its frontmatter gives ${key} twice`);
+    settings.set(key, value);
+  }
+  const type = settings.get("type")?.toLowerCase() || "research";
+  const model = settings.get("model")?.replace(/^(haiku|sonnet|opus)$/i, (alias) => alias.toLowerCase()) || undefined;
+  if (!TASK_TYPES.includes(type as TaskType))
+    throw new SetupError(`its type is "${type}", and must be one of ${TASK_TYPES.join(", ")}`);
+  if (model !== undefined && !MODEL_NAME.test(model))
+    throw new SetupError(`its model is "${model}", and must be a name such as haiku, sonnet or opus`);
+  // A note may open with a rule, and what lies between two rules is then part of the task.
+  const isFrontmatter = /^[^\s:]+[^\S\n]*:/m.test(lines) || !lines.trim();
+  return { type: type as TaskType, model, prompt: text.slice(isFrontmatter ? frontmatter.length : 0).trim() };
+}
+
+function decode(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new SetupError("it is not UTF-8 text; save it as UTF-8");
+  }
+}

@@ -1,0 +1,44 @@
+import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { parse } from "yaml";
+import { serve, workspace } from "./cli.ts";
+
+export const QUEUE = "notes/inbox/task-queue";
+export const isFirstTurn = ({ body }) => !body.messages.some(({ role }) => role === "assistant");
+export const hang = () => new Promise(() => {});
+
+/** A notes folder and a scripted model that `state.script` can change. Nothing points at a service of the machine's. */
+export async function queueFolder(script, notes = {}, files = {}) {
+  const folder = workspace({ "notes/welcome.md": "Hello.\n", ...files });
+  const state = { script };
+  const server = await serve((request) => (typeof state.script === "string" ? state.script : state.script(request)));
+  const env = {
+    ANTHROPIC_API_KEY: "dummy-key-for-tests",
+    ANTHROPIC_BASE_URL: server.url,
+    SEARXNG_URL: `${server.url}/search`,
+    ARE_SANDBOX: "bubblewrap",
+  };
+  /** As if it had been written long ago. */
+  const drop = (name, text) => {
+    folder.write(`${QUEUE}/${name}`, text);
+    utimesSync(folder.at(QUEUE, name), 1000, 1000);
+  };
+  for (const [name, text] of Object.entries(notes)) drop(name, text);
+  const notesIn = (path) =>
+    existsSync(folder.at(path))
+      ? readdirSync(folder.at(path))
+          .filter((name) => name.endsWith(".md"))
+          .sort()
+      : [];
+  return {
+    ...folder,
+    ...{ state, server, env, drop },
+    queue: (command, args = [], more = {}) =>
+      folder.are(["queue", command, "-m", "anthropic/claude-sonnet-4-5", ...args], { ...env, ...more }),
+    waiting: () => notesIn(QUEUE),
+    done: () => notesIn(`${QUEUE}/done`),
+    doneNote(name) {
+      const [, frontmatter, body] = folder.read(QUEUE, "done", name).match(/^---\n(.*?)\n---\n\n(.*)$/s);
+      return { ...parse(frontmatter), body };
+    },
+  };
+}
