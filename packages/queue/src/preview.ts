@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Env } from "@are-sim/agents";
 import type { RunSettings } from "@are-sim/runner";
+import { findNote } from "./folder/admit.ts";
 import { Inbox, readNote } from "./folder/inbox.ts";
 import { placesOf } from "./places.ts";
-import { findNote } from "./queue.ts";
 import type { TaskType } from "./task/note.ts";
 import { readSkills } from "./task/skills.ts";
-import { modelOf } from "./worker.ts";
+import { modelOf } from "./workplace.ts";
 
 export type Preview = { name: string } & (
   | { type: TaskType; model: string; skills: string[]; prompt: string; problem?: undefined }

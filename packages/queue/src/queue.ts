@@ -1,27 +1,17 @@
-import {
-  accessSync,
-  constants,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  realpathSync,
-  renameSync,
-  statSync,
-  utimesSync,
-} from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import { messageOf, SetupError } from "@are-sim/core";
+import { messageOf } from "@are-sim/core";
 import type { RunContext, RunSettings } from "@are-sim/runner";
+import { admit, findNote } from "./folder/admit.ts";
 import { Claim } from "./folder/claim.ts";
-import { freeStem } from "./folder/free-name.ts";
-import { Inbox, NOTE_SUFFIX, readNote } from "./folder/inbox.ts";
-import { THIS_PROCESS } from "./folder/owner.ts";
+import { Inbox, readNote } from "./folder/inbox.ts";
+import { prepareFolders } from "./folder/layout.ts";
 import { type Places, placesOf } from "./places.ts";
 import { requireAgent } from "./readiness.ts";
 import { summaryOf } from "./results/done-note.ts";
 import { Services } from "./services.ts";
-import { type Progress, type Workplace, workOn } from "./worker.ts";
+import { type Progress, workOn } from "./worker.ts";
+import type { Workplace } from "./workplace.ts";
 
 export interface QueueOptions {
   settings: RunSettings;
@@ -36,6 +26,7 @@ const POLL_MS = 250;
 /** This many errors in a row look like an outage, which must not fail every note that waits. */
 const MAX_ERRORS_IN_A_ROW = 3;
 const PAUSE_MINUTES = 10;
+const PAUSE_MS = PAUSE_MINUTES * 60_000;
 
 /** Works through the notes in the queue's folder. Any number of processes may share one. */
 export class Queue {
@@ -43,10 +34,14 @@ export class Queue {
   readonly #options: QueueOptions;
   readonly #workplace: Workplace;
   #errorsInARow = 0;
+  /** Why no note should be taken for now. */
+  #hold: string | undefined;
+  /** When each note that got stuck may be tried again. */
+  readonly #setAside = new Map<string, number>();
 
   constructor(options: QueueOptions, context: RunContext) {
     const places = placesOf(context.env);
-    requireFolders(places);
+    prepareFolders(places);
     const inbox = new Inbox(places.queue, options.settleSeconds);
     this.places = places;
     this.#options = options;
@@ -58,17 +53,21 @@ export class Queue {
     const { context, settings, inbox } = this.#workplace;
     if (!tasks && this.#waiting().length === 0) return undefined;
     requireAgent(settings, context.env);
-    const only = tasks?.map((task) => findNote(task, this.places)).map((path) => this.#admit(path));
+    const only = tasks?.map((task) => findNote(task, this.places)).map((path) => admit(path, this.places, inbox));
     const names = (): string[] => this.#waiting().filter((name) => only?.includes(name) ?? true);
-    while (!context.signal.aborted) {
-      const isSettling = names().some((name) => inbox.isBeingWritten(name));
-      const { taken, hold } = await this.#pass(names());
-      if (hold) return hold;
-      if (taken === 0 && !isSettling)
-        return only && names().length > 0 ? `another process is working on ${names().join(", ")}` : undefined;
-      if (taken === 0) await this.#pause(POLL_MS);
-    }
-    return "it was interrupted";
+    await this.#inLanes(async () => {
+      while (!context.signal.aborted && !this.#hold) {
+        const untried = names().filter((name) => !this.#setAside.has(name));
+        const isSettling = untried.some((name) => inbox.isBeingWritten(name));
+        if (await this.#pass(untried)) continue;
+        if (!isSettling) return;
+        await this.#pause(POLL_MS);
+      }
+    });
+    if (context.signal.aborted) return "it was interrupted";
+    if (this.#hold) return this.#hold;
+    if (this.#setAside.size > 0) return `${[...this.#setAside.keys()].join(", ")} could not be done now`;
+    return only && names().length > 0 ? `another process is working on ${names().join(", ")}` : undefined;
   }
 
   /** Works until the signal aborts. */
@@ -76,11 +75,36 @@ export class Queue {
     const { context, settings } = this.#workplace;
     requireAgent(settings, context.env);
     onReady();
-    while (!context.signal.aborted) {
-      const { taken, hold } = await this.#pass(this.#waiting());
-      if (hold) context.observer.onWarning(`pausing for ${PAUSE_MINUTES} minutes: ${hold}`);
-      if (hold || taken === 0) await this.#pause(hold ? PAUSE_MINUTES * 60_000 : POLL_MS);
-    }
+    let isMissing = false;
+    const names = (): string[] => {
+      try {
+        const waiting = this.#waiting();
+        isMissing = false;
+        return waiting;
+      } catch (error) {
+        if (!isMissing) context.observer.onWarning(`waiting for the queue's folder: ${messageOf(error)}`);
+        isMissing = true;
+        return [];
+      }
+    };
+    let resting: Promise<void> | undefined;
+    const rest = async (): Promise<void> => {
+      context.observer.onWarning(`pausing for ${PAUSE_MINUTES} minutes: ${this.#hold}`);
+      await this.#pause(PAUSE_MS);
+      [this.#hold, resting] = [undefined, undefined];
+    };
+    await this.#inLanes(async () => {
+      while (!context.signal.aborted) {
+        if (this.#hold) resting ??= rest();
+        if (resting) await resting;
+        else if (!(await this.#pass(names()))) await this.#pause(POLL_MS);
+      }
+    });
+  }
+
+  /** Lanes share the queue as processes do, so a long task keeps no other lane from a new note. */
+  async #inLanes(lane: () => Promise<void>): Promise<void> {
+    await Promise.all(Array.from({ length: this.#workplace.settings.limits.concurrency }, lane));
   }
 
   /** Work that was begun comes first. An empty note is one that has yet to be written. */
@@ -90,35 +114,45 @@ export class Queue {
     return [...new Set([...Claim.namesIn(queue), ...this.#workplace.inbox.names()])].filter((name) => !isEmpty(name));
   }
 
-  async #pass(names: string[]): Promise<{ taken: number; hold: string | undefined }> {
-    const { context, settings, inbox } = this.#workplace;
-    const remaining = names.values();
-    let taken = 0;
-    let hold: string | undefined;
-    const lane = async (): Promise<void> => {
-      for (const name of remaining) {
-        await setImmediate();
-        if (hold || context.signal.aborted) return;
-        const claim = inbox.isBeingWritten(name) ? undefined : await Claim.take(this.places.queue, name);
-        if (!claim) continue;
-        taken++;
-        const reason = await this.#report(name, await workOn(name, claim, this.#workplace));
-        hold ??= reason;
-      }
-    };
-    await Promise.all(Array.from({ length: Math.min(settings.limits.concurrency, names.length) }, lane));
-    return { taken, hold };
+  /** Returns whether it took any note. */
+  async #pass(names: string[]): Promise<boolean> {
+    let tookAny = false;
+    for (const name of names) {
+      await setImmediate();
+      if (this.#hold || this.#workplace.context.signal.aborted) break;
+      if ((this.#setAside.get(name) ?? 0) > Date.now()) continue;
+      const progress = await this.#tryNote(name).catch(
+        (error): Progress => ({ kind: "stuck", reason: messageOf(error) }),
+      );
+      if (progress) await this.#report(name, progress);
+      tookAny ||= progress !== undefined;
+    }
+    return tookAny;
   }
 
-  /** Returns a reason if no more notes should be taken for now. */
-  async #report(name: string, progress: Progress): Promise<string | undefined> {
-    if (progress.kind !== "finished") return progress.kind === "unavailable" ? progress.reason : undefined;
+  /** `undefined` if it is not to be had. */
+  async #tryNote(name: string): Promise<Progress | undefined> {
+    const claim = this.#workplace.inbox.isBeingWritten(name) ? undefined : await Claim.take(this.places.queue, name);
+    try {
+      return claim && (await workOn(name, claim, this.#workplace));
+    } catch (error) {
+      claim?.giveUp();
+      throw error;
+    }
+  }
+
+  async #report(name: string, progress: Progress): Promise<void> {
+    if (progress.kind === "unavailable") this.#hold ??= progress.reason;
+    if (progress.kind === "stuck") {
+      this.#setAside.set(name, Date.now() + PAUSE_MS);
+      this.#workplace.context.observer.onWarning(`${name} stays in the queue: ${progress.reason}`);
+    }
+    if (progress.kind !== "finished") return;
+    this.#errorsInARow = progress.account.ending === "error" ? this.#errorsInARow + 1 : 0;
+    if (this.#errorsInARow >= MAX_ERRORS_IN_A_ROW)
+      this.#hold ??= `${this.#errorsInARow} tasks in a row ended in an error`;
     this.#options.onFinish(name, progress);
     await this.#notify(`${name}: ${summaryOf(progress.account)}`);
-    this.#errorsInARow = progress.account.ending === "error" ? this.#errorsInARow + 1 : 0;
-    return this.#errorsInARow >= MAX_ERRORS_IN_A_ROW
-      ? `${this.#errorsInARow} tasks in a row ended in an error`
-      : undefined;
   }
 
   async #notify(text: string): Promise<void> {
@@ -128,40 +162,5 @@ export class Queue {
 
   #pause(milliseconds: number): Promise<void> {
     return sleep(milliseconds, undefined, { signal: this.#workplace.context.signal }).catch(() => {});
-  }
-
-  /** Returns the note's name in the queue. One from elsewhere is copied in, and the original stays. */
-  #admit(path: string): string {
-    const { queue } = this.places;
-    if (readNote(path)?.task?.prompt === "") throw new SetupError(`${path} holds no task`);
-    if (realpathSync(dirname(path)) === realpathSync(queue) && this.#workplace.inbox.names().includes(basename(path)))
-      return basename(path);
-    const draft = join(queue, `.${THIS_PROCESS}`);
-    copyFileSync(path, draft);
-    // The copy is whole, so it need not settle.
-    utimesSync(draft, 0, 0);
-    const name = `${freeStem(basename(path).replace(/^\.+/, ""), (stem) => !existsSync(join(queue, `${stem}.md`)))}.md`;
-    renameSync(draft, join(queue, name));
-    return name;
-  }
-}
-
-/** `given` is a name in the queue, or a path. */
-export function findNote(given: string, { queue }: Places): string {
-  const inQueue = given.includes("/") ? [] : [join(queue, NOTE_SUFFIX.test(given) ? given : `${given}.md`)];
-  const path = [...inQueue, given].find((each) => statSync(each, { throwIfNoEntry: false })?.isFile());
-  if (!path) throw new SetupError(`there is no note ${given}, here or in ${queue}`);
-  return path;
-}
-
-/** A missing notes folder is more likely a wrong working folder or an unmounted disk than a wish for a new one. */
-function requireFolders({ notes, queue }: Places): void {
-  if (!existsSync(notes) && !existsSync(queue))
-    throw new SetupError(`there is no notes folder ${notes}; make it, or set NOTES_DIR`);
-  try {
-    mkdirSync(queue, { recursive: true });
-    accessSync(queue, constants.W_OK);
-  } catch (cause) {
-    throw new SetupError(`cannot use the queue's folder ${queue}: ${messageOf(cause)}`, { cause });
   }
 }

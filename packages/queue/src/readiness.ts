@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import {
   createModel,
   type Diagnosis,
@@ -10,6 +9,7 @@ import {
 } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
 import { countOf, type RunSettings } from "@are-sim/runner";
+import { checkLayout } from "./folder/layout.ts";
 import { placesOf } from "./places.ts";
 import { readSecrets } from "./secrets.ts";
 import { Services } from "./services.ts";
@@ -46,14 +46,13 @@ export async function diagnoseQueue(settings: RunSettings, given: Env): Promise<
       return [...found, { level: "ok", text: `agent: ${subject?.agent}, with ${subject?.model}` }];
     },
     () => {
-      const { notes, queue, plugins } = placesOf(env);
+      checkLayout(placesOf(env));
+      return [{ level: "ok", text: `queue: ${placesOf(env).queue}` }];
+    },
+    () => {
+      const { plugins } = placesOf(env);
       const counts = TASK_TYPES.map((type) => `${readSkills(plugins, type).length} for ${type}`);
-      return [
-        existsSync(notes) || existsSync(queue)
-          ? { level: "ok", text: `queue: ${queue}` }
-          : { level: "fail", text: `there is no notes folder ${notes}; make it, or set NOTES_DIR` },
-        { level: "ok", text: `skills in ${plugins}: ${counts.join(", ")}` },
-      ];
+      return [{ level: "ok", text: `skills in ${plugins}: ${counts.join(", ")}` }];
     },
     () => new Services(placesOf(env), env).diagnose(),
   ];

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Env } from "@are-sim/agents";
 import { SetupError } from "@are-sim/core";
+import { parse } from "dotenv";
 
 const ARMOR_HEADER = "-----BEGIN AGE ENCRYPTED FILE-----";
 const BINARY_HEADER = "age-encryption.org/";
@@ -19,7 +20,7 @@ export async function readSecrets(env: Env): Promise<Record<string, string>> {
   const keys = await read("AGE_KEY_FILE", keyPath);
   if (!keys) throw new SetupError(`${secretsPath} needs a key, but AGE_KEY_FILE does not exist: ${keyPath}`);
 
-  const [{ Decrypter, armor }, { parse }] = await Promise.all([import("age-encryption"), import("dotenv")]);
+  const { Decrypter, armor } = await import("age-encryption");
   const decrypter = new Decrypter();
   const identities = textOf(keys)
     .split(/\r\n?|\n/)

@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { workspace } from "../../../../test-support/cli.ts";
 import { hang, isFirstTurn, QUEUE, queueFolder } from "../../../../test-support/queues.ts";
+import { qdrantStandIn } from "../../../queue/src/notes/test-support/qdrant-stand-in.ts";
 
 const doing =
   (calls, answer = "Done.") =>
@@ -253,4 +254,44 @@ test("doctor warns of what is optional, and fails for what is asked for and miss
   const { code, stdout } = await folder.queue("doctor", [], { ARE_SANDBOX: "podman", PATH: folder.path });
   expect([code, stdout]).toEqual([1, expect.stringMatching(/ok {3}queue: .*warn .*SEARXNG_URL.*fail .*podman/is)]);
   expect((await folder.queue("doctor", [], { NOTES_DIR: "none" })).stdout).toContain("fail there is no notes folder");
+});
+
+test("--task, given again after it stopped early, does not queue a second copy", async () => {
+  const folder = await queueFolder(() => ({ status: 401 }), {}, { "elsewhere/a.md": "Go." });
+  await folder.queue("run", ["--task", "elsewhere/a.md"]);
+  folder.state.script = "Done.";
+  await folder.queue("run", ["--task", "elsewhere/a.md"]);
+  expect([folder.waiting(), folder.done()]).toEqual([[], ["a.md"]]);
+});
+
+test("a transcript holds no query that Dataview would run", async () => {
+  const folder = await queueFolder("\n$= dv.view('x')", { "a.md": "Go." });
+  await folder.queue("run");
+  expect(folder.read(QUEUE, "done/records/a/transcript.md")).toMatch(/\(not run\)\s+\$= dv/);
+});
+
+test("a stray file among the records costs no result", async () => {
+  const folder = await queueFolder("Done.", { "a.md": "Go." }, { [`${QUEUE}/done/records/a`]: "" });
+  expect([(await folder.queue("run")).code, folder.done()]).toEqual([0, ["a-2.md"]]);
+});
+
+test.each([
+  [".", 2],
+  ["link/inbox", 2],
+  ["plugins", 2],
+  ["link/work", 2],
+  ["notes/.work", 0],
+  ["notes-work", 0],
+])("with the workspace %s, run exits %i", async (workspace, code) => {
+  const folder = await queueFolder("Done.", { "a.md": "Go." });
+  symlinkSync(folder.at("notes"), folder.at("link"));
+  const ran = await folder.queue("run", [], { AGENT_WORKSPACE_DIR: workspace });
+  expect([ran.code, ran.stderr.includes("set AGENT_WORKSPACE_DIR")]).toEqual([code, code === 2]);
+});
+
+test("the built command searches through Qdrant's client", async () => {
+  const qdrant = await qdrantStandIn();
+  const folder = await queueFolder(doing([{ name: "Notes__search", args: { query: "hello" } }]), { "a.md": "Go." });
+  await folder.queue("run", [], { QDRANT_URL: qdrant.url });
+  expect([qdrant.collections.size, folder.server.requests[1].raw]).toEqual([1, expect.stringContaining("welcome.md")]);
 });

@@ -166,3 +166,83 @@ test("200 notes, two watchers and random kills end with 200 done-notes", { timeo
   expect(attempts).toBeGreaterThan(200);
   expect(Math.max(attempts, folder.server.requests.length)).toBeLessThanOrEqual(200 + blows.length);
 });
+
+describe("a note that changes while it runs", () => {
+  const costly = { calls: [{ name: "Fleet__probe" }], usage: { input: 190_000, output: 0 } };
+
+  test("goes on if only other frontmatter changed", async () => {
+    const folder = await queueFolder(
+      ({ number }) => {
+        if (number === 1) folder.drop("a.md", "---\r\nupdated: today\r\n---\r\nGo.\r\n");
+        return "Done.";
+      },
+      { "a.md": "Go." },
+    );
+    await folder.queue("run");
+    expect(folder.doneNote("a.md")).toMatchObject({ status: "done", attempts: 1 });
+  });
+
+  test.each([
+    [costly, 2],
+    ["Cheap.", 10],
+  ])("cannot spend without end (%#)", async (reply, requests) => {
+    const folder = await queueFolder(
+      ({ number }) => {
+        if (number < 15) folder.drop("a.md", `Go ${number}.`);
+        return reply;
+      },
+      { "a.md": "Go." },
+    );
+    await folder.queue("run", ["--max-cost", "1", "--max-steps", "1"]);
+    expect([folder.doneNote("a.md").ending, folder.server.requests.length]).toEqual(["max_budget", requests]);
+  });
+});
+
+describe("one note's trouble does not hold up the rest", () => {
+  const script = ({ body }) => (body.model.includes("opus") ? { status: 401 } : "Done.");
+  const damaged = `${QUEUE}/.claims/a.md/free`;
+  test.each([
+    ["its own model is turned away", "model: claude-opus-4-5", {}, "HTTP 401"],
+    ["a skill is not UTF-8", "type: ops", { "plugins/ops/skills/s/SKILL.md": Buffer.from([255]) }, "SKILL.md"],
+    [
+      "its records are damaged",
+      "",
+      { [`${damaged}/heartbeat`]: "", [`${damaged}/records/attempt-1/run.json`]: "{" },
+      "run.json",
+    ],
+  ])("when %s", async (_, frontmatter, files, cause) => {
+    const folder = await queueFolder(script, { "a.md": `---\n${frontmatter}\n---\nGo.`, "b.md": "Go." }, files);
+    expect(await folder.queue("run")).toMatchObject({ code: 3, stderr: expect.stringContaining(cause) });
+    expect([folder.waiting(), folder.done()]).toEqual([["a.md"], ["b.md"]]);
+    const watcher = folder.queue("watch");
+    folder.drop("c.md", "Go.");
+    await until(() => folder.done().length === 2);
+    watcher.child.kill("SIGTERM");
+    const { code, stderr } = await watcher;
+    expect([code, stderr.match(/a\.md stays/g).length]).toEqual([0, 1]);
+  });
+});
+
+test("a watcher outlasts its folder's absence", async () => {
+  const folder = await queueFolder("Done.", { "a.md": "Go." });
+  const watcher = folder.queue("watch");
+  await until(() => folder.done().length > 0);
+  let warnings = "";
+  watcher.child.stderr.on("data", (chunk) => {
+    warnings += chunk;
+  });
+  renameSync(folder.at("notes"), folder.at("away"));
+  await until(() => warnings.includes("waiting for the queue's folder"));
+  folder.drop("b.md", "Go.");
+  await until(() => folder.done().length > 0);
+  expect(folder.done()).toEqual(["b.md"]);
+});
+
+test("a free lane takes a note that arrives during a long task", async () => {
+  const folder = await queueFolder(({ number }) => (number === 1 ? hang() : "Done."), { "a.md": "Go." });
+  folder.queue("watch", ["--max_concurrent_scenarios", "2"]);
+  await until(() => folder.server.requests.length > 0);
+  folder.drop("b.md", "Go.");
+  await until(() => folder.done().length > 0);
+  expect([folder.done(), folder.server.requests.length]).toEqual([["b.md"], 2]);
+});

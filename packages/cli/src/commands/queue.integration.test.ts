@@ -1,11 +1,15 @@
+import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { beforeAll, expect, test, vi } from "vitest";
 import { installClaude, isolatedClaudeEnv } from "../../../../test-support/claude-install.ts";
 import { descendantsOf, survivorsAmong } from "../../../../test-support/processes.ts";
 import { hang, isFirstTurn, QUEUE, queueFolder } from "../../../../test-support/queues.ts";
+import { installProgram } from "../../../queue/src/outward/test-support/debian.ts";
 
 let claude;
 beforeAll(() => {
   claude = installClaude();
+  installProgram("age");
 });
 
 const call = (name, args) => ({ name: `mcp__world__${name}`, args });
@@ -89,4 +93,29 @@ test("kill -9 leaves no Claude Code behind, and the task is done next time", asy
   folder.state.script = "Done.";
   await withClaude(folder, ["run"]);
   expect(folder.doneNote("a.md")).toMatchObject({ status: "done", attempts: 2 });
+});
+
+test("a note that names a model is not blamed when Claude Code goes missing", async () => {
+  const folder = await queueFolder("Done.", { "a.md": "Go." });
+  folder.write("bin/claude", `#!/bin/sh\nexec "${claude}" "$@"\n`, 0o755);
+  const watcher = withClaude(folder, ["watch"], { CLAUDE_BIN: folder.at("bin/claude") });
+  await vi.waitUntil(() => folder.done().length > 0, 50_000);
+  let warnings = "";
+  watcher.child.stderr.on("data", (chunk) => {
+    warnings += chunk;
+  });
+  rmSync(folder.at("bin/claude"));
+  folder.drop("b.md", "---\nmodel: opus\n---\nGo.");
+  await vi.waitUntil(() => warnings.includes("b.md stays") || folder.done().length > 1, 30_000);
+  expect([folder.waiting(), folder.done()]).toEqual([["b.md"], ["a.md"]]);
+});
+
+test("the built command takes its key from an encrypted file, and stores it nowhere", async () => {
+  const folder = await queueFolder("The key is dummy-key-from-age.", { "a.md": "Go." });
+  execFileSync("age-keygen", ["-o", folder.at(".age-key")], { stdio: "ignore" });
+  const input = "ANTHROPIC_API_KEY=dummy-key-from-age\n";
+  folder.write(".secrets/secrets.env.age", execFileSync("age", ["-e", "-i", folder.at(".age-key")], { input }));
+  expect((await folder.queue("run", [], { ANTHROPIC_API_KEY: "" })).code).toBe(0);
+  expect(folder.server.requests[0].headers["x-api-key"]).toBe("dummy-key-from-age");
+  expect(folder.filesIn("notes").filter((path) => folder.read(path).includes("dummy-key"))).toEqual([]);
 });

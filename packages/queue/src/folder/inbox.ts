@@ -15,16 +15,17 @@ export const NOTE_SUFFIX = /\.(md|markdown)$/i;
 
 /** `undefined` if it is gone. */
 export function readNote(path: string): Note | undefined {
-  let fingerprint = "";
   try {
     const stats = lstatSync(path);
-    if (!stats.isFile()) throw new SetupError("it is a link, and only plain files are run");
+    if (!stats.isFile()) throw new SetupError("it is a link or a special file, and only plain files are run");
     if (stats.size > MAX_NOTE_BYTES) throw new SetupError(`it is over ${MAX_NOTE_BYTES / 2 ** 20} MB`);
-    const bytes = readFileSync(path);
-    fingerprint = hash("sha256", bytes);
-    return { fingerprint, task: parseNote(bytes) };
+    const task = parseNote(readFileSync(path));
+    // Of the task alone, since editors and plugins rewrite line ends and other frontmatter unasked.
+    return { fingerprint: hash("sha256", JSON.stringify(task)), task };
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ENOENT" ? undefined : { fingerprint, problem: messageOf(error) };
+    return (error as NodeJS.ErrnoException).code === "ENOENT"
+      ? undefined
+      : { fingerprint: "", problem: messageOf(error) };
   }
 }
 

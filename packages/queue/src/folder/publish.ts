@@ -21,7 +21,7 @@ export function isHalfPublished(claim: Claim): boolean {
 export function publish(claim: Claim, noteName: string, places: Places, render: (stem: string) => string): string {
   mkdirSync(places.records, { recursive: true });
   freeStem(noteName, (stem) => {
-    if (existsSync(join(places.done, `${stem}.md`))) return false;
+    if (existsSync(join(places.done, `${stem}.md`)) || existsSync(join(places.records, stem))) return false;
     writeFileSync(join(claim.path, STEM), stem, { flush: true });
     writeFileSync(join(claim.path, DRAFT), render(stem), { flush: true });
     return winsRename(recordsOf(claim), join(places.records, stem));

@@ -17,6 +17,9 @@ test.each([
   ["---\n---\nGo.", "Go."],
   ["---\ntype:\nmodel:\n---\nGo.", "Go."],
   ["Go.\n---\ntype: ops\n---\n", "Go.\n---\ntype: ops\n---"],
+  ["---\ndate created: today\ntags:\n- a\n---\nGo.", "Go."],
+  ["---\nhttps://a.example/\n---\nSum it up.", "---\nhttps://a.example/\n---\nSum it up."],
+  ["---\nFirst do this.\nNote: with care.\n---\nGo.", "---\nFirst do this.\nNote: with care.\n---\nGo."],
   ["---\nFirst do this.\n---\nThen that.", "---\nFirst do this.\n---\nThen that."],
 ])("%j is research on the default model", (text, prompt) => {
   expect(parse(text)).toEqual({ type: "research", model: undefined, prompt });
@@ -25,8 +28,15 @@ test.each([
 test.each([
   ["---\ntype: ops\nGo.", "never closed"],
   ["---\ntype: ops\ntype: code\n---\nGo.", "type twice"],
+  ["G\0o\0.\0", "UTF-8"],
   ["---\ntype: chores\n---\nGo.", "one of research, ops, code"],
   ["---\nmodel: --verbose\n---\nGo.", "must be a name"],
 ])("%j is refused", (text, message) => {
   expect(() => parse(text)).toThrow(message);
+});
+
+test("a megabyte of blank space is read", () => {
+  expect(parse(`${"\n".repeat(1e6)}Go.`).prompt).toBe("Go.");
+  expect(parse(`Go.${"\n".repeat(1e6)}`).prompt).toBe("Go.");
+  expect(() => parse(`---\ntype: a${" ".repeat(1e6)}b\n---\nGo.`)).toThrow("must be one of");
 });

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { SetupError } from "@are-sim/core";
 
 export const TASK_TYPES = ["research", "ops", "code"] as const;
@@ -9,22 +10,30 @@ export interface Task {
   prompt: string;
 }
 
-const FRONTMATTER = /^\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$/ms;
+const FRONTMATTER = /\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$/msy;
 /** By line, since people's frontmatter is often not valid YAML, and other keys are not ours to judge. */
-const SETTING = /^["']?(type|model)["']?[^\S\n]*:[^\S\n]*(.*?)(?:[^\S\n]+#.*)?[^\S\n]*$/gim;
+const SETTING = /^["']?(type|model)["']?[^\S\n]*:(.*)$/gim;
+/** A line that is no key, list item, comment or continuation. */
+const PROSE = /^(?![\s#-]|[^:\n]+:(?:\s|$)|\w+:(?!\/\/))./m;
+const KEY = /^[^\s#-][^:\n]*:/m;
 const MODEL_NAME = /^\w[\w.:/@[\]-]*$/;
 
 /** Throws a SetupError that says what is wrong with the note. */
 export function parseNote(bytes: Uint8Array): Task {
-  const text = decode(bytes).replace(/\r\n?/g, "\n");
-  const found = FRONTMATTER.exec(text);
-  const [frontmatter, lines = ""] = found?.index === 0 ? found : [""];
+  const text = decodeText(bytes);
+  const [frontmatter, lines = ""] = new RegExp(FRONTMATTER).exec(text) ?? [""];
   if (!frontmatter && /^\s*---[ \t]*\n\s*(type|model)\s*:/i.test(text))
     throw new SetupError("its frontmatter is never closed by a line of ---");
 
   const settings = new Map<string, string>();
   for (const [, name = "", written = ""] of lines.matchAll(SETTING)) {
-    const [key, value] = [name.toLowerCase(), written.replace(/^(["'])(.*)\1$/, "$2")];
+    const [key, value] = [
+      name.toLowerCase(),
+      written
+        .replace(/\s#.*/, "")
+        .trim()
+        .replace(/^(["'])(.*)\1$/, "$2"),
+    ];
     if ((settings.get(key) || value) !== value) throw new SetupError(`its frontmatter gives ${key} twice`);
     settings.set(key, value);
   }
@@ -35,14 +44,13 @@ export function parseNote(bytes: Uint8Array): Task {
   if (model !== undefined && !MODEL_NAME.test(model))
     throw new SetupError(`its model is "${model}", and must be a name such as haiku, sonnet or opus`);
   // A note may open with a rule, and what lies between two rules is then part of the task.
-  const isFrontmatter = /^[^\s:]+[^\S\n]*:/m.test(lines) || !lines.trim();
+  const isFrontmatter = settings.size > 0 || !lines.trim() || (KEY.test(lines) && !PROSE.test(lines));
   return { type: type as TaskType, model, prompt: text.slice(isFrontmatter ? frontmatter.length : 0).trim() };
 }
 
-function decode(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new SetupError("it is not UTF-8 text; save it as UTF-8");
-  }
+/** With Unix line ends. */
+export function decodeText(bytes: Uint8Array): string {
+  // UTF-16 without a byte order mark can be valid UTF-8.
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new SetupError("it is not UTF-8 text; save it as UTF-8");
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
 }

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { App, messageOf, SetupError, tool } from "@are-sim/core";
 import { parseDocument } from "yaml";
 import * as z from "zod";
-import type { TaskType } from "./note.ts";
+import { decodeText, type TaskType } from "./note.ts";
 
 export interface Skill {
   name: string;
@@ -35,11 +35,13 @@ function readSkill(path: string): Skill {
       .map(({ parentPath, name }) => join(parentPath, name).slice(folder.length + 1))
       .filter((name) => TEXT_FILE.test(name) && !/(^|\/)\./.test(name));
     const files = new Map(
-      [MAIN_FILE, ...others]
+      others
         .filter((name) => statSync(join(folder, name)).size <= MAX_FILE_BYTES)
         .map((name) => [name, new TextDecoder().decode(readFileSync(join(folder, name))).replaceAll("\r\n", "\n")]),
     );
-    const [, frontmatter = ""] = /^---[ \t]*\n(.*?)\n---/s.exec(files.get(MAIN_FILE) as string) ?? [];
+    const text = decodeText(readFileSync(path));
+    files.set(MAIN_FILE, text);
+    const [, frontmatter = ""] = /^\s*---[ \t]*\n(.*?)\n---/s.exec(text) ?? [];
     const parsed = parseDocument(frontmatter, { schema: "failsafe" });
     // Claude Code takes a description with an unquoted colon, which YAML does not.
     const description =
