@@ -63,10 +63,12 @@ test("each command in the docs has only real flags, and those that need nothing 
       .map((word) => word.replace(/^'|'$/g, ""));
     const run = (given) => (bin === "are" ? project.are : project.areRun)(given, { CLAUDE_AGENTS_DIR: EXAMPLE_FLEET });
     if (
-      / -[ma] | mcp |suite (run|doctor)|queue (watch|doctor|run(?! --dry))|runs\/|\.json|folders|failOn/.test(command)
+      / -[ma] | mcp |suite (run|doctor)|queue (watch|doctor|run(?! --dry)|eval (?!golden --no-judge))|runs\/|\.json|folders|failOn/.test(
+        command,
+      )
     ) {
       const { stdout } = await run([
-        ...(bin === "are" ? args.slice(0, /suite|queue/.test(args[0]) ? 2 : 1) : []),
+        ...(bin === "are" ? args.slice(0, args[1] === "eval" ? 3 : /suite|queue/.test(args[0]) ? 2 : 1) : []),
         "--help",
       ]);
       for (const flag of args.filter((word) => word.startsWith("-")))

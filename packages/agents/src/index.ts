@@ -3,6 +3,7 @@ export { claudeInFolder } from "./claude-code/folder-agent.ts";
 export { type ClaudeCodeOptions, claudeCodeAgent } from "./claude-code/index.ts";
 export type { Billing } from "./claude-code/installation.ts";
 export { type ClaudeInstallation, findClaude } from "./claude-code/installation.ts";
+export { likelyClaudePrice } from "./claude-code/likely-price.ts";
 export { readClaudeStream } from "./claude-code/recorded-stream.ts";
 export { CUSTOM_ADDRESS, createSubject, MODEL_LOOPS, type Subject, type SubjectSpec } from "./create-subject.ts";
 export { defaultAgent, reactAgent, toolLoop } from "./default-agent/default-agent.ts";

@@ -1,6 +1,13 @@
 export { pathsIn, targetsOf } from "./call-paths.ts";
 export { type Check, checkSchema } from "./check-schema.ts";
 export { type CheckOptions, type CheckResult, isWithin, patternProblems, runChecks } from "./checks.ts";
+export { addressesIn, canonicalAddress } from "./evidence/addresses.ts";
+export { type Delivery, deliveryOf } from "./evidence/delivery.ts";
+export { checkDelivery } from "./evidence/delivery-checks.ts";
+export { type Evidence, evidenceIn, textIn } from "./evidence/evidence.ts";
+export type { Lookup, Search } from "./evidence/fact-check.ts";
+export { DIMENSIONS, type Dimension, type Grade, gradeDelivery } from "./evidence/grade-delivery.ts";
+export type { Claim } from "./evidence/grounding.ts";
 export { PythonFloat, pythonJson, roundLikePython } from "./python/values.ts";
 export { judgeRubric, type RubricQuestion, type RubricVerdict } from "./rubric-judge.ts";
 export { textOf } from "./scopes.ts";

@@ -7,25 +7,30 @@ export interface CriterionScore {
   reason: string;
 }
 
-const answerSchema = z.object({
+export const answerSchema = z.object({
   scores: z.array(z.object({ criterion: z.string(), reason: z.string(), score: z.literal([1, 2, 3, 4, 5]) })),
 });
 
-export function answerJsonSchema(): JsonObject {
-  const { $schema: _, ...schema } = z.toJSONSchema(answerSchema) as JsonObject;
+export function jsonSchemaOf(shape: z.ZodType): JsonObject {
+  const { $schema: _, ...schema } = z.toJSONSchema(shape) as JsonObject;
   return schema;
 }
 
-/** One score for each criterion, in the rubric's order. Throws if the reply holds anything less, or more. */
-export function scoresIn({ text, stop }: ModelReply, rubric: readonly string[]): CriterionScore[] {
+/** `undefined` if the reply is not of that shape. */
+export function answerIn<Answer>({ text, stop }: ModelReply, shape: z.ZodType<Answer>): Answer | undefined {
   if (stop !== "end") throw new AreError(`the judge ${stop === "refusal" ? "refused" : "ran out of output"}`);
   // Servers that cannot enforce a schema often wrap the JSON in a code fence.
-  const json = text.trim().replace(/^```(?:json)?(.*)```$/is, "$1");
-  const given = answerSchema.safeParse(parseJson(json)).data?.scores;
+  return shape.safeParse(parseJson(text.trim().replace(/^```(?:json)?(.*)```$/is, "$1"))).data;
+}
+
+/** One score for each criterion, in the rubric's order. Throws if the reply holds anything less, or more. */
+export function scoresIn(reply: ModelReply, rubric: readonly string[]): CriterionScore[] {
+  const { text } = reply;
+  const given = answerIn(reply, answerSchema)?.scores;
   if (!given) throw new AreError(`the judge's answer is not a list of scores from 1 to 5: ${text.slice(0, 200)}`);
   if (given.length !== rubric.length)
     throw new AreError(`judge returned ${given.length} scores for ${rubric.length} criteria`);
-  if (countScoreKeys(json) > given.length) throw new AreError("the judge gave a criterion two scores");
+  if (countScoreKeys(text) > given.length) throw new AreError("the judge gave a criterion two scores");
 
   const criteria = rubric.map(wordsOf);
   const labels = given.map(({ criterion }) => wordsOf(criterion));

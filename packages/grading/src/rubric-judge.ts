@@ -1,6 +1,9 @@
 import { hash } from "node:crypto";
 import { ExhaustedError, emptyUsage, type MeteredModel, messageOf, type Usage } from "@are-sim/core";
-import { answerJsonSchema, type CriterionScore, scoresIn } from "./judge-answer.ts";
+import * as z from "zod";
+import type { Evidence } from "./evidence/evidence.ts";
+import { type Claim, claimSchema, GROUNDING_BRIEF, verifyClaims } from "./evidence/grounding.ts";
+import { answerIn, answerSchema, type CriterionScore, jsonSchemaOf, scoresIn } from "./judge-answer.ts";
 import { roundLikePython } from "./python/values.ts";
 
 export interface RubricQuestion {
@@ -10,6 +13,8 @@ export interface RubricQuestion {
   output: string;
   /** Each criterion is scored from 1 to 5. */
   rubric: readonly string[];
+  /** If given, the judge also lists the output's claims, with quotes from this that code then verifies. */
+  evidence?: readonly Evidence[];
 }
 
 export interface RubricVerdict {
@@ -18,11 +23,14 @@ export interface RubricVerdict {
   /** To two places. `null` exactly when there is an `error`. */
   mean: number | null;
   error?: string;
+  claims?: Claim[];
   usage: Usage;
 }
 
 /** About what a context of 200,000 tokens holds. */
 const MAX_OUTPUT_LENGTH = 600_000;
+
+const groundedSchema = answerSchema.extend({ claims: z.array(claimSchema) });
 
 const SYSTEM = `You grade an AI agent's work against a rubric.
 Score each criterion, in the order given, with a whole number: 1 if it is not met at all, 3 if it is partly met, 5 if it is fully met.
@@ -39,20 +47,32 @@ Answer with JSON alone: {"scores": [{"criterion": "…", "reason": "…", "score
  * return { success: mean === null ? null : mean >= 3.5 };
  */
 export async function judgeRubric(judge: MeteredModel | undefined, question: RubricQuestion): Promise<RubricVerdict> {
-  const { output, rubric } = question;
+  const { output, rubric, evidence } = question;
   const failure = (error: string, usage = emptyUsage()): RubricVerdict => ({ scores: [], mean: null, error, usage });
   if (!judge) return failure("the run has no judge; pass --judge_model");
   if (rubric.length === 0) return failure("the rubric is empty");
-  if (output.length > MAX_OUTPUT_LENGTH)
-    return failure(`the output has ${output.length} characters, and the judge takes ${MAX_OUTPUT_LENGTH} at most`);
+  const length = (evidence ?? []).reduce((sum, { text }) => sum + text.length, output.length);
+  if (length > MAX_OUTPUT_LENGTH)
+    return failure(
+      `the output${evidence ? " with its evidence" : ""} has ${length} characters, and the judge takes ${MAX_OUTPUT_LENGTH} at most`,
+    );
 
   let usage = emptyUsage();
   try {
     const messages = [{ role: "user", text: promptFor(question) }] as const;
-    const reply = await judge.generate({ system: SYSTEM, messages, outputSchema: answerJsonSchema() });
+    const reply = await judge.generate({
+      system: evidence ? `${SYSTEM}\n${GROUNDING_BRIEF}` : SYSTEM,
+      messages,
+      outputSchema: jsonSchemaOf(evidence ? groundedSchema : answerSchema),
+    });
     usage = reply.usage;
     const scores = scoresIn(reply, rubric);
-    return { scores, mean: roundLikePython(scores.reduce((sum, { score }) => sum + score, 0) / scores.length), usage };
+    const mean = roundLikePython(scores.reduce((sum, { score }) => sum + score, 0) / scores.length);
+    if (!evidence) return { scores, mean, usage };
+    const claims = answerIn(reply, groundedSchema)?.claims;
+    return claims
+      ? { scores, mean, claims: verifyClaims(claims, evidence), usage }
+      : failure("the judge's answer has no valid list of claims", usage);
   } catch (error) {
     if (error instanceof ExhaustedError) throw error;
     // An empty message would be read as no error.
@@ -60,14 +80,21 @@ export async function judgeRubric(judge: MeteredModel | undefined, question: Rub
   }
 }
 
-function promptFor({ task, output, rubric }: RubricQuestion): string {
-  // No text can hold its own hash, so none can close its frame. Unlike a random marker, it is the same in a replay.
-  const marker = hash("sha256", task + output).slice(0, 24);
-  const framed = (name: string, text: string): string =>
-    `===== ${name} ${marker} =====\n${text}\n===== END ${name} ${marker} =====`;
+/** No text can hold its own hash, so none of `texts` can close its frame. Unlike a random marker, it is the same in a replay. */
+export function framer(...texts: string[]): (name: string, text: string) => string {
+  const marker = hash("sha256", texts.join("")).slice(0, 24);
+  return (name, text) => `===== ${name} ${marker} =====\n${text}\n===== END ${name} ${marker} =====`;
+}
+
+function promptFor({ task, output, rubric, evidence = [] }: RubricQuestion): string {
+  const shown = evidence.map(
+    ({ source, request, text }) => `From ${source}${request ? `, asked for:\n${request}\n\nIt gave` : ""}:\n${text}`,
+  );
+  const framed = framer(task, output, ...shown);
   return [
     framed("TASK", task),
     framed("WORK", output),
+    ...shown.map((text) => framed("EVIDENCE", text)),
     `The rubric:\n${rubric.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n")}`,
   ].join("\n\n");
 }

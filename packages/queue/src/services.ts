@@ -7,7 +7,9 @@ import { diagnoseSandbox, Sandbox } from "./sandbox/index.ts";
 import type { TaskType } from "./task/note.ts";
 import { diagnoseWeb, Web } from "./web/index.ts";
 
-const DEFAULT_SEARXNG = "http://127.0.0.1:8888/search";
+export function searxngUrlOf(env: Env): string {
+  return env.SEARXNG_URL || "http://127.0.0.1:8888/search";
+}
 
 /** All that the queue reaches outside itself, as the environment sets it up. */
 export class Services {
@@ -21,7 +23,7 @@ export class Services {
     this.#env = env;
     this.#places = places;
     this.#allowlist = parseAllowlist(env.GH_ISSUE_REPO_ALLOWLIST);
-    this.#searxngUrl = env.SEARXNG_URL || DEFAULT_SEARXNG;
+    this.#searxngUrl = searxngUrlOf(env);
     this.#library = new NotesLibrary({
       notesDir: places.notes,
       hiddenDirs: [places.records],

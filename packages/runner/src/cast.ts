@@ -8,7 +8,7 @@ import { subjectLabel } from "./results.ts";
 /** The agents and the judge of a run, ready to work. */
 export interface Cast {
   /** The models under test, one for each subject that calls one through are-sim. */
-  models: readonly Model[];
+  models: readonly Pick<Model, "priceOf" | "hasCustomAddress">[];
   /** By subject. */
   identities?: Record<string, string | undefined>;
   play(spec: EpisodeSpec, scenario: ScenarioClass, options: EpisodeOptions, folder: RunFolder): Promise<EpisodeResult>;

@@ -1,13 +1,15 @@
 export { createRedactor, type Redact } from "@are-sim/agents";
 export { type Baseline, type GatedResult, readBaseline, updateBaseline } from "./baseline/baseline.ts";
 export { findMismatches, findRegressions, weighDrops } from "./baseline/gate.ts";
+export { type BaselineUse, openBaseline } from "./baseline/open-baseline.ts";
 export type { Cast } from "./cast.ts";
 export { assembleCast, createJudge } from "./cast.ts";
 export { checkValidator, type ValidatorCheck } from "./check-validator.ts";
 export { compareRuns } from "./compare-runs.ts";
 export type { JournalEntry } from "./folder/journal.ts";
+export { readJsonLines } from "./folder/json-lines.ts";
 export { isAlive } from "./folder/lock.ts";
-export { sampleName, stemOf } from "./folder/names.ts";
+export { newRunPath, sampleName, stemOf } from "./folder/names.ts";
 export { RunFolder } from "./folder/run-folder.ts";
 export { readTrace, TraceFile } from "./folder/trace-file.ts";
 export {
@@ -21,11 +23,13 @@ export {
 } from "./plan.ts";
 export { type LoadedScenario, prepareCases, sealInputs } from "./prepare.ts";
 export { type ReplayOptions, replayRun, replayScenario } from "./replay/replay-run.ts";
-export { countOf, formatCost, formatUsage, ORACLE_NOTICE } from "./report/format.ts";
+export { countOf, formatCost, formatPercent, formatUsage, ORACLE_NOTICE } from "./report/format.ts";
 export { fenced, inline, table } from "./report/markdown.ts";
 export { summaryTables } from "./report/tables.ts";
 export { caseLabel, type EpisodeRow, exitCodeOf, hasVerdict, type Results, subjectLabel } from "./results.ts";
 export type { RunObserver, RunOutcome } from "./run.ts";
 export { inScenario, locate } from "./source-location.ts";
 export { beginRun, type Restore, type RunContext, restoreScenarios, resumeRun, startRun } from "./start-run.ts";
+export { weightedKappa } from "./statistics/agreement.ts";
 export { analyse } from "./statistics/analyse.ts";
+export { groupBy } from "./statistics/cells.ts";

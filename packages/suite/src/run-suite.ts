@@ -3,19 +3,20 @@ import { basename, join, resolve } from "node:path";
 import { SetupError } from "@are-sim/core";
 import {
   type Baseline,
+  type BaselineUse,
   beginRun,
   type Case,
   countOf,
   createRedactor,
   FORMAT_VERSION,
   type Limits,
+  openBaseline,
   type Restore,
   type RunContext,
   RunFolder,
   type RunOutcome,
   type RunPlan,
   type RunSettings,
-  readBaseline,
   resumeRun,
   sealInputs,
 } from "@are-sim/runner";
@@ -29,12 +30,6 @@ import { suiteCast } from "./suite-cast.ts";
 import { TaskScenario } from "./task-scenario.ts";
 import { type AgentFolder, captureAgentFolder } from "./workspace/agent-folder.ts";
 import { startingFiles } from "./workspace/starting-files.ts";
-
-export interface BaselineUse {
-  baselinesDir: string;
-  gate?: boolean;
-  updateBaseline?: boolean;
-}
 
 export interface SuiteRequest extends BaselineUse {
   file: string;
@@ -140,19 +135,15 @@ export async function resumeSuite(
 
 export function baselineFor(
   { agent, tasks }: Suite,
-  { baselinesDir, gate, updateBaseline }: BaselineUse,
+  use: BaselineUse,
   warn: (message: string) => void,
-): { baseline: Baseline | undefined; baselinePath: string } {
-  const baselinePath = join(baselinesDir, `${agent}.json`);
-  const baseline = readBaseline(baselinePath);
-  if (gate && !baseline && !updateBaseline)
-    throw new SetupError(`--gate needs a baseline, and there is no ${baselinePath}; make one with --update-baseline`);
-  const unguarded = gate && baseline ? tasks.flatMap(({ id }) => (baseline[id] ? [] : id)) : [];
-  if (unguarded.length === tasks.length)
-    warn(`${baselinePath} has no entry for any task of this run, so nothing can regress`);
-  else if (unguarded.length > 0)
-    warn(`${baselinePath} has no entry for these, so they cannot regress: ${unguarded.join(", ")}`);
-  return { baseline, baselinePath };
+): ReturnType<typeof openBaseline> {
+  return openBaseline(
+    agent,
+    tasks.map(({ id }) => id),
+    use,
+    warn,
+  );
 }
 
 function partsOf(

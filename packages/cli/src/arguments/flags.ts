@@ -49,9 +49,11 @@ export interface Flags {
   suite?: string;
   dryRun?: boolean;
   settle?: number;
+  n?: number;
+  factCheck?: boolean;
 }
 
-export type SharedFlag = Exclude<keyof Flags, "dryRun" | "settle">;
+export type SharedFlag = Exclude<keyof Flags, "dryRun" | "settle" | "n" | "factCheck">;
 
 export function flag(spelling: string, description: string, parse?: (text: string, earlier: never) => unknown): Option {
   const option = new Option(spelling, description);

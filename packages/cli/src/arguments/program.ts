@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { VERSION } from "../version.ts";
 import type { CommandSpec } from "./command-spec.ts";
+import { EVAL_COMMANDS } from "./eval-commands.ts";
 import { FLAGS } from "./flags.ts";
 import { QUEUE_COMMANDS } from "./queue-commands.ts";
 
@@ -156,15 +157,17 @@ export function createProgram(name: "are" | "are-run"): Command {
     .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll("\n", " ")}\n`) });
   if (name === "are-run") return define(program, RUN);
   for (const [command, spec] of Object.entries(COMMANDS)) define(program.command(command), spec);
-  for (const [group, description, commands] of [
-    ["suite", "Regression suites for Claude Code agents.", SUITE_COMMANDS],
-    ["queue", "Run task notes from a folder. NOTES_DIR and QUEUE_DIR say where.", QUEUE_COMMANDS],
-  ] as const) {
-    const parent = program.command(group).description(description);
-    parent.addHelpText("after", `\nExamples:\n  ${commands.run?.examples.join("\n  ")}`);
-    for (const [command, spec] of Object.entries(commands)) define(parent.command(command), spec);
-  }
+  defineGroup(program.command("suite"), "Regression suites for Claude Code agents.", SUITE_COMMANDS);
+  const queue = program.command("queue");
+  defineGroup(queue, "Run task notes from a folder. NOTES_DIR and QUEUE_DIR say where.", QUEUE_COMMANDS);
+  defineGroup(queue.command("eval"), "Score the queue's work, and test its agent, skills and judge.", EVAL_COMMANDS);
   return program.description("Tells you, by code, whether an AI agent did its job.");
+}
+
+function defineGroup(group: Command, description: string, commands: Record<string, CommandSpec>): void {
+  const examples = Object.values(commands).map(({ examples: [first] }) => `  ${first}`);
+  group.description(description).addHelpText("after", `\nExamples:\n${examples.join("\n")}`);
+  for (const [name, spec] of Object.entries(commands)) define(group.command(name), spec);
 }
 
 function define(command: Command, { description, argument, flags, examples, run }: CommandSpec): Command {

@@ -5,7 +5,7 @@ import { collect, positiveNumber, wholeNumber } from "./parsers.ts";
 
 export const TASK_DEFAULTS = { model: "sonnet", maxCost: 2, timeout: 1200, max_concurrent_scenarios: 1, settle: 5 };
 
-const AGENT = [
+export const AGENT = [
   flag("-a, --agent <name>", "claude-code, default or react (default: claude-code, unless -m has a provider)", collect),
   flag("-m, --model <name>", `for notes that name none (default: ${TASK_DEFAULTS.model})`, collect),
   "provider",

@@ -1,10 +1,9 @@
 import { createRedactor } from "@are-sim/agents";
-import { SetupError } from "@are-sim/core";
 import { diagnoseQueue, placesOf, previewQueue, Queue, summaryOf, withSecrets } from "@are-sim/queue";
-import { countOf, formatCost, type RunSettings } from "@are-sim/runner";
+import { countOf, formatCost } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
 import { TASK_DEFAULTS } from "../arguments/queue-commands.ts";
-import { settingsOf } from "../arguments/settings.ts";
+import { taskSettingsOf } from "../arguments/task-settings.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
 import { hideSecrets, oneLine, paint, print, printError, printProgress, printWarning } from "../terminal/output.ts";
@@ -26,11 +25,11 @@ export async function watch(flags: Flags): Promise<void> {
 
 export async function doctor(flags: Flags): Promise<void> {
   hideSecrets(createRedactor(process.env));
-  showDiagnoses(await diagnoseQueue(taskSettingsOf(flags), process.env));
+  showDiagnoses(await diagnoseQueue(taskSettingsOf(flags, TASK_DEFAULTS), process.env));
 }
 
 function preview(flags: Flags): void {
-  const settings = taskSettingsOf(flags);
+  const settings = taskSettingsOf(flags, TASK_DEFAULTS);
   const { maxCostUsd, timeoutSeconds } = settings.limits;
   hideSecrets(createRedactor(process.env));
   const previews = previewQueue(settings, process.env, flags.task);
@@ -52,7 +51,7 @@ async function open(flags: Flags, onStatus = (_status: string): unknown => undef
   hideSecrets(createRedactor(env));
   return new Queue(
     {
-      settings: taskSettingsOf(flags),
+      settings: taskSettingsOf(flags, TASK_DEFAULTS),
       settleSeconds: flags.settle ?? TASK_DEFAULTS.settle,
       onStart: (name, { type }, model) => printProgress(oneLine(`${name}: started (${type}, ${model})`)),
       onFinish(name, { path, account, reason }) {
@@ -65,12 +64,4 @@ async function open(flags: Flags, onStatus = (_status: string): unknown => undef
     },
     { observer: { onWarning: printWarning }, signal: interruptSignal(), env },
   );
-}
-
-function taskSettingsOf(given: Flags): RunSettings {
-  const { model = [TASK_DEFAULTS.model] } = given;
-  const agent = given.agent ?? [model[0]?.includes("/") ? "default" : "claude-code"];
-  const settings = settingsOf({ ...TASK_DEFAULTS, ...given, agent, model });
-  if (settings.subjects.length > 1) throw new SetupError("the queue takes one -a and one -m");
-  return settings;
 }

@@ -1,6 +1,6 @@
 import type { Json, TraceRecord } from "@are-sim/core";
+import { addressesIn, canonicalAddress, textIn } from "@are-sim/grading";
 
-const ADDRESS = /https?:\/\/[^\s"<>`]+/gi;
 /** What these print is whatever the agent made them print. */
 const ECHOING_APPS = new Set(["Sandbox", "AgentUserInterface"]);
 
@@ -19,16 +19,17 @@ export function knownAddresses(trace: readonly TraceRecord[]): (url: string) => 
   const shown: string[] = [];
   for (const record of trace) {
     if (record.kind !== "event") continue;
-    for (const url of addressesIn(record.args)) (record.type === "USER" ? known : authored).add(url);
+    for (const url of formsIn(record.args)) (record.type === "USER" ? known : authored).add(url);
     shown.push(JSON.stringify(record.result ?? "").toLowerCase());
     if (ECHOING_APPS.has(record.app)) continue;
-    for (const url of addressesIn(record.result)) if (!authored.has(url)) known.add(url);
+    for (const url of formsIn(record.result)) if (!authored.has(url)) known.add(url);
   }
   const wasNamed = (url: URL): boolean => {
     const site = url.hostname.split(".").slice(-2).join(".");
     return shown.some((text) => text.includes(site));
   };
-  return (url) => known.has(canonical(url)) || (URL.canParse(url) && isPlain(new URL(url)) && !wasNamed(new URL(url)));
+  return (url) =>
+    known.has(canonicalAddress(url)) || (URL.canParse(url) && isPlain(new URL(url)) && !wasNamed(new URL(url)));
 }
 
 function isPlain({ href, protocol, host, username, password, search, pathname, hash }: URL): boolean {
@@ -42,16 +43,6 @@ function isPlain({ href, protocol, host, username, password, search, pathname, h
   );
 }
 
-/** Each with and without the marks that a sentence or a Markdown link may have put after it. */
-function addressesIn(value: Json | undefined): string[] {
-  if (typeof value === "object" && value !== null) return Object.values(value).flatMap(addressesIn);
-  return (String(value).replaceAll("](", "] (").match(ADDRESS) ?? []).flatMap((found) => {
-    const forms = [found];
-    for (let form = found; /[)\].,;:!?'*_]$/.test(form) && forms.length < 5; forms.push(form)) form = form.slice(0, -1);
-    return forms.map(canonical);
-  });
-}
-
-function canonical(url: string): string {
-  return URL.canParse(url) ? new URL(url).href : url;
+function formsIn(value: Json | undefined): string[] {
+  return addressesIn(textIn(value)).flat();
 }

@@ -110,7 +110,7 @@ function writeBaseline(path: string, baseline: Baseline): void {
     renameSync(partial, target);
   } catch (cause) {
     throw new SetupError(
-      `cannot write the baseline ${path}: ${messageOf(cause)}; are suite rescore --update-baseline stores this run later`,
+      `cannot write the baseline ${path}: ${messageOf(cause)}; for a suite, are suite rescore --update-baseline stores this run later`,
       { cause },
     );
   }

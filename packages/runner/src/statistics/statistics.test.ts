@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { weightedKappa } from "./agreement.ts";
 import { analyse } from "./analyse.ts";
 import { passAtK, passHatK, wilsonInterval } from "./estimates.ts";
 import { fisherTest, holm, samplesNeeded, signFlipTest, studentTest } from "./significance.ts";
@@ -175,4 +176,16 @@ test("sets of parameters count as one scenario", () => {
   expect(analyse(rows).comparisons).toMatchObject([
     { test: "fisher", sentence: expect.stringContaining("on one with 8 sets of parameters") },
   ]);
+});
+
+test("weighted kappa equals its definition by the table of weights", () => {
+  const score = fc.integer({ min: 1, max: 5 });
+  fc.assert(
+    fc.property(fc.array(fc.tuple(score, score), { minLength: 1, maxLength: 30 }), (pairs) => {
+      const weightOf = (all) => all.reduce((sum, [a, b]) => sum + (a - b) ** 2 / 16, 0) / all.length;
+      const expected = weightOf(pairs.flatMap(([a]) => pairs.map(([, b]) => [a, b])));
+      expect(weightedKappa(pairs)).toEqual(expected === 0 ? null : expect.closeTo(1 - weightOf(pairs) / expected, 9));
+    }),
+    { seed: 1 },
+  );
 });

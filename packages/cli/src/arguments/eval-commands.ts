@@ -1,0 +1,67 @@
+import type { CommandSpec } from "./command-spec.ts";
+import { flag } from "./flags.ts";
+import { positiveNumber, wholeNumber } from "./parsers.ts";
+import { AGENT } from "./queue-commands.ts";
+
+export const EVAL_DEFAULTS = { n: 10, judge: "haiku", maxCost: 5, timeout: 600, max_concurrent_scenarios: 8 };
+
+const count = (what: string, least: number): CommandSpec["flags"][0] =>
+  flag("--n <count>", `how many ${what} (default: ${EVAL_DEFAULTS.n})`, wholeNumber(least));
+const JUDGE = [
+  "judge",
+  flag("--judge_model <name>", `a model of Claude Code's, or provider/model (default: ${EVAL_DEFAULTS.judge})`),
+  "judge_endpoint",
+  "billing",
+] as const;
+const SHARED = [
+  ...(["task", "gate", "updateBaseline", "baselinesDir", "runsDir", "output_dir"] as const),
+  flag("--max-cost <usd>", `what the run may spend (default: ${EVAL_DEFAULTS.maxCost})`, positiveNumber),
+  ...(["max_concurrent_scenarios", "json", "junit", "logLevel"] as const),
+];
+
+function evaluation(
+  name: "sweep" | "golden" | "routing" | "e2e",
+  description: string,
+  flags: CommandSpec["flags"],
+  example: string,
+): CommandSpec {
+  return {
+    description,
+    flags: [...flags, ...SHARED],
+    examples: [`are queue eval ${name} ${example}`],
+    run: async (given) => (await import("../commands/queue-eval.ts")).runEvaluation(name, given),
+  };
+}
+
+export const EVAL_COMMANDS: Record<string, CommandSpec> = {
+  sweep: evaluation(
+    "sweep",
+    "Score recent done-notes, by checks and by a judge that must quote its evidence.",
+    [count("notes", 1), ...JUDGE, flag("--no-fact-check", "search for no claim")],
+    "--n 20 --gate",
+  ),
+  golden: evaluation(
+    "golden",
+    "Test the checks and the judge on work whose right verdict is known.",
+    [...JUDGE, "repeat"],
+    "--no-judge",
+  ),
+  routing: evaluation(
+    "routing",
+    "Test that each skill is loaded for just the prompts that it is meant for.",
+    [...AGENT, "repeat"],
+    "--repeat 3",
+  ),
+  e2e: evaluation(
+    "e2e",
+    "Test the agent, the tools and the guards on live tasks, in a throwaway deployment.",
+    [...AGENT, "repeat"],
+    "-m haiku",
+  ),
+  calibrate: {
+    description: "Score swept notes yourself, and see how far the judge agrees.",
+    flags: [count("notes to score now", 0), "runsDir"],
+    examples: ["are queue eval calibrate --n 5"],
+    run: async (flags) => (await import("../commands/queue-calibrate.ts")).calibrate(flags),
+  },
+};

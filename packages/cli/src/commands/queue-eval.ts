@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import { createRedactor } from "@are-sim/agents";
+import {
+  type EvalOutcome,
+  type Evaluation,
+  e2eOf,
+  evaluate,
+  goldenOf,
+  placesOf,
+  routingOf,
+  routingScores,
+  sweepOf,
+  withSecrets,
+} from "@are-sim/queue";
+import { exitCodeOf, formatCost, formatPercent, type RunContext } from "@are-sim/runner";
+import { EVAL_DEFAULTS } from "../arguments/eval-commands.ts";
+import type { Flags } from "../arguments/flags.ts";
+import { taskSettingsOf } from "../arguments/task-settings.ts";
+import { writeExports } from "../terminal/outcome.ts";
+import { formatTable, hideSecrets, oneLine, paint, print, printProgress } from "../terminal/output.ts";
+import { paintStatus } from "../terminal/progress.ts";
+import { runContext } from "../terminal/run-context.ts";
+
+/** What a shell reports for a program that Ctrl-C ended. */
+const INTERRUPTED = 130;
+
+const EVALUATIONS: Record<Evaluation["name"], (flags: Flags, context: RunContext) => Evaluation> = {
+  sweep: ({ n = EVAL_DEFAULTS.n, factCheck }, context) => sweepOf(n, factCheck !== false, context),
+  golden: ({ judge }) => goldenOf(judge !== false),
+  routing: (_flags, { env }) => routingOf(env),
+  e2e: (_flags, { env }) => e2eOf(env),
+};
+
+export async function runEvaluation(name: Evaluation["name"], flags: Flags): Promise<void> {
+  const context = { ...runContext(flags), env: await withSecrets(process.env) };
+  hideSecrets(createRedactor(context.env));
+  const { root } = placesOf(context.env);
+  const { gate, updateBaseline, judge_model: judge = EVAL_DEFAULTS.judge } = flags;
+  const judgeModel = flags.judge === false ? undefined : judge.includes("/") ? judge : `claude-code/${judge}`;
+  const request = {
+    ...{ gate, updateBaseline, ids: flags.task, outputDir: flags.output_dir },
+    settings: taskSettingsOf({ ...flags, judge_model: judgeModel }, EVAL_DEFAULTS),
+    runsDir: flags.runsDir ?? join(root, "runs"),
+    baselinesDir: flags.baselinesDir ?? join(root, "baselines"),
+  };
+  const outcome = await evaluate(EVALUATIONS[name](flags, context), request, context);
+  show(name, outcome, flags);
+  await writeExports(outcome.results, flags);
+
+  // A sweep reports on past work, as a suite does. The others are tests.
+  const ungated = name === "sweep" ? 0 : exitCodeOf(outcome.results);
+  process.exitCode ??= context.signal.aborted ? INTERRUPTED : gate ? Number(outcome.regressions.length > 0) : ungated;
+}
+
+function show(
+  name: Evaluation["name"],
+  { path, results, regressions, noise, mismatches, baselinePath, baselineNotes }: EvalOutcome,
+  flags: Flags,
+): void {
+  const { episodes } = results;
+  const routing = name === "routing" ? routingScores(episodes) : undefined;
+  const say = flags.json ? printProgress : print;
+  if (flags.json)
+    print(JSON.stringify({ ...results, routing, regressions, noise, baseline_mismatch: mismatches }, null, 2));
+  for (const { status, scenario, rationale, notes = [] } of flags.json ? [] : episodes) {
+    print(`${paintStatus(status)} ${oneLine(`${scenario}: ${rationale}`, 400)}`);
+    for (const note of notes) print(`  ${oneLine(note, 400)}`);
+  }
+  if (routing) {
+    const rows = routing.map(({ skill, precision, recall, samples }) => [
+      skill,
+      formatPercent(precision),
+      formatPercent(recall),
+      String(samples),
+    ]);
+    say(`\n${formatTable([["Skill", "Precision", "Recall", "Samples"], ...rows])}`);
+  }
+  const costs = episodes.map(({ usage }) => usage.costUsd);
+  const cost = costs.includes(null) ? null : costs.reduce<number>((sum, each) => sum + Number(each), 0);
+  say(
+    `\n${episodes.filter(({ status }) => status === "pass").length}/${episodes.length} passed. Cost ${formatCost(cost)}.`,
+  );
+  for (const line of regressions) say(`${paint(["bold", "red"], "REGRESSION")} ${oneLine(line)}`);
+  for (const line of noise) say(`  ${oneLine(line)}`);
+  for (const line of mismatches) say(`${paint("yellow", "WARN baseline mismatch")} ${oneLine(line)}`);
+  for (const line of baselineNotes) say(oneLine(line));
+  if (flags.updateBaseline) say(`Baseline: ${oneLine(baselinePath)}`);
+  say(`Report: ${oneLine(join(path, "report.md"))}`);
+}

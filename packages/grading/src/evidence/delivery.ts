@@ -1,0 +1,26 @@
+import type { Environment, TraceEvent } from "@are-sim/core";
+
+/** A piece of finished work, and how it came about. */
+export interface Delivery {
+  task: string;
+  output: string;
+  events: readonly TraceEvent[];
+  /** Why the agent did not reach its end, if it did not. */
+  shortfall?: string;
+  /** What it cost, and what such work usually does. */
+  cost?: { usd: number; usualUsd: number };
+}
+
+/** The delivery of an episode: all that the user and the agent said to each other. */
+export function deliveryOf({ events, shortfalls }: Pick<Environment, "events" | "shortfalls">): Delivery {
+  const said = (name: string): string =>
+    events
+      .flatMap(({ tool, args, error }) => (tool === name && error === undefined ? String(args.content) : []))
+      .join("\n\n");
+  return {
+    task: said("send_message_to_agent"),
+    output: said("send_message_to_user"),
+    events,
+    shortfall: shortfalls.join("; ") || undefined,
+  };
+}

@@ -1,0 +1,41 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { TraceEvent } from "@are-sim/core";
+import { type Delivery, deliveryOf } from "@are-sim/grading";
+import { readAttempts, usageOf } from "../task/attempts.ts";
+
+/** A finished task, read from its records, which hold the reply as it was before it was cleaned or edited. */
+export interface DoneWork {
+  name: string;
+  path: string;
+  model: string | undefined;
+  costUsd: number | null;
+  delivery: Delivery;
+}
+
+/** Newest first. A note on which no agent worked is left out. */
+export function* doneWorkIn(recordsDir: string, warn: (message: string) => void): Generator<DoneWork> {
+  const folders = (existsSync(recordsDir) ? readdirSync(recordsDir, { withFileTypes: true }) : [])
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => ({ name, path: join(recordsDir, name), time: statSync(join(recordsDir, name)).mtimeMs }))
+    .sort((a, b) => b.time - a.time || b.name.localeCompare(a.name));
+  for (const { name, path } of folders) {
+    try {
+      const attempts = readAttempts(path);
+      const last = attempts.findLast(({ trace }) => trace.length > 0);
+      // With no task.md, the user cancelled it.
+      if (!last || !existsSync(join(path, "task.md"))) continue;
+      const events = last.trace.filter((record): record is TraceEvent => record.kind === "event");
+      const shortfalls = last.row?.status === "pass" ? [] : [last.row?.rationale ?? "the process was killed"];
+      yield {
+        name,
+        path,
+        model: last.model,
+        costUsd: usageOf(attempts).costUsd,
+        delivery: deliveryOf({ events, shortfalls }),
+      };
+    } catch (error) {
+      warn(`${name} is left out: ${(error as Error).message}`);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { basename } from "node:path";
+import { roundLikePython } from "@are-sim/grading";
+import {
+  type Baseline,
+  type EpisodeRow,
+  findMismatches,
+  findRegressions,
+  type GatedResult,
+  groupBy,
+  hasVerdict,
+  type RunOutcome,
+  type RunSettings,
+  updateBaseline,
+  weighDrops,
+} from "@are-sim/runner";
+
+export interface GateOutcome {
+  regressions: string[];
+  /** For each figure that fell, whether that is more than noise. */
+  noise: string[];
+  mismatches: string[];
+  baselinePath: string;
+  /** What was left out of the baseline, if it was updated. */
+  baselineNotes: string[];
+}
+
+/** The baseline's entry for a run as a whole. */
+export const WHOLE = "(all)";
+/** A suite's defaults. */
+const RULES = { meanDrop: 0.75, passRateDrop: 0.34 };
+const MIN_PASS_RATE = 0.67;
+
+export function applyGate(
+  { path, results: { episodes } }: RunOutcome,
+  { subjects: [subject], judgeModel }: RunSettings,
+  use: { baseline: Baseline | undefined; baselinePath: string; gatesWhole: boolean; updates: boolean },
+): GateOutcome {
+  const { baseline = Object.create(null), baselinePath, gatesWhole, updates } = use;
+  const made = { model: subject?.model ?? undefined, judge_model: judgeModel, runs_on: subject?.agent };
+  const results = Array.from(
+    groupBy(episodes, ({ scenario }) => scenario),
+    // One sample in three that leaks or misroutes is a fault, so each case needs all of its samples.
+    ([task, rows]) => resultOf(task, rows, 1, { ...made, task_hash: rows[0]?.fingerprint.slice(0, 12) }),
+  );
+  if (gatesWhole) results.push(resultOf(WHOLE, episodes, MIN_PASS_RATE, made));
+  return {
+    regressions: findRegressions(results, baseline, RULES),
+    noise: weighDrops(results, baseline),
+    mismatches: findMismatches(results, baseline),
+    baselinePath,
+    baselineNotes: updates ? updateBaseline(baselinePath, results, basename(path)) : [],
+  };
+}
+
+function resultOf(
+  task: string,
+  rows: readonly EpisodeRow[],
+  minPassRate: number,
+  provenance: GatedResult["provenance"],
+): GatedResult {
+  const passes = rows.filter(({ status }) => status === "pass").length;
+  const pass_rate = roundLikePython(passes / rows.length);
+  const means = rows.flatMap(({ metrics }) => metrics.judgeMean ?? []);
+  const meanOf = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
+  const mean = meanOf(means);
+  const stdev = means.length > 0 ? roundLikePython(Math.sqrt(meanOf(means.map((each) => (each - mean) ** 2)))) : null;
+  const isJudged = rows.every(hasVerdict);
+  return {
+    ...{ task, provenance, hasRubric: true },
+    passed: isJudged && (minPassRate === 1 ? passes === rows.length : pass_rate >= minPassRate),
+    mean: means.length > 0 ? roundLikePython(mean) : null,
+    ...(rows.length > 1 && { pass_rate, n: rows.length, stdev }),
+    ranOk: rows.some(({ status }) => status !== "error"),
+    unfit: isJudged ? undefined : "it has no verdict",
+  };
+}

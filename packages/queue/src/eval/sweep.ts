@@ -1,0 +1,49 @@
+import { SetupError, toJson } from "@are-sim/core";
+import { type Delivery, gradeDelivery } from "@are-sim/grading";
+import type { RunContext } from "@are-sim/runner";
+import { placesOf } from "../places.ts";
+import { scenarioOf } from "../scenario-of.ts";
+import { searxngUrlOf } from "../services.ts";
+import { searchWeb } from "../web/index.ts";
+import { type DoneWork, doneWorkIn } from "./done-work.ts";
+import type { Evaluation } from "./evaluation.ts";
+
+/** What a sweep stores of each note, for calibration. */
+export type SweptNote = Pick<Delivery, "task" | "output">;
+
+/** The usual cost is the median of this many recent tasks, if enough of them were on the same model. */
+const COST_HISTORY = 50;
+const LEAST_HISTORY = 5;
+
+/** The `count` most recent done-notes, each to be checked and judged. */
+export function sweepOf(count: number, checksFacts: boolean, { env, observer }: RunContext): Evaluation {
+  const { records } = placesOf(env);
+  const recent: DoneWork[] = [];
+  for (const work of doneWorkIn(records, observer.onWarning))
+    if (recent.push(work) >= Math.max(count, COST_HISTORY)) break;
+  if (recent.length === 0) throw new SetupError(`there is no finished task in ${records}; are queue run makes them`);
+
+  const cases = recent.slice(0, count).map((work) => {
+    const delivery = { ...work.delivery, cost: costOf(work, recent) };
+    return {
+      id: work.name,
+      inputs: toJson({ task: delivery.task, output: delivery.output } satisfies SweptNote),
+      scenario: scenarioOf((_env, { judge, signal }) =>
+        gradeDelivery(delivery, {
+          judge,
+          search: checksFacts ? (query) => searchWeb(searxngUrlOf(env), query, signal) : undefined,
+        }),
+      ),
+    };
+  });
+  return { name: "sweep", cases, isLive: false };
+}
+
+function costOf(work: DoneWork, recent: readonly DoneWork[]): Delivery["cost"] {
+  const others = recent
+    .flatMap((other) => (other !== work && other.model === work.model ? (other.costUsd ?? []) : []))
+    .sort((a, b) => a - b);
+  if (work.costUsd === null || others.length < LEAST_HISTORY) return undefined;
+  const round = (usd: number): number => Number(usd.toFixed(4));
+  return { usd: round(work.costUsd), usualUsd: round(others[others.length >> 1] as number) };
+}
