@@ -12,6 +12,5 @@ export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
 export { createModel, type ModelOptions } from "./models/create-model.ts";
 export { type Script, type ScriptedReply, scriptedModel } from "./models/scripted-model.ts";
 export { replayMoves, withMovesRecorded } from "./moves.ts";
-export { ContainedProcess } from "./process/contained-process.ts";
 export { ScratchFolder } from "./process/scratch-folder.ts";
 export { createRedactor, type Redact } from "./redact.ts";

@@ -1,4 +1,5 @@
-import { ContainedProcess, type Env, ScratchFolder } from "@are-sim/agents";
+import { type Env, ScratchFolder } from "@are-sim/agents";
+import { ContainedProcess } from "@are-sim/agents/process";
 
 export interface ProgramResult {
   started: boolean;
