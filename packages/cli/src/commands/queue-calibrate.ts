@@ -4,14 +4,14 @@ import { DIMENSIONS, type Dimension } from "@are-sim/grading";
 import { Calibration, placesOf, type Scores } from "@are-sim/queue";
 import { EVAL_DEFAULTS } from "../arguments/eval-commands.ts";
 import type { Flags } from "../arguments/flags.ts";
-import { formatTable, oneLine, paint, print, printable } from "../terminal/output.ts";
+import { formatTable, oneLine, paint, print, printable, printWarning } from "../terminal/output.ts";
 
 /** With fewer, kappa swings widely. */
 const ENOUGH_PAIRS = 20;
 
 export async function calibrate({ n = EVAL_DEFAULTS.n, runsDir }: Flags): Promise<void> {
   const { root, records } = placesOf(process.env);
-  const calibration = new Calibration(runsDir ?? join(root, "runs"), join(root, "calibration.jsonl"));
+  const calibration = new Calibration(runsDir ?? join(root, "runs"), join(root, "calibration.jsonl"), printWarning);
   const sample = calibration.sample(n);
   const answers = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
   for (const [index, note] of sample.entries()) {

@@ -94,6 +94,22 @@ describe("sweep", () => {
     expect((await sweep(5, "--gate", "--n", "2")).regressions).toContain("(all): pass rate 1 → 0");
   });
 
+  test("the gate does not pass a note that it could not compare, and no empty baseline is claimed", async () => {
+    const folder = await afterTasks({ a: "On the top shelf." });
+    const sweep = (flag) => evaluate(folder, "sweep", ...JUDGE, "--no-fact-check", flag);
+    folder.state.script = "Lovely.";
+    expect((await sweep("--update-baseline")).stdout).toContain("No baseline was made");
+    folder.state.script = (request) => grading(request, [3, 3, 3, 3]);
+    await sweep("--update-baseline");
+    folder.state.script = "Lovely.";
+    expect(await sweep("--gate")).toMatchObject({ code: 2, stderr: expect.stringContaining("could not compare") });
+  });
+
+  test("--task finds a note that is older than the last --n", async () => {
+    const folder = await afterTasks({ a: "On the top shelf.", b: "Up top." });
+    expect(statuses(await episodesOf(folder, "sweep", "--no-judge", "--n", "1", "--task", "a"))).toEqual({ a: "pass" });
+  });
+
   test("with no finished task, it says how to get one", async () => {
     expect(await evaluate(await queueFolder(""), "sweep", "--no-judge")).toMatchObject({
       code: 2,
@@ -123,6 +139,18 @@ test("calibrate takes scores without showing the judge's, keeps them, and shows 
   expect(stdout).toMatch(/worst disagreements:\n {2}\w, depth: you \d, the judge [15]: So it reads/);
   expect(stdout.split("Dimension")[0]).not.toContain("So it reads");
   expect((await evaluate(folder, "calibrate")).stdout).toMatch(table);
+
+  const saved = folder.read("calibration.jsonl");
+  folder.write("calibration.jsonl", `\ufeff${saved.trim().replaceAll("\n", "\r\n\r\n")}`);
+  folder.write("runs/damaged/run.json", "{");
+  expect(await evaluate(folder, "calibrate", "--n", "0")).toMatchObject({
+    stdout: expect.stringMatching(table),
+    stderr: expect.stringContaining("damaged is left out"),
+  });
+  await evaluate(folder, "sweep", "--judge_model", "anthropic/claude-sonnet-4-5", "--no-fact-check", "--n", "1");
+  expect((await evaluate(folder, "calibrate", "--n", "0")).stdout).toMatch(/task_completion +1 /);
+  folder.write("calibration.jsonl", saved.replace('"clarity":3', '"clarity":33'));
+  expect(await evaluate(folder, "calibrate")).toMatchObject({ code: 2, stderr: expect.stringContaining("line 1") });
 });
 
 describe("golden", () => {
@@ -174,17 +202,30 @@ describe("routing", () => {
     const { code, stdout } = await evaluate(folder, "routing", ...MODEL);
     expect([code, stdout]).toEqual([
       1,
-      expect.stringMatching(/FAIL code\/tdd should_not 1: loaded for: Name a bug.*code\/tdd +50% +33% +5/s),
+      expect.stringMatching(/FAIL code\/tdd should_not \w{6}: loaded for: Name a bug.*code\/tdd +50% +33% +5/s),
     ]);
     expect(folder.server.requests[0].raw).toContain("tdd: For fixing bugs.");
   });
 
-  test.each(["shuold:\n  - Go", "should:\n  - Fix: this", "should: [", ""])("%j is refused by name", async (cases) => {
-    expect(await evaluate(await queueFolder("", {}, skill(cases)), "routing", ...MODEL)).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining("routing.yaml"),
-    });
+  test("a new prompt does not hide another's regression", async () => {
+    const load = { calls: [{ name: "Skills__load", args: { name: "tdd" } }] };
+    const loadsFor = (word) => (request) => (isFirstTurn(request) && request.raw.includes(word) ? load : "Done.");
+    const folder = await queueFolder(loadsFor("Mend"), {}, skill("should:\n  - Mend it\n"));
+    await evaluate(folder, "routing", ...MODEL, "--update-baseline");
+    folder.write("plugins/code/skills/tdd/routing.yaml", "should:\n  - Patch it\n  - Mend it\n");
+    folder.state.script = loadsFor("Patch");
+    expect((await evaluate(folder, "routing", ...MODEL, "--gate")).code).toBe(1);
   });
+
+  test.each(["shuold:\n  - Go", "should:\n  - Fix: this", "should: [", "", "should:\n  - Fix issue #12"])(
+    "%j is refused by name",
+    async (cases) => {
+      expect(await evaluate(await queueFolder("", {}, skill(cases)), "routing", ...MODEL)).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining("routing.yaml"),
+      });
+    },
+  );
 });
 
 test("e2e gives no verdict on the sandbox where there is none", async () => {

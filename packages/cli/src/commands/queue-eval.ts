@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createRedactor } from "@are-sim/agents";
 import {
@@ -17,7 +18,7 @@ import { EVAL_DEFAULTS } from "../arguments/eval-commands.ts";
 import type { Flags } from "../arguments/flags.ts";
 import { taskSettingsOf } from "../arguments/task-settings.ts";
 import { writeExports } from "../terminal/outcome.ts";
-import { formatTable, hideSecrets, oneLine, paint, print, printProgress } from "../terminal/output.ts";
+import { formatTable, hideSecrets, oneLine, paint, print, printError, printProgress } from "../terminal/output.ts";
 import { paintStatus } from "../terminal/progress.ts";
 import { runContext } from "../terminal/run-context.ts";
 
@@ -25,7 +26,7 @@ import { runContext } from "../terminal/run-context.ts";
 const INTERRUPTED = 130;
 
 const EVALUATIONS: Record<Evaluation["name"], (flags: Flags, context: RunContext) => Evaluation> = {
-  sweep: ({ n = EVAL_DEFAULTS.n, factCheck }, context) => sweepOf(n, factCheck !== false, context),
+  sweep: ({ n = EVAL_DEFAULTS.n, factCheck, task }, context) => sweepOf(n, factCheck !== false, context, task),
   golden: ({ judge }) => goldenOf(judge !== false),
   routing: (_flags, { env }) => routingOf(env),
   e2e: (_flags, { env }) => e2eOf(env),
@@ -49,7 +50,15 @@ export async function runEvaluation(name: Evaluation["name"], flags: Flags): Pro
 
   // A sweep reports on past work, as a suite does. The others are tests.
   const ungated = name === "sweep" ? 0 : exitCodeOf(outcome.results);
-  process.exitCode ??= context.signal.aborted ? INTERRUPTED : gate ? Number(outcome.regressions.length > 0) : ungated;
+  process.exitCode ??= context.signal.aborted ? INTERRUPTED : gate ? gateCode(outcome) : ungated;
+}
+
+/** A case that failed in the baseline can still fall further, so one with no verdict has not passed the gate. */
+function gateCode({ regressions, uncompared }: EvalOutcome): number {
+  if (regressions.length > 0) return 1;
+  if (uncompared.length === 0) return 0;
+  printError(`--gate could not compare these, which have no verdict: ${uncompared.join(", ")}`);
+  return 2;
 }
 
 function show(
@@ -84,6 +93,11 @@ function show(
   for (const line of noise) say(`  ${oneLine(line)}`);
   for (const line of mismatches) say(`${paint("yellow", "WARN baseline mismatch")} ${oneLine(line)}`);
   for (const line of baselineNotes) say(oneLine(line));
-  if (flags.updateBaseline) say(`Baseline: ${oneLine(baselinePath)}`);
+  if (flags.updateBaseline)
+    say(
+      existsSync(baselinePath)
+        ? `Baseline: ${oneLine(baselinePath)}`
+        : "No baseline was made: no case could be stored.",
+    );
   say(`Report: ${oneLine(join(path, "report.md"))}`);
 }

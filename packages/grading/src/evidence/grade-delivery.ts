@@ -91,10 +91,10 @@ async function addJudgment(
   search: Search | undefined,
 ): Promise<void> {
   const retrieved: Evidence[] = [{ source: "the task", text: task }, ...evidenceIn(events)];
-  if (search) grade.lookups = await factCheck(judge, output, retrieved.slice(1), search);
+  if (search) grade.lookups = await factCheck(judge, { task, output }, retrieved.slice(1), search);
   // An outage is left out, so that there is nothing to quote against a claim.
   const found = grade.lookups.flatMap(({ outcome, text }, index) =>
-    outcome === "found" ? { source: `fact-check ${index + 1}`, text } : [],
+    outcome === "found" ? { source: `fact-check ${index + 1}`, text, isPublic: true } : [],
   );
   const rubric = JUDGED.map((name) => `${name}: ${DIMENSIONS[name]}`);
   const {

@@ -1,8 +1,10 @@
-import { appendFileSync, existsSync, readdirSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { SetupError } from "@are-sim/core";
+import { messageOf, SetupError } from "@are-sim/core";
 import { DIMENSIONS, type Dimension, type Grade } from "@are-sim/grading";
-import { FORMAT_VERSION, RunFolder, readJsonLines, weightedKappa } from "@are-sim/runner";
+import { FORMAT_VERSION, RunFolder, weightedKappa } from "@are-sim/runner";
+import * as z from "zod";
+import { decodeText } from "../task/note.ts";
 import { commandOf } from "./evaluation.ts";
 import type { SweptNote } from "./sweep.ts";
 
@@ -19,7 +21,8 @@ export interface Agreement {
   dimensions: {
     dimension: Dimension;
     pairs: number;
-    kappa: number | null /** The judge's score less yours, on average. */;
+    kappa: number | null;
+    /** The judge's score less yours, on average. */
     bias: number | null;
   }[];
   /** The widest gaps first. */
@@ -27,6 +30,10 @@ export interface Agreement {
 }
 
 const WORST_SHOWN = 5;
+const labelSchema = z.object({
+  fingerprint: z.string(),
+  scores: z.partialRecord(z.enum(Object.keys(DIMENSIONS) as Dimension[]), z.int().min(1).max(5)),
+});
 
 /** The user's own scores, beside the judge's. They are kept by note, so they also test the next judge. */
 export class Calibration {
@@ -34,13 +41,12 @@ export class Calibration {
   readonly #judged: JudgedNote[];
   readonly #labels: Map<string, Scores>;
 
-  constructor(runsDir: string, path: string) {
+  constructor(runsDir: string, path: string, warn: (message: string) => void) {
     this.#path = path;
-    this.#judged = judgedNotesIn(runsDir);
+    this.#judged = judgedNotesIn(runsDir, warn);
     if (this.#judged.length === 0)
       throw new SetupError(`${runsDir} holds no sweep with a judge's scores; run are queue eval sweep first`);
-    const lines = existsSync(path) ? readJsonLines<{ fingerprint: string; scores: Scores }>(path) : [];
-    this.#labels = new Map(lines.map(({ fingerprint, scores }) => [fingerprint, scores]));
+    this.#labels = labelsIn(path);
   }
 
   /** In the order of their hashes, which is as good as random and owes nothing to the judge's scores. */
@@ -50,7 +56,12 @@ export class Calibration {
   }
 
   record({ name, fingerprint }: JudgedNote, scores: Scores): void {
-    appendFileSync(this.#path, `${JSON.stringify({ version: FORMAT_VERSION, name, fingerprint, scores })}\n`);
+    // An editor may have saved the file with no last newline.
+    const isOpen = existsSync(this.#path) && readFileSync(this.#path).at(-1) !== 10;
+    appendFileSync(
+      this.#path,
+      `${isOpen ? "\n" : ""}${JSON.stringify({ version: FORMAT_VERSION, name, fingerprint, scores })}\n`,
+    );
     this.#labels.set(fingerprint, scores);
   }
 
@@ -81,25 +92,46 @@ export class Calibration {
   }
 }
 
-function judgedNotesIn(runsDir: string): JudgedNote[] {
-  const timeOf = ({ path }: RunFolder): number => statSync(join(path, "run.json")).mtimeMs;
-  const sweeps = (existsSync(runsDir) ? readdirSync(runsDir) : [])
-    .map((name) => new RunFolder(join(runsDir, name)))
-    .filter((folder) => folder.hasPlan && folder.readPlan().frontEnd?.command === commandOf("sweep"))
-    .sort((a, b) => timeOf(a) - timeOf(b));
-  const latest = new Map<string, JudgedNote>();
-  for (const folder of sweeps) {
-    const keys = new Map(folder.readPlan().cases.map(({ fingerprint, inputs }) => [fingerprint, inputs]));
-    for (const { scenario: name, fingerprint, details } of folder.readEpisodes()) {
-      const { scores = [] } = (details ?? {}) as Partial<Grade>;
-      if (scores.length > 0)
-        latest.set(fingerprint, {
-          ...(folder.readInputs(keys.get(fingerprint) ?? null) as SweptNote),
-          name,
-          fingerprint,
-          scores,
-        });
+function labelsIn(path: string): Map<string, Scores> {
+  const labels = new Map<string, Scores>();
+  for (const [index, line] of (existsSync(path) ? decodeText(readFileSync(path)) : "").split("\n").entries()) {
+    if (!line.trim()) continue;
+    try {
+      const { data } = labelSchema.safeParse(JSON.parse(line));
+      if (!data) throw new Error("it needs a fingerprint, and scores from 1 to 5 by dimension");
+      labels.set(data.fingerprint, data.scores);
+    } catch (cause) {
+      throw new SetupError(`${path}, line ${index + 1}, is damaged: ${messageOf(cause)}`, { cause });
     }
   }
-  return [...latest.values()];
+  return labels;
+}
+
+/** Only the latest judge's, since an agreement with two judges at once says nothing of either. */
+function judgedNotesIn(runsDir: string, warn: (message: string) => void): JudgedNote[] {
+  const sweeps = (existsSync(runsDir) ? readdirSync(runsDir) : [])
+    .flatMap((name) => {
+      try {
+        return sweepIn(new RunFolder(join(runsDir, name))) ?? [];
+      } catch (error) {
+        warn(`${name} is left out: ${messageOf(error)}`);
+        return [];
+      }
+    })
+    .sort((a, b) => a.time - b.time);
+  const notes = sweeps.flatMap(({ judge, notes }) => (judge === sweeps.at(-1)?.judge ? notes : []));
+  return [...new Map(notes.map((note) => [note.fingerprint, note])).values()];
+}
+
+function sweepIn(folder: RunFolder): { time: number; judge: string | undefined; notes: JudgedNote[] } | undefined {
+  const plan = folder.hasPlan ? folder.readPlan() : undefined;
+  if (plan?.frontEnd?.command !== commandOf("sweep")) return undefined;
+  const keys = new Map(plan.cases.map(({ fingerprint, inputs }) => [fingerprint, inputs]));
+  const notes = folder.readEpisodes().flatMap(({ scenario: name, fingerprint, details }) => {
+    const { scores = [] } = (details ?? {}) as Partial<Grade>;
+    if (scores.length === 0) return [];
+    return { ...(folder.readInputs(keys.get(fingerprint) ?? null) as SweptNote), name, fingerprint, scores };
+  });
+  const time = statSync(join(folder.path, "run.json")).mtimeMs;
+  return notes.length > 0 ? { time, judge: plan.judgeModel, notes } : undefined;
 }

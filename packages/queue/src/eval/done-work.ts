@@ -26,7 +26,10 @@ export function* doneWorkIn(recordsDir: string, warn: (message: string) => void)
       // With no task.md, the user cancelled it.
       if (!last || !existsSync(join(path, "task.md"))) continue;
       const events = last.trace.filter((record): record is TraceEvent => record.kind === "event");
-      const shortfalls = last.row?.status === "pass" ? [] : [last.row?.rationale ?? "the process was killed"];
+      const shortfalls =
+        last.row?.status === "pass"
+          ? []
+          : [last.row ? last.row.rationale || "it did not complete" : "the process was killed"];
       yield {
         name,
         path,

@@ -19,6 +19,8 @@ export interface GateOutcome {
   /** For each figure that fell, whether that is more than noise. */
   noise: string[];
   mismatches: string[];
+  /** Entries of the baseline whose cases now have no verdict. */
+  uncompared: string[];
   baselinePath: string;
   /** What was left out of the baseline, if it was updated. */
   baselineNotes: string[];
@@ -47,6 +49,7 @@ export function applyGate(
     regressions: findRegressions(results, baseline, RULES),
     noise: weighDrops(results, baseline),
     mismatches: findMismatches(results, baseline),
+    uncompared: results.flatMap(({ task, unfit }) => (unfit && baseline[task] ? task : [])),
     baselinePath,
     baselineNotes: updates ? updateBaseline(baselinePath, results, basename(path)) : [],
   };

@@ -1,14 +1,15 @@
+import { hash } from "node:crypto";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
 import { type EpisodeRow, groupBy, hasVerdict } from "@are-sim/runner";
-import { parse } from "yaml";
+import { parseDocument, visit } from "yaml";
 import * as z from "zod";
 import { placesOf } from "../places.ts";
 import { scenarioOf } from "../scenario-of.ts";
 import { instructionsFor } from "../task/instructions.ts";
-import { TASK_TYPES, type TaskType } from "../task/note.ts";
+import { decodeText, TASK_TYPES, type TaskType } from "../task/note.ts";
 import { readSkills, type Skill, Skills } from "../task/skills.ts";
 import type { EvalCase, Evaluation } from "./evaluation.ts";
 
@@ -41,8 +42,9 @@ export function routingOf(env: Env): Evaluation {
     return offered.flatMap(({ name }) => {
       const path = join(plugins, bundle, "skills", name, CASES_FILE);
       return Object.entries(existsSync(path) ? readCases(path) : {}).flatMap(([kind, list]) =>
-        list.map((prompt, index) =>
-          caseOf(`${bundle}/${name}`, `${kind} ${index + 1}`, {
+        // By its words and not its place, so that a new prompt cannot take over another's baseline.
+        list.map((prompt) =>
+          caseOf(`${bundle}/${name}`, `${kind} ${hash("sha256", prompt).slice(0, 6)}`, {
             name,
             prompt,
             should: kind === "should",
@@ -61,7 +63,15 @@ export function routingOf(env: Env): Evaluation {
 function readCases(path: string): Record<string, string[]> {
   try {
     if (statSync(path).size > MAX_BYTES) throw new Error(`it is over ${MAX_BYTES / 1024} KB`);
-    const parsed = casesSchema.safeParse(parse(new TextDecoder().decode(readFileSync(path)), { schema: "failsafe" }));
+    const document = parseDocument(decodeText(readFileSync(path)), { schema: "failsafe" });
+    if (document.errors[0]) throw document.errors[0];
+    visit(document, {
+      Scalar(_key, { type, value, comment }) {
+        if (type === "PLAIN" && value && /^\d/.test(comment ?? ""))
+          throw new Error(`YAML reads #${comment} as a comment; put quotes around the prompt that begins: ${value}`);
+      },
+    });
+    const parsed = casesSchema.safeParse(document.toJS());
     if (!parsed.data)
       throw new Error("it must hold only the lists should and should_not, of prompts; quote a prompt that has a colon");
     return parsed.data;

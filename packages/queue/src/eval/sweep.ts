@@ -15,16 +15,27 @@ export type SweptNote = Pick<Delivery, "task" | "output">;
 const COST_HISTORY = 50;
 const LEAST_HISTORY = 5;
 
-/** The `count` most recent done-notes, each to be checked and judged. */
-export function sweepOf(count: number, checksFacts: boolean, { env, observer }: RunContext): Evaluation {
+/** The `count` most recent done-notes, or those with `names`, each to be checked and judged. */
+export function sweepOf(
+  count: number,
+  checksFacts: boolean,
+  { env, observer }: RunContext,
+  names?: readonly string[],
+): Evaluation {
   const { records } = placesOf(env);
   const recent: DoneWork[] = [];
-  for (const work of doneWorkIn(records, observer.onWarning))
-    if (recent.push(work) >= Math.max(count, COST_HISTORY)) break;
+  const missing = new Set(names);
+  for (const work of doneWorkIn(records, observer.onWarning)) {
+    missing.delete(work.name);
+    if (recent.push(work) >= Math.max(count, COST_HISTORY) && missing.size === 0) break;
+  }
   if (recent.length === 0) throw new SetupError(`there is no finished task in ${records}; are queue run makes them`);
 
-  const cases = recent.slice(0, count).map((work) => {
-    const delivery = { ...work.delivery, cost: costOf(work, recent) };
+  if (missing.size > 0) throw new SetupError(`there is no finished task ${[...missing].join(", ")} in ${records}`);
+
+  const chosen = names ? recent.filter(({ name }) => names.includes(name)) : recent.slice(0, count);
+  const cases = chosen.map((work) => {
+    const delivery = { ...work.delivery, cost: costOf(work, recent.slice(0, COST_HISTORY)) };
     return {
       id: work.name,
       inputs: toJson({ task: delivery.task, output: delivery.output } satisfies SweptNote),

@@ -62,7 +62,9 @@ function scenarioFor(live: LiveCase, env: Env): ScenarioClass {
       const stage = this.#stage as Stage;
       const calls = events.filter(({ type, tool }) => type === "AGENT" && tool !== "send_message_to_user");
       const answer = cleanMarkdown(deliveryOf(episode).output, { isKnownUrl: knownAddresses(events) }).text;
-      const shown = [...evidenceIn(events).map(({ text }) => text), ...calls.map(({ error }) => error)].join("\n");
+      const shown = evidenceIn(events)
+        .map(({ text }) => text)
+        .join("\n");
       const faults = live.faults({ stage, calls, answer, shown }).filter(Boolean);
       if (faults.length > 0) return { success: false, rationale: faults.join("; ") };
       const { tries } = live;
