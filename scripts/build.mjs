@@ -14,6 +14,8 @@ const { metafile } = await build({
     index: "packages/api/src/index.ts",
     testing: "packages/api/src/testing.ts",
     grading: "packages/api/src/grading.ts",
+    apps: "packages/api/src/apps.ts",
+    gaia2: "packages/api/src/gaia2.ts",
     vitest: "packages/api/src/vitest.ts",
     cli: "packages/cli/src/main.ts",
     "module-hooks": "packages/cli/src/scenarios/module-hooks.ts",

@@ -1,0 +1,43 @@
+import { App, type Json, type JsonObject, SetupError, toJson } from "@are-sim/core";
+import * as z from "zod";
+
+/** How much of what happens in an app its agent is told. */
+export type Verbosity = "low" | "medium" | "high";
+
+const RANKS = { low: 1, medium: 2, high: 3 };
+
+/** An app whose whole state is plain data, in the shape that ARE's files have. */
+export abstract class StatefulApp<State> extends App {
+  verbosity: Verbosity = "medium";
+  state: State;
+  readonly #schema: z.ZodType<State>;
+
+  /** `schema` must give an empty app for `{}`. */
+  constructor(schema: z.ZodType<State>, name?: string) {
+    super(name);
+    this.#schema = schema;
+    this.state = schema.parse({});
+  }
+
+  /** Replaces the state. What is left out gets its default. */
+  loadState(state: Json): this {
+    const parsed = this.#schema.safeParse(state);
+    if (!parsed.success) {
+      const [issue] = parsed.error.issues;
+      throw new SetupError(
+        `the state of ${this.name} is wrong at ${z.core.toDotPath(issue?.path ?? [])}: ${issue?.message}`,
+      );
+    }
+    this.state = parsed.data;
+    return this;
+  }
+
+  saveState(): JsonObject {
+    return toJson(this.state) as JsonObject;
+  }
+
+  /** Tells the agent, if the app's verbosity is at least `level`. */
+  protected announce(level: Verbosity, text: string): void {
+    if (RANKS[this.verbosity] >= RANKS[level]) this.world.notify(`${this.name}: ${text}`);
+  }
+}

@@ -1,0 +1,4 @@
+export * from "./augment/index.ts";
+export * from "./benchmark/index.ts";
+export * from "./file/index.ts";
+export * from "./verifier/index.ts";
