@@ -36,8 +36,10 @@ export abstract class StatefulApp<State> extends App {
     return toJson(this.state) as JsonObject;
   }
 
-  /** Tells the agent, if the app's verbosity is at least `level`. */
+  /** Tells the agent, if the app's verbosity is at least `level` and the call is the user's or the environment's. */
   protected announce(level: Verbosity, text: string): void {
+    const { caller } = this.world;
+    if (caller !== "ENV" && caller !== "USER") return;
     if (RANKS[this.verbosity] >= RANKS[level]) this.world.notify(`${this.name}: ${text}`);
   }
 }

@@ -18,10 +18,14 @@ export class AgentUserInterface extends App {
     description: "Send the agent a message.",
     operation: "write",
     hidden: true,
-    input: z.object({ content: z.string() }),
+    input: z.object({
+      content: z.string().default(""),
+      attachments: z.array(z.string()).nullish(),
+      base64_utf8_encoded_attachment_contents: z.array(z.record(z.string(), z.unknown())).nullish(),
+    }),
   })
-  sendMessageToAgent({ content }: { content: string }): string {
-    this.world.notify(content, "user");
+  sendMessageToAgent({ content = "", attachments }: { content?: string; attachments?: string[] | null }): string {
+    this.world.notify(attachments?.length ? `${content}\nAttached: ${attachments.join(", ")}` : content, "user");
     return this.#add("User", content);
   }
 

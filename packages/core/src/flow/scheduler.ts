@@ -38,8 +38,9 @@ export class Scheduler {
     refuseCycles(graph);
     this.#turnEnds = options.runsOracle ? [] : findTurnEnds(events);
     const roots = events.filter((event) => event.waitingFor === 0 && this.#runs(event));
-    for (const root of roots) root.due = simulation.now + root.delay;
+    for (const root of roots) root.due = Math.max(root.due, simulation.now + root.delay);
     this.#agenda = new Agenda(roots, options.breakTie);
+    simulation.useAgenda(this.#agenda);
   }
 
   /**
@@ -116,7 +117,7 @@ export class Scheduler {
     if (!event.children) return;
     for (const child of event.children) {
       if (--child.waitingFor > 0 || !this.#runs(child)) continue;
-      child.due = this.#simulation.now + child.delay;
+      child.due = Math.max(child.due, this.#simulation.now + child.delay);
       this.#agenda.add(child);
     }
   }

@@ -63,10 +63,13 @@ export function invoke(
   if (tool.live) return invokeLive(simulation, call, app);
 
   let value: unknown;
+  simulation.caller = type;
   try {
     value = tool.run(app, args);
   } catch (error) {
     return fail(simulation, event, error);
+  } finally {
+    simulation.caller = undefined;
   }
   return value instanceof Promise ? settle(simulation, call, value) : succeed(simulation, call, value);
 }

@@ -1,7 +1,8 @@
 import { EventEmitter } from "eventemitter3";
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
+import { type Agenda, Timer } from "../flow/agenda.ts";
 import { toJson } from "../json.ts";
-import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
+import type { EventType, TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
 import type { App } from "./app.ts";
 import type { Environment } from "./environment.ts";
 import { LiveReplay } from "./live-replay.ts";
@@ -21,6 +22,7 @@ export class Simulation
   isOver = false;
   /** How long the tool that is running asked its agent to wait. */
   requestedWait: number | undefined = undefined;
+  caller: EventType | undefined = undefined;
   readonly seed: number;
   readonly subject: string | undefined;
   readonly replay: LiveReplay | undefined;
@@ -30,6 +32,10 @@ export class Simulation
   readonly shortfalls: string[] = [];
   readonly inbox: Notification[] = [];
   readonly #sink: TraceSink | undefined;
+  #agenda: Agenda | undefined;
+  /** Alarms that apps set before there was an agenda. */
+  #earlyAlarms: Timer[] | undefined;
+  #alarmsSet = 0;
 
   constructor({ seed = 0, sink, replay, goesLive, dropsWrite }: WorldOptions, subject: string | undefined) {
     super();
@@ -56,6 +62,24 @@ export class Simulation
 
   notify(kind: Notification["kind"], text: string): void {
     this.inbox.push({ kind, text, time: this.now });
+  }
+
+  setAlarm(time: number, ring: () => void): () => void {
+    const alarm = new Timer(Math.max(time, this.now), this.#alarmsSet++, false, ring);
+    if (this.#agenda) this.#agenda.add(alarm);
+    else {
+      this.#earlyAlarms ??= [];
+      this.#earlyAlarms.push(alarm);
+    }
+    return () => {
+      alarm.cancelled = true;
+    };
+  }
+
+  /** From now on, apps' alarms go on this agenda. */
+  useAgenda(agenda: Agenda): void {
+    this.#agenda = agenda;
+    if (this.#earlyAlarms) for (const alarm of this.#earlyAlarms) agenda.add(alarm);
   }
 
   requestWait(seconds: number): void {

@@ -1,4 +1,6 @@
 import { hash } from "node:crypto";
+import type { EventType } from "../trace.ts";
+import type { App } from "./app.ts";
 
 /** Something that the agent is told without asking. */
 export interface Notification {
@@ -11,6 +13,9 @@ export interface Notification {
 export interface WorldHost {
   readonly now: number;
   readonly seed: number;
+  readonly apps: readonly App[];
+  readonly caller: EventType | undefined;
+  setAlarm(time: number, ring: () => void): () => void;
   notify(kind: Notification["kind"], text: string): void;
   requestWait(seconds: number): void;
   fetchLive<Value>(app: string, label: string, fetch: () => Promise<Value>): Promise<Value>;
@@ -20,6 +25,9 @@ export interface WorldHost {
 const DETACHED: WorldHost = {
   now: 0,
   seed: 0,
+  apps: [],
+  caller: undefined,
+  setAlarm: () => () => {},
   notify: () => {},
   requestWait: () => {},
   fetchLive: (_app, _label, fetch) => fetch(),
@@ -40,6 +48,21 @@ export class World {
   /** Virtual time, in seconds. */
   get now(): number {
     return this.#host.now;
+  }
+
+  /** Who called the running tool, up to its first `await`. It is `undefined` when code calls the method itself. */
+  get caller(): EventType | undefined {
+    return this.#host.caller;
+  }
+
+  /** The episode's first app of a class. Apps can find each other once `initAndPopulateApps` has returned. */
+  findApp<Found extends App>(kind: abstract new (...args: never[]) => Found): Found | undefined {
+    return this.#host.apps.find((app): app is Found => app instanceof kind);
+  }
+
+  /** Calls `ring` when the virtual clock reaches `time`, or next if that is past. Returns a way to cancel it. */
+  setAlarm(time: number, ring: () => void): () => void {
+    return this.#host.setAlarm(time, ring);
   }
 
   /** A number from 0 up to 1. Each app has its own sequence, so one app's draws never shift another's. */

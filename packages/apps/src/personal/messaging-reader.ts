@@ -1,0 +1,186 @@
+import { tool } from "@are-sim/core";
+import { WRatio } from "fuzzball";
+import { RE2JS } from "re2js";
+import type * as z from "zod";
+import { StatefulApp } from "../stateful-app.ts";
+import { lookUp, mentions, pageOf, requireEntry, requireOffsetWithin } from "./common.ts";
+import { parseDateTime } from "./date-time.ts";
+import type { Conversation, MessagingState, TextMessage } from "./messaging-schemas.ts";
+import * as schemas from "./messaging-schemas.ts";
+
+const MIN_NAME_SCORE = 80;
+
+/** A message as tools show it: without its attachment's bytes, which would flood a model. */
+export type MessageView = Omit<TextMessage, "attachment">;
+export type ConversationView = Omit<Conversation, "messages"> & { messages: MessageView[] };
+
+export interface MessagePage {
+  messages: MessageView[];
+  metadata: {
+    message_range: [number, number];
+    conversation_length: number;
+    conversation_id: string;
+    conversation_title: string | null;
+  };
+}
+
+/** The tools of the messaging app that change nothing. */
+export abstract class MessagingReader extends StatefulApp<MessagingState> {
+  constructor(name?: string) {
+    super(schemas.messagingState, name);
+  }
+
+  @tool({
+    description: "The id of the person with exactly this name, or null.",
+    operation: "read",
+    input: schemas.nameInput,
+  })
+  getUserId(args: z.input<typeof schemas.nameInput>): string | null {
+    return lookUp(this.state.name_to_id, args.user_name) ?? null;
+  }
+
+  @tool({ description: "The name of the person with this id, or null.", operation: "read", input: schemas.userInput })
+  getUserNameFromId(args: z.input<typeof schemas.userInput>): string | null {
+    return lookUp(this.state.id_to_name, args.user_id) ?? null;
+  }
+
+  @tool({
+    description: "The ids of the people whose names are like this one, by name, best match first.",
+    operation: "read",
+    input: schemas.nameInput,
+  })
+  lookupUserId(args: z.input<typeof schemas.nameInput>): Record<string, string> {
+    const exact = this.getUserId(args);
+    if (exact !== null) return { [args.user_name]: exact };
+    const wanted = args.user_name.toLowerCase().trim();
+    const matches = Object.entries(this.state.name_to_id)
+      .map((entry) => ({ entry, score: WRatio(wanted, entry[0].toLowerCase(), { full_process: false }) }))
+      .filter(({ score }) => score >= MIN_NAME_SCORE)
+      .sort((a, b) => b.score - a.score);
+    return Object.fromEntries(matches.map(({ entry }) => entry));
+  }
+
+  @tool({
+    description: "The ids of the conversations between the user and exactly these people.",
+    operation: "read",
+    input: schemas.usersInput,
+  })
+  getExistingConversationIds(args: z.input<typeof schemas.usersInput>): string[] {
+    const wanted = new Set([...args.user_ids, this.state.current_user_id]);
+    return this.#idsWhere(
+      ({ participant_ids: ids }) => new Set(ids).size === wanted.size && ids.every((id) => wanted.has(id)),
+    );
+  }
+
+  @tool({
+    description: "List conversations with their latest messages, the last active first, a page at a time.",
+    operation: "read",
+    input: schemas.recentInput,
+  })
+  listRecentConversations(args: z.input<typeof schemas.recentInput> = {}): ConversationView[] {
+    const recent = Object.values(this.state.conversations).sort((a, b) => b.last_updated - a.last_updated);
+    return this.#preview(recent, schemas.recentInput.parse(args));
+  }
+
+  @tool({
+    description: "List the conversations that a person is in, with their latest messages, a page at a time.",
+    operation: "read",
+    input: schemas.byParticipantInput,
+  })
+  listConversationsByParticipant(args: z.input<typeof schemas.byParticipantInput>): ConversationView[] {
+    const { user_id, ...paging } = schemas.byParticipantInput.parse(args);
+    const found = Object.values(this.state.conversations).filter(({ participant_ids }) =>
+      participant_ids.some((id) => id.includes(user_id)),
+    );
+    return this.#preview(found, paging);
+  }
+
+  @tool({
+    description: "Read a conversation's messages, newest first, a page at a time.",
+    operation: "read",
+    input: schemas.readInput,
+  })
+  readConversation(args: z.input<typeof schemas.readInput>): MessagePage {
+    const { conversation_id, offset, limit, ...dates } = schemas.readInput.parse(args);
+    const { messages, title } = this.conversation(conversation_id);
+    const { items, range, total } = pageOf(newestFirst(messages.filter(sentWithin(dates))), offset, limit);
+    requireOffsetWithin(offset, total, "messages");
+    return {
+      messages: items,
+      metadata: { message_range: range, conversation_length: total, conversation_id, conversation_title: title },
+    };
+  }
+
+  @tool({
+    description: "The ids of conversations whose title, participant ids or messages hold the query, in any case.",
+    operation: "read",
+    input: schemas.searchInput,
+  })
+  search(args: z.input<typeof schemas.searchInput>): string[] {
+    const { query, ...dates } = schemas.searchInput.parse(args);
+    return this.#search(dates, (text) => mentions(query, [text]));
+  }
+
+  @tool({
+    description: "Like search, with a regular expression in RE2 syntax: no lookaround or backreferences.",
+    operation: "read",
+    input: schemas.patternInput,
+  })
+  regexSearch(args: z.input<typeof schemas.patternInput>): string[] {
+    const { query, ...dates } = schemas.patternInput.parse(args);
+    // A model writes the pattern, and one that backtracks would block the process past any time limit.
+    const pattern = RE2JS.compile(query, RE2JS.CASE_INSENSITIVE);
+    return this.#search(dates, (text) => pattern.matcher(text).find());
+  }
+
+  protected conversation(id: string): Conversation {
+    return requireEntry(this.state.conversations, id, "conversation");
+  }
+
+  #idsWhere(matches: (conversation: Conversation) => boolean): string[] {
+    return Object.entries(this.state.conversations).flatMap(([id, conversation]) => (matches(conversation) ? id : []));
+  }
+
+  #search(dates: Dates, matches: (text: string) => boolean): string[] {
+    const isInRange = sentWithin(dates);
+    return this.#idsWhere(
+      ({ participant_ids, title, messages }) =>
+        participant_ids.some(matches) ||
+        (title !== null && matches(title)) ||
+        messages.some((message) => isInRange(message) && matches(message.content)),
+    );
+  }
+
+  #preview(conversations: Conversation[], paging: z.output<typeof schemas.recentInput>): ConversationView[] {
+    const {
+      offset,
+      limit,
+      offset_recent_messages_per_conversation: skipped,
+      limit_recent_messages_per_conversation: shown,
+    } = paging;
+    requireAtMost(limit, this.state.conversation_view_limit, "conversations");
+    requireAtMost(shown, this.state.messages_view_limit, "messages of each conversation");
+    requireOffsetWithin(offset, Object.keys(this.state.conversations).length, "conversations");
+    return pageOf(conversations, offset, limit).items.map((conversation) => ({
+      ...conversation,
+      title: conversation.title || conversation.participant_ids.join(", "),
+      messages: pageOf(newestFirst(conversation.messages), skipped, shown).items,
+    }));
+  }
+}
+
+type Dates = { min_date: string | null; max_date: string | null };
+
+function sentWithin({ min_date, max_date }: Dates): (message: TextMessage) => boolean {
+  const start = min_date === null ? Number.NEGATIVE_INFINITY : parseDateTime(min_date);
+  const end = max_date === null ? Number.POSITIVE_INFINITY : parseDateTime(max_date);
+  return ({ timestamp }) => start <= timestamp && Math.floor(timestamp) <= end;
+}
+
+function newestFirst(messages: TextMessage[]): MessageView[] {
+  return messages.map(({ attachment: _, ...shown }) => shown).sort((a, b) => b.timestamp - a.timestamp);
+}
+
+function requireAtMost(limit: number, most: number, kinds: string): void {
+  if (limit > most) throw new Error(`a page holds at most ${most} ${kinds}; use the offset to see more`);
+}
