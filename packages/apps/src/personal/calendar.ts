@@ -50,7 +50,7 @@ const storedEvent = z
     start_datetime: timestamp,
     end_datetime: timestamp,
     ...details,
-    attendees: z.array(z.string()).default([]),
+    attendees: optionalTexts.transform((names) => names ?? []),
   })
   .refine((event) => event.start_datetime <= event.end_datetime, BACKWARDS);
 

@@ -8,6 +8,8 @@ export function orNull<Schema extends z.ZodType>(schema: Schema): z.ZodDefault<z
 export const text = z.string().default("");
 export const optionalText = orNull(z.string());
 export const optionalTexts = orNull(z.array(z.string()));
+/** ARE does not check stored text, so its files can hold null for none. */
+export const storedText = optionalText.transform((given) => given ?? "");
 export const count = z.int().min(0);
 export const offset = count.default(0).describe("How many to skip.");
 export const queryInput = z.strictObject({ query: z.string() });

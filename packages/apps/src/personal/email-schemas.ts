@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { downloadFolder } from "./attachments.ts";
-import { count, offset, optionalText, optionalTexts, orNull, text } from "./common.ts";
+import { count, offset, optionalText, optionalTexts, orNull, storedText, text } from "./common.ts";
 import { dateTime, timestamp } from "./date-time.ts";
 
 export const FOLDER_NAMES = ["INBOX", "SENT", "DRAFT", "TRASH"] as const;
@@ -12,8 +12,8 @@ const storedAddresses = addresses.transform((list) => list ?? []);
 export const emailRecord = z.object({
   sender: address,
   recipients: storedAddresses,
-  subject: text,
-  content: text,
+  subject: storedText,
+  content: storedText,
   email_id: z.string().min(1),
   parent_id: optionalText,
   cc: storedAddresses,

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { downloadFolder } from "./attachments.ts";
-import { count, mapValues, offset, optionalText, orNull, text } from "./common.ts";
+import { count, mapValues, offset, optionalText, orNull, storedText, text } from "./common.ts";
 import { dateTime, timestamp } from "./date-time.ts";
 
 const messageRecord = z.object({
   sender_id: z.string(),
   message_id: z.string().min(1),
   timestamp: timestamp.default(0),
-  content: text,
+  content: storedText,
   /** The file's bytes, in base64. */
   attachment: z.string().nullish(),
   attachment_name: z.string().nullish(),
@@ -17,7 +17,7 @@ const conversationRecord = z.object({
   participant_ids: z.array(z.string()),
   messages: z.array(messageRecord).default([]),
   title: optionalText,
-  conversation_id: text,
+  conversation_id: storedText,
   last_updated: timestamp.default(0),
 });
 

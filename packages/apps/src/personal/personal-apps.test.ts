@@ -113,6 +113,16 @@ describe("reminders", () => {
   });
 });
 
+test("null in a stored text or list means none", () => {
+  const emails = [{ email_id: "e", sender: LANDLORD, subject: null, content: null, cc: null, attachments: null }];
+  const mail = new Mail().loadState({ folders: { INBOX: { emails } } });
+  expect(mail.getEmailById({ email_id: "e" })).toMatchObject({ subject: "", content: "", cc: [], attachments: [] });
+  const calendar = new CalendarV2().loadState({
+    events: { visit: { start_datetime: 1, end_datetime: 2, attendees: null } },
+  });
+  expect(calendar.getCalendarEvent({ event_id: "visit" }).attendees).toEqual([]);
+});
+
 describe("bad input", () => {
   test("a refused edit changes nothing", () => {
     const [contacts, calendar] = [new Contacts(), new CalendarV2()];
