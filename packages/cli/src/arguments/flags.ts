@@ -1,12 +1,16 @@
 import type { JsonObject } from "@are-sim/core";
 import { DEFAULTS } from "@are-sim/core/defaults";
 import { Option } from "commander";
-import { collect, jsonObject, jsonObjects, positiveNumber, wholeNumber } from "./parsers.ts";
+import { collect, jsonObject, jsonObjects, positiveNumber, share, wholeNumber } from "./parsers.ts";
 
 /** Every flag, as commander names it. Each command takes some of them. */
 export interface Flags {
   scenarioId?: string[];
   scenarioFile?: string[];
+  hfUrl?: string[];
+  files?: string;
+  noise?: boolean;
+  a2a_app_prop?: number;
   kwargs?: JsonObject;
   multi_kwargs?: JsonObject[];
   seed?: number;
@@ -68,7 +72,22 @@ export const FLAGS: Record<SharedFlag, Option> = {
     "a scenario: built in, in ./scenarios or in an installed package",
     collect,
   ),
-  scenarioFile: flag("--scenario-file <path>", "a .ts or .js file that registers scenarios", collect),
+  scenarioFile: flag(
+    "--scenario-file <path>",
+    "a .ts or .js file that registers scenarios, or a .json file in ARE's format",
+    collect,
+  ),
+  hfUrl: flag("--hf-url <url>", "a scenario on the hub: hf://datasets/OWNER/NAME/CONFIG/SPLIT/ID", collect),
+  files: flag(
+    "--files <folder>",
+    "the contents of an ARE scenario's files: a folder, or hf://datasets/OWNER/NAME/FOLDER",
+  ),
+  noise: flag("--noise", "failing tools, renamed tools and distracting events, in an ARE scenario"),
+  a2a_app_prop: flag(
+    "--a2a_app_prop <share>",
+    "the share of apps that only an expert agent can work, from 0 to 1",
+    share,
+  ),
   kwargs: flag("--kwargs <json>", "the scenario's parameters", jsonObject),
   multi_kwargs: flag("--multi_kwargs <json>", "a list of parameter sets; the scenario runs with each", jsonObjects),
   seed: flag("--seed <n>", "fixes ids and chance in the world (default: 0)", wholeNumber(0)),
@@ -120,9 +139,10 @@ export const FLAGS: Record<SharedFlag, Option> = {
       "judge_endpoint",
       "billing",
     ],
+    ...["hfUrl", "files", "noise", "a2a_app_prop"],
     ...["maxSteps", "model", "agent", "provider", "oracle", "repeat", "passK", "simulated_generation_time_mode"],
   ]),
-  export: flag("-e, --export", "").hideHelp(),
+  export: flag("-e, --export", "also write each episode of an ARE scenario as a trace that ARE can judge"),
   listScenarios: flag("--list-scenarios", "list the scenarios and exit"),
   episode: flag("--episode <n>", "only this one, by its place in results.json, from 1", wholeNumber(1)),
   forkAt: flag("--fork-at <step>", "replay this many steps, then go on with a live model", wholeNumber(0)),
@@ -144,6 +164,7 @@ const ALIASES = new Map([
   ["-mp", "--provider"],
   ["--model_provider", "--provider"],
   ["--scenario_id", "--scenario-id"],
+  ["--json_file", "--scenario-file"],
   ["--dump_dir", "--output_dir"],
   ["--scenario_kwargs", "--kwargs"],
   ["--multi_scenario_kwargs", "--multi_kwargs"],

@@ -20,6 +20,12 @@ export function positiveNumber(text: string): number {
   throw new InvalidArgumentError("It must be a number above 0.");
 }
 
+export function share(text: string): number {
+  const value = Number(text);
+  if (text.trim() && value >= 0 && value <= 1) return value;
+  throw new InvalidArgumentError("It must be a number from 0 to 1.");
+}
+
 export function jsonObject(text: string): object {
   const value = json(text);
   if (value?.constructor === Object) return value;

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { VERSION } from "../version.ts";
+import { BENCHMARK_COMMANDS } from "./benchmark-commands.ts";
 import type { CommandSpec } from "./command-spec.ts";
 import { EVAL_COMMANDS } from "./eval-commands.ts";
 import { FLAGS } from "./flags.ts";
@@ -18,6 +19,10 @@ const RUN: CommandSpec = {
     "Exit codes: 0 pass, 1 fail, 2 wrong usage or set-up, 3 no verdict.",
   flags: [
     ...SCENARIO,
+    "hfUrl",
+    "files",
+    "noise",
+    "a2a_app_prop",
     "multi_kwargs",
     "model",
     "agent",
@@ -86,6 +91,7 @@ const COMMANDS: Record<string, CommandSpec> = {
       "output_dir",
       ...EXPORTS,
       "logLevel",
+      "export",
     ],
     examples: ["are replay runs/before", "are replay runs/before --episode 2 --fork-at 3 -m openai/gpt-5"],
     run: async (flags, [path]) => (await import("../commands/replay.ts")).replay(flags, path as string),
@@ -158,6 +164,7 @@ export function createProgram(name: "are" | "are-run"): Command {
   if (name === "are-run") return define(program, RUN);
   for (const [command, spec] of Object.entries(COMMANDS)) define(program.command(command), spec);
   defineGroup(program.command("suite"), "Regression suites for Claude Code agents.", SUITE_COMMANDS);
+  defineGroup(program.command("benchmark"), "Run and judge datasets of ARE's files.", BENCHMARK_COMMANDS);
   const queue = program.command("queue");
   defineGroup(queue, "Run task notes from a folder. NOTES_DIR and QUEUE_DIR say where.", QUEUE_COMMANDS);
   defineGroup(queue.command("eval"), "Score the queue's work, and test its agent, skills and judge.", EVAL_COMMANDS);

@@ -8,10 +8,15 @@ import { codeVersionOf } from "./code-version.ts";
 const scenariosByFile = new Map<string, LoadedScenario[]>();
 let hooksInstalled: Promise<void> | undefined;
 
+export function isAreFile(path: string | undefined): path is string {
+  return path !== undefined && /\.json$/i.test(path);
+}
+
 /** Imports a user's module, and returns the scenarios that it registered or exports. */
 export async function loadFile(given: string): Promise<LoadedScenario[]> {
   if (!existsSync(given)) throw new SetupError(`there is no file ${given}`);
-  if (!/\.m?[jt]s$/.test(given)) throw new SetupError(`${given} is no .ts or .js file`);
+  if (isAreFile(given)) return [await (await import("@are-sim/gaia2/file")).loadAreScenario(given)];
+  if (!/\.m?[jt]s$/.test(given)) throw new SetupError(`${given} is no .ts, .js or .json file`);
   const file = realpathSync(given);
   const known = scenariosByFile.get(file);
   if (known) return known;

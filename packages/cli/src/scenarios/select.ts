@@ -19,7 +19,12 @@ export async function selectScenarios(
     if (all.length === 0)
       throw new SetupError(`${file} registers no scenario; put @registerScenario("an_id") on its class`);
     const named = all.filter(({ source }) => ids.includes(source.id));
-    for (const loaded of named.length > 0 ? named : all) selected.set(loaded.source.id, loaded);
+    for (const loaded of named.length > 0 ? named : all) {
+      const { id, file: path } = loaded.source;
+      const other = selected.get(id)?.source.file ?? path;
+      if (other !== path) throw new SetupError(`${other} and ${path} both hold the scenario "${id}"; run them apart`);
+      selected.set(id, loaded);
+    }
   }
   for (const id of ids) if (!selected.has(id)) selected.set(id, await loadSource({ id }));
   return [...selected.values()];

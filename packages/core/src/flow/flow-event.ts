@@ -7,11 +7,14 @@ import type { ToolDefinition } from "../world/tool.ts";
 /** An event that a scenario has planned. */
 export interface FlowEvent<Result = unknown> {
   readonly id: string;
+  readonly hasRun: boolean;
   /** What its call returned. Reading it before the event has run throws. */
   readonly result: Result;
   withId(id: string): this;
   /** Makes it due `delaySeconds` after all of `parents` have run. `null` counts from the start. */
   dependsOn(parents: FlowEvent | readonly FlowEvent[] | null, options?: { delaySeconds?: number }): this;
+  /** Holds it back until the clock shows `time`, however early its parents run. */
+  notBefore(time: number): this;
   /** If its call throws, log the error and carry on, instead of making the episode an `error`. */
   allowFailure(): this;
 }
@@ -55,6 +58,8 @@ export class EventGraph {
   mayHaveCycle = false;
   /** Where the first events were planned. A stack costs many times more than an event. */
   readonly origins: Error[] = [];
+  /** While set, it gives each event's `result`: with an agent, the oracle's events have none of their own. */
+  standIn: ((id: string) => unknown) | undefined = undefined;
 
   constructor(readonly locatesEvents = false) {}
 
@@ -106,6 +111,7 @@ export class PlannedEvent implements FlowEvent {
   }
 
   get result(): unknown {
+    if (this.graph.standIn) return this.graph.standIn(this.id);
     if (this.hasRun) return this.value;
     throw new SetupError(`${this.title} has not run yet: depend on it, and pass the arguments as a function`);
   }
@@ -129,6 +135,12 @@ export class PlannedEvent implements FlowEvent {
       if (!isSeconds(delay)) throw new SetupError(`the delay of ${this.title} must be 0 or more seconds, not ${delay}`);
       this.delay = delay;
     }
+    return this;
+  }
+
+  notBefore(time: number): this {
+    if (!isSeconds(time)) throw new SetupError(`the time of ${this.title} must be 0 or more seconds, not ${time}`);
+    this.due = time;
     return this;
   }
 

@@ -1,0 +1,144 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { parquetWriteBuffer } from "hyparquet-writer";
+import { expect, it, onTestFinished } from "vitest";
+import { serve, workspace } from "../../../../test-support/cli.ts";
+import {
+  answer,
+  areFile,
+  ask,
+  EMAIL,
+  event,
+  filesApp,
+  twoTurns,
+} from "../../../gaia2/src/file/test-support/are-file.ts";
+
+const OUT = ["--output_dir", "out"];
+const FILE = ["--scenario-file", "x.json"];
+
+const readsLease = (scenario_id) =>
+  areFile(
+    [ask("task"), event("read", "AGENT", "Files.cat", { path: "lease #1.txt" }, ["task"]), answer("told", ["read"])],
+    [filesApp("lease #1.txt")],
+    { scenario_id },
+  );
+
+/** The two routes that the hub's client uses, for the dataset `owner/set`. */
+async function startHub(files) {
+  const requests = [];
+  const server = createServer((request, response) => {
+    const path = decodeURIComponent(request.url.split("?")[0]);
+    requests.push({ path, token: request.headers.authorization });
+    const folder = path.split("/api/datasets/owner/set/tree/main/")[1];
+    const content = files[path.split("/datasets/owner/set/resolve/main/")[1]];
+    if (folder) {
+      const names = Object.keys(files).filter((name) => name.startsWith(`${folder}/`));
+      return response.end(JSON.stringify(names.map((name) => ({ type: "file", path: name, oid: "1" }))));
+    }
+    if (!content) return response.writeHead(401).end();
+    const [from, to] = request.headers.range?.match(/\d+/g).map(Number) ?? [0, content.length - 1];
+    response.writeHead(206, { etag: '"1"', "content-range": `bytes ${from}-${to}/${content.length}` });
+    response.end(content.subarray(from, to + 1));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => void server.close());
+  return {
+    requests,
+    env: { HF_ENDPOINT: `http://127.0.0.1:${server.address().port}`, HF_TOKEN: "hf_made_up_for_tests" },
+  };
+}
+
+function table(...ids) {
+  const columnData = [
+    { name: "scenario_id", data: ids, type: "STRING" },
+    { name: "data", data: ids.map((id) => JSON.stringify(readsLease(id))), type: "STRING" },
+  ];
+  return Buffer.from(parquetWriteBuffer({ columnData, rowGroupSize: 2 }));
+}
+
+it("runs two turns with a model, then resumes, replays and exports them", async () => {
+  const folder = workspace({ "x.json": JSON.stringify(twoTurns()) });
+  let isDown = true;
+  const server = await serve(({ body }) => {
+    if (isDown) return { status: 400 };
+    const hasActed = body.messages.some(({ role }) => role === "assistant");
+    return hasActed ? "Done." : { calls: [{ name: "Emails__send_email", args: EMAIL }] };
+  });
+  expect((await folder.areRun([...FILE, ...OUT, "-m", "openai/any", "--endpoint", server.url])).code).toBe(3);
+  isDown = false;
+  expect(await folder.areRun(["--resume", "out", "-e"])).toMatchObject({ code: 0 });
+  expect(await folder.are(["replay", "out", "--output_dir", "again", "-e"])).toMatchObject({ code: 0 });
+
+  const [first, second] = ["out/hf", "again/hf"].map((name) => JSON.parse(folder.read(folder.filesIn(name)[0])));
+  expect(first.completed_events.map(({ event_id }) => event_id)).toEqual([
+    "task",
+    "CALL#1",
+    "CALL#2",
+    "reply",
+    "CALL#3",
+  ]);
+  expect(second.completed_events).toEqual(first.completed_events);
+
+  folder.write("x.json", JSON.stringify({ ...twoTurns(), events: [] }));
+  expect((await folder.areRun(["--resume", "out"])).stderr).toContain("has changed");
+});
+
+it("passes --noise and --a2a_app_prop on to the scenario", async () => {
+  const folder = workspace({ "x.json": JSON.stringify(twoTurns()) });
+  const offered = new Set();
+  const server = await serve(({ body }) => {
+    for (const tool of body.tools) offered.add(tool.function.name);
+    return "Done.";
+  });
+  await folder.areRun([
+    ...FILE,
+    ...OUT,
+    "--noise",
+    "--a2a_app_prop",
+    "1",
+    "-m",
+    "openai/any",
+    "--endpoint",
+    server.url,
+  ]);
+  expect(folder.episodes()[0].params).toEqual({ noise: true, a2a_app_prop: 1 });
+  expect([...offered].filter((name) => name.startsWith("Emails"))).toEqual(["Emails__expert_agent"]);
+});
+
+it("gets a scenario and its files from the hub, and replays them with no request", async () => {
+  const hub = await startHub({
+    "mini/test-00000-of-00001.parquet": table("d"),
+    "mini/validation-00000-of-00002.parquet": table("z"),
+    "mini/validation-00001-of-00002.parquet": table("a", "b", "c", "d"),
+    "disk/lease #1.txt": Buffer.from("Twelve months."),
+    "disk/unlisted.txt": Buffer.from("Not in the scenario."),
+  });
+  const folder = workspace();
+  const url = (id, set = "set") => ["--hf-url", `hf://datasets/owner/${set}/mini/validation/${id}`];
+  const run = await folder.areRun([...url("d"), "--files", "hf://datasets/owner/set/disk", ...OUT], hub.env);
+  expect(run).toMatchObject({ code: 0 });
+  const [row] = folder.episodes();
+  expect([row.scenario, folder.trace(row).find(({ id }) => id === "read").result]).toEqual(["d", "Twelve months."]);
+  expect(hub.requests.filter(({ path, token }) => /unlisted|test-/.test(path) || !token)).toEqual([]);
+
+  hub.requests.length = 0;
+  expect(await folder.are(["replay", "out"], hub.env)).toMatchObject({ code: 0 });
+  expect((await folder.areRun(url("d"), { ...hub.env, HF_HUB_OFFLINE: "1" })).stderr).toContain("HF_HUB_OFFLINE");
+  expect(hub.requests).toEqual([]);
+
+  expect((await folder.areRun(url("e"), hub.env)).stderr).toContain('no scenario "e"');
+  expect(hub.requests.filter(({ path }) => path.includes("resolve"))).toEqual([]);
+  expect(await folder.areRun(url("d", "gated"), hub.env)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("HF_TOKEN"),
+  });
+});
+
+it("makes no request because a file asks for one", async () => {
+  const hub = await startHub({});
+  const elsewhere = areFile([], [], { hf_metadata: { dataset: "owner/set", split: "validation" } });
+  const folder = workspace({ "x.json": JSON.stringify(elsewhere), "y.json": JSON.stringify(readsLease("y")) });
+  expect((await folder.areRun(FILE, hub.env)).stderr).toContain("--hf-url");
+  expect((await folder.areRun(["--scenario-file", "y.json"], hub.env)).stderr).toContain("will be empty");
+  expect(hub.requests).toEqual([]);
+});

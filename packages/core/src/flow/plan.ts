@@ -1,0 +1,49 @@
+import type { EventType } from "../trace.ts";
+import type { EventGraph } from "./flow-event.ts";
+
+/** One event of a flow, as data. A condition, a milestone or a forbidden action has no `app` and no `tool`. */
+export interface PlanEntry {
+  id: string;
+  type: EventType;
+  parents: readonly string[];
+  /** Seconds after its last parent, or after the start. */
+  delay: number;
+  app?: string;
+  tool?: string;
+  /** A value, or a function that is given a way to read other events' results. */
+  args?: unknown;
+  mayFail?: boolean;
+}
+
+/** What a scenario planned, whether or not it then happened. */
+export interface Plan {
+  startTime: number;
+  events: readonly PlanEntry[];
+  /** When the scenario's duration is over. */
+  endTime?: number;
+}
+
+export function entriesOf(graph: EventGraph): PlanEntry[] {
+  const parents = graph.events.map((): string[] => []);
+  for (const { id, children = [] } of graph.events) for (const child of children) parents[child.order]?.push(id);
+  return graph.events.map(({ id, type, order, delay, action, args, mayFail }) => ({
+    id,
+    type,
+    parents: parents[order] ?? [],
+    delay,
+    mayFail,
+    ...(action.kind === "call" && { app: action.app.name, tool: action.tool.name }),
+    args: typeof args === "function" ? withStandIns(graph, args as () => unknown) : args,
+  }));
+}
+
+function withStandIns(graph: EventGraph, makeArgs: () => unknown): (resultOf: (id: string) => unknown) => unknown {
+  return (resultOf) => {
+    graph.standIn = resultOf;
+    try {
+      return makeArgs();
+    } finally {
+      graph.standIn = undefined;
+    }
+  };
+}

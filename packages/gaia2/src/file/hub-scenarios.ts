@@ -1,0 +1,68 @@
+import { hash } from "node:crypto";
+import { messageOf, SetupError } from "@are-sim/core";
+import { cachePath, downloadHubFile, type HubDataset, listHubFiles, store } from "./hub.ts";
+
+export interface HubSplit extends HubDataset {
+  config: string;
+  split: string;
+  /** Only this scenario. */
+  id?: string;
+  limit?: number;
+}
+
+const SCENARIO_URL =
+  /^hf:\/\/datasets\/((?:[\w-][\w.-]*\/)?[\w-][\w.-]*)(?:@([^/]+))?\/([\w-][\w.-]*)\/([\w-]+)\/([^/]+)$/;
+
+/** Saves the scenario at `hf://datasets/OWNER/NAME/CONFIG/SPLIT/ID` as a file, so that a replay needs no network. */
+export async function downloadAreScenario(url: string): Promise<string> {
+  const [, dataset, revision, config = "", split = "", id] = SCENARIO_URL.exec(url) ?? [];
+  if (!dataset) throw new SetupError(`${url} is not of the form hf://datasets/OWNER/NAME/CONFIG/SPLIT/ID`);
+  const [path] = await downloadAreScenarios({ dataset, revision, config, split, id, limit: 1 });
+  if (!path) throw new SetupError(`${dataset} has no scenario "${id}" in ${config}/${split}`);
+  return path;
+}
+
+/** Saves the scenarios of a split as files, and returns their paths. A split is Parquet, with each file's text in `data`. */
+export async function downloadAreScenarios(request: HubSplit): Promise<string[]> {
+  const { dataset, config, split, id, limit = Number.POSITIVE_INFINITY } = request;
+  const tables = (await listHubFiles(request, config)).filter(
+    ({ path }) => path.endsWith(".parquet") && [..."-./"].some((mark) => path.startsWith(`${config}/${split}${mark}`)),
+  );
+  if (tables.length === 0) throw new SetupError(`${dataset} has no Parquet files for the split ${split} of ${config}`);
+  const paths: string[] = [];
+  for (const table of tables.sort((a, b) => (a.path < b.path ? -1 : 1))) {
+    const local = await downloadHubFile(request, table);
+    try {
+      for await (const text of scenarioTexts(local, id, limit - paths.length))
+        paths.push(await store(cachePath(`${hash("sha256", text)}.json`), text));
+    } catch (cause) {
+      throw new SetupError(`cannot read ${table.path} of ${dataset}: ${messageOf(cause)}`, { cause });
+    }
+    if (paths.length >= limit) break;
+  }
+  return paths;
+}
+
+/** One group of rows at a time, since a whole split is hundreds of megabytes of text. */
+async function* scenarioTexts(path: string, id: string | undefined, limit: number): AsyncGenerator<string> {
+  const { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } = await import("hyparquet");
+  const file = await asyncBufferFromFile(path);
+  const metadata = await parquetMetadataAsync(file);
+  const ids = await parquetReadObjects({ file, metadata, columns: ["scenario_id"] });
+  const wanted = ids.flatMap((row, index) => (id === undefined || row.scenario_id === id ? index : [])).slice(0, limit);
+  let groupEnd = 0;
+  for (const group of metadata.row_groups) {
+    const groupStart = groupEnd;
+    groupEnd += Number(group.num_rows);
+    const rows = wanted.filter((index) => index >= groupStart && index < groupEnd);
+    const [rowStart] = rows;
+    if (rowStart === undefined) continue;
+    const rowEnd = (rows.at(-1) as number) + 1;
+    const read = await parquetReadObjects({ file, metadata, columns: ["data"], rowStart, rowEnd });
+    for (const index of rows) {
+      const text: unknown = read[index - rowStart]?.data;
+      if (typeof text !== "string") throw new Error(`row ${index + 1} has no text in the column "data"`);
+      yield text;
+    }
+  }
+}

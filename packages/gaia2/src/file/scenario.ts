@@ -1,0 +1,103 @@
+import {
+  type Agent,
+  type AgentHandle,
+  type App,
+  type CaptureContext,
+  type Environment,
+  type EventFlow,
+  type FlowEvent,
+  Scenario,
+  type ScenarioClass,
+  SetupError,
+  type ValidationContext,
+  type Verdict,
+} from "@are-sim/core";
+import * as z from "zod";
+import { type AugmentContext, augmentAgent, augmentParams, planDistractions } from "../augment/index.ts";
+import { emptyAppsOf, loadState } from "./apps.ts";
+import { plannedCallsOf, startTimeOf } from "./calls.ts";
+import { captureFiles, type StoredFiles } from "./file-contents.ts";
+import { methodOf, planCalls, tieOrderOf } from "./flow.ts";
+import { oraclePlanOf, Referee } from "./referee.ts";
+import type { AreFile } from "./schema.ts";
+
+export interface ScenarioOptions {
+  /** Take Gaia2's limit on simulated time, even if the file has a `duration` of its own. */
+  isBenchmark?: boolean;
+}
+
+const GAIA2_SECONDS = { time: 420, other: 1800 };
+
+const paramsSchema = z.object({
+  ...augmentParams.shape,
+  files: z.string().min(1).optional(),
+  duration: z.number().min(0).optional(),
+});
+type Params = z.output<typeof paramsSchema>;
+
+export function scenarioOf(file: AreFile, { isBenchmark }: ScenarioOptions = {}): ScenarioClass {
+  const { scenario_id: scenarioId, tags, duration, hf_metadata } = file.metadata.definition;
+  if (file.apps.length === 0 && hf_metadata)
+    throw new SetupError(`it leaves its apps to the dataset ${hf_metadata.dataset}; --hf-url loads the whole scenario`);
+  const calls = plannedCallsOf(file);
+  const sampleApps = emptyAppsOf(file);
+  for (const call of calls) methodOf(call, sampleApps);
+  const tieOrder = tieOrderOf(calls);
+  const plan = oraclePlanOf(file, calls);
+  const gaia2Seconds = tags?.includes("Time") ? GAIA2_SECONDS.time : GAIA2_SECONDS.other;
+
+  class FileScenario extends Scenario.withParams(paramsSchema) {
+    declare readonly inputs: StoredFiles | null;
+    override tags = tags ?? [];
+    override startTime = startTimeOf(file);
+    override duration = this.params.duration ?? (isBenchmark ? null : duration) ?? gaia2Seconds;
+    readonly #apps = emptyAppsOf(file);
+    readonly #referee = new Referee(plan, this.duration);
+
+    static captureInputs({ files }: Params, context: CaptureContext): Promise<StoredFiles> {
+      return captureFiles(file, files, context);
+    }
+
+    static identifyInputs(contents: StoredFiles | null): unknown {
+      return Object.entries(contents ?? {}).map(([path, { sha256 }]) => [path, sha256]);
+    }
+
+    static identifyParams({ files: _, ...params }: Params): unknown {
+      return params;
+    }
+
+    initAndPopulateApps(): App[] {
+      for (const { name, app_state } of file.apps)
+        if (app_state) loadState(this.#apps.get(name) as App, app_state, this.inputs ?? {});
+      return [...this.#apps.values()];
+    }
+
+    buildEventsFlow(flow: EventFlow): void {
+      planCalls(flow, calls, this.#apps, (id) => this.#referee.standInResult(id));
+      planDistractions(flow, this.#augmentContext(), this.duration);
+    }
+
+    override strategy(handle: AgentHandle, agent: Agent): Promise<unknown> {
+      return augmentAgent(agent, this.#augmentContext())(handle);
+    }
+
+    override compareTies(a: FlowEvent, b: FlowEvent): number {
+      return tieOrder(a, b);
+    }
+
+    override checkTurn(turn: number, env: Environment, context: ValidationContext): Promise<Verdict> {
+      return this.#referee.judgeTurn(turn, env, context);
+    }
+
+    validate(env: Environment, context: ValidationContext): Promise<Verdict> {
+      return this.#referee.judgeEpisode(env, context);
+    }
+
+    #augmentContext(): AugmentContext {
+      const { params, seed } = this;
+      return { params, seed, scenarioId, augmentation: file.augmentation, apps: [...this.#apps.values()] };
+    }
+  }
+  // Not registered, since two files may have one id. Traces and messages fall back on the name of the class.
+  return Object.defineProperty(FileScenario, "name", { value: scenarioId });
+}

@@ -1,0 +1,30 @@
+"""Prints ARE's verdict on each trace in a folder, as JSON by file name."""
+
+import json
+import multiprocessing
+import pathlib
+import sys
+
+from are.simulation.data_handler.importer import JsonScenarioImporter
+from are.simulation.environment import Environment
+from are.simulation.scenarios.scenario_imported_from_json.utils import preprocess_scenario
+from are.simulation.types import EventLog
+from are.simulation.validation.configs import GraphPerEventJudgeConfig
+
+
+def no_model(*_args, **_kwargs):
+    raise AssertionError("these traces are meant to be judged without a model")
+
+
+def judge(path):
+    scenario, log, _ = JsonScenarioImporter().import_from_json_to_benchmark(path.read_text())
+    preprocess_scenario(scenario, GraphPerEventJudgeConfig(engine=no_model), offline_validation=True)
+    world = Environment()
+    world.event_log = EventLog.from_list_view(log)
+    result = scenario.validate(world)
+    return path.stem, repr(result.exception) if result.exception else result.success
+
+
+# ARE sleeps through most of each oracle run.
+with multiprocessing.get_context("fork").Pool(8) as pool:
+    print(json.dumps(dict(pool.map(judge, pathlib.Path(sys.argv[1]).glob("*.json")))))
