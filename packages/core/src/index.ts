@@ -2,7 +2,7 @@ export type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent/
 export { Budget, type BudgetLimits } from "./agent/budget.ts";
 export { AgentUserInterface, type ChatMessage } from "./apps/agent-user-interface.ts";
 export { type FileRead, filesRead } from "./apps/files-read.ts";
-export { type FileContent, SandboxLocalFileSystem } from "./apps/sandbox-file-system.ts";
+export { type FileContent, firstLines, SandboxLocalFileSystem } from "./apps/sandbox-file-system.ts";
 export type { FileInfo } from "./apps/sandbox-volume.ts";
 export { sandboxPath } from "./apps/sandbox-volume.ts";
 export { SystemApp } from "./apps/system-app.ts";
@@ -28,10 +28,11 @@ export {
 } from "./errors.ts";
 export type { EventFlow } from "./flow/event-flow.ts";
 export type { FlowEvent } from "./flow/flow-event.ts";
+export type { Plan, PlanEntry } from "./flow/plan.ts";
 export { type Json, type JsonObject, toJson } from "./json.ts";
 export * from "./model.ts";
 export * from "./trace.ts";
 export { App, closeApp, listTools, openApp } from "./world/app.ts";
 export type { Environment } from "./world/environment.ts";
 export { type ToolDefinition, type ToolOptions, tool } from "./world/tool.ts";
-export type { Notification, World } from "./world/world.ts";
+export { type Notification, World } from "./world/world.ts";

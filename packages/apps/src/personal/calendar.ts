@@ -107,7 +107,7 @@ export class CalendarApp extends StatefulApp<CalendarState> {
 
   @tool({ description: "One event, by its id.", operation: "read", input: idInput })
   getCalendarEvent(args: z.input<typeof idInput>): CalendarEvent {
-    return requireEntry(this.state.events, args.event_id, "event");
+    return structuredClone(requireEntry(this.state.events, args.event_id, "event"));
   }
 
   @tool({ description: "Delete an event.", operation: "write", input: idInput })
@@ -140,7 +140,7 @@ export class CalendarApp extends StatefulApp<CalendarState> {
 
   @tool({ description: "The events with exactly this tag.", operation: "read", input: tagInput })
   getCalendarEventsByTag(args: z.input<typeof tagInput>): CalendarEvent[] {
-    return Object.values(this.state.events).filter(({ tag }) => tag === args.tag);
+    return structuredClone(Object.values(this.state.events).filter(({ tag }) => tag === args.tag));
   }
 
   @tool({
@@ -149,9 +149,10 @@ export class CalendarApp extends StatefulApp<CalendarState> {
     input: queryInput,
   })
   searchEvents(args: z.input<typeof queryInput>): CalendarEvent[] {
-    return Object.values(this.state.events).filter(({ title, description, location, attendees }) =>
+    const found = Object.values(this.state.events).filter(({ title, description, location, attendees }) =>
       mentions(args.query, [title, description, location, ...attendees]),
     );
+    return structuredClone(found);
   }
 
   @tool({
@@ -190,7 +191,7 @@ export class CalendarApp extends StatefulApp<CalendarState> {
       (event) => event.start_datetime < end && event.end_datetime > start,
     );
     const { items, range, total } = pageOf(found, skipped, limit);
-    return { events: items, range, total };
+    return { events: structuredClone(items), range, total };
   }
 }
 

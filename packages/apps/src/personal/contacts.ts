@@ -78,19 +78,19 @@ export class ContactsApp extends StatefulApp<ContactsState> {
   getContacts(args: z.input<typeof pageInput> = {}): ContactsPage {
     const { offset } = pageInput.parse(args);
     const { items, range, total } = pageOf(Object.values(this.state.contacts), offset, this.state.view_limit);
-    return { contacts: items, metadata: { range, total } };
+    return { contacts: structuredClone(items), metadata: { range, total } };
   }
 
   @tool({ description: "One contact, by its id.", operation: "read", input: idInput })
   getContact(args: z.input<typeof idInput>): Contact {
-    return requireEntry(this.state.contacts, args.contact_id, "contact");
+    return structuredClone(requireEntry(this.state.contacts, args.contact_id, "contact"));
   }
 
   @tool({ description: "The user's own contact.", operation: "read" })
   getCurrentUserDetails(): Contact {
     const user = Object.values(this.state.contacts).find(({ is_user }) => is_user);
     if (!user) throw new Error("no contact is marked as the user");
-    return user;
+    return structuredClone(user);
   }
 
   @tool({
@@ -99,7 +99,7 @@ export class ContactsApp extends StatefulApp<ContactsState> {
     input: queryInput,
   })
   searchContacts(args: z.input<typeof queryInput>): Contact[] {
-    return Object.values(this.state.contacts).filter((contact) =>
+    const found = Object.values(this.state.contacts).filter((contact) =>
       mentions(args.query, [
         fullName(contact),
         `${contact.last_name} ${contact.first_name}`,
@@ -107,6 +107,7 @@ export class ContactsApp extends StatefulApp<ContactsState> {
         contact.email,
       ]),
     );
+    return structuredClone(found);
   }
 
   @tool({ description: "Add a contact whose name is new. Returns its id.", operation: "write", input: addInput })

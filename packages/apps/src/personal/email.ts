@@ -225,5 +225,5 @@ function markRead(email: Email): Email {
 }
 
 function view(email: Email): EmailView {
-  return { ...email, attachments: Object.keys(email.attachments) };
+  return structuredClone({ ...email, attachments: Object.keys(email.attachments) });
 }

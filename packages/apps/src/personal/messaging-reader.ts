@@ -163,6 +163,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     requireOffsetWithin(offset, Object.keys(this.state.conversations).length, "conversations");
     return pageOf(conversations, offset, limit).items.map((conversation) => ({
       ...conversation,
+      participant_ids: [...conversation.participant_ids],
       title: conversation.title || conversation.participant_ids.join(", "),
       messages: pageOf(newestFirst(conversation.messages), skipped, shown).items,
     }));

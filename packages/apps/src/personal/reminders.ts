@@ -115,20 +115,21 @@ export class ReminderApp extends StatefulApp<ReminderState> {
 
   @tool({ description: "Every reminder.", operation: "read" })
   getAllReminders(): Reminder[] {
-    return Object.values(this.state.reminders);
+    return structuredClone(Object.values(this.state.reminders));
   }
 
   /** One alarm, for the next reminder, so that nothing polls. */
   #setAlarm(): void {
     this.#cancelAlarm?.();
-    const next = this.getAllReminders()
+    const next = Object.values(this.state.reminders)
       .filter(isPending)
       .reduce((earliest, reminder) => Math.min(earliest, dueTime(reminder)), Number.POSITIVE_INFINITY);
     if (Number.isFinite(next)) this.#cancelAlarm = this.world.setAlarm(next, () => this.#ring());
   }
 
   #ring(): void {
-    for (const reminder of this.getDueReminders().filter(isPending)) {
+    for (const reminder of Object.values(this.state.reminders).filter(isPending)) {
+      if (dueTime(reminder) > this.world.now) continue;
       reminder.time_notified = this.world.now;
       const { title, due_datetime, description } = reminder;
       this.world.notify(`${this.name}: "${title}" is due (${due_datetime}). ${description}`.trimEnd());

@@ -10,6 +10,16 @@ import { type FileInfo, SandboxVolume, sandboxPath } from "./sandbox-volume.ts";
 export type FileContent = { path: string; content: string } | { path: string; error: string };
 
 const optionalPath = z.string().default(".");
+/** For arguments that ARE's tools take, and that change nothing in this sandbox. */
+const NO_EFFECT = "Has no effect.";
+const unusedCount = z.int().nullable().default(null).describe(NO_EFFECT);
+
+/** The first lines of a text, with a note if there are more. With no positive count, all of it. */
+export function firstLines(text: string, count?: number | null): string {
+  const lines = text.replace(/\n$/, "").split("\n");
+  if (!count || count < 0 || lines.length <= count) return text;
+  return `${lines.slice(0, count).join("\n")}\n[Cut after line ${count} of ${lines.length}. Raise max_lines to read more.]`;
+}
 
 /** A file system in memory. No path leads out of it. */
 export class SandboxLocalFileSystem extends App {
@@ -43,6 +53,7 @@ export class SandboxLocalFileSystem extends App {
     input: z.object({
       path: z.string(),
       recursive: z.boolean().default(false).describe("Read every file under a folder."),
+      on_error: z.string().default("raise").describe(NO_EFFECT),
     }),
   })
   cat({ path, recursive }: { path: string; recursive?: boolean }): string | FileContent[] {
@@ -75,11 +86,8 @@ export class SandboxLocalFileSystem extends App {
       max_lines: z.int().min(1).nullish().describe("Leave it out to read all."),
     }),
   })
-  readDocument({ file_path, max_lines }: { file_path: string; max_lines?: number | null }): string {
-    const text = this.textOf(file_path);
-    const lines = text.replace(/\n$/, "").split("\n");
-    if (!max_lines || lines.length <= max_lines) return text;
-    return `${lines.slice(0, max_lines).join("\n")}\n[Cut after line ${max_lines} of ${lines.length}. Leave out max_lines to read all.]`;
+  readDocument({ file_path, max_lines }: { file_path: string; max_lines?: number | null }): string | Promise<string> {
+    return firstLines(this.textOf(file_path), max_lines);
   }
 
   @tool({ description: "Whether a file or folder exists.", operation: "read", input: z.object({ path: z.string() }) })
@@ -120,6 +128,9 @@ export class SandboxLocalFileSystem extends App {
         .string()
         .regex(/^[rwax][bt+]{0,2}$/)
         .default("rb"),
+      block_size: unusedCount,
+      cache_options: z.record(z.string(), z.unknown()).nullable().default(null).describe(NO_EFFECT),
+      compression: z.null().default(null).describe("Compressed files cannot be opened."),
     }),
   })
   open({ path, mode = "rb" }: { path: string; mode?: string }): string {
@@ -152,7 +163,12 @@ export class SandboxLocalFileSystem extends App {
   @tool({
     description: "Move or rename the file or folder path1 to path2.",
     operation: "write",
-    input: z.object({ path1: z.string(), path2: z.string() }),
+    input: z.object({
+      path1: z.string(),
+      path2: z.string(),
+      recursive: z.boolean().default(false).describe(NO_EFFECT),
+      maxdepth: unusedCount,
+    }),
   })
   mv({ path1, path2 }: { path1: string; path2: string }): void {
     this.#volume.move(path1, path2);
@@ -161,7 +177,7 @@ export class SandboxLocalFileSystem extends App {
   @tool({
     description: "Delete a file or an empty folder; with recursive, a folder and all that it holds.",
     operation: "write",
-    input: z.object({ path: z.string(), recursive: z.boolean().default(false) }),
+    input: z.object({ path: z.string(), recursive: z.boolean().default(false), maxdepth: unusedCount }),
   })
   rm({ path, recursive = false }: { path: string; recursive?: boolean }): void {
     this.#volume.remove(path, recursive);

@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { workspace } from "../../../../test-support/cli.ts";
+import { pdfOf, wordFileOf, workbookOf } from "../test-support/documents.ts";
+
+const SCENARIO = `
+import { readFileSync } from "node:fs";
+import { registerScenario, Scenario } from "are-sim";
+import { Files } from "are-sim/apps";
+
+@registerScenario("documents")
+export class Documents extends Scenario {
+  files = new Files();
+  initAndPopulateApps() { return [this.files]; }
+  buildEventsFlow(flow) {
+    for (const file_path of ["a.pdf", "a.docx", "a.xlsx"]) {
+      this.files.writeFile({ path: file_path, content: readFileSync(file_path) });
+      flow.oracle(this.files).readDocument({ file_path });
+    }
+  }
+  validate(env) { return { success: true, rationale: env.events.map(({ result }) => result.trim().split("\\n").at(-1)).join() }; }
+}`;
+
+test("the built command reads documents with its bundled libraries", async () => {
+  const folder = workspace({
+    "scenario.ts": SCENARIO,
+    "a.pdf": pdfOf(["Lease"]),
+    "a.docx": wordFileOf(["Notice"]),
+    "a.xlsx": workbookOf({ A1: 950 }),
+  });
+  const { code, stderr } = await folder.areRun(["--scenario-file", "scenario.ts", "--oracle", "--output_dir", "out"]);
+  expect(code, stderr).toBe(0);
+  expect(folder.episodes()[0].rationale).toBe("Lease,Notice,950");
+});

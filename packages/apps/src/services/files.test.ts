@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { pdfOf, wordFileOf, workbookOf } from "../test-support/documents.ts";
+import { Files } from "./files.ts";
+
+function read(file_path, content, options = {}) {
+  const files = new Files();
+  files.writeFile({ path: file_path, content });
+  return files.readDocument({ file_path, ...options });
+}
+
+test.each([
+  ["lease.PDF", pdfOf(["Rent is due", "on the first"]), "Rent is due\non the first"],
+  ["lease.docx", wordFileOf(["Loyer dû", "le premier"]), "Loyer dû\nle premier\n"],
+  ["rent.xlsx", workbookOf({ A1: "Month", B1: "Paid", B3: 950.5 }), "## Rent\nMonth\tPaid\n\t950.5"],
+  ["notes.md", "# Notes\n", "# Notes\n"],
+])("%s is read as text, as often as asked", async (file_path, content, text) => {
+  const files = new Files();
+  files.writeFile({ path: file_path, content });
+  expect(await files.readDocument({ file_path })).toBe(text);
+  expect(await files.readDocument({ file_path })).toBe(text);
+});
+
+test("a document is cut after 20 lines, unless max_lines says otherwise", async () => {
+  const long = wordFileOf(Array.from({ length: 30 }, (_, index) => `Clause ${index + 1}`));
+  expect(await read("a.docx", long)).toMatch(/Clause 20\n\[Cut after line 20 of 30\./);
+  for (const max_lines of [null, 0, 30]) expect(await read("a.docx", long, { max_lines })).toMatch(/Clause 30\n$/);
+});
+
+test.each(["a.pdf", "a.docx", "a.xlsx"])("%s is refused by name if it is damaged, empty or huge", async (path) => {
+  await expect(read(path, "Plain text.")).rejects.toThrow(`${path}: cannot be read as`);
+  await expect(read(path, "")).rejects.toThrow("it is empty");
+  await expect(read(path, new Uint8Array(50 * 2 ** 20 + 1))).rejects.toThrow("more than 52428800 bytes");
+});
+
+test("a small file that stands for a huge one is refused", async () => {
+  await expect(read("a.xlsx", workbookOf({ XFD1048576: 1 }))).rejects.toThrow("more than 5000000 cells");
+  await expect(read("a.pdf", pdfOf(Array(2001).fill("Page")))).rejects.toThrow("more than 2000 pages");
+  const swollen = wordFileOf([" ".repeat(100 * 2 ** 20)]);
+  await expect(read("a.docx", swollen)).rejects.toThrow("bytes once unpacked");
+});
+
+test("other binary files are refused", async () => {
+  await expect(read("a.xls", new Uint8Array([0xd0, 0xcf, 0x11, 0xe0]))).rejects.toThrow("is not text");
+});

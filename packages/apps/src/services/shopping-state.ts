@@ -1,0 +1,41 @@
+import * as z from "zod";
+
+export const itemOptions = z.record(z.string(), z.json()).default(() => ({}));
+
+const item = z.object({
+  price: z.number(),
+  available: z.boolean().default(true),
+  item_id: z.string(),
+  options: itemOptions,
+});
+
+const product = z.object({
+  name: z.string(),
+  product_id: z.string(),
+  variants: z.record(z.string(), item).default(() => ({})),
+});
+
+const cartItem = item.extend({ quantity: z.int() });
+
+const order = z.object({
+  order_status: z.string(),
+  /** An ISO date, or seconds since 1970. */
+  order_date: z.union([z.string(), z.number()]),
+  order_total: z.number(),
+  order_id: z.string(),
+  order_items: z.record(z.string(), cartItem).default(() => ({})),
+});
+
+export const shoppingState = z.object({
+  products: z.record(z.string(), product).default(() => ({})),
+  cart: z.record(z.string(), cartItem).default(() => ({})),
+  /** Percentages, by item id and then by code. */
+  discount_codes: z.record(z.string(), z.record(z.string(), z.number())).default(() => ({})),
+  orders: z.record(z.string(), order).default(() => ({})),
+});
+
+export type Item = z.output<typeof item>;
+export type Product = z.output<typeof product>;
+export type CartItem = z.output<typeof cartItem>;
+export type Order = z.output<typeof order>;
+export type ShoppingState = z.output<typeof shoppingState>;

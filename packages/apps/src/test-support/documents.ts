@@ -1,0 +1,47 @@
+import { strToU8, zipSync } from "fflate";
+
+const OFFICE = "http://schemas.openxmlformats.org";
+
+const archive = (parts) =>
+  zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])), { level: 1 });
+
+/** A PDF with one line of text on each page. */
+export function pdfOf(lines) {
+  const objects = [
+    "<</Type/Catalog/Pages 2 0 R>>",
+    `<</Type/Pages/Count ${lines.length}/Kids[${lines.map((_, page) => `${4 + 2 * page} 0 R`).join(" ")}]>>`,
+    "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ...lines.flatMap((line, page) => {
+      const drawing = `BT /F 12 Tf 20 700 Td (${line}) Tj ET`;
+      return [
+        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents ${5 + 2 * page} 0 R>>`,
+        `<</Length ${drawing.length}>>\nstream\n${drawing}\nendstream`,
+      ];
+    }),
+  ];
+  const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join("");
+  return strToU8(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R>>\n%%EOF`);
+}
+
+export function wordFileOf(paragraphs) {
+  const body = paragraphs.map((text) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`).join("");
+  return archive({
+    "word/document.xml": `<w:document xmlns:w="${OFFICE}/wordprocessingml/2006/main"><w:body>${body}</w:body></w:document>`,
+  });
+}
+
+/** A workbook with the sheet Rent, from values by address, such as `{ A1: "Month" }`. */
+export function workbookOf(values) {
+  const rows = new Map();
+  for (const [address, value] of Object.entries(values)) {
+    const row = address.replace(/\D+/, "");
+    const content = typeof value === "number" ? `><v>${value}</v>` : ` t="inlineStr"><is><t>${value}</t></is>`;
+    rows.set(row, `${rows.get(row) ?? ""}<c r="${address}"${content}</c>`);
+  }
+  const relation = `${OFFICE}/officeDocument/2006/relationships`;
+  return archive({
+    "xl/workbook.xml": `<workbook xmlns:r="${relation}"><sheets><sheet name="Rent" sheetId="1" r:id="s"/></sheets></workbook>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="s" Type="${relation}/worksheet" Target="worksheets/sheet1.xml"/></Relationships>`,
+    "xl/worksheets/sheet1.xml": `<worksheet><sheetData>${[...rows].map(([row, cells]) => `<row r="${row}">${cells}</row>`).join("")}</sheetData></worksheet>`,
+  });
+}
