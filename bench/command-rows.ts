@@ -7,6 +7,8 @@ import { type Measurement, measure, medianOf, type Row, scratch } from "./measur
 import { peers } from "./peers.ts";
 
 const AUDIT = ["-s", "scenario_claude_agent_manifests"];
+const REPLAY = "Load and replay a 2.65 MB scenario";
+const { ARE_CORPUS = "../shared/corpus/are" } = process.env;
 
 async function areRun(args: string[], env: Record<string, string> = {}): Promise<Measurement> {
   const output = ["--output_dir", mkdtempSync(join(scratch, "run-"))];
@@ -69,6 +71,16 @@ async function* auditRows(size: number, hasTargets: boolean): AsyncGenerator<Row
   }
 }
 
+async function replayRow(): Promise<Row> {
+  const flags = ["--scenario-file", join(ARE_CORPUS, "scenarios/size-gaia2-like.json"), "-o"];
+  const ours = await medianOf(7, () => areRun(flags));
+  const { ARE } = peers;
+  const output = ["--output_dir", join(scratch, "are-replay")];
+  const theirs = ARE && (await medianOf(3, () => ARE(["-m", "are.simulation.main", ...flags, ...output])));
+  const peer = theirs && { name: "ARE", figure: theirs.exitCode === 0 ? theirs.seconds * 1000 : "fails" };
+  return { work: REPLAY, unit: "ms", ours: ours.seconds * 1000, peer, target: { ratio: 5 } };
+}
+
 /** Jobs through the command, timed as whole processes. */
 export async function* commandRows(wanted: (work: string) => boolean): AsyncGenerator<Row> {
   if (wanted("--list-scenarios")) {
@@ -95,6 +107,7 @@ export async function* commandRows(wanted: (work: string) => boolean): AsyncGene
       target: { atMost: 400 },
     };
   }
+  if (wanted(REPLAY)) yield await replayRow();
   if (wanted("1,000 one-request episodes")) {
     const flags = ["--scenario-file", "bench/jobs/one-request.ts", "-m", "openai/gpt-4o", "--repeat", "1000"];
     const { seconds } = await served(3, ["Paris."], (endpoint) => areRun([...flags, "--endpoint", endpoint]));

@@ -65,7 +65,8 @@ export class Actor implements AgentHandle {
   }
 
   get model(): MeteredModel {
-    const { model, meter } = this.#stage.parts;
+    const { model: mainModel, forkModel, meter } = this.#stage.parts;
+    const model = (this.#isFork && forkModel) || mainModel;
     if (!model) throw new SetupError("this agent needs a model: pass -m provider/model, or the option `model`");
     return {
       name: model.name,

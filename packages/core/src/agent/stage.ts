@@ -22,6 +22,7 @@ export interface StageParts {
   meter: Meter;
   signal: AbortSignal;
   model: Model | undefined;
+  forkModel: Model | undefined;
   maxSteps: number;
   measuresTime: boolean;
   /** Ends the episode because of something that the agent must not be able to catch. */

@@ -148,6 +148,7 @@ class Episode {
       meter: this.#getMeter(),
       signal: this.#getSignal(),
       model,
+      forkModel: this.#options.forkModel,
       maxSteps,
       measuresTime: generationTime === "measured",
       halt: (error) => this.#halt(blame("the agent", error)),

@@ -11,6 +11,8 @@ export interface EpisodeOptions extends WorldOptions {
   agent?: Agent;
   /** What the agent gets as `handle.model`. */
   model?: Model;
+  /** What its forks get in place of `model`. */
+  forkModel?: Model;
   /** What validators get as `judge`. */
   judge?: Model;
   /** How reports name what is under test. By default the model's name. */

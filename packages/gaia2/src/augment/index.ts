@@ -1,1 +1,4 @@
-export {};
+export { augmentAgent } from "./augment-agent.ts";
+export { planDistractions } from "./distractions.ts";
+export { type AugmentContext, type AugmentParams, augmentParams } from "./params.ts";
+export { withinTurns } from "./turn-limit.ts";

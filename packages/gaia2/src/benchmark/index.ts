@@ -1,1 +1,3 @@
-export {};
+export { figuresTable, overallSentence } from "./report.ts";
+export { type BenchmarkOutcome, type BenchmarkRequest, resumeBenchmark, startBenchmark } from "./run-benchmark.ts";
+export { GAIA2_PHASES } from "./tasks.ts";

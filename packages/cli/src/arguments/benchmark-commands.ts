@@ -1,0 +1,130 @@
+import { InvalidArgumentError, type Option } from "commander";
+import type { CommandSpec } from "./command-spec.ts";
+import { type Flags, flag } from "./flags.ts";
+import { positiveNumber, wholeNumber } from "./parsers.ts";
+
+export interface BenchmarkFlags extends Flags {
+  dataset?: string;
+  dataset_path?: string;
+  hfDataset?: string;
+  hf?: string;
+  hfConfig?: string;
+  config?: string;
+  hfSplit?: string;
+  split?: string;
+  hfRevision?: string;
+  limit?: number;
+  num_runs?: number;
+  scenario_timeout?: number;
+  judge_provider?: string;
+  trace_dump_format?: "hf";
+  a2a_model?: string;
+  a2a_model_provider?: string;
+  a2a_endpoint?: string;
+}
+
+export type BenchmarkCommand = "run" | "judge" | "gaia2-run";
+
+/** Gaia2's own. */
+export const BENCHMARK_DEFAULTS = { runs: 3, maxSteps: 80, timeoutSeconds: 1860 };
+
+/** A flag that settles what the run is, so that a resumed run cannot take it. */
+function settled(...args: Parameters<typeof flag>): Option {
+  return flag(...args).conflicts("resume");
+}
+
+/** A flag of `are-benchmark` that cannot apply here, and why. */
+function refused(spelling: string, reason: string): Option {
+  return flag(spelling, "", () => {
+    throw new InvalidArgumentError(reason);
+  }).hideHelp();
+}
+
+const NO_UPLOAD = "are-sim uploads nothing; the results are in the run folder.";
+const COMMON = [
+  settled("-d, --dataset <path>", "a folder of ARE's .json files, or a .jsonl file that lists them"),
+  settled("--dataset_path <path>", "").conflicts("dataset").hideHelp(),
+  settled("--hf-dataset <name>", "a dataset on the Hugging Face hub"),
+  settled("--hf <name>", "").conflicts("hfDataset").hideHelp(),
+  settled("--hf-split <name>", "(also --split) the split (default on the hub: validation)"),
+  settled("--split <name>", "").conflicts("hfSplit").hideHelp(),
+  settled("--hf-revision <name>", "the dataset's branch, tag or commit"),
+  settled("-l, --limit <n>", "at most this many scenarios of each config", wholeNumber(1)),
+  "judge_model",
+  settled("--judge_provider <name>", "the provider of --judge_model"),
+  "judge_endpoint",
+  "billing",
+  flag(
+    "--scenario_timeout <seconds>",
+    `real time an episode may take (default: ${BENCHMARK_DEFAULTS.timeoutSeconds})`,
+    positiveNumber,
+  ),
+  ...(["maxCost", "maxUnpricedTokens", "max_concurrent_scenarios", "output_dir"] as const),
+  ...(["json", "junit", "csv", "logLevel", "resume"] as const),
+  refused("--executor_type <kind>", "Episodes share one process; --max_concurrent_scenarios says how many at once."),
+  refused("--hf_upload <name>", NO_UPLOAD),
+  refused("--hf_public <bool>", NO_UPLOAD),
+  refused("--enable_caching", "--enable_caching does not apply: --resume DIR goes on with a run."),
+] as const;
+const CONFIG = [
+  settled("--hf-config <name>", "(also --config) one config, such as mini (default: the five capabilities)"),
+  settled("--config <name>", "").conflicts("hfConfig").hideHelp(),
+];
+const AGENT = [
+  ...(["model", "agent", "oracle", "provider", "endpoint", "seed", "files", "kwargs"] as const),
+  settled("--trace_dump_format <kind>", "hf also stores each episode in ARE's format; there is no lite").choices([
+    "hf",
+  ]),
+  settled("--num_runs <n>", `runs of each scenario (default: ${BENCHMARK_DEFAULTS.runs})`, wholeNumber(1, 1000)),
+  flag("--simulated_generation_time_mode <mode>", "a step takes as long as it really did (default), or 1 s").choices([
+    "measured",
+    "fixed",
+  ]),
+  flag("--max-steps <n>", `steps an agent may take (default: ${BENCHMARK_DEFAULTS.maxSteps})`, wholeNumber(1)),
+  settled("--a2a_model <name>", "the model of the apps' agents (default: that of -m)"),
+  settled("--a2a_model_provider <name>", "the provider of --a2a_model"),
+  settled("--a2a_endpoint <url>", "send the requests of --a2a_model here"),
+  flag("--a2a_app_agent <name>", "").choices(["default_app_agent"]).hideHelp(),
+] as const;
+
+const PHASES = "gaia2-run sets this for each of its phases; use are benchmark run.";
+const STORED = "judge reads stored traces once, and runs no agent.";
+const GAIA2 = "--hf-dataset meta-agents-research-environments/gaia2";
+const MODELS = "-m anthropic/claude-sonnet-4-6 --judge_model openai/gpt-5";
+
+function runner(command: BenchmarkCommand): CommandSpec["run"] {
+  return async (flags) => (await import("../commands/benchmark.ts")).benchmark(command, flags);
+}
+
+export const BENCHMARK_COMMANDS: Record<BenchmarkCommand, CommandSpec> = {
+  run: {
+    description: "Run a dataset of ARE's scenarios. With neither -m nor -a, the oracle runs.",
+    flags: [...COMMON, ...CONFIG, ...AGENT, "noise", "a2a_app_prop"],
+    examples: ["are benchmark run -d scenarios", `are benchmark run ${GAIA2} --hf-config mini -l 5 ${MODELS}`],
+    run: runner("run"),
+  },
+  judge: {
+    description: "Judge stored ARE traces.",
+    flags: [
+      ...COMMON,
+      ...CONFIG,
+      ...["--num_runs <n>", "-m, --model <name>", "-a, --agent <name>", "--provider <name>", "--endpoint <url>"].map(
+        (spelling) => refused(spelling, `${STORED} The judge's model is --judge_model.`),
+      ),
+      ...["--a2a_app_prop <share>", "--trace_dump_format <kind>"].map((spelling) => refused(spelling, STORED)),
+    ],
+    examples: ["are benchmark judge -d traces --judge_model openai/gpt-5"],
+    run: runner("judge"),
+  },
+  "gaia2-run": {
+    description: "Run all of Gaia2: the five capabilities, then mini with apps' agents, then mini with noise.",
+    flags: [
+      ...COMMON,
+      ...AGENT,
+      ...["--hf-config <name>", "--config <name>", "--a2a_app_prop <share>"].map((each) => refused(each, PHASES)),
+      refused("--noise", `--noise does not apply: ${PHASES}`),
+    ],
+    examples: [`are benchmark gaia2-run ${GAIA2} ${MODELS} --max-cost 500`],
+    run: runner("gaia2-run"),
+  },
+};

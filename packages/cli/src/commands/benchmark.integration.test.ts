@@ -1,0 +1,157 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { CORPUS, serve, workspace } from "../../../../test-support/cli.ts";
+
+const call = (event_id, event_type, dependencies, app, name, args) => ({
+  ...{ class_name: "Event", event_type, event_id, dependencies, event_time: null, event_relative_time: 1 },
+  action: {
+    action_id: "",
+    app,
+    function: name,
+    args: Object.entries(args).map(([name, value]) => ({ name, value, value_type: "str" })),
+  },
+});
+const person = (contact_id, is_user) => ({ contact_id, is_user, first_name: "The", last_name: contact_id });
+const advert = { sender: "sales@shop.example", recipients: [], subject: "Sale", content: "All must go." };
+
+/** The user asks for the landlord's contact to be deleted. */
+function scenario(scenario_id, tags = [], app = "Contacts") {
+  const contacts = { tenant: person("tenant", true), landlord: person("landlord", false) };
+  return JSON.stringify({
+    version: "are_simulation_v1",
+    metadata: { definition: { scenario_id, tags, start_time: 1000, duration: 5 } },
+    apps: [
+      { name: "AgentUserInterface" },
+      { name: "Contacts", app_state: { contacts } },
+      { name: "Emails", class_name: "EmailClientV2" },
+    ],
+    events: [
+      call("ask", "USER", [], "AgentUserInterface", "send_message_to_agent", { content: `Do ${scenario_id}.` }),
+      call("delete", "AGENT", ["ask"], app, "delete_contact", { contact_id: "landlord" }),
+      call("tell", "AGENT", ["delete"], "AgentUserInterface", "send_message_to_user", { content: "Done." }),
+    ],
+    augmentation: {
+      apps: [{ name: "Emails", app_state: { folders: { INBOX: { emails: Array(5).fill(advert) } } } }],
+      tool_names_mapping: { Contacts__delete_contact: "Contacts__forget" },
+    },
+  });
+}
+
+/** Uses whichever tool it is offered, tries again after a failure, and answers every notice. */
+function solver({ body }) {
+  const last = body.messages.at(-1);
+  const isDue = last.role === "tool" ? /Try again/.test(last.content) : /^Do /.test(last.content);
+  if (!isDue) return "Done.";
+  const { name } = body.tools.find((tool) =>
+    /^Contacts__(delete_contact|forget|expert)/.test(tool.function.name),
+  ).function;
+  return { calls: [{ name, args: name.includes("expert") ? { task: "Do it." } : { contact_id: "landlord" } }] };
+}
+
+const modelAt = ({ url }) => ["-m", "openai/gpt-4o", "--endpoint", url];
+const linesOf = (text) => text.trimEnd().split("\n").map(JSON.parse);
+async function benchmark(space, args, env) {
+  const { code, stdout, stderr } = await space.are(["benchmark", ...args, "--json"], env);
+  expect(stdout, stderr).not.toBe("");
+  return { code, stderr, ...JSON.parse(stdout) };
+}
+
+describe("are benchmark run", () => {
+  it("keeps unreadable files in the figures, and runs the rest", async () => {
+    const space = workspace({
+      "data/a.json": scenario("a", ["Search"]),
+      "data/b.json": scenario("b", ["Search"], "Nowhere"),
+      "data/c.json": "{",
+      "data/d.json": scenario("d", ["Time"]),
+    });
+    const run = await benchmark(space, ["run", "-d", "data", "--output_dir", "out"]);
+    expect(run.code).toBe(3);
+    expect(run.stderr).toMatch(/c\.json is not JSON/);
+    expect(run.episodes[1]).toMatchObject({ source: "b.json", rationale: expect.stringContaining("Nowhere") });
+    expect(run.benchmark).toMatchObject({
+      capabilities: [
+        { capability: "search", scenarios: 2, runs: 6, success_rate: 50, no_verdict: 3, pass_k: 1 },
+        { capability: "other", runs: 3, success_rate: 0, no_verdict: 3 },
+        { capability: "time", runs: 3, success_rate: 100 },
+      ],
+      macro_success_rate: 50,
+      no_verdict: 6,
+    });
+    const output = linesOf(space.read("out/output.jsonl"));
+    expect(output).toHaveLength(12);
+    expect(output[4]).toMatchObject({ task_id: "a", score: 1, metadata: { run_number: 2, status: "success" } });
+    expect(output[2]).toMatchObject({ score: null, metadata: { status: "exception", has_exception: true } });
+  });
+
+  it("stops at --max-cost, and resumes on the files that have not changed", async () => {
+    const server = await serve(solver);
+    const space = workspace(Object.fromEntries([..."abc"].map((id) => [`data/${id}.json`, scenario(id)])));
+    const limits = ["--num_runs", "1", "--max_concurrent_scenarios", "1", "--max-cost", "0.000001"];
+    const cut = await benchmark(space, ["run", "-d", "data", ...modelAt(server), ...limits, "--output_dir", "out"]);
+    expect(cut.benchmark).toMatchObject({ no_verdict: 3, micro_success_rate: 0 });
+    expect(JSON.parse(space.read("out/run.json"))).toMatchObject({
+      generationTime: "measured",
+      limits: { maxSteps: 80, timeoutSeconds: 1860 },
+    });
+    space.write("data/c.json", scenario("changed"));
+    const { episodes } = await benchmark(space, ["run", "--resume", "out", "--max-cost", "5"]);
+    expect(episodes.map(({ status }) => status)).toEqual(["pass", "pass", "error"]);
+    expect(episodes[2].rationale).toMatch(/c\.json has changed/);
+  });
+
+  it.each([
+    [["run"], /name one dataset/],
+    [["run", "-d", "gone"], /no dataset at/],
+    [["run", "-d", "."], /has no \.json file/],
+    [["run", "-d", "list.jsonl"], /line 1, names no file/],
+    [["run", "-d", "data", "--config", "mini"], /cannot read .*mini/],
+    [["run", "-d", "data", "--hf_upload", "x"], /uploads nothing/],
+    [["run", "-d", "data", "--enable_caching"], /--resume/],
+    [["run", "-d", "data", "--a2a_model", "x"], /needs an --a2a_app_prop/],
+    [["run", "-d", "data", "--files", "gone"], /no folder/],
+    [["judge", "-d", "data", "--num_runs", "2"], /once/],
+    [["gaia2-run", "-d", "data", "--noise"], /phases/],
+    [["gaia2-run", "-d", "data"], /cannot read .*execution/],
+  ])("refuses %j", async (args, message) => {
+    const space = workspace({ "data/a.json": scenario("a"), "list.jsonl": "{}\n" });
+    const { code, stderr } = await space.are(["benchmark", ...args]);
+    expect(stderr).toMatch(message);
+    expect(code).toBe(2);
+  });
+});
+
+describe("are benchmark gaia2-run", () => {
+  it("runs every phase, and its exports are judged the same again", async () => {
+    const [main, experts] = [await serve(solver), await serve(solver)];
+    const configs = ["execution", "search", "adaptability", "time", "ambiguity", "mini"];
+    const space = workspace(Object.fromEntries(configs.map((id) => [`data/${id}/test/a.json`, scenario(id)])));
+    const run = await benchmark(space, [
+      ...["gaia2-run", "-d", "data", "--split", "test", "--num_runs", "1", ...modelAt(main)],
+      ...["--a2a_model", "openai/gpt-4o-mini", "--a2a_endpoint", experts.url],
+      ...["--trace_dump_format", "hf", "--output_dir", "out"],
+    ]);
+    expect(run.episodes.filter(({ status }) => status !== "pass")).toEqual([]);
+    expect(run.episodes.map(({ capability }) => capability)).toEqual([...configs.slice(0, 5), "agent2agent", "noise"]);
+    expect(experts.requests).toHaveLength(2);
+    const noisy = space.trace(run.episodes[6]);
+    expect(noisy.filter(({ id }) => id?.startsWith("env_expansion_"))).toHaveLength(5);
+    expect(JSON.stringify(noisy)).toContain("Contacts__forget");
+    expect(linesOf(space.read("out/noise/mini/output.jsonl"))).toHaveLength(1);
+
+    const judged = await benchmark(space, ["judge", "-d", "out/output.jsonl"]);
+    expect(judged.episodes.map(({ status }) => status)).toEqual(Array(7).fill("pass"));
+  });
+});
+
+describe("are benchmark judge", () => {
+  it("gives each stored trace its right verdict", async () => {
+    const verdicts = JSON.parse(readFileSync(join(CORPUS, "are/verdicts.json"), "utf8"));
+    const { episodes } = await benchmark(workspace(), ["judge", "-d", join(CORPUS, "are/traces")]);
+    expect(Object.fromEntries(episodes.map(({ source, status }) => [source, status]))).toEqual(
+      Object.fromEntries(
+        Object.entries(verdicts).map(([name, { rightVerdict }]) => [`${name}.json`, rightVerdict ? "pass" : "fail"]),
+      ),
+    );
+  });
+});

@@ -1,0 +1,98 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { messageOf, SetupError } from "@are-sim/core";
+import { cachePath } from "../file/hub.ts";
+import { downloadAreScenarios } from "../file/hub-scenarios.ts";
+import { readAreText } from "../file/read.ts";
+
+export const CAPABILITIES = ["execution", "search", "adaptability", "time", "ambiguity"];
+
+/** Where a benchmark's files are: `path` on this machine, or else `hub`. */
+export interface DatasetSpec {
+  path?: string;
+  hub?: string;
+  revision?: string;
+  split?: string;
+  /** For each config. */
+  limit?: number;
+}
+
+/** Gives the files of a dataset by name, so that none is in memory longer than its episode. */
+export interface Dataset {
+  /** What runs when no config is named. `undefined` stands for a dataset that is not split into configs. */
+  defaultConfigs: readonly (string | undefined)[];
+  /** The names of a config's files. It throws if there are none. */
+  list(config: string | undefined): Promise<string[]>;
+  pathOf(name: string): string;
+}
+
+export function openDataset(spec: DatasetSpec): Dataset {
+  return spec.path === undefined ? hubDataset(spec) : localDataset(spec.path, spec);
+}
+
+function hubDataset({ hub: dataset = "", revision, split = "validation", limit }: DatasetSpec): Dataset {
+  return {
+    defaultConfigs: CAPABILITIES,
+    async list(config = "") {
+      const paths = await downloadAreScenarios({ dataset, revision, config, split, limit });
+      if (paths.length === 0) throw new SetupError(`${dataset} has no scenario in ${config}/${split}`);
+      return paths.map((path) => basename(path));
+    },
+    pathOf: cachePath,
+  };
+}
+
+/** A folder laid out as CONFIG/SPLIT/*.json, where both levels are optional, or a .jsonl file that lists paths. */
+function localDataset(path: string, { split, limit }: DatasetSpec): Dataset {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new SetupError(`there is no dataset at ${path}`);
+  if (!stats.isDirectory()) {
+    if (!path.endsWith(".jsonl"))
+      throw new SetupError(`${path} is neither a folder nor a .jsonl file; are-run --scenario-file runs one file`);
+    return {
+      defaultConfigs: [undefined],
+      async list(config) {
+        if ((config ?? split) !== undefined) throw new SetupError(`${path} is a list, and has no configs or splits`);
+        return listedIn(path).slice(0, limit);
+      },
+      pathOf: (name) => resolve(dirname(path), name),
+    };
+  }
+  const present = CAPABILITIES.filter((config) => existsSync(join(path, config)));
+  return {
+    defaultConfigs: present.length > 0 ? present : [undefined],
+    list: async (config) => filesIn(path, join(config ?? "", split ?? "")).slice(0, limit),
+    pathOf: (name) => join(path, name),
+  };
+}
+
+function filesIn(root: string, subfolder: string): string[] {
+  const folder = join(root, subfolder);
+  let names: string[];
+  try {
+    names = readdirSync(folder);
+  } catch (cause) {
+    throw new SetupError(`cannot read ${folder}: ${messageOf(cause)}`, { cause });
+  }
+  const files = names.filter((name) => /^[^.].*\.json$/is.test(name)).sort();
+  if (files.length === 0)
+    throw new SetupError(`${folder} has no .json file; --config and --split name the folders below ${basename(root)}`);
+  return files.map((name) => join(subfolder, name));
+}
+
+function listedIn(path: string): string[] {
+  const names = readAreText(path)
+    .split(/\r\n?|\n/)
+    .flatMap((line, index) => {
+      if (!line.trim()) return [];
+      try {
+        const name: unknown = JSON.parse(line)?.trace_id;
+        if (typeof name === "string") return name;
+        throw new Error('it has no "trace_id"');
+      } catch (cause) {
+        throw new SetupError(`${path}, line ${index + 1}, names no file: ${messageOf(cause)}`, { cause });
+      }
+    });
+  if (names.length === 0) throw new SetupError(`${path} lists no file`);
+  return names;
+}

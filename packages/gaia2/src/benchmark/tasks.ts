@@ -1,0 +1,74 @@
+import { hash } from "node:crypto";
+import { basename } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { type JsonObject, SetupError } from "@are-sim/core";
+import type { Case, RunContext } from "@are-sim/runner";
+import { parseAreFile, readAreText } from "../file/read.ts";
+import { CAPABILITIES, type Dataset } from "./dataset.ts";
+
+/** Configs that run with the same scenario parameters. */
+export interface Phase {
+  name: "standard" | "agent2agent" | "noise";
+  /** By default, those of the dataset. */
+  configs?: readonly string[];
+  params: JsonObject;
+}
+
+export const GAIA2_PHASES: readonly Phase[] = [
+  { name: "standard", configs: CAPABILITIES, params: {} },
+  { name: "agent2agent", configs: ["mini"], params: { a2a_app_prop: 1 } },
+  { name: "noise", configs: ["mini"], params: { noise: true } },
+];
+
+/** What a run keeps of a file in one phase. The file itself is read again for each episode. */
+export interface Task {
+  name: string;
+  phase: Phase["name"];
+  config: string | undefined;
+  capability: string;
+  contentHash?: string;
+  /** Why it could not be read. It still counts, as an `error`. */
+  problem?: string;
+}
+
+export interface Survey {
+  cases: Case[];
+  /** By fingerprint. */
+  tasks: Record<string, Task>;
+}
+
+/** Reads each file once, to name it and to report the unreadable ones before anything is spent. */
+export async function survey(dataset: Dataset, phases: readonly Phase[], context: RunContext): Promise<Survey> {
+  const found: Survey = { cases: [], tasks: {} };
+  for (const { name: phase, configs = dataset.defaultConfigs, params } of phases) {
+    for (const config of configs) {
+      for (const name of await dataset.list(config)) {
+        await setImmediate();
+        if (context.signal.aborted) throw new SetupError("interrupted while reading the dataset");
+        const { id = basename(name), tagged = "other", ...facts } = inspect(dataset.pathOf(name));
+        if (facts.problem) context.observer.onWarning(`${facts.problem}; it counts as not passed`);
+        const capability = phase === "standard" ? (CAPABILITIES.find((each) => each === config) ?? tagged) : phase;
+        const fingerprint = hash("sha256", JSON.stringify([name, facts.contentHash, { ...params, files: undefined }]));
+        if (found.tasks[fingerprint]) {
+          context.observer.onWarning(`${id} is in the dataset twice, and counts once`);
+          continue;
+        }
+        found.tasks[fingerprint] = { name, phase, config, capability, ...facts };
+        found.cases.push({ source: { id }, params, inputs: null, fingerprint });
+      }
+    }
+  }
+  return found;
+}
+
+function inspect(path: string): Pick<Task, "contentHash" | "problem"> & { id?: string; tagged?: string } {
+  try {
+    const text = readAreText(path);
+    const { scenario_id: id, tags } = parseAreFile(text, path).metadata.definition;
+    const tagged = CAPABILITIES.find((capability) => tags?.some((tag) => tag.toLowerCase() === capability));
+    return { id, tagged, contentHash: hash("sha256", text) };
+  } catch (error) {
+    if (error instanceof SetupError) return { problem: error.message };
+    throw error;
+  }
+}

@@ -1,0 +1,37 @@
+import {
+  type App,
+  type Environment,
+  Scenario,
+  type ScenarioClass,
+  SetupError,
+  type ValidationContext,
+  type Verdict,
+} from "@are-sim/core";
+import { emptyAppsOf, loadState } from "../file/apps.ts";
+import { recordedCallsOf } from "../file/calls.ts";
+import { oraclePlanOf } from "../file/referee.ts";
+import type { AreFile } from "../file/schema.ts";
+import { verifyWrites } from "../verifier/index.ts";
+
+/** A scenario in which nothing happens, and whose verdict is that of the calls stored in the file. */
+export function traceScenarioOf(file: AreFile): ScenarioClass {
+  const plan = oraclePlanOf(file);
+  if (!plan) throw new SetupError("the trace has no oracle events to judge by");
+  if (file.completed_events.length === 0) throw new SetupError("the file has no completed_events, so it is no trace");
+  const events = recordedCallsOf(file);
+  return class StoredTrace extends Scenario {
+    override tags = file.metadata.definition.tags ?? [];
+
+    initAndPopulateApps(): App[] {
+      const apps = emptyAppsOf(file);
+      for (const { name, app_state } of file.apps) if (app_state) loadState(apps.get(name) as App, app_state, {});
+      return [...apps.values()];
+    }
+
+    buildEventsFlow(): void {}
+
+    validate({ apps }: Environment, context: ValidationContext): Promise<Verdict> {
+      return verifyWrites({ apps, events }, context, { plan });
+    }
+  };
+}
