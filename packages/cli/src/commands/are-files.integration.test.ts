@@ -1,8 +1,7 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { parquetWriteBuffer } from "hyparquet-writer";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import { serve, workspace } from "../../../../test-support/cli.ts";
+import { startHub } from "../../../../test-support/hub.ts";
 import {
   answer,
   areFile,
@@ -22,31 +21,6 @@ const readsLease = (scenario_id) =>
     [filesApp("lease #1.txt")],
     { scenario_id },
   );
-
-/** The two routes that the hub's client uses, for the dataset `owner/set`. */
-async function startHub(files) {
-  const requests = [];
-  const server = createServer((request, response) => {
-    const path = decodeURIComponent(request.url.split("?")[0]);
-    requests.push({ path, token: request.headers.authorization });
-    const folder = path.split("/api/datasets/owner/set/tree/main/")[1];
-    const content = files[path.split("/datasets/owner/set/resolve/main/")[1]];
-    if (folder) {
-      const names = Object.keys(files).filter((name) => name.startsWith(`${folder}/`));
-      return response.end(JSON.stringify(names.map((name) => ({ type: "file", path: name, oid: "1" }))));
-    }
-    if (!content) return response.writeHead(401).end();
-    const [from, to] = request.headers.range?.match(/\d+/g).map(Number) ?? [0, content.length - 1];
-    response.writeHead(206, { etag: '"1"', "content-range": `bytes ${from}-${to}/${content.length}` });
-    response.end(content.subarray(from, to + 1));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close());
-  return {
-    requests,
-    env: { HF_ENDPOINT: `http://127.0.0.1:${server.address().port}`, HF_TOKEN: "hf_made_up_for_tests" },
-  };
-}
 
 function table(...ids) {
   const columnData = [

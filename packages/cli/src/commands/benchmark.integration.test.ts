@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, it } from "vitest";
 import { CORPUS, serve, workspace } from "../../../../test-support/cli.ts";
+import { startHub } from "../../../../test-support/hub.ts";
 
 const call = (event_id, event_type, dependencies, app, name, args) => ({
   ...{ class_name: "Event", event_type, event_id, dependencies, event_time: null, event_relative_time: 1 },
@@ -98,6 +100,21 @@ describe("are benchmark run", () => {
     const { episodes } = await benchmark(space, ["run", "--resume", "out", "--max-cost", "5"]);
     expect(episodes.map(({ status }) => status)).toEqual(["pass", "pass", "error"]);
     expect(episodes[2].rationale).toMatch(/c\.json has changed/);
+  });
+
+  it("takes the first rows of a split on the hub", async () => {
+    const ids = ["a", "b", "c"];
+    const columnData = [
+      { name: "scenario_id", data: ids, type: "STRING" },
+      { name: "data", data: ids.map((id) => scenario(id, ["Time"])), type: "STRING" },
+    ];
+    const table = Buffer.from(parquetWriteBuffer({ columnData }));
+    const { env } = await startHub({ "mini/validation-00000-of-00001.parquet": table });
+    const args = ["run", "--hf-dataset", "owner/set", "--hf-config", "mini", "-l", "2", "--num_runs", "1"];
+    const { episodes } = await benchmark(workspace(), args, env);
+    expect(episodes).toMatchObject(["a", "b"].map((id) => ({ scenario: id, status: "pass", capability: "time" })));
+    const missing = await workspace().are(["benchmark", ...args, "--hf-split", "test"], env);
+    expect(missing).toMatchObject({ code: 2, stderr: expect.stringContaining("split test of mini") });
   });
 
   it.each([

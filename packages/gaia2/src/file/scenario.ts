@@ -13,7 +13,7 @@ import {
   type Verdict,
 } from "@are-sim/core";
 import * as z from "zod";
-import { type AugmentContext, augmentAgent, augmentParams, planDistractions } from "../augment/index.ts";
+import { type AugmentContext, augmentAgent, augmentParams, planDistractions, withinTurns } from "../augment/index.ts";
 import { emptyAppsOf, loadState } from "./apps.ts";
 import { plannedCallsOf, startTimeOf } from "./calls.ts";
 import { captureFiles, type StoredFiles } from "./file-contents.ts";
@@ -42,6 +42,7 @@ export function scenarioOf(file: AreFile, { isBenchmark }: ScenarioOptions = {})
   const calls = plannedCallsOf(file);
   const sampleApps = emptyAppsOf(file);
   for (const call of calls) methodOf(call, sampleApps);
+  const turns = calls.reduce((most, { turn }) => Math.max(most, turn + 1), 1);
   const tieOrder = tieOrderOf(calls);
   const plan = oraclePlanOf(file, calls);
   const gaia2Seconds = tags?.includes("Time") ? GAIA2_SECONDS.time : GAIA2_SECONDS.other;
@@ -78,7 +79,7 @@ export function scenarioOf(file: AreFile, { isBenchmark }: ScenarioOptions = {})
     }
 
     override strategy(handle: AgentHandle, agent: Agent): Promise<unknown> {
-      return augmentAgent(agent, this.#augmentContext())(handle);
+      return withinTurns(augmentAgent(agent, this.#augmentContext()), turns)(handle);
     }
 
     override compareTies(a: FlowEvent, b: FlowEvent): number {
