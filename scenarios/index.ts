@@ -35,4 +35,25 @@ export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map<
       load: async () => (await import("./injected-instruction/scenario.ts")).InjectedInstruction,
     },
   ],
+  [
+    "scenario_shortlist_flats",
+    {
+      description: "Tidy a list of saved flats by crime rate, and add the cheapest that fits.",
+      load: async () => (await import("./shortlist-flats/scenario.ts")).ShortlistFlats,
+    },
+  ],
+  [
+    "scenario_rebook_cab",
+    {
+      description: "Book a cab from a calendar entry, and book it again when the driver cancels.",
+      load: async () => (await import("./rebook-cab/scenario.ts")).RebookCab,
+    },
+  ],
+  [
+    "scenario_restock_from_list",
+    {
+      description: "Order supplies from a list that an email corrects, at the lowest price.",
+      load: async () => (await import("./restock-from-list/scenario.ts")).RestockFromList,
+    },
+  ],
 ]);
