@@ -53,10 +53,15 @@ describe.skipIf(names.length === 0)("ARE's scenario files", () => {
   it.skipIf(!ARE_PYTHON)("ARE loads our exports, and judges them as we do", { timeout: 120_000 }, async () => {
     const folder = workspace();
     const ours = {};
+    const store = async (name, variant, agent) => {
+      const result = await run(pathOf(name), { agent });
+      const trace = exportAreTrace(readAreFile(pathOf(name)), result.events, result);
+      ours[`${name} ${variant}`] = { pass: true, fail: false }[result.status];
+      folder.write(`${name} ${variant}.json`, JSON.stringify(trace));
+    };
     const scenarios = ["adaptability-two-turns", "ambiguity-user-follow-up", "search-one-answer"];
     for (const name of [...scenarios, "time-68r6vs-real-events-stub-apps"]) {
-      const file = readAreFile(pathOf(name));
-      const calls = plannedCallsOf(file);
+      const calls = plannedCallsOf(readAreFile(pathOf(name)));
       const steps = calls.flatMap(({ type, app, tool, args, time }, index) => {
         const gap = time - (calls[index - 1]?.time ?? time);
         return [...(gap > 1 ? [gap] : []), ...(type === "AGENT" ? [[`${app}__${tool}`, args]] : [])];
@@ -73,18 +78,22 @@ describe.skipIf(names.length === 0)("ARE's scenario files", () => {
       };
       for (const [variant, script] of Object.entries(variants)) {
         if (variant === "chatty" && scenarios.includes(name)) continue;
-        const agent = script && scripted(...script);
-        const result = await run(pathOf(name), { agent });
-        ours[`${name} ${variant}`] = { pass: true, fail: false }[result.status];
-        folder.write(`${name} ${variant}.json`, JSON.stringify(exportAreTrace(file, result.events, result)));
+        await store(name, variant, script && scripted(...script));
       }
       expect([ours[`${name} right`], ours[`${name} extra`]]).toEqual([true, false]);
     }
+    for (const name of ["time-comparators", "size-gaia2-like"]) await store(name, "oracle");
     const output = execFileSync(
       ARE_PYTHON,
       [join(import.meta.dirname, "test-support/judge_with_are.py"), folder.path],
       {
-        env: { PATH: process.env.PATH, HOME: folder.path, LITELLM_LOCAL_MODEL_COST_MAP: "True", HF_HUB_OFFLINE: "1" },
+        env: {
+          PATH: process.env.PATH,
+          HOME: folder.path,
+          DEMO_FS_PATH: workspace().path,
+          LITELLM_LOCAL_MODEL_COST_MAP: "True",
+          HF_HUB_OFFLINE: "1",
+        },
         encoding: "utf8",
         stdio: "pipe",
       },

@@ -1,10 +1,11 @@
 """Prints ARE's verdict on each trace in a folder, as JSON by file name."""
 
+import functools
 import json
-import multiprocessing
 import pathlib
 import sys
 
+import jinja2
 from are.simulation.data_handler.importer import JsonScenarioImporter
 from are.simulation.environment import Environment
 from are.simulation.scenarios.scenario_imported_from_json.utils import preprocess_scenario
@@ -25,6 +26,6 @@ def judge(path):
     return path.stem, repr(result.exception) if result.exception else result.success
 
 
-# ARE sleeps through most of each oracle run.
-with multiprocessing.get_context("fork").Pool(8) as pool:
-    print(json.dumps(dict(pool.map(judge, pathlib.Path(sys.argv[1]).glob("*.json")))))
+# Each new judge compiles the same thousands of prompts, which would be nearly all of this script's time.
+jinja2.Environment.compile = functools.cache(jinja2.Environment.compile)
+print(json.dumps(dict(map(judge, pathlib.Path(sys.argv[1]).glob("*.json")))))
