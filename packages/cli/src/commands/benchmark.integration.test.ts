@@ -161,7 +161,36 @@ describe("are benchmark gaia2-run", () => {
   });
 });
 
+it("replays an episode that had noise and apps' agents", async () => {
+  const space = workspace({ "a.json": scenario("a") });
+  const params = ["--noise", "--a2a_app_prop", "1", "--kwargs", '{"tool_failure_probability": 0.8, "duration": 600}'];
+  const run = [
+    "--scenario-file",
+    "a.json",
+    "--seed",
+    "1",
+    ...params,
+    ...modelAt(await serve(solver)),
+    "--output_dir",
+    "out",
+  ];
+  expect(await space.areRun(run)).toMatchObject({ code: 0 });
+  expect(space.trace(space.episodes()[0]).map(({ name }) => name)).toContain("call turned down");
+  expect(await space.are(["replay", "out"])).toMatchObject({ code: 0 });
+});
+
 describe("are benchmark judge", () => {
+  it("gives no verdict on a scenario, or on a trace that lacks its apps", async () => {
+    const bare = JSON.parse(scenario("b"));
+    bare.apps = [];
+    bare.metadata.definition.hf_metadata = { dataset: "owner/set", split: "test" };
+    const space = workspace({ "data/a.json": scenario("a"), "data/b.json": JSON.stringify(bare) });
+    expect((await benchmark(space, ["judge", "-d", "data"])).episodes).toMatchObject([
+      { status: "error", agent: "stored trace", rationale: expect.stringContaining("no trace") },
+      { status: "error", rationale: expect.stringContaining("owner/set") },
+    ]);
+  });
+
   it("gives each stored trace its right verdict", async () => {
     const verdicts = JSON.parse(readFileSync(join(CORPUS, "are/verdicts.json"), "utf8"));
     const { episodes } = await benchmark(workspace(), ["judge", "-d", join(CORPUS, "are/traces")]);

@@ -72,6 +72,7 @@ function settingsFor(command: BenchmarkCommand, flags: BenchmarkFlags): RunSetti
     simulated_generation_time_mode: "measured",
     maxSteps: BENCHMARK_DEFAULTS.maxSteps,
     ...flags,
+    ...(command === "judge" && { agent: ["stored trace"] }),
     timeout: flags.timeout ?? BENCHMARK_DEFAULTS.timeoutSeconds,
     repeat: command === "judge" ? 1 : (flags.num_runs ?? BENCHMARK_DEFAULTS.runs),
     judge_model: isRouted ? judge : `${provider}/${judge}`,
@@ -83,7 +84,7 @@ function settingsFor(command: BenchmarkCommand, flags: BenchmarkFlags): RunSetti
 
 function show(command: BenchmarkCommand, { path, results, figures }: BenchmarkOutcome): void {
   print(`\n${formatTable(figuresTable(figures))}\n\n${overallSentence(figures)}`);
-  if (command !== "judge" && results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
+  if (results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
   print(`Report: ${oneLine(join(path, "report.md"))}`);
   if (figures.no_verdict > 0)
     print(`To run the episodes that have no verdict: are benchmark ${command} --resume ${shellWord(path)}`);

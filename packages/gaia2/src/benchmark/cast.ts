@@ -18,7 +18,7 @@ export async function benchmarkCast(
   dataset: Dataset,
   env: Env,
 ): Promise<Cast> {
-  const cast = await assembleCast(settings, env);
+  const cast = await assembleCast(settings, env, stored.command === "judge" ? {} : undefined);
   const { expertModel: expert } = stored;
   if (expert && cast.models.length === 0) throw new SetupError("--a2a_model needs -a default or -a react, with -m");
   const forkModel = expert && createModel(expert.model, { ...expert, billing: settings.billing, env });

@@ -47,7 +47,7 @@ function localDataset(path: string, { split, limit }: DatasetSpec): Dataset {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw new SetupError(`there is no dataset at ${path}`);
   if (!stats.isDirectory()) {
-    if (!path.endsWith(".jsonl"))
+    if (!/\.jsonl$/i.test(path))
       throw new SetupError(`${path} is neither a folder nor a .jsonl file; are-run --scenario-file runs one file`);
     return {
       defaultConfigs: [undefined],

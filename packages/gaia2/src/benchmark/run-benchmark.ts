@@ -53,6 +53,9 @@ export async function startBenchmark(
   const dataset = openDataset(spec);
   // First, so that a missing key shows before a download.
   const cast = await benchmarkCast(settings, stored, dataset, context.env);
+  const hasAgent = request.command !== "judge" && settings.subjects.some(({ agent }) => agent !== "oracle");
+  if (hasAgent && settings.judgeModel === undefined)
+    context.observer.onWarning("with no --judge_model, an episode whose wording is not the oracle's gets no verdict");
   const { cases, tasks } = await survey(dataset, request.phases, context);
   stored.tasks = tasks;
   const frontEnd = { command: commandOf(request.command), settings: stored };
@@ -86,8 +89,8 @@ function commandOf(name: BenchmarkRequest["command"]): string {
   return `are benchmark ${name}`;
 }
 
-function partsOf(plan: RunPlan, { command, tasks }: StoredBenchmark): Omit<Awaited<ReturnType<Restore>>, "cast"> {
-  const ranOracle = command !== "judge" && plan.subjects.every(({ agent }) => agent === "oracle");
+function partsOf(plan: RunPlan, { tasks }: StoredBenchmark): Omit<Awaited<ReturnType<Restore>>, "cast"> {
+  const ranOracle = plan.subjects.every(({ agent }) => agent === "oracle");
   const unloaded = refusal("the file was not loaded");
   return {
     // The cast loads each file when its turn comes.

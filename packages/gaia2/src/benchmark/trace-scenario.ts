@@ -15,6 +15,11 @@ import { verifyWrites } from "../verifier/index.ts";
 
 /** A scenario in which nothing happens, and whose verdict is that of the calls stored in the file. */
 export function traceScenarioOf(file: AreFile): ScenarioClass {
+  const { hf_metadata } = file.metadata.definition;
+  if (file.apps.length === 0 && hf_metadata)
+    throw new SetupError(
+      `the trace leaves its apps to the dataset ${hf_metadata.dataset}; copy "apps" into it from there`,
+    );
   const plan = oraclePlanOf(file);
   if (!plan) throw new SetupError("the trace has no oracle events to judge by");
   if (file.completed_events.length === 0) throw new SetupError("the file has no completed_events, so it is no trace");
