@@ -1,6 +1,7 @@
 import { SetupError } from "../errors.ts";
 import { FlowRecorder } from "../flow/event-flow.ts";
 import { type EventGraph, isSeconds } from "../flow/flow-event.ts";
+import { entriesOf } from "../flow/plan.ts";
 import { App, attachApp, openApp } from "../world/app.ts";
 import type { Simulation } from "../world/simulation.ts";
 import { blame } from "./conclusion.ts";
@@ -48,6 +49,8 @@ export async function setUpWorld(
   } catch (error) {
     throw blame("buildEventsFlow()", error);
   }
+  const { now: startTime, endTime } = simulation;
+  simulation.plan = () => ({ startTime, endTime, events: entriesOf(flow.graph) });
   return flow.graph;
 }
 

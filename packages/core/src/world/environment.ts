@@ -1,3 +1,4 @@
+import type { Plan } from "../flow/plan.ts";
 import type { TraceEvent } from "../trace.ts";
 import type { App } from "./app.ts";
 
@@ -15,4 +16,6 @@ export interface Environment {
   readonly shortfalls: readonly string[];
   /** The model or agent under test, or `undefined` when the scenario's own oracle is acting. */
   readonly subject: string | undefined;
+  /** The events that the flow planned, the oracle's included. */
+  plan(): Plan;
 }

@@ -1,6 +1,7 @@
 import { EventEmitter } from "eventemitter3";
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
 import { type Agenda, Timer } from "../flow/agenda.ts";
+import type { Plan } from "../flow/plan.ts";
 import { toJson } from "../json.ts";
 import type { EventType, TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
 import type { App } from "./app.ts";
@@ -23,6 +24,8 @@ export class Simulation
   /** How long the tool that is running asked its agent to wait. */
   requestedWait: number | undefined = undefined;
   caller: EventType | undefined = undefined;
+  /** Set once the flow is built. */
+  declare plan: () => Plan;
   readonly seed: number;
   readonly subject: string | undefined;
   readonly replay: LiveReplay | undefined;

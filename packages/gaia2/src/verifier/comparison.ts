@@ -1,0 +1,206 @@
+import { messageOf, SetupError } from "@are-sim/core";
+import { backgroundOf, userIn } from "./background.ts";
+import { comparePair, type Pair, type PairContext, show } from "./call-pair.ts";
+import type { Checkers } from "./checkers.ts";
+import { type Constraint, comesBefore, type Matching, type Problem } from "./matching.ts";
+import type { Question, Ruling } from "./model-checker.ts";
+import type { Step } from "./oracle-graph.ts";
+import { argumentsOf } from "./placeholders.ts";
+import { anchorsOf, windowOf } from "./timing.ts";
+import { orderTwins } from "./twins.ts";
+import type { Catalog, Write } from "./writes.ts";
+
+interface Sides {
+  steps: readonly Step[];
+  writes: readonly Write[];
+  catalog: Catalog;
+  checkers: Checkers;
+  rulings: Map<string, Ruling>;
+  startTime: number;
+}
+
+/** Whether a pair that the judge has not seen is ruled out, or allowed for now. */
+type Standard = "proven" | "possible";
+
+/** A constraint that can say what is wrong. */
+export interface Rule extends Constraint {
+  faults(matching: Matching): string[];
+}
+
+/** States the oracle's steps and the agent's writes as a matching problem. An item is the index of a step. */
+export class Comparison {
+  readonly steps: readonly Step[];
+  readonly writes: readonly Write[];
+  readonly rulings: Map<string, Ruling>;
+  readonly #startTime: number;
+  readonly #items: ReadonlyMap<string, number>;
+  readonly #contexts: readonly PairContext[];
+  /** For each item, the items whose results its arguments read. */
+  readonly #sources: readonly number[][];
+  readonly #pairs = new Map<string, Pair>();
+
+  constructor({ steps, writes, catalog, checkers, rulings, startTime }: Sides) {
+    this.steps = steps;
+    this.writes = writes;
+    this.rulings = rulings;
+    this.#startTime = startTime;
+    this.#items = new Map(steps.map(({ id }, item) => [id, item]));
+    const user = userIn(catalog.apps);
+    this.#contexts = steps.map((step) => ({
+      catalog,
+      checkers,
+      userName: user.name,
+      background: backgroundOf(step, writes, user),
+    }));
+    this.#sources = steps.map((step) => this.#findSources(step));
+  }
+
+  /** The positions of the calls that could be a step's match, in whichever turn. */
+  attempts({ id, type, kind }: Step): number[] {
+    const fits = (write: Write): boolean =>
+      write.type === type && (type === "AGENT" ? write.kind === kind : write.id === id);
+    return this.writes.flatMap((write, position) => (fits(write) ? [position] : []));
+  }
+
+  /** For the first `count` steps. */
+  problem(standard: Standard, count = this.steps.length): Problem {
+    const steps = this.steps.slice(0, count);
+    const constraints: Constraint[] = [];
+    const candidates = steps.map((step, item) => {
+      const rules = this.rules(item, standard).filter(({ items }) => items.every((other) => other < count));
+      constraints.push(...rules.filter(({ items }) => items.length > 1));
+      const own = rules.filter(({ items }) => items.length === 1);
+      const trial: number[] = [];
+      const ranked = this.attempts(step).flatMap((position) => {
+        trial[item] = position;
+        if (!own.every((rule) => rule.holds(trial))) return [];
+        return [{ position, likeness: this.likeness(item, position) }];
+      });
+      return ranked.sort((a, b) => b.likeness - a.likeness).map(({ position }) => position);
+    });
+    const parents = steps.map(({ after }) => after.map((parent) => this.#itemOf(parent)));
+    const linked = new Set(this.#sources.flatMap((sources, item) => (sources.length > 0 ? [item, ...sources] : [])));
+    const traits = steps.map(({ due, time, isTimed, comparator }, item) =>
+      JSON.stringify(linked.has(item) ? item : [due, time, isTimed, comparator, candidates[item]?.toSorted()]),
+    );
+    return { candidates, constraints, shortcuts: orderTwins(parents, traits) };
+  }
+
+  /** All that a step's match must satisfy. */
+  rules(item: number, standard: Standard): Rule[] {
+    const step = this.steps[item] as Step;
+    const at = (matching: Matching, other = item): Write => this.writes[matching[other] as number] as Write;
+    const rules: Rule[] = [
+      {
+        items: [item],
+        holds: (matching) => at(matching).turn === step.turn,
+        faults: (matching) => [`it came in turn ${at(matching).turn}, not ${step.turn}`],
+      },
+    ];
+    if (step.type !== "AGENT") return rules;
+    rules.push({
+      items: [item, ...(this.#sources[item] ?? [])],
+      holds: (matching) => {
+        const { differences, key } = this.pair(item, matching);
+        return differences.length === 0 && (!key || (this.rulings.get(key)?.matches ?? standard === "possible"));
+      },
+      faults: (matching) => {
+        const { differences, key = "", question } = this.pair(item, matching);
+        if (!question) return differences;
+        return [
+          `the judge ruled that ${show(question.given)} is not ${show(question.wanted)}: ${this.rulings.get(key)?.reason}`,
+        ];
+      },
+    });
+    for (const parent of step.after) {
+      const faults = (): string[] => [`it came before "${parent.id}" (${parent.kind}), which it must follow`];
+      rules.push({ ...comesBefore(this.#itemOf(parent), item), faults });
+    }
+    if (!step.isTimed) return rules;
+    const anchors = anchorsOf(step).map((anchor) => this.#itemOf(anchor));
+    const { from, to } = windowOf(step, this.#startTime);
+    const gapIn = (matching: Matching): number =>
+      at(matching).time - Math.max(this.#startTime, ...anchors.map((anchor) => at(matching, anchor).time));
+    const since = anchors.map((anchor) => `"${this.steps[anchor]?.id}"`).join(" and ") || "the start";
+    const allowed = [from > 0 && `at least ${from} s`, Number.isFinite(to) && `at most ${to} s`].filter(Boolean);
+    rules.push({
+      items: [item, ...anchors],
+      holds: (matching) => gapIn(matching) >= from && gapIn(matching) <= to,
+      faults: (matching) => [
+        `it came ${Number(gapIn(matching).toFixed(3))} s after ${since}, and must take ${allowed.join(" and ")}`,
+      ],
+    });
+    return rules;
+  }
+
+  /** What a judge has yet to confirm of a matching. */
+  openQuestions(matching: Matching): { key: string; question: Question; title: string }[] {
+    return this.steps.flatMap(({ id, kind }, item) => {
+      const { key, question } = this.pair(item, matching);
+      if (!key || !question || this.rulings.has(key)) return [];
+      return [{ key, question, title: `${show(question.given)} with ${show(question.wanted)} of "${id}" (${kind})` }];
+    });
+  }
+
+  likeness(item: number, position: number): number {
+    const trial: number[] = [];
+    trial[item] = position;
+    return this.#sources[item]?.length ? 0 : this.pair(item, trial).likeness;
+  }
+
+  pair(item: number, matching: Matching): Pair {
+    const key = `${item}:${matching[item]}:${this.#sources[item]?.map((source) => matching[source])}`;
+    const pair = this.#pairs.get(key) ?? this.#compare(item, matching);
+    this.#pairs.set(key, pair);
+    return pair;
+  }
+
+  #compare(item: number, matching: Matching): Pair {
+    const step = this.steps[item] as Step;
+    if (step.type !== "AGENT") return { differences: [], likeness: 1 };
+    const write = this.writes[matching[item] as number] as Write;
+    const context = this.#contexts[item] as PairContext;
+    const { catalog } = context;
+    const wanted = this.#argumentsOf(step, (source) => {
+      if (this.#sources[item]?.includes(source)) return this.writes[matching[source] as number];
+      throw new SetupError("which results they read must not depend on those results");
+    });
+    return comparePair(step, catalog.withDefaults(step, wanted), catalog.withDefaults(write, write.args), context);
+  }
+
+  /** Only running a function shows what it reads, so it is run on the results of any calls of the right kind. */
+  #findSources(step: Step): number[] {
+    const sources = new Set<number>();
+    if (step.type !== "AGENT") return [];
+    let lacksSource = false;
+    try {
+      this.#argumentsOf(step, (source) => {
+        if (this.steps[source] !== step) sources.add(source);
+        const write = this.writes[this.attempts(this.steps[source] as Step)[0] ?? -1];
+        lacksSource ||= !write;
+        return write;
+      });
+    } catch (error) {
+      // The run then fails on the missing call, before these arguments matter.
+      if (!lacksSource) throw error;
+    }
+    return [...sources];
+  }
+
+  #argumentsOf(step: Step, matchOf: (item: number) => Write | undefined): unknown {
+    const resultOf = (id: string): unknown => {
+      const source = this.#items.get(id);
+      if (source === undefined) throw new SetupError(`they read the result of "${id}", which is no write`);
+      return matchOf(source)?.result;
+    };
+    try {
+      return argumentsOf(step, (id) => this.#items.has(id), resultOf);
+    } catch (error) {
+      throw new SetupError(`the verifier cannot work out the arguments of "${step.id}": ${messageOf(error)}`);
+    }
+  }
+
+  #itemOf({ id }: Step): number {
+    return this.#items.get(id) as number;
+  }
+}

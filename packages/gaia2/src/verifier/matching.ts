@@ -1,0 +1,125 @@
+/** For each item, the position in the log that it is matched with. */
+export type Matching = readonly number[];
+
+/** A rule on the matches of a few items. */
+export interface Constraint {
+  items: readonly number[];
+  /** Reads only the matches of `items`. */
+  holds(matching: Matching): boolean;
+}
+
+export interface Problem {
+  /** For each item, the positions that it may take, the likeliest first. */
+  candidates: readonly (readonly number[])[];
+  constraints: readonly Constraint[];
+  /** Constraints that some solution meets if there is any. They shorten a search, at the cost of the likeliest pairs. */
+  shortcuts: readonly Constraint[];
+}
+
+type Candidates = (readonly number[])[];
+
+/** The problem is NP-hard, so some limit is needed. */
+const MAX_TESTS = 100_000_000;
+const BRANCHES_FOR_LIKELIEST = 100;
+
+export class SearchTooLong extends Error {
+  override message = "the verifier gave up: there are too many ways to pair the agent's calls with the oracle's";
+}
+
+export function comesBefore(first: number, second: number): Constraint {
+  return { items: [first, second], holds: (matching) => (matching[first] as number) < (matching[second] as number) };
+}
+
+/**
+ * Gives each item a position of its own so that all constraints hold, if that can be done. It pairs them with no regard
+ * to the constraints, and branches only where that breaks one, so calls that are merely alike cost no search.
+ */
+export function findMatching({ candidates, constraints, shortcuts }: Problem): Matching | undefined {
+  const any = search(candidates, [...constraints, ...shortcuts]);
+  return any && (search(candidates, constraints, BRANCHES_FOR_LIKELIEST) ?? any);
+}
+
+function search(
+  initial: Problem["candidates"],
+  constraints: readonly Constraint[],
+  maxBranches = Number.POSITIVE_INFINITY,
+): Matching | undefined {
+  const constraintsOn = initial.map((): Constraint[] => []);
+  for (const constraint of constraints) for (const item of constraint.items) constraintsOn[item]?.push(constraint);
+  const trial: number[] = [];
+  let tests = 0;
+  const spend = (): void => {
+    if (++tests > MAX_TESTS) throw new SearchTooLong();
+  };
+
+  const canHold = (constraint: Constraint, open: readonly number[], candidates: Candidates): boolean => {
+    const [item] = open;
+    spend();
+    if (item === undefined) return constraint.holds(trial);
+    const rest = open.slice(1);
+    return (candidates[item] ?? []).some((position) => {
+      trial[item] = position;
+      return canHold(constraint, rest, candidates);
+    });
+  };
+
+  /** Drops the positions that no choice for the other items supports. False if an item is left with none. */
+  const prune = (candidates: Candidates, pending: Set<Constraint>): boolean => {
+    for (const constraint of pending) {
+      pending.delete(constraint);
+      const undecided = constraint.items.filter((item) => candidates[item]?.length !== 1);
+      if (undecided.length > 2) continue;
+      for (const item of constraint.items) trial[item] = candidates[item]?.[0] as number;
+      if (undecided.length === 0 && !constraint.holds(trial)) return false;
+      for (const item of undecided) {
+        const others = undecided.filter((other) => other !== item);
+        const before = candidates[item] ?? [];
+        const kept = before.filter((position) => {
+          trial[item] = position;
+          return canHold(constraint, others, candidates);
+        });
+        if (kept.length === 0) return false;
+        if (kept.length === before.length) continue;
+        candidates[item] = kept;
+        for (const affected of constraintsOn[item] ?? []) pending.add(affected);
+      }
+    }
+    return true;
+  };
+
+  const branches = [{ candidates: [...initial], changed: constraints }];
+  for (let left = maxBranches, branch = branches.pop(); branch && left > 0; left--, branch = branches.pop()) {
+    const { candidates, changed } = branch;
+    const matching = prune(candidates, new Set(changed)) && pairOff(candidates, spend);
+    if (!matching) continue;
+    const broken = constraints.find((constraint) => !constraint.holds(matching));
+    if (!broken) return matching;
+    // Pruning has tested every constraint whose items are all decided.
+    const item = broken.items.find((item) => candidates[item]?.length !== 1) as number;
+    const position = matching[item] as number;
+    const others = candidates[item]?.filter((other) => other !== position) ?? [];
+    for (const choice of [others, [position]])
+      branches.push({ candidates: candidates.with(item, choice), changed: constraintsOn[item] ?? [] });
+  }
+  return undefined;
+}
+
+/** Bipartite matching, by augmenting paths. */
+function pairOff(candidates: Candidates, spend: () => void): Matching | undefined {
+  const matching: number[] = [];
+  const holders = new Map<number, number>();
+  const place = (item: number, tried: Set<number>): boolean => {
+    const positions = candidates[item] ?? [];
+    const position =
+      positions.find((position) => !holders.has(position)) ??
+      positions.find((position) => {
+        spend();
+        return !tried.has(position) && place(holders.get(position) as number, tried.add(position));
+      });
+    if (position === undefined) return false;
+    holders.set(position, item);
+    matching[item] = position;
+    return true;
+  };
+  return candidates.every((_, item) => place(item, new Set())) ? matching : undefined;
+}

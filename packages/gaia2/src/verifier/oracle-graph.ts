@@ -1,0 +1,105 @@
+import { type PlanEntry, SetupError } from "@are-sim/core";
+import type { Catalog, LoggedCall } from "./writes.ts";
+
+/** A planned event. A whole argument of the form `{{id}}` or `{{id.key}}` stands for the result of that event's match. */
+export interface OracleEvent extends PlanEntry {
+  /** When it is due, in place of `delay`. */
+  time?: number;
+  /** Which ends of the time window hold. Giving one has the time checked however short the delay. */
+  comparator?: "EQUAL" | "LESS_THAN" | "GREATER_THAN";
+}
+
+export interface OraclePlan {
+  startTime: number;
+  /** Events that would be due later are not expected. */
+  endTime?: number;
+  /** In any order. */
+  events: readonly OracleEvent[];
+}
+
+/** An event that must have a match in the log. */
+export interface Step extends OracleEvent {
+  app: string;
+  tool: string;
+  kind: string;
+  turn: number;
+  endsTurn: boolean;
+  /** When a perfect run makes the call. */
+  due: number;
+  isTimed: boolean;
+  /** The steps that must come first. */
+  after: Step[];
+}
+
+/** What an event hands down to those that follow it. */
+interface Legacy {
+  steps: Step[];
+  turn: number;
+  /** An event that is no step lies in between, and it waits or is a condition. */
+  hasWait: boolean;
+  hasCondition: boolean;
+}
+
+/** A delay of up to a second only puts calls in order. */
+const UNTIMED_SECONDS = 1;
+const NOISE_MARK = "env_expansion";
+const MAX_STEPS = 1000;
+
+/** In the order of a perfect run. Reads, conditions and noise are left out, and what they ordered stays ordered. */
+export function stepsOf(plan: OraclePlan, catalog: Catalog, log: readonly LoggedCall[]): Step[] {
+  const succeeded = new Set(log.flatMap(({ id, error }) => (error === undefined ? [id] : [])));
+  const legacies = new Map<string, Legacy>();
+  const conditional = new Set<string>();
+  const messageTimes: number[] = [];
+  const steps: Step[] = [];
+  for (const { event, due } of schedule(plan)) {
+    if (due > (plan.endTime ?? due)) break;
+    const { id, app, tool, type } = event;
+    const inherited = event.parents.flatMap((parent) => legacies.get(parent) ?? []);
+    const after = [...new Set(inherited.flatMap((legacy) => legacy.steps))];
+    const hasWait = event.delay > UNTIMED_SECONDS || inherited.some((legacy) => legacy.hasWait);
+    const isCall = app !== undefined && tool !== undefined;
+    const hasCondition = !isCall || inherited.some((legacy) => legacy.hasCondition);
+    if (!isCall || event.parents.some((parent) => conditional.has(parent))) conditional.add(id);
+    let turn = inherited.reduce((latest, legacy) => Math.max(latest, legacy.turn), 1);
+
+    const isExcused = id.includes(NOISE_MARK) || ((event.mayFail || conditional.has(id)) && !succeeded.has(id));
+    if (!isCall || (type === "AGENT" ? !catalog.isWrite({ app, tool }) : isExcused)) {
+      legacies.set(id, { steps: after, turn, hasWait, hasCondition });
+      continue;
+    }
+    const endsTurn = type === "AGENT" && catalog.endsTurn({ app, tool });
+    // A flow may start a turn by the clock alone, with no edge from the message before it.
+    if (endsTurn) turn = Math.max(turn, messageTimes.push(due));
+    else if (type !== "AGENT") turn = Math.max(turn, 1 + messageTimes.filter((time) => time < due).length);
+    const hasTime = event.time !== undefined || (!hasCondition && (hasWait || event.comparator !== undefined));
+    const kind = catalog.kindOf({ app, tool });
+    const step: Step = { ...event, app, tool, kind, turn, endsTurn, due, after, isTimed: type === "AGENT" && hasTime };
+    if (steps.push(step) > MAX_STEPS) throw new SetupError(`the verifier takes ${MAX_STEPS} planned calls at most`);
+    legacies.set(id, { steps: [step], turn: turn + Number(endsTurn), hasWait: false, hasCondition: false });
+  }
+  return steps;
+}
+
+/** Earliest first, and never an event before its parents. */
+function schedule({ events, startTime }: OraclePlan): { event: OracleEvent; due: number }[] {
+  const children = new Map(events.map(({ id }): [string, OracleEvent[]] => [id, []]));
+  for (const event of events) for (const parent of event.parents) children.get(parent)?.push(event);
+  const unmet = new Map(events.map((event) => [event, event.parents.length]));
+  const dues = new Map<string, number>();
+  const ready = events.filter(({ parents }) => parents.length === 0);
+  const scheduled = [];
+  for (const event of ready) {
+    const released = event.parents.reduce((latest, id) => Math.max(latest, dues.get(id) ?? latest), startTime);
+    const due = Math.max(released, event.time ?? released + event.delay);
+    dues.set(event.id, due);
+    scheduled.push({ event, due });
+    for (const child of children.get(event.id) ?? []) {
+      unmet.set(child, (unmet.get(child) ?? 0) - 1);
+      if (unmet.get(child) === 0) ready.push(child);
+    }
+  }
+  const stuck = events.find(({ id }) => !dues.has(id));
+  if (stuck) throw new SetupError(`the event "${stuck.id}" waits on an unknown event or on a cycle`);
+  return scheduled.sort((a, b) => a.due - b.due);
+}

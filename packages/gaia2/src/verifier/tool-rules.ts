@@ -1,0 +1,95 @@
+import type { Checker } from "./checkers.ts";
+
+/** What the judge is asked to look for. */
+export type Topic = "email" | "message" | "answer" | "event" | "ride" | "content";
+
+export interface ToolRule {
+  /** Arguments that are not listed are not compared. */
+  args: Record<string, Checker>;
+  topic?: Topic;
+}
+
+const exact = (...names: string[]): ToolRule => ({ args: Object.fromEntries(names.map((name) => [name, "equal"])) });
+
+const EMAIL: Record<string, ToolRule> = {
+  send_email: {
+    args: { recipients: "set", cc: "set", attachment_paths: "paths", subject: "model", content: "model" },
+    topic: "email",
+  },
+  reply_to_email: { args: { email_id: "equal", attachment_paths: "paths", content: "model" }, topic: "email" },
+  forward_email: { args: { email_id: "equal", recipients: "set", folder_name: "equal" } },
+  move_email: { args: { email_id: "equal", source_folder_name: "path", dest_folder_name: "path" } },
+  delete_email: exact("email_id"),
+  download_attachments: { args: { email_id: "equal", folder_name: "equal", path_to_save: "path" } },
+};
+
+/** ARE's choice of checkers, by class and tool. A subclass has its ancestors' rules. */
+const RULES: Record<string, Record<string, ToolRule>> = {
+  AgentUserInterface: { send_message_to_user: { args: { content: "model" }, topic: "answer" } },
+  ApartmentListingApp: { save_apartment: exact("apartment_id"), remove_saved_apartment: exact("apartment_id") },
+  CabApp: {
+    order_ride: {
+      args: { service_type: "equal", ride_time: "datetime", start_location: "model", end_location: "model" },
+      topic: "ride",
+    },
+    user_cancel_ride: exact(),
+  },
+  CalendarApp: {
+    add_calendar_event: {
+      args: {
+        start_datetime: "datetime",
+        end_datetime: "datetime",
+        attendees: "attendees",
+        title: "model",
+        description: "model",
+        location: "model",
+      },
+      topic: "event",
+    },
+    delete_calendar_event: exact("event_id"),
+  },
+  ContactsApp: {
+    add_new_contact: { args: { first_name: "trimmed", last_name: "trimmed", email: "trimmed", phone: "phone" } },
+    edit_contact: { args: { contact_id: "equal", updates: "model" } },
+    delete_contact: exact("contact_id"),
+  },
+  EmailClientApp: EMAIL,
+  EmailClientV2: EMAIL,
+  Mail: EMAIL,
+  MessagingAppV2: {
+    send_message: { args: { user_id: "equal", attachment_path: "path", content: "model" }, topic: "message" },
+    send_message_to_group_conversation: {
+      args: { conversation_id: "equal", attachment_path: "path", content: "model" },
+      topic: "message",
+    },
+    create_group_conversation: { args: { user_ids: "set", title: "model" } },
+    change_conversation_title: { args: { conversation_id: "equal", title: "model" } },
+    add_participant_to_conversation: exact("conversation_id", "user_id"),
+    remove_participant_from_conversation: exact("conversation_id", "user_id"),
+  },
+  SandboxLocalFileSystem: {
+    open: { args: { path: "path", mode: "equal" } },
+    write_file: { args: { path: "path", content: "equal" } },
+    mkdir: { args: { path: "path" } },
+    makedirs: { args: { path: "path" } },
+    mv: { args: { path1: "path", path2: "path" } },
+    rm: { args: { path: "path", recursive: "equal" } },
+    rmdir: { args: { path: "path" } },
+  },
+  ShoppingApp: {
+    add_to_cart: exact("item_id", "quantity"),
+    remove_from_cart: exact("item_id", "quantity"),
+    checkout: { args: { discount_code: "trimmed" } },
+    cancel_order: exact("order_id"),
+  },
+};
+
+const RULE_BY_NAME = new Map(
+  Object.entries(RULES).flatMap(([app, tools]) =>
+    Object.entries(tools).map(([tool, rule]) => [`${app}__${tool}`, rule]),
+  ),
+);
+
+export function ruleFor(classes: readonly string[], tool: string): ToolRule | undefined {
+  return classes.map((name) => RULE_BY_NAME.get(`${name}__${tool}`)).find(Boolean);
+}
