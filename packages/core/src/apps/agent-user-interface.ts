@@ -19,12 +19,12 @@ export class AgentUserInterface extends App {
     operation: "write",
     hidden: true,
     input: z.object({
-      content: z.string().default(""),
+      content: z.string(),
       attachments: z.array(z.string()).nullish(),
       base64_utf8_encoded_attachment_contents: z.array(z.record(z.string(), z.unknown())).nullish(),
     }),
   })
-  sendMessageToAgent({ content = "", attachments }: { content?: string; attachments?: string[] | null }): string {
+  sendMessageToAgent({ content, attachments }: { content: string; attachments?: string[] | null }): string {
     this.world.notify(attachments?.length ? `${content}\nAttached: ${attachments.join(", ")}` : content, "user");
     return this.#add("User", content);
   }
