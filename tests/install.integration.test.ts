@@ -34,6 +34,8 @@ function clone(name) {
 
 const TYPE_CHECKS = `
 import { runScenario, type EventFlow } from "are-sim";
+import "are-sim/apps";
+import "are-sim/gaia2";
 import "are-sim/grading";
 import { scriptedModel } from "are-sim/testing";
 import { CountUp } from "./scenario.js";
