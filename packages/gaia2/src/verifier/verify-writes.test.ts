@@ -1,0 +1,173 @@
+import { scriptedModel } from "@are-sim/agents";
+import { AgentUserInterface, App, runEpisode, Scenario, tool } from "@are-sim/core";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import * as z from "zod";
+import { verifyWrites } from "./index.ts";
+
+class Notes extends App {
+  count = 0;
+
+  @tool({ description: "Add a note.", operation: "write", input: z.object({ text: z.string() }) })
+  add(_) {
+    return `note ${++this.count}`;
+  }
+
+  @tool({ description: "Pin a note.", operation: "write", input: z.object({ id: z.string() }) })
+  pin(_) {}
+}
+
+const note = (text) => ({ type: "AGENT", app: "Notes", tool: "add", args: { text } });
+const say = (content) => ({
+  type: "AGENT",
+  app: "AgentUserInterface",
+  tool: "send_message_to_user",
+  args: { content },
+});
+const ruling = (matches) => JSON.stringify({ reason: "As scripted.", matches });
+const BY_MODEL = { Notes__add: { text: "model" } };
+
+function verify(oracle, log, { judge, checkers } = {}) {
+  const events = log.map((call, at) => ({ id: `a${at}`, time: 0, ...call }));
+  const plan = { startTime: 0, events: oracle.map((call, at) => ({ id: `o${at}`, parents: [], delay: 0, ...call })) };
+  return verifyWrites({ apps: [new Notes(), new AgentUserInterface()], events }, { judge }, { plan, checkers });
+}
+
+const permutations = (items) =>
+  items.length === 0
+    ? [[]]
+    : items.flatMap((item, at) => permutations(items.toSpliced(at, 1)).map((rest) => [item, ...rest]));
+
+describe("matching", () => {
+  it("agrees with brute force", async () => {
+    const call = fc.record({
+      text: fc.constantFrom("a", "a", "b"),
+      parents: fc.uniqueArray(fc.nat(5), { maxLength: 2 }),
+      delay: fc.constantFrom(0, 0, 0, 20),
+      place: fc.nat(5),
+      time: fc.constantFrom(0, 15, 30, 50),
+    });
+    const seen = new Set();
+    const property = fc.asyncProperty(fc.array(call, { minLength: 1, maxLength: 6 }), async (drawn) => {
+      const calls = drawn.map((each, at) => ({ ...each, parents: each.parents.filter((parent) => parent < at) }));
+      const log = calls.toSorted((a, b) => a.time - b.time || a.place - b.place);
+      const dues = [];
+      for (const { parents, delay } of calls) dues.push(Math.max(0, ...parents.map((parent) => dues[parent])) + delay);
+      const fits = (order) =>
+        calls.every(({ text, parents, delay }, at) => {
+          const anchors = parents.filter((parent) => dues[parent] + delay === dues[at]);
+          const gap = log[order[at]].time - Math.max(0, ...anchors.map((parent) => log[order[parent]].time));
+          const isOnTime = delay === 0 || (gap >= delay - 10 && gap <= delay + 25);
+          return log[order[at]].text === text && parents.every((parent) => order[parent] < order[at]) && isOnTime;
+        });
+      const { success } = await verify(
+        calls.map(({ text, parents, delay }) => ({ ...note(text), delay, parents: parents.map((at) => `o${at}`) })),
+        log.map(({ text, time }) => ({ ...note(text), time })),
+      );
+      seen.add(success);
+      expect(success).toBe(permutations([...calls.keys()]).some(fits));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 2000 });
+    expect(seen).toEqual(new Set([true, false]));
+  });
+
+  it.each([
+    ["ab".repeat(24), true],
+    [`${"ab".repeat(12)}ba${"ab".repeat(11)}`, false],
+  ])("settles 24 identical chains (%#)", async (order, success) => {
+    const chain = (_, at) => [note("a"), { ...note("b"), parents: [`o${2 * at}`] }];
+    expect(await verify(Array.from({ length: 24 }, chain).flat(), [...order].map(note))).toMatchObject({ success });
+  });
+
+  it("names the oracle's call, the closest attempt and the difference", async () => {
+    const { rationale } = await verify([note("milk"), note("eggs")], [note("milk"), note("ham")]);
+    expect(rationale).toMatch(/"o1".*closest is "a1", but text is "ham", not "eggs"/);
+  });
+
+  it("fails a write after the last message", async () => {
+    const verdict = await verify([say("Done.")], [say("Done."), note("late")]);
+    expect(verdict).toMatchObject({ success: false, rationale: expect.stringContaining("late") });
+  });
+});
+
+describe("the judge", () => {
+  it.each([
+    ["2", "-2", false],
+    ["15", "1.5", false],
+    ["5", ".5", false],
+    ["2", "2.", true],
+    ["1000", "1,000.0", true],
+    ["Café open", "cafe, open!", true],
+    ["It is 2", "It is -2", null],
+    ["It is 15", "It is 1.5", null],
+  ])("is absent, and %s against %s gives %s", async (wanted, given, success) =>
+    expect(await verify([say(wanted)], [say(given)])).toMatchObject({ success }),
+  );
+
+  it.each([
+    [[ruling(true)], true],
+    [[ruling(false)], false],
+    [["[[Success]]"], null],
+    [[], null],
+  ])("replies %j, which gives %s", async (script, success) =>
+    expect(await verify([say("Two")], [say("A pair")], { judge: scriptedModel(script) })).toMatchObject({ success }),
+  );
+
+  it("is not asked where code finds a failure, even in a later turn", async () => {
+    const judge = scriptedModel([]);
+    const oracle = [say("Two"), { ...note("milk"), parents: ["o0"] }];
+    expect(await verify(oracle, [say("A pair"), note("ham")], { judge })).toMatchObject({ success: false });
+    expect(judge.requests).toEqual([]);
+  });
+
+  it("is asked once for each of 30 reworded calls", async () => {
+    const rooms = Array.from({ length: 30 }, (_, at) => `room${at}`);
+    const judge = scriptedModel(({ messages }) => ruling(new Set(messages[0].text.match(/room\d+/g)).size === 1));
+    const log = rooms.toReversed().map((room) => note(`tidy ${room}`));
+    const verdict = await verify(
+      rooms.map((room) => note(`clean ${room}`)),
+      log,
+      { judge, checkers: BY_MODEL },
+    );
+    expect([verdict.success, judge.requests.length]).toEqual([true, 30]);
+  });
+
+  it("is never asked the same question twice", async () => {
+    const judge = scriptedModel(() => ruling(false));
+    const verdict = await verify([..."abc"].map(note), [..."xyz"].map(note), { judge, checkers: BY_MODEL });
+    const questions = judge.requests.map(({ messages }) => messages[0].text);
+    expect([verdict.success, new Set(questions).size]).toEqual([false, questions.length]);
+  });
+});
+
+it("refuses a misspelt checker", () =>
+  expect(verify([note("a")], [], { checkers: { Notes__add: { txet: "model" } } })).rejects.toThrow(
+    'no argument "txet"',
+  ));
+
+it.each([
+  ["note 2", "pass"],
+  ["note 1", "fail"],
+])("is a whole validate(), and follows results to the agent's own calls (%s)", async (id, status) => {
+  class PinMilk extends Scenario {
+    notes = new Notes();
+    initAndPopulateApps() {
+      return [this.notes];
+    }
+    buildEventsFlow(flow) {
+      const oracle = flow.oracle(this.notes);
+      const milk = oracle.add({ text: "milk" });
+      oracle.add({ text: "eggs" });
+      oracle.pin(() => ({ id: milk.result })).dependsOn(milk);
+    }
+    validate(env, context) {
+      return verifyWrites(env, context);
+    }
+  }
+  const agent = async (handle) => {
+    for (const text of ["eggs", "milk"]) await handle.call("Notes__add", { text });
+    await handle.call("Notes__pin", { id });
+  };
+  expect(await runEpisode(PinMilk)).toMatchObject({ status: "pass" });
+  expect(await runEpisode(PinMilk, { agent })).toMatchObject({ status });
+});
