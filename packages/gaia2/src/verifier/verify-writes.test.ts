@@ -171,3 +171,33 @@ it.each([
   expect(await runEpisode(PinMilk)).toMatchObject({ status: "pass" });
   expect(await runEpisode(PinMilk, { agent })).toMatchObject({ status });
 });
+
+it.each([
+  ["trimmed", "a b", " a b\n", "a  b"],
+  ["set", ["a", "b"], ["b", "a", "a"], ["a"]],
+  ["path", "docs/a.md", "/docs/./a.md", "docs/A.md"],
+  ["paths", ["a", "b/c"], ["/b/c", "./a"], ["a", "c"]],
+  ["datetime", "2024-10-05 09:00:00", "2024-10-5 9:00:00", "2024-10-05 19:00:00"],
+  ["phone", "+1 (555) 0100", "15550100", "5550100"],
+  ["attendees", ["The Landlord"], ["the landlord"], ["The Landlord", "The Tenant"]],
+  [{ containsAny: ["red", "blue"] }, "x", "It is Blue.", "green"],
+  [{ containsAll: ["red", "blue"] }, "x", "Red, then blue.", "red"],
+])("the checker %j, given %j, takes %j and not %j", async (checker, wanted, right, wrong) => {
+  const checkers = { Notes__add: { text: checker } };
+  const passes = async (given) => (await verify([note(wanted)], [note(given)], { checkers })).success;
+  expect([await passes(right), await passes(wrong)]).toEqual([true, false]);
+});
+
+it.each([
+  [{ delay: 100 }, [false, true, true, false]],
+  [{ delay: 100, comparator: "LESS_THAN" }, [true, true, true, false]],
+  [{ delay: 100, comparator: "GREATER_THAN" }, [false, true, true, true]],
+  [{ time: 100 }, [false, true, true, false]],
+])("a call planned with %j, made at 89, 90, 125 and 126 s, passes: %j", async (timing, expected) => {
+  const verdicts = [89, 90, 125, 126].map((time) => verify([{ ...note("a"), ...timing }], [{ ...note("a"), time }]));
+  expect((await Promise.all(verdicts)).map(({ success }) => success)).toEqual(expected);
+});
+
+it("refuses a plan of more than 1,000 calls", async () => {
+  await expect(verify(Array(1001).fill(note("a")), [])).rejects.toThrow(/1,?000/);
+});
