@@ -33,6 +33,7 @@ export { type Json, type JsonObject, toJson } from "./json.ts";
 export * from "./model.ts";
 export * from "./trace.ts";
 export { App, closeApp, listTools, openApp } from "./world/app.ts";
+export { describeIssues } from "./world/catalog.ts";
 export type { Environment } from "./world/environment.ts";
 export { type ToolDefinition, type ToolOptions, tool } from "./world/tool.ts";
 export { type Notification, World } from "./world/world.ts";

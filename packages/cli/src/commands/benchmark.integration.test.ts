@@ -80,6 +80,7 @@ describe("are benchmark run", () => {
       macro_success_rate: 50,
       no_verdict: 6,
     });
+    expect(space.read("out/report.md")).toMatch(/^- b .*b\\?\.json.*Nowhere/m);
     const output = linesOf(space.read("out/output.jsonl"));
     expect(output).toHaveLength(12);
     expect(output[4]).toMatchObject({ task_id: "a", score: 1, metadata: { run_number: 2, status: "success" } });
@@ -127,6 +128,8 @@ describe("are benchmark run", () => {
     [["run", "-d", "data", "--enable_caching"], /--resume/],
     [["run", "-d", "data", "--a2a_model", "x"], /needs an --a2a_app_prop/],
     [["run", "-d", "data", "--files", "gone"], /no folder/],
+    [["run", "-d", "data", "--kwargs", '{"noize": true}'], /parameters: .*noize/],
+    [["run", "-d", "data", "--kwargs", '{"duration": -1}'], /parameters: .*duration/],
     [["judge", "-d", "data", "--num_runs", "2"], /once/],
     [["gaia2-run", "-d", "data", "--noise"], /phases/],
     [["gaia2-run", "-d", "data"], /cannot read .*execution/],
@@ -189,6 +192,26 @@ describe("are benchmark judge", () => {
       { status: "error", agent: "stored trace", rationale: expect.stringContaining("no trace") },
       { status: "error", rationale: expect.stringContaining("owner/set") },
     ]);
+  });
+
+  it.each([
+    ["an outage", [{ status: 400 }], [], "incomplete"],
+    ["a spent budget", solver, ["--max-cost", "0.000001"], "incomplete"],
+    ["a wrong answer", ["I will not."], [], "fail"],
+  ])("tells a run that was cut short from one that failed: %s", async (_, script, limits, status) => {
+    const space = workspace({ "data/a.json": scenario("a") });
+    const run = ["run", "-d", "data", "--num_runs", "1", "--trace_dump_format", "hf", "--output_dir", "out"];
+    await benchmark(space, [...run, ...modelAt(await serve(script)), ...limits]);
+    expect((await benchmark(space, ["judge", "-d", "out/output.jsonl"])).episodes).toMatchObject([{ status }]);
+  });
+
+  it("does not take a run that lacked only a judge for one that was cut short", async () => {
+    const agent = await serve((request) => (solver(request) === "Done." ? "I kept the contact." : solver(request)));
+    const space = workspace({ "data/a.json": scenario("a") });
+    const run = ["run", "-d", "data", "--num_runs", "1", "--trace_dump_format", "hf", "--output_dir", "out"];
+    const [episode] = (await benchmark(space, [...run, ...modelAt(agent)])).episodes;
+    const { definition } = JSON.parse(space.read("out", episode.artifacts["are-trace.json"])).metadata;
+    expect([episode.status, definition.has_exception]).toEqual(["incomplete", false]);
   });
 
   it("gives each stored trace its right verdict", async () => {

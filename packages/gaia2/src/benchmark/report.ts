@@ -34,8 +34,8 @@ export function renderReport(rows: readonly BenchmarkRow[], figures: BenchmarkFi
   const unpassed = rows
     .filter(({ status }) => status !== "pass")
     .map(
-      ({ source, capability, sample, status, rationale }) =>
-        `- ${inline(`${source} (${capability}, run ${sample}): ${status}, ${rationale}`)}`,
+      ({ scenario, source, capability, sample, status, rationale }) =>
+        `- ${inline(`${scenario} (${source}, ${capability}, run ${sample}): ${status}, ${rationale}`)}`,
     );
   const parts = ["# Benchmark", table(figuresTable(figures)), overallSentence(figures)];
   if (ranOracle) parts.push(ORACLE_NOTICE);

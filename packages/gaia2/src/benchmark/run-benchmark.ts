@@ -15,6 +15,7 @@ import {
   type RunSettings,
   resumeRun,
 } from "@are-sim/runner";
+import { refuseBadParams } from "../file/scenario.ts";
 import { benchmarkCast, refusal } from "./cast.ts";
 import { type DatasetSpec, openDataset } from "./dataset.ts";
 import { type BenchmarkFigures, type BenchmarkRow, figuresOf } from "./figures.ts";
@@ -47,6 +48,7 @@ export async function startBenchmark(
 ): Promise<BenchmarkOutcome> {
   if (outputDir !== undefined && !new RunFolder(outputDir).hasPlan && existsSync(join(outputDir, OUTPUT)))
     throw new SetupError(`${outputDir} already has ${OUTPUT}; choose another --output_dir`);
+  for (const { params } of request.phases) refuseBadParams(params);
   const { path } = request.dataset;
   const spec = { ...request.dataset, path: path && resolve(path) };
   const stored: StoredBenchmark = { ...request, dataset: spec, tasks: {} };

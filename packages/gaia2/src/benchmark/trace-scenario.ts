@@ -15,7 +15,7 @@ import { verifyWrites } from "../verifier/index.ts";
 
 /** A scenario in which nothing happens, and whose verdict is that of the calls stored in the file. */
 export function traceScenarioOf(file: AreFile): ScenarioClass {
-  const { hf_metadata } = file.metadata.definition;
+  const { hf_metadata, has_exception, exception_message } = file.metadata.definition;
   if (file.apps.length === 0 && hf_metadata)
     throw new SetupError(
       `the trace leaves its apps to the dataset ${hf_metadata.dataset}; copy "apps" into it from there`,
@@ -35,8 +35,12 @@ export function traceScenarioOf(file: AreFile): ScenarioClass {
 
     buildEventsFlow(): void {}
 
-    validate({ apps }: Environment, context: ValidationContext): Promise<Verdict> {
-      return verifyWrites({ apps, events }, context, { plan });
+    async validate({ apps }: Environment, context: ValidationContext): Promise<Verdict> {
+      const verdict = await verifyWrites({ apps, events }, context, { plan });
+      if (!has_exception || verdict.success !== false) return verdict;
+      // An outage or a spent budget is not the agent's failure.
+      const cause = exception_message ?? "no reason is stored";
+      return { success: null, rationale: `the run was cut short (${cause}); up to then, ${verdict.rationale}` };
     }
   };
 }

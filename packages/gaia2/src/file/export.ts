@@ -5,6 +5,7 @@ import { appEntriesOf, emptyAppsOf, toolOf } from "./apps.ts";
 import { encodeArguments, pythonText, pythonType } from "./arguments.ts";
 import { startTimeOf } from "./calls.ts";
 import { withoutGates } from "./gates.ts";
+import { wasCutShort } from "./referee.ts";
 import { ARE_VERSION, type AreFile } from "./schema.ts";
 
 /** ARE sorts its log by time alone and shuffles ties, so calls of one instant are set this far apart. */
@@ -15,9 +16,10 @@ const DECISIONS = { pass: "Valid", fail: "Invalid", incomplete: null, error: nul
 export function exportAreTrace(
   file: AreFile,
   events: readonly TraceEvent[],
-  row: Pick<EpisodeRow, "status" | "rationale"> & Partial<Pick<EpisodeRow, "agent" | "model" | "sample" | "params">>,
+  row: Pick<EpisodeRow, "status" | "rationale" | "details"> &
+    Partial<Pick<EpisodeRow, "agent" | "model" | "sample" | "params">>,
 ): JsonObject {
-  const hasError = row.status === "error";
+  const hasError = wasCutShort(row);
   const hasNoise = row.params?.noise === true;
   const definition = {
     ...file.metadata.definition,

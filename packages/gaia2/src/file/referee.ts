@@ -1,4 +1,5 @@
 import type { Environment, Json, ValidationContext, Verdict } from "@are-sim/core";
+import type { EpisodeRow } from "@are-sim/runner";
 import type { OraclePlan } from "../verifier/oracle-graph.ts";
 import { verifyWrites } from "../verifier/verify-writes.ts";
 import { plannedCallsOf, startTimeOf } from "./calls.ts";
@@ -14,6 +15,11 @@ export function oraclePlanOf(file: AreFile, calls = plannedCallsOf(file)): Oracl
     time: isAbsolute ? time : undefined,
   }));
   return { startTime: startTimeOf(file), events };
+}
+
+/** Whether an episode stopped before its agent had done. One that only lacked a judge at its end did not. */
+export function wasCutShort({ status, details }: Pick<EpisodeRow, "status" | "details">): boolean {
+  return status === "error" || (status === "incomplete" && !(details as { ranToEnd?: true } | undefined)?.ranToEnd);
 }
 
 /** Judges one episode, and remembers which of the agent's calls stand for the oracle's. */
@@ -35,7 +41,10 @@ export class Referee {
   }
 
   async judgeEpisode(env: Environment, context: ValidationContext): Promise<Verdict> {
-    return this.#plan ? verifyWrites(env, context, { plan: this.#plan }) : { success: null, rationale: NO_ORACLE };
+    const verdict = this.#plan
+      ? await verifyWrites(env, context, { plan: this.#plan })
+      : { success: null, rationale: NO_ORACLE };
+    return verdict.success === null ? { ...verdict, details: { ranToEnd: true } } : verdict;
   }
 
   standInResult(oracleId: string): Json | undefined {

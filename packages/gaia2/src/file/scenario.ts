@@ -3,6 +3,7 @@ import {
   type AgentHandle,
   type App,
   type CaptureContext,
+  describeIssues,
   type Environment,
   type EventFlow,
   type FlowEvent,
@@ -34,6 +35,12 @@ const paramsSchema = z.object({
   duration: z.number().min(0).optional(),
 });
 type Params = z.output<typeof paramsSchema>;
+
+/** For a run of many files, where a mistake would otherwise cost every episode. */
+export function refuseBadParams(given: unknown): void {
+  const { error } = paramsSchema.strict().safeParse(given);
+  if (error) throw new SetupError(`wrong scenario parameters: ${describeIssues(error)}`);
+}
 
 export function scenarioOf(file: AreFile, { isBenchmark }: ScenarioOptions = {}): ScenarioClass {
   const { scenario_id: scenarioId, tags, duration, hf_metadata } = file.metadata.definition;
