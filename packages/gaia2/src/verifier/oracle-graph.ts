@@ -47,6 +47,8 @@ const MAX_STEPS = 1000;
 
 /** In the order of a perfect run. Reads, conditions and noise are left out, and what they ordered stays ordered. */
 export function stepsOf(plan: OraclePlan, catalog: Catalog, log: readonly LoggedCall[]): Step[] {
+  // The world's own call can fail only by its author's mistake, or by a write that is judged anyway.
+  const failed = new Set(log.flatMap(({ id, error }) => (error === undefined ? [] : id)));
   const succeeded = new Set(log.flatMap(({ id, error }) => (error === undefined ? [id] : [])));
   const legacies = new Map<string, Legacy>();
   const conditional = new Set<string>();
@@ -63,7 +65,8 @@ export function stepsOf(plan: OraclePlan, catalog: Catalog, log: readonly Logged
     if (!isCall || event.parents.some((parent) => conditional.has(parent))) conditional.add(id);
     let turn = inherited.reduce((latest, legacy) => Math.max(latest, legacy.turn), 1);
 
-    const isExcused = id.includes(NOISE_MARK) || ((event.mayFail || conditional.has(id)) && !succeeded.has(id));
+    const isExcused =
+      id.includes(NOISE_MARK) || failed.has(id) || ((event.mayFail || conditional.has(id)) && !succeeded.has(id));
     if (!isCall || (type === "AGENT" ? !catalog.isWrite({ app, tool }) : isExcused)) {
       legacies.set(id, { steps: after, turn, hasWait, hasCondition });
       continue;

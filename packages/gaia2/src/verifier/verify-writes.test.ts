@@ -201,3 +201,9 @@ it.each([
 it("refuses a plan of more than 1,000 calls", async () => {
   await expect(verify(Array(1001).fill(note("a")), [])).rejects.toThrow(/1,?000/);
 });
+
+it("an event of the world's that failed is no fault of the agent's, unlike one that it did not wait for", async () => {
+  const arrival = { ...note("news"), id: "arrival", type: "ENV" };
+  const passes = async (...log) => (await verify([arrival, say("Done.")], [...log, say("Done.")])).success;
+  expect([await passes({ ...arrival, error: "no such sender" }), await passes()]).toEqual([true, false]);
+});
