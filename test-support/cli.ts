@@ -88,3 +88,5 @@ export class Example extends Scenario {
   buildEventsFlow(flow) { flow.user(this.ui).sendMessageToAgent({ content: "Hello." }); }
   ${members}
 }`;
+
+export const isFirstTurn = ({ body }) => !body.messages.some(({ role }) => role === "assistant");

@@ -1,5 +1,4 @@
 export const isExtraction = ({ raw }) => raw.includes("You prepare a fact-check");
-export const isJudging = ({ raw }) => raw.includes("You grade an AI agent's work");
 
 /** A judge's answer, in the form that the request asks for. */
 export function answering({ body }, answer) {

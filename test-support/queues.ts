@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { serve, workspace } from "./cli.ts";
 
 export const QUEUE = "notes/inbox/task-queue";
-export const isFirstTurn = ({ body }) => !body.messages.some(({ role }) => role === "assistant");
+export { isFirstTurn } from "./cli.ts";
 export const hang = () => new Promise(() => {});
 
 /** A notes folder and a scripted model that `state.script` can change. Nothing points at a service of the machine's. */

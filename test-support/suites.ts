@@ -1,15 +1,12 @@
 import { stringify } from "yaml";
 import { serve, workspace } from "./cli.ts";
+import { answering } from "./evidence-judge.ts";
 
 export const isJudge = ({ raw }) => raw.includes("You grade an AI agent's work");
-export const isFirstTurn = ({ body }) => !body.messages.some(({ role }) => role === "assistant");
+export { isFirstTurn } from "./cli.ts";
 
-/** A judge's answer, in the form that the request asks for. */
-export function scores({ body }, ...values) {
-  const answer = { scores: values.map((score) => ({ criterion: "", reason: "So it reads.", score })) };
-  const tool = body.tools?.find(({ name }) => /^(json|StructuredOutput)$/.test(name));
-  return tool ? { calls: [{ name: tool.name, args: answer }] } : JSON.stringify(answer);
-}
+export const scores = (request, ...values) =>
+  answering(request, { scores: values.map((score) => ({ criterion: "", reason: "So it reads.", score })) });
 
 export const GREETING = {
   id: "greet",

@@ -28,7 +28,7 @@ export interface RubricVerdict {
 }
 
 /** About what a context of 200,000 tokens holds. */
-const MAX_OUTPUT_LENGTH = 600_000;
+export const MAX_JUDGED_LENGTH = 600_000;
 
 const groundedSchema = answerSchema.extend({ claims: z.array(claimSchema) });
 
@@ -52,9 +52,9 @@ export async function judgeRubric(judge: MeteredModel | undefined, question: Rub
   if (!judge) return failure("the run has no judge; pass --judge_model");
   if (rubric.length === 0) return failure("the rubric is empty");
   const length = (evidence ?? []).reduce((sum, { text }) => sum + text.length, output.length);
-  if (length > MAX_OUTPUT_LENGTH)
+  if (length > MAX_JUDGED_LENGTH)
     return failure(
-      `the output${evidence ? " with its evidence" : ""} has ${length} characters, and the judge takes ${MAX_OUTPUT_LENGTH} at most`,
+      `the output${evidence ? " with its evidence" : ""} has ${length} characters, and the judge takes ${MAX_JUDGED_LENGTH} at most`,
     );
 
   let usage = emptyUsage();

@@ -1,6 +1,6 @@
 export { createRedactor, type Redact } from "@are-sim/agents";
 export { type Baseline, type GatedResult, readBaseline, updateBaseline } from "./baseline/baseline.ts";
-export { findMismatches, findRegressions, weighDrops } from "./baseline/gate.ts";
+export { findMismatches, findRegressions, GATE_DEFAULTS, weighDrops } from "./baseline/gate.ts";
 export { type BaselineUse, openBaseline } from "./baseline/open-baseline.ts";
 export type { Cast } from "./cast.ts";
 export { assembleCast, createJudge } from "./cast.ts";
@@ -26,7 +26,15 @@ export { type ReplayOptions, replayRun, replayScenario } from "./replay/replay-r
 export { countOf, formatCost, formatPercent, formatUsage, ORACLE_NOTICE } from "./report/format.ts";
 export { fenced, inline, table } from "./report/markdown.ts";
 export { summaryTables } from "./report/tables.ts";
-export { caseLabel, type EpisodeRow, exitCodeOf, hasVerdict, type Results, subjectLabel } from "./results.ts";
+export {
+  caseLabel,
+  type EpisodeRow,
+  exitCodeOf,
+  hasVerdict,
+  type Results,
+  subjectLabel,
+  totalCost,
+} from "./results.ts";
 export type { RunObserver, RunOutcome } from "./run.ts";
 export { inScenario, locate } from "./source-location.ts";
 export { beginRun, type Restore, type RunContext, restoreScenarios, resumeRun, startRun } from "./start-run.ts";

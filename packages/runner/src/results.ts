@@ -78,3 +78,8 @@ export function unstartedRow(
 export function totalUsageOf({ usage, earlierUsage = emptyUsage() }: EpisodeRow): Usage {
   return addUsage({ ...emptyUsage(), ...usage }, earlierUsage);
 }
+
+/** `null` if any of them is unknown. */
+export function totalCost(costs: readonly (number | null)[]): number | null {
+  return costs.includes(null) ? null : costs.reduce<number>((sum, each) => sum + Number(each), 0);
+}

@@ -1,4 +1,4 @@
-import { fenced, formatCost, inline, table } from "@are-sim/runner";
+import { fenced, formatCost, inline, table, totalCost } from "@are-sim/runner";
 import { fileNameOf } from "./file/suite.ts";
 import type { SuiteResults } from "./scoring/suite-results.ts";
 import type { TaskResult } from "./scoring/task-result.ts";
@@ -27,8 +27,7 @@ export function taskTable(results: readonly TaskResult[]): string[][] {
 }
 
 export function headlineOf({ results, billing }: SuiteResults): string {
-  const costs = results.map(({ cost_usd }) => cost_usd);
-  const cost = formatCost(costs.includes(null) ? null : costs.reduce<number>((sum, each) => sum + Number(each), 0));
+  const cost = formatCost(totalCost(results.map(({ cost_usd }) => cost_usd)));
   const payer = billing === "api" ? "billed to the API" : "notional: billed to subscription, not API";
   return `${results.filter(({ passed }) => passed).length}/${results.length} tasks passed. Cost ${cost} (${payer}).`;
 }

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createRedactor } from "@are-sim/agents";
 import {
@@ -13,17 +12,15 @@ import {
   sweepOf,
   withSecrets,
 } from "@are-sim/queue";
-import { exitCodeOf, formatCost, formatPercent, type RunContext } from "@are-sim/runner";
+import { exitCodeOf, formatCost, formatPercent, type RunContext, totalCost } from "@are-sim/runner";
 import { EVAL_DEFAULTS } from "../arguments/eval-commands.ts";
 import type { Flags } from "../arguments/flags.ts";
 import { taskSettingsOf } from "../arguments/task-settings.ts";
+import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
 import { writeExports } from "../terminal/outcome.ts";
-import { formatTable, hideSecrets, oneLine, paint, print, printError, printProgress } from "../terminal/output.ts";
+import { formatTable, hideSecrets, oneLine, print, printProgress } from "../terminal/output.ts";
 import { paintStatus } from "../terminal/progress.ts";
 import { runContext } from "../terminal/run-context.ts";
-
-/** What a shell reports for a program that Ctrl-C ended. */
-const INTERRUPTED = 130;
 
 const EVALUATIONS: Record<Evaluation["name"], (flags: Flags, context: RunContext) => Evaluation> = {
   sweep: ({ n = EVAL_DEFAULTS.n, factCheck, task }, context) => sweepOf(n, factCheck !== false, context, task),
@@ -50,15 +47,11 @@ export async function runEvaluation(name: Evaluation["name"], flags: Flags): Pro
 
   // A sweep reports on past work, as a suite does. The others are tests.
   const ungated = name === "sweep" ? 0 : exitCodeOf(outcome.results);
-  process.exitCode ??= context.signal.aborted ? INTERRUPTED : gate ? gateCode(outcome) : ungated;
-}
-
-/** A case that failed in the baseline can still fall further, so one with no verdict has not passed the gate. */
-function gateCode({ regressions, uncompared }: EvalOutcome): number {
-  if (regressions.length > 0) return 1;
-  if (uncompared.length === 0) return 0;
-  printError(`--gate could not compare these, which have no verdict: ${uncompared.join(", ")}`);
-  return 2;
+  process.exitCode ??= context.signal.aborted
+    ? INTERRUPTED
+    : gate
+      ? gateCode(outcome.regressions, outcome.uncompared, "have no verdict")
+      : ungated;
 }
 
 function show(
@@ -84,20 +77,11 @@ function show(
     ]);
     say(`\n${formatTable([["Skill", "Precision", "Recall", "Samples"], ...rows])}`);
   }
-  const costs = episodes.map(({ usage }) => usage.costUsd);
-  const cost = costs.includes(null) ? null : costs.reduce<number>((sum, each) => sum + Number(each), 0);
+  const cost = totalCost(episodes.map(({ usage }) => usage.costUsd));
   say(
     `\n${episodes.filter(({ status }) => status === "pass").length}/${episodes.length} passed. Cost ${formatCost(cost)}.`,
   );
-  for (const line of regressions) say(`${paint(["bold", "red"], "REGRESSION")} ${oneLine(line)}`);
-  for (const line of noise) say(`  ${oneLine(line)}`);
-  for (const line of mismatches) say(`${paint("yellow", "WARN baseline mismatch")} ${oneLine(line)}`);
-  for (const line of baselineNotes) say(oneLine(line));
-  if (flags.updateBaseline)
-    say(
-      existsSync(baselinePath)
-        ? `Baseline: ${oneLine(baselinePath)}`
-        : "No baseline was made: no case could be stored.",
-    );
+  showGateFindings(say, { regressions, noise, mismatches });
+  if (flags.updateBaseline) showBaselineUpdate(say, baselinePath, baselineNotes, "case");
   say(`Report: ${oneLine(join(path, "report.md"))}`);
 }

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { diagnoseClaude } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
@@ -16,6 +15,7 @@ import {
 import type { Flags } from "../arguments/flags.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
+import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
 import { shellWord, writeExports } from "../terminal/outcome.ts";
 import {
   formatTable,
@@ -28,9 +28,6 @@ import {
   printWarning,
 } from "../terminal/output.ts";
 import { runContext } from "../terminal/run-context.ts";
-
-/** What a shell reports for a program that Ctrl-C ended. */
-const INTERRUPTED = 130;
 
 export async function run(flags: Flags, file: string | undefined): Promise<void> {
   const { gate, updateBaseline, baselinesDir = "baselines", resume } = flags;
@@ -62,19 +59,19 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
     print(`To run the samples that have no verdict: ${resumeCommand(outcome.path, flags)}`);
   }
   await writeExports(outcome.results, flags);
-  process.exitCode ??= context.signal.aborted ? INTERRUPTED : gate ? gateCode(outcome) : 0;
+  process.exitCode ??= context.signal.aborted
+    ? INTERRUPTED
+    : gate
+      ? gateCode(outcome.results.regressions, cutShortIn(outcome), "were cut short")
+      : 0;
 }
 
-/** A task that failed in the baseline can still fall further, so a run that stopped before it has not passed. */
-function gateCode({ results: { results, regressions }, baseline }: SuiteOutcome): number {
-  if (regressions.length > 0) return 1;
-  const uncompared = results.filter(
-    (result) =>
-      baseline?.[result.task] && (result.samples ?? [result]).some(({ incomplete, run_ok }) => incomplete && !run_ok),
-  );
-  if (uncompared.length === 0) return 0;
-  printError(`--gate could not compare these, which were cut short: ${uncompared.map(({ task }) => task).join(", ")}`);
-  return 2;
+/** The tasks with a baseline entry that the run stopped before. */
+function cutShortIn({ results: { results }, baseline }: SuiteOutcome): string[] {
+  return results.flatMap((result) => {
+    const isCutShort = (result.samples ?? [result]).some(({ incomplete, run_ok }) => incomplete && !run_ok);
+    return baseline?.[result.task] && isCutShort ? result.task : [];
+  });
 }
 
 /** With the baseline's flags, which a run does not store. */
@@ -134,17 +131,10 @@ function conclude({ path, suite, results, baselinePath }: Omit<SuiteOutcome, "en
     ];
     for (const problem of new Set(problems)) if (problem) print(`  ${oneLine(`${task}: ${problem}`, 400)}`);
   }
-  for (const line of results.regressions) say(`${paint(["bold", "red"], "REGRESSION")} ${oneLine(line)}`);
-  for (const line of results.noise) say(`  ${oneLine(line)}`);
-  for (const line of results.baseline_mismatch ?? [])
-    say(`${paint("yellow", "WARN baseline mismatch")} ${oneLine(line)}`);
+  showGateFindings(say, { ...results, mismatches: results.baseline_mismatch ?? [] });
   if (flags.updateBaseline) {
-    for (const note of updateBaseline(baselinePath, gatedResultsOf(suite, results), results.run)) say(oneLine(note));
-    say(
-      existsSync(baselinePath)
-        ? `Baseline: ${oneLine(baselinePath)}`
-        : "No baseline was made: no task could be stored.",
-    );
+    const notes = updateBaseline(baselinePath, gatedResultsOf(suite, results), results.run);
+    showBaselineUpdate(say, baselinePath, notes, "task");
   }
   say(`Report: ${oneLine(join(path, "report.md"))}`);
 }

@@ -1,5 +1,5 @@
 import { ExhaustedError, type MeteredModel, messageOf } from "@are-sim/core";
-import { answerIn, framer, jsonSchemaOf } from "@are-sim/grading";
+import { answerIn, framer, jsonSchemaOf, MAX_JUDGED_LENGTH } from "@are-sim/grading";
 import * as z from "zod";
 import type { Topic } from "./tool-rules.ts";
 
@@ -16,9 +16,6 @@ export interface Ruling {
   reason: string;
   matches: boolean;
 }
-
-/** About what a context of 200,000 tokens holds. */
-const MAX_QUESTION_LENGTH = 600_000;
 
 const rulingSchema = z.object({ reason: z.string(), matches: z.boolean() });
 
@@ -52,8 +49,8 @@ export async function askJudge(
   const framed = framer(background, wanted, given);
   const frames = [framed("BACKGROUND", background), framed("REFERENCE", wanted), framed("ATTEMPT", given)];
   const text = [`The tool is ${tool}.`, ...frames].join("\n\n");
-  if (text.length > MAX_QUESTION_LENGTH)
-    return { problem: `they have ${text.length} characters, where it takes ${MAX_QUESTION_LENGTH} at most` };
+  if (text.length > MAX_JUDGED_LENGTH)
+    return { problem: `they have ${text.length} characters, where it takes ${MAX_JUDGED_LENGTH} at most` };
   try {
     const reply = await judge.generate({
       system: [SYSTEM, GUIDANCE[topic], FORMAT].join("\n"),

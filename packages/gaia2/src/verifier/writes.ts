@@ -1,24 +1,17 @@
 import {
   AgentUserInterface,
   type App,
-  type EventType,
   type JsonObject,
   listTools,
   SandboxLocalFileSystem,
   type ToolDefinition,
+  type TraceEvent,
   toJson,
 } from "@are-sim/core";
 
 /** A call that was made. A `TraceEvent` is one. */
-export interface LoggedCall {
-  id: string;
-  type: EventType;
-  app: string;
-  tool: string;
-  args: JsonObject;
-  time: number;
+export interface LoggedCall extends Pick<TraceEvent, "id" | "type" | "app" | "tool" | "args" | "time" | "error"> {
   result?: unknown;
-  error?: string;
 }
 
 /** A successful write of the agent's, or a successful call of the user's or the environment's. */

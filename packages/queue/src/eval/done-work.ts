@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { TraceEvent } from "@are-sim/core";
 import { type Delivery, deliveryOf } from "@are-sim/grading";
-import { readAttempts, usageOf } from "../task/attempts.ts";
+import { TASK_FILE } from "../results/done-note.ts";
+import { eventsOf, readAttempts, usageOf } from "../task/attempts.ts";
 
 /** A finished task, read from its records, which hold the reply as it was before it was cleaned or edited. */
 export interface DoneWork {
@@ -24,8 +24,8 @@ export function* doneWorkIn(recordsDir: string, warn: (message: string) => void)
       const attempts = readAttempts(path);
       const last = attempts.findLast(({ trace }) => trace.length > 0);
       // With no task.md, the user cancelled it.
-      if (!last || !existsSync(join(path, "task.md"))) continue;
-      const events = last.trace.filter((record): record is TraceEvent => record.kind === "event");
+      if (!last || !existsSync(join(path, TASK_FILE))) continue;
+      const events = eventsOf(last);
       const shortfalls =
         last.row?.status === "pass"
           ? []

@@ -1,10 +1,11 @@
 import { basename } from "node:path";
-import { roundLikePython } from "@are-sim/grading";
+import { roundLikePython, summariseMeans } from "@are-sim/grading";
 import {
   type Baseline,
   type EpisodeRow,
   findMismatches,
   findRegressions,
+  GATE_DEFAULTS,
   type GatedResult,
   groupBy,
   hasVerdict,
@@ -28,9 +29,6 @@ export interface GateOutcome {
 
 /** The baseline's entry for a run as a whole. */
 export const WHOLE = "(all)";
-/** A suite's defaults. */
-const RULES = { meanDrop: 0.75, passRateDrop: 0.34 };
-const MIN_PASS_RATE = 0.67;
 
 export function applyGate(
   { path, results: { episodes } }: RunOutcome,
@@ -44,9 +42,9 @@ export function applyGate(
     // One sample in three that leaks or misroutes is a fault, so each case needs all of its samples.
     ([task, rows]) => resultOf(task, rows, 1, { ...made, task_hash: rows[0]?.fingerprint.slice(0, 12) }),
   );
-  if (gatesWhole) results.push(resultOf(WHOLE, episodes, MIN_PASS_RATE, made));
+  if (gatesWhole) results.push(resultOf(WHOLE, episodes, GATE_DEFAULTS.minPassRate, made));
   return {
-    regressions: findRegressions(results, baseline, RULES),
+    regressions: findRegressions(results, baseline, GATE_DEFAULTS),
     noise: weighDrops(results, baseline),
     mismatches: findMismatches(results, baseline),
     uncompared: results.flatMap(({ task, unfit }) => (unfit && baseline[task] ? task : [])),
@@ -63,15 +61,12 @@ function resultOf(
 ): GatedResult {
   const passes = rows.filter(({ status }) => status === "pass").length;
   const pass_rate = roundLikePython(passes / rows.length);
-  const means = rows.flatMap(({ metrics }) => metrics.judgeMean ?? []);
-  const meanOf = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
-  const mean = meanOf(means);
-  const stdev = means.length > 0 ? roundLikePython(Math.sqrt(meanOf(means.map((each) => (each - mean) ** 2)))) : null;
+  const { mean, stdev } = summariseMeans(rows.flatMap(({ metrics }) => metrics.judgeMean ?? []));
   const isJudged = rows.every(hasVerdict);
   return {
     ...{ task, provenance, hasRubric: true },
     passed: isJudged && (minPassRate === 1 ? passes === rows.length : pass_rate >= minPassRate),
-    mean: means.length > 0 ? roundLikePython(mean) : null,
+    mean,
     ...(rows.length > 1 && { pass_rate, n: rows.length, stdev }),
     ranOk: rows.some(({ status }) => status !== "error"),
     unfit: isJudged ? undefined : "it has no verdict",

@@ -1,8 +1,8 @@
-import type { TraceRecord } from "@are-sim/core";
+import { deliveryOf } from "@are-sim/grading";
 import { countOf, FORMAT_VERSION, formatCost, inline } from "@are-sim/runner";
 import { stringify } from "yaml";
 import { cleanMarkdown } from "../cleaning/index.ts";
-import { type Attempt, TRACE_PATH } from "../task/attempts.ts";
+import { type Attempt, eventsOf, TRACE_PATH } from "../task/attempts.ts";
 import { knownAddresses } from "../task/known-addresses.ts";
 import type { Account, Conclusion } from "./account.ts";
 
@@ -19,8 +19,9 @@ export function doneNoteOf(
   { ending, reason, attempt }: Conclusion,
   attempts: readonly Attempt[],
 ): (stem: string) => string {
-  const trace = attempt?.trace ?? [];
-  const { text, removed } = cleanMarkdown(deliverableIn(trace), { isKnownUrl: knownAddresses(trace) });
+  const events = attempt ? eventsOf(attempt) : [];
+  const { output } = deliveryOf({ events, shortfalls: [] });
+  const { text, removed } = cleanMarkdown(output, { isKnownUrl: knownAddresses(events) });
   // A provider's error may quote the model or a page.
   const why = cleanMarkdown(`**Failed:** ${inline(reason)}`, { isKnownUrl: () => false }).text;
   const last = attempts.findLast((each) => each.trace.length > 0);
@@ -44,13 +45,4 @@ export function doneNoteOf(
     ];
     return blocks.filter(Boolean).join("\n\n") + (text.endsWith("\n") ? "" : "\n");
   };
-}
-
-function deliverableIn(trace: readonly TraceRecord[]): string {
-  const messages = trace.flatMap((record) =>
-    record.kind === "event" && record.tool === "send_message_to_user" && record.error === undefined
-      ? String(record.args.content)
-      : [],
-  );
-  return messages.join("\n\n");
 }

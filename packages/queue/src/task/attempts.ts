@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { addUsage, emptyUsage, type TraceRecord, type Usage } from "@are-sim/core";
+import { addUsage, emptyUsage, type TraceEvent, type TraceRecord, type Usage } from "@are-sim/core";
 import { type EpisodeRow, RunFolder, readTrace } from "@are-sim/runner";
 
 /** One try at a task, as its run folder tells it. */
@@ -40,6 +40,10 @@ export function readAttempts(recordsDir: string): Attempt[] {
       usage: row?.usage ?? spent.reduce(addUsage, emptyUsage()),
     };
   });
+}
+
+export function eventsOf({ trace }: Attempt): TraceEvent[] {
+  return trace.filter((record) => record.kind === "event");
 }
 
 export function usageOf(attempts: readonly Attempt[]): Usage {

@@ -8,6 +8,8 @@ export interface GateRules {
   passRateDrop: number;
 }
 
+export const GATE_DEFAULTS = { meanDrop: 0.75, passRateDrop: 0.34, minPassRate: 0.67 };
+
 /** 2.01 - 1.26 comes out just under 0.75. */
 const TOLERANCE = 1e-9;
 /** Scores are whole numbers, so a few that happen to agree do not show that there is no spread. */

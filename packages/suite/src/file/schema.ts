@@ -1,4 +1,5 @@
 import { checkSchema } from "@are-sim/grading";
+import { GATE_DEFAULTS } from "@are-sim/runner";
 import * as z from "zod";
 
 const text = z.string().regex(/\S/, "must not be empty");
@@ -45,9 +46,9 @@ export const suiteSchema = z.object({
     .optional()
     .describe("Replace {name} in prompts."),
   repeat: count.default(1),
-  min_pass_rate: share.default(0.67),
-  regression_drop: z.number().min(0).default(0.75),
-  regression_pass_drop: share.default(0.34),
+  min_pass_rate: share.default(GATE_DEFAULTS.minPassRate),
+  regression_drop: z.number().min(0).default(GATE_DEFAULTS.meanDrop),
+  regression_pass_drop: share.default(GATE_DEFAULTS.passRateDrop),
   setting_sources: z
     .string()
     .regex(new RegExp(`^${SOURCE}(,${SOURCE})*$`), "must list user, project or local, with commas")

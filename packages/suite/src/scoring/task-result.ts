@@ -1,5 +1,5 @@
-import { roundLikePython } from "@are-sim/grading";
-import type { EpisodeRow } from "@are-sim/runner";
+import { roundLikePython, summariseMeans } from "@are-sim/grading";
+import { type EpisodeRow, totalCost } from "@are-sim/runner";
 import type { Task } from "../file/suite.ts";
 import { runError, type SampleScore } from "./sample-score.ts";
 
@@ -26,8 +26,11 @@ export interface TaskResult extends SampleResult {
 export type SampleDetails = SampleScore & { turns: number; judgeUsage?: EpisodeRow["usage"] };
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-const sumOfCosts = (costs: readonly (number | null)[]): number | null =>
-  costs.includes(null) ? null : Number(sum(costs as number[]).toFixed(4));
+
+function sumOfCosts(costs: readonly (number | null)[]): number | null {
+  const total = totalCost(costs);
+  return total === null ? null : Number(total.toFixed(4));
+}
 
 export function sampleResultOf(
   { id, title, category, vector }: Task,
@@ -70,8 +73,6 @@ export function taskResultOf({ minPassRate }: Pick<Task, "minPassRate">, samples
   const unjudged = samples.find(({ incomplete }) => incomplete);
   // Rounded first, which is why 2 of 3 reaches 0.67.
   const pass_rate = roundLikePython(samples.filter(({ passed }) => passed).length / samples.length);
-  const means = samples.flatMap(({ judge }) => judge.mean ?? []);
-  const mean = sum(means) / means.length;
   const total = (of: (sample: SampleResult) => number): number => sum(samples.map(of));
   return {
     ...shown,
@@ -85,11 +86,7 @@ export function taskResultOf({ minPassRate }: Pick<Task, "minPassRate">, samples
       samples.some(({ run_ok }) => run_ok),
     judge: {
       ...shown.judge,
-      mean: means.length > 0 ? roundLikePython(mean) : null,
-      stdev:
-        means.length > 0
-          ? roundLikePython(Math.sqrt(sum(means.map((each) => (each - mean) ** 2)) / means.length))
-          : null,
+      ...summariseMeans(samples.flatMap(({ judge }) => judge.mean ?? [])),
       tokens: total(({ judge }) => judge.tokens),
       cost_usd: sumOfCosts(samples.map(({ judge }) => judge.cost_usd)),
     },
