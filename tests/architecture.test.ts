@@ -5,7 +5,20 @@ import { BUILT_IN_SCENARIOS } from "../scenarios/index.ts";
 import { ROOT } from "../test-support/cli.ts";
 
 /** From the top: a package may import only those after it. */
-const LAYERS = ["cli", "scenarios", "api", "gaia2", "queue", "suite", "runner", "grading", "apps", "agents", "core"];
+const LAYERS = [
+  "cli",
+  "viewer",
+  "scenarios",
+  "api",
+  "gaia2",
+  "queue",
+  "suite",
+  "runner",
+  "grading",
+  "apps",
+  "agents",
+  "core",
+];
 const folderOf = (layer) => join(ROOT, layer === "scenarios" ? layer : `packages/${layer}/src`);
 
 function importsOf(layer) {

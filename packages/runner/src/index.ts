@@ -39,5 +39,5 @@ export type { RunObserver, RunOutcome } from "./run.ts";
 export { inScenario, locate } from "./source-location.ts";
 export { beginRun, type Restore, type RunContext, restoreScenarios, resumeRun, startRun } from "./start-run.ts";
 export { weightedKappa } from "./statistics/agreement.ts";
-export { analyse } from "./statistics/analyse.ts";
+export { type Analysis, analyse } from "./statistics/analyse.ts";
 export { groupBy } from "./statistics/cells.ts";
