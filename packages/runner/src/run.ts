@@ -1,23 +1,17 @@
 import { setImmediate } from "node:timers/promises";
-import {
-  Budget,
-  checkSetUp,
-  type EpisodeOptions,
-  ExhaustedError,
-  messageOf,
-  SetupError,
-  type TraceRecord,
-} from "@are-sim/core";
+import { addUsage, checkSetUp, messageOf, SetupError, type TraceRecord } from "@are-sim/core";
 import PQueue from "p-queue";
 import type { Cast } from "./cast.ts";
+import { type Execution, type Executor, inProcess, type Played } from "./executor.ts";
 import { completeEntries, type JournalEntry } from "./folder/journal.ts";
 import type { RunFolder } from "./folder/run-folder.ts";
+import type { TraceFile } from "./folder/trace-file.ts";
 import { forecastCost } from "./forecast.ts";
-import { type EpisodeSpec, episodeCount, episodeOptionsOf, episodesOf, FORMAT_VERSION, type RunPlan } from "./plan.ts";
+import { type EpisodeSpec, episodeCount, episodesOf, FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import type { PreparedCase } from "./prepare.ts";
 import { renderReport } from "./report/report.ts";
 import { hasVerdict, type Results, totalUsageOf, unstartedRow } from "./results.ts";
-import { inScenario, locate } from "./source-location.ts";
+import { inScenario } from "./source-location.ts";
 import { analyse } from "./statistics/analyse.ts";
 
 /** Up to this many episodes, the report quotes each final message. */
@@ -45,6 +39,8 @@ export interface RunParts {
   folder: RunFolder;
   cases: readonly PreparedCase[];
   cast: Cast;
+  /** By default, episodes are played in this process. */
+  executor?: Executor;
   observer: RunObserver;
   signal: AbortSignal;
   /** Lets a front end add keys of its own to results.json, and write its own report. */
@@ -54,18 +50,14 @@ export interface RunParts {
 /** Carries out the episodes of a plan that have no verdict yet. */
 export class Run {
   readonly #parts: RunParts;
-  readonly #cases: ReadonlyMap<string, PreparedCase>;
   readonly #entries: Map<number, JournalEntry>;
-  readonly #budget: Budget;
-  /** Why no more episodes may start. */
-  #stopReason: string | undefined;
+  /** Its reason says why no more episodes may start. */
+  readonly #stop = new AbortController();
   #failure: unknown;
 
   constructor(parts: RunParts, earlier: readonly JournalEntry[] = []) {
     this.#parts = parts;
-    this.#cases = new Map(parts.cases.map((prepared) => [prepared.testCase.fingerprint, prepared]));
     this.#entries = new Map(earlier.map((entry) => [entry.number, entry]));
-    this.#budget = new Budget(parts.plan.limits);
   }
 
   /** With several cases, one could spend before another's mistake in set-up shows. */
@@ -95,15 +87,22 @@ export class Run {
     observer.onStart?.({ plan, path: folder.path, pending, likelyCostUsd });
 
     const queue = new PQueue({ concurrency: plan.limits.concurrency });
+    const execution = await (this.#parts.executor ?? inProcess)(this.#parts, {
+      stopped: this.#stop.signal,
+      setWindow(size) {
+        queue.concurrency = size;
+      },
+    });
     for (const spec of episodesOf(plan)) {
       if (isDone(spec)) continue;
       if (queue.size > 0) await queue.onSizeLessThan(1);
       // Oracle episodes never wait for anything, so Ctrl-C would get no turn.
       await setImmediate();
-      if (signal.aborted || this.#stopReason) break;
-      void queue.add(() => this.#runOne(spec).catch((error) => this.#fail(error, spec)));
+      if (signal.aborted || this.#stop.signal.aborted) break;
+      void queue.add(() => this.#runOne(spec, execution).catch((error) => this.#fail(error, spec)));
     }
     await queue.onIdle();
+    await execution.close?.();
 
     if (this.#failure instanceof SetupError && this.#entries.size === 0) throw this.#failure;
     const outcome = this.#writeResults();
@@ -111,46 +110,60 @@ export class Run {
     return outcome;
   }
 
-  async #runOne(spec: EpisodeSpec): Promise<void> {
-    const { plan, folder, cast, observer, signal } = this.#parts;
-    if (signal.aborted || this.#stopReason) return;
-    const { scenario, inputs } = this.#cases.get(spec.fingerprint) as PreparedCase;
-    observer.onEpisodeStart?.(spec);
-    const trace = folder.openTrace(spec);
-    const options: EpisodeOptions = {
-      ...episodeOptionsOf(plan, spec),
-      inputs,
-      budget: this.#budget,
-      signal,
-      onWarning: (message) => observer.onWarning(message),
-      sink: {
-        write(record) {
-          trace.file.write(record);
-          observer.onRecord?.(record, spec);
-        },
-        flush: () => trace.file.flush(),
-      },
+  async #runOne(spec: EpisodeSpec, execution: Execution): Promise<void> {
+    const { folder, observer, signal } = this.#parts;
+    if (signal.aborted || this.#stop.signal.aborted) return;
+    let tracePath: string | null = null;
+    let open: TraceFile | undefined;
+    const closeTrace = (): void => {
+      const file = open;
+      open = undefined;
+      file?.close();
     };
-    const started = performance.now();
-    const result = await cast.play(spec, scenario, options, folder).finally(() => trace.file.close());
-    const { status, metrics, notes, details, tags, usage, cause } = result;
-    if (cause instanceof ExhaustedError) this.#stopReason ??= cause.message;
+    try {
+      await execution.play(spec, {
+        begin() {
+          if (tracePath === null) observer.onEpisodeStart?.(spec);
+          closeTrace();
+          const { path, file } = folder.openTrace(spec);
+          tracePath = path;
+          open = file;
+          return {
+            write(record) {
+              file.write(record);
+              observer.onRecord?.(record, spec);
+            },
+            flush: () => file.flush(),
+          };
+        },
+        finish: (played) => {
+          closeTrace();
+          this.#store(spec, played, tracePath);
+        },
+      });
+    } finally {
+      closeTrace();
+    }
+  }
 
-    const artifacts = Object.entries(result.artifacts).map(([name, content]) => [
+  #store(spec: EpisodeSpec, played: Played, trace: string | null): void {
+    const { plan, folder, observer } = this.#parts;
+    const { status, rationale, metrics, notes, details, tags, usage, durationMs, exhaustion, lostUsage } = played;
+    if (exhaustion) this.#stop.abort(exhaustion);
+
+    const artifacts = Object.entries(played.artifacts).map(([name, content]) => [
       name,
       folder.writeArtifact(spec, name, content),
     ]);
     const earlier = this.#entries.get(spec.number)?.row;
+    const resumedUsage = earlier && totalUsageOf(earlier);
     const row = {
       ...unstartedRow(spec, ""),
-      ...{ status, metrics, notes, details, tags, usage },
-      rationale: result.rationale + (status === "error" ? locate(cause, spec.source.file) : ""),
-      durationMs: Math.round(performance.now() - started),
-      earlierUsage: earlier && totalUsageOf(earlier),
-      trace: trace.path,
+      ...{ status, rationale, metrics, notes, details, tags, usage, durationMs, trace },
+      earlierUsage: resumedUsage && lostUsage ? addUsage(resumedUsage, lostUsage) : (resumedUsage ?? lostUsage),
       artifacts: Object.fromEntries(artifacts),
     };
-    const finalMessage = episodeCount(plan) <= SMALL_RUN ? result.finalMessage : undefined;
+    const finalMessage = episodeCount(plan) <= SMALL_RUN ? played.finalMessage : undefined;
     const entry = folder.addToJournal({ version: FORMAT_VERSION, number: spec.number, row, finalMessage });
     this.#entries.set(spec.number, entry);
     observer.onEpisode?.(entry);
@@ -158,12 +171,16 @@ export class Run {
 
   #fail(error: unknown, { source }: EpisodeSpec): void {
     this.#failure ??= inScenario(error, source);
-    this.#stopReason ??= messageOf(this.#failure);
+    this.#stop.abort(messageOf(this.#failure));
   }
 
   #writeResults(): RunOutcome {
     const { plan, folder } = this.#parts;
-    const entries = completeEntries(plan, this.#entries.values(), this.#stopReason ?? "the run was interrupted");
+    const entries = completeEntries(
+      plan,
+      this.#entries.values(),
+      this.#stop.signal.reason ?? "the run was interrupted",
+    );
     const episodes = entries.map(({ row }) => row);
     const own = this.#parts.present?.(entries);
     const results = { version: FORMAT_VERSION, ...own?.extraResults, episodes, ...analyse(episodes, plan.passK) };

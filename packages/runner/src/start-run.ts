@@ -49,7 +49,7 @@ export async function beginRun(
   {
     outputDir = newRunPath(),
     ...parts
-  }: Pick<RunParts, "plan" | "cases" | "cast" | "present"> & { outputDir?: string },
+  }: Pick<RunParts, "plan" | "cases" | "cast" | "executor" | "present"> & { outputDir?: string },
   { observer, signal, env }: RunContext,
 ): Promise<RunOutcome> {
   const folder = new RunFolder(outputDir, createRedactor(env));
@@ -70,7 +70,10 @@ export async function beginRun(
 }
 
 /** Makes a stored plan's cases and cast again. */
-export type Restore = (plan: RunPlan, folder: RunFolder) => Promise<Pick<RunParts, "cases" | "cast" | "present">>;
+export type Restore = (
+  plan: RunPlan,
+  folder: RunFolder,
+) => Promise<Pick<RunParts, "cases" | "cast" | "executor" | "present">>;
 
 export interface ResumeRequest {
   path: string;
