@@ -1,35 +1,13 @@
-import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { type ServerScript, startModelServer } from "../test-support/model-server.ts";
+import { areRun, type Served, served } from "./are-run.ts";
 import { areAuditor, nativeAuditor } from "./auditors.ts";
 import { writeFleet } from "./fleet.ts";
-import { type Measurement, measure, medianOf, type Row, scratch } from "./measure.ts";
+import { measure, medianOf, type Row, scratch } from "./measure.ts";
 import { peers } from "./peers.ts";
 
 const AUDIT = ["-s", "scenario_claude_agent_manifests"];
 const REPLAY = "Load and replay a 2.65 MB scenario";
 const { ARE_CORPUS = "../shared/corpus/are" } = process.env;
-
-async function areRun(args: string[], env: Record<string, string> = {}): Promise<Measurement> {
-  const output = ["--output_dir", mkdtempSync(join(scratch, "run-"))];
-  const measured = await measure(
-    [process.execPath, "-r", "./bench/report-memory.cjs", "bin/are-run.js", ...args, ...output],
-    env,
-  );
-  if (measured.exitCode !== 0) throw new Error(`are-run ${args.join(" ")} exited ${measured.exitCode}`);
-  return measured;
-}
-
-type Served = Measurement & { requests: number; kilobytes: number };
-
-function served(runs: number, script: ServerScript, run: (endpoint: string) => Promise<Measurement>): Promise<Served> {
-  return medianOf(runs, async () => {
-    const server = await startModelServer(script);
-    const measured = await run(server.url).finally(server.close);
-    const bytes = server.requests.reduce((sum, { raw }) => sum + Buffer.byteLength(raw), 0);
-    return { ...measured, requests: server.requests.length, kilobytes: bytes / 1000 };
-  });
-}
 
 async function* auditRows(size: number, hasTargets: boolean): AsyncGenerator<Row> {
   const env = { CLAUDE_AGENTS_DIR: writeFleet(join(scratch, `fleet-${size}`), size), ANTHROPIC_API_KEY: "scripted" };
@@ -108,9 +86,4 @@ export async function* commandRows(wanted: (work: string) => boolean): AsyncGene
     };
   }
   if (wanted(REPLAY)) yield await replayRow();
-  if (wanted("1,000 one-request episodes")) {
-    const flags = ["--scenario-file", "bench/jobs/one-request.ts", "-m", "openai/gpt-4o", "--repeat", "1000"];
-    const { seconds } = await served(3, ["Paris."], (endpoint) => areRun([...flags, "--endpoint", endpoint]));
-    yield { work: "1,000 one-request episodes, traces on disk", unit: "ms", ours: seconds * 1000 };
-  }
 }

@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { commandRows } from "./command-rows.ts";
 import { libraryRows } from "./library-rows.ts";
 import type { Row } from "./measure.ts";
+import { oneRequestRows } from "./one-request-rows.ts";
 import { queueRows } from "./queue-rows.ts";
 import { suiteRows } from "./suite-rows.ts";
 
@@ -30,6 +31,6 @@ function cellsOf({ work, unit, ours, peer, target }: Row): string[] {
 
 console.log(`${cpus().length} cores (${cpus()[0]?.model.trim()}), Node ${process.versions.node}\n`);
 console.log("| Work | are-sim | Peer | Ratio | Target |\n| --- | --- | --- | --- | --- |");
-for (const rows of [commandRows, libraryRows, suiteRows, queueRows]) {
+for (const rows of [commandRows, oneRequestRows, libraryRows, suiteRows, queueRows]) {
   for await (const row of rows(wanted)) console.log(`| ${cellsOf(row).join(" | ")} |`);
 }

@@ -18,9 +18,14 @@ export interface Measurement {
 
 export type Command = readonly [program: string, ...args: string[]];
 
-export async function measure([program, ...args]: Command, env: NodeJS.ProcessEnv = {}): Promise<Measurement> {
+export async function measure(
+  [program, ...args]: Command,
+  env: NodeJS.ProcessEnv = {},
+  cwd?: string,
+): Promise<Measurement> {
   const started = performance.now();
   const child = spawn(program, args, {
+    cwd,
     env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   });

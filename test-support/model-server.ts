@@ -49,9 +49,9 @@ export async function startModelServer(script: ServerScript) {
         .end(JSON.stringify(value));
     if (reply.status)
       return json(reply.status, { type: "error", error: { type: "error", message: "scripted", ...reply.error } });
-    if (!request.body.stream) return json(200, wholeMessage(request, reply));
-
     const isAnthropic = path.endsWith("/messages");
+    if (!request.body.stream) return json(200, (isAnthropic ? wholeMessage : wholeCompletion)(request, reply));
+
     const frames = (isAnthropic ? messageEvents(request, reply) : chatChunks(request, reply)).map(frame);
     response.writeHead(200, { "content-type": "text/event-stream", ...reply.headers });
     if (!reply.drop) return void response.end(frames.join("") + (isAnthropic ? "" : "data: [DONE]\n\n"));
@@ -129,6 +129,12 @@ function messageEvents(request: ServerRequest, reply: ServerReply): object[] {
     },
     { type: "message_stop" },
   ];
+}
+
+function wholeCompletion(request: ServerRequest, reply: ServerReply): object {
+  const [first, last, totals] = chatChunks(request, reply) as { choices: { delta: object }[] }[];
+  const choice = { ...last?.choices[0], delta: undefined, message: first?.choices[0]?.delta };
+  return { ...totals, object: "chat.completion", choices: [choice] };
 }
 
 function chatChunks({ body, number }: ServerRequest, { text, calls = [], stop, usage }: ServerReply): object[] {
