@@ -15,6 +15,7 @@ const { metafile } = await build({
     testing: "packages/api/src/testing.ts",
     grading: "packages/api/src/grading.ts",
     apps: "packages/api/src/apps.ts",
+    files: "packages/api/src/files.ts",
     gaia2: "packages/api/src/gaia2.ts",
     vitest: "packages/api/src/vitest.ts",
     cli: "packages/cli/src/main.ts",

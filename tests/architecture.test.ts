@@ -17,6 +17,7 @@ const LAYERS = [
   "grading",
   "apps",
   "agents",
+  "files",
   "core",
 ];
 const folderOf = (layer) => join(ROOT, layer === "scenarios" ? layer : `packages/${layer}/src`);
@@ -54,7 +55,15 @@ test("the core imports nothing that reaches the network or the host's files", ()
       .filter((specifier) => !specifier.startsWith(".")),
   );
   const harmless = ["node:buffer", "node:crypto", "node:path", "node:timers/promises", "node:util"];
-  expect([...outside].sort()).toEqual(["eventemitter3", "memfs", ...harmless, "tinyqueue", "xstate", "zod"]);
+  expect([...outside].sort()).toEqual([
+    "@exodus/bytes/encoding-lite.js",
+    "eventemitter3",
+    "memfs",
+    ...harmless,
+    "tinyqueue",
+    "xstate",
+    "zod",
+  ]);
 });
 
 test("the list of built-in scenarios agrees with what they register", async () => {

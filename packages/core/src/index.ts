@@ -31,6 +31,7 @@ export type { FlowEvent } from "./flow/flow-event.ts";
 export type { Plan, PlanEntry } from "./flow/plan.ts";
 export { type Json, type JsonObject, toJson } from "./json.ts";
 export * from "./model.ts";
+export { decodeText, encodingOf, validText, withUnixLines } from "./text.ts";
 export * from "./trace.ts";
 export { App, closeApp, listTools, openApp } from "./world/app.ts";
 export { describeIssues } from "./world/catalog.ts";

@@ -1,0 +1,38 @@
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { SetupError } from "./errors.ts";
+
+/**
+ * Bytes as text, by the Encoding Standard's "decode": a byte order mark chooses UTF-8 or UTF-16 and is dropped.
+ * With none, it is `charset`. What is not valid becomes U+FFFD, so use `validText` where that could change a result.
+ */
+export function decodeText(bytes: Uint8Array, charset = "utf-8"): string {
+  return legacyHookDecode(bytes, charset);
+}
+
+/** The encoding in which `decodeText` reads these bytes. */
+export function encodingOf(bytes: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
+  return getBOMEncoding(bytes) ?? "utf-8";
+}
+
+/** The text of a user's file, with Unix line ends. It throws if a character would be lost. */
+export function validText(bytes: Uint8Array): string {
+  const text = decodeText(bytes);
+  // UTF-16 with no mark is often valid UTF-8, but full of NULs.
+  if (text.includes("\0") || (text.includes("\ufffd") && !isWellFormed(bytes)))
+    throw new SetupError("it is not UTF-8 text, nor UTF-16 with a byte order mark; save it as UTF-8");
+  return withUnixLines(text);
+}
+
+export function withUnixLines(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
+/** A sound file may hold U+FFFD as a character of its own. */
+function isWellFormed(bytes: Uint8Array): boolean {
+  try {
+    new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}
