@@ -33,7 +33,7 @@ export { type Json, type JsonObject, toJson } from "./json.ts";
 export * from "./model.ts";
 export { decodeText, encodingOf, validText, withUnixLines } from "./text.ts";
 export * from "./trace.ts";
-export { App, closeApp, listTools, openApp } from "./world/app.ts";
+export { App, closeApp, type FileVersions, listTools, openApp, trackFiles } from "./world/app.ts";
 export { describeIssues } from "./world/catalog.ts";
 export type { Environment } from "./world/environment.ts";
 export { type ToolDefinition, type ToolOptions, tool } from "./world/tool.ts";

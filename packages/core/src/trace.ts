@@ -90,6 +90,33 @@ export interface NoteRecord {
   data: Json;
 }
 
+/** What the scenario planned. The events of type `AGENT` are the oracle's calls. */
+export interface PlanRecord {
+  kind: "plan";
+  events: {
+    id: string;
+    type: EventType;
+    parents: readonly string[];
+    delay: number;
+    app?: string;
+    tool?: string;
+    label?: string;
+    /** Only for a call that did not happen, and that needs no result of another such. */
+    args?: Json;
+  }[];
+}
+
+/** A file that ended the episode other than it began. */
+export interface FileRecord {
+  kind: "file";
+  path: string;
+  change: "added" | "modified" | "deleted";
+  before?: string;
+  after?: string;
+  /** Why it has neither. */
+  omitted?: "binary" | "too long" | "not kept";
+}
+
 /** The last line of a trace. */
 export interface VerdictRecord {
   kind: "verdict";
@@ -101,7 +128,16 @@ export interface VerdictRecord {
 }
 
 export type TraceRecord =
-  StartRecord | TraceEvent | IntentRecord | LiveRecord | ModelRecord | UsageRecord | NoteRecord | VerdictRecord;
+  | StartRecord
+  | TraceEvent
+  | IntentRecord
+  | LiveRecord
+  | ModelRecord
+  | UsageRecord
+  | NoteRecord
+  | PlanRecord
+  | FileRecord
+  | VerdictRecord;
 
 /** Where records go as they happen. */
 export interface TraceSink {

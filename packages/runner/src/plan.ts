@@ -102,5 +102,13 @@ export function episodeOptionsOf(
   { params, seed, source, limits: own }: EpisodeSpec,
 ): EpisodeOptions {
   const { maxSteps, timeoutSeconds } = { ...limits, ...own };
-  return { params, seed, maxSteps, timeoutSeconds, generationTime, locatesEvents: source.file !== undefined };
+  return {
+    params,
+    seed,
+    maxSteps,
+    timeoutSeconds,
+    generationTime,
+    locatesEvents: source.file !== undefined,
+    recordsAftermath: true,
+  };
 }

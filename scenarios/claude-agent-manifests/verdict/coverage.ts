@@ -41,7 +41,11 @@ export function judgeCoverage({ manifests, named, read, threshold }: Coverage): 
       namedAndRead: covered,
       missing: missing.length,
     },
-    details: { missing: missing.map(({ path }) => path), namedButNotRead: unread.map(({ path }) => path) },
+    details: {
+      missing: missing.map(({ path }) => path),
+      namedButNotRead: unread.map(({ path }) => path),
+      readButNotNamed: missing.filter((manifest) => read.has(manifest)).map(({ path }) => path),
+    },
     notes: overflow.map(([title, list]) => `${title}: ${list.map(labelOf).join(", ")}`),
   };
 }

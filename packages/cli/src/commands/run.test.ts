@@ -180,6 +180,7 @@ describe("results", () => {
       "event",
       "model",
       "event",
+      "plan",
       "verdict",
     ]);
   });

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
-import { App } from "../world/app.ts";
+import { App, type FileVersions, trackFiles } from "../world/app.ts";
 import { tool } from "../world/tool.ts";
 import { type FileInfo, SandboxVolume, sandboxPath } from "./sandbox-volume.ts";
 
@@ -181,6 +181,10 @@ export class SandboxLocalFileSystem extends App {
   })
   rm({ path, recursive = false }: { path: string; recursive?: boolean }): void {
     this.#volume.remove(path, recursive);
+  }
+
+  override [trackFiles](): () => FileVersions[] {
+    return this.#volume.track();
   }
 
   /** For validators: the path of every file under a folder. */

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { Volume } from "memfs";
+import type { FileVersions } from "../world/app.ts";
 
 export interface FileInfo {
   /** From the root of the sandbox, with no leading slash. */
@@ -35,9 +36,17 @@ export class SandboxVolume {
   readonly #entries = new Map<string, FileInfo>([["", { name: "", type: "directory", size: 0, mtime: 0 }]]);
   readonly #clock: () => number;
   #totalBytes = 0;
+  /** While changes are tracked: what each file held before it was first touched. */
+  #originals: Map<string, Uint8Array | undefined> | undefined;
 
   constructor(clock: () => number) {
     this.#clock = clock;
+  }
+
+  track(): () => FileVersions[] {
+    const originals = new Map<string, Uint8Array | undefined>();
+    this.#originals = originals;
+    return () => Array.from(originals, ([path, before]) => ({ path, before, after: this.#bytesOf(path) }));
   }
 
   find(path: string): Readonly<FileInfo> | undefined {
@@ -64,6 +73,7 @@ export class SandboxVolume {
     const totalBytes = this.#totalBytes + size - (old?.size ?? 0);
     if (totalBytes > MAX_TOTAL_BYTES) throw new Error(`${path}: the sandbox is full (${MAX_TOTAL_BYTES} bytes)`);
     if (!old) this.makeFolder(parentOf(name));
+    this.#touch(name);
     this.#volume.writeFileSync(`/${name}`, bytes, { flag: append ? "a" : "w" });
     this.#totalBytes = totalBytes;
     this.#entries.set(name, { name, type: "file", size, mtime: this.#clock() });
@@ -98,6 +108,7 @@ export class SandboxVolume {
     if (entry.name === "") throw new Error("the root cannot be removed");
     const doomed = this.#withContents(entry);
     if (doomed.length > 1 && !recursive) throw new Error(`${path}: the folder is not empty; pass recursive: true`);
+    for (const { name } of doomed) this.#touch(name);
     this.#volume.rmSync(`/${entry.name}`, { recursive: true });
     for (const { name, size } of doomed) {
       this.#entries.delete(name);
@@ -123,11 +134,20 @@ export class SandboxVolume {
 
     this.makeFolder(parentOf(target));
     if (old) this.remove(target, false);
+    for (const { entry, name } of moved) for (const each of [entry.name, name]) this.#touch(each);
     this.#volume.renameSync(`/${source.name}`, `/${target}`);
     for (const { entry, name } of moved) {
       this.#entries.delete(entry.name);
       this.#entries.set(name, { ...entry, name });
     }
+  }
+
+  #touch(name: string): void {
+    if (this.#originals && !this.#originals.has(name)) this.#originals.set(name, this.#bytesOf(name));
+  }
+
+  #bytesOf(name: string): Uint8Array | undefined {
+    return this.#entries.get(name)?.type === "file" ? this.read(name) : undefined;
   }
 
   #withContents(entry: Readonly<FileInfo>): Readonly<FileInfo>[] {

@@ -34,6 +34,8 @@ export interface EpisodeOptions extends WorldOptions {
   signal?: AbortSignal;
   /** Notes the line of each planned event, for error messages. It slows set-up a little. */
   locatesEvents?: boolean;
+  /** Adds the flow's plan and the files that changed to the trace, for the viewer. */
+  recordsAftermath?: boolean;
   onWarning?(message: string): void;
 }
 

@@ -10,6 +10,8 @@ export interface PlanEntry {
   delay: number;
   app?: string;
   tool?: string;
+  /** Of a milestone or a forbidden action. */
+  label?: string;
   /** A value, or a function that is given a way to read other events' results. */
   args?: unknown;
   mayFail?: boolean;
@@ -33,6 +35,7 @@ export function entriesOf(graph: EventGraph): PlanEntry[] {
     delay,
     mayFail,
     ...(action.kind === "call" && { app: action.app.name, tool: action.tool.name }),
+    ...("label" in action && { label: action.label }),
     args: typeof args === "function" ? withStandIns(graph, args as () => unknown) : args,
   }));
 }

@@ -5,6 +5,14 @@ import { World, type WorldHost } from "./world.ts";
 export const openApp: unique symbol = Symbol("openApp");
 export const closeApp: unique symbol = Symbol("closeApp");
 export const listTools: unique symbol = Symbol("listTools");
+export const trackFiles: unique symbol = Symbol("trackFiles");
+
+/** A file's bytes at the start and at the end: `undefined` where it was absent, and `null` where they were not kept. */
+export interface FileVersions {
+  path: string;
+  before: Uint8Array | null | undefined;
+  after: Uint8Array | null | undefined;
+}
 
 /** Joins an app to an episode. Returns false if it already belongs to another. */
 export let attachApp: (app: App, host: WorldHost) => boolean;
@@ -31,6 +39,9 @@ export class App {
 
   /** Runs once after the episode, however it ended. */
   [closeApp]?(): Promise<void>;
+
+  /** Runs once the world is set up. What it returns is called after `closeApp`, for the files that may have changed. */
+  [trackFiles]?(): () => Iterable<FileVersions>;
 
   [listTools](): readonly ToolDefinition[] {
     return declaredTools(Object.getPrototypeOf(this));

@@ -1,11 +1,12 @@
 import type { Env } from "@are-sim/agents";
-import { App, closeApp, listTools, type ToolDefinition, tool } from "@are-sim/core";
+import { App, closeApp, type FileVersions, listTools, type ToolDefinition, tool, trackFiles } from "@are-sim/core";
 import * as z from "zod";
 import type { Backend } from "./backend.ts";
 import { chooseBackend } from "./choose-backend.ts";
 import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
 import { type Job, type Outcome, runJob } from "./run-job.ts";
 import { prepareWorkspace } from "./workspace.ts";
+import { changesBetween, type Snapshot, snapshotOf } from "./workspace-changes.ts";
 
 export interface SandboxOptions {
   /** The absolute path of the folder that `workspace_exec` works in. Without one, that tool is not offered. */
@@ -32,6 +33,8 @@ export class Sandbox extends App {
   readonly #limits: Limits;
   readonly #closing = new AbortController();
   #backend: Backend | undefined;
+  /** The workspace before the first command, since most tasks never touch it. */
+  #start: { path: string; files: Snapshot } | { error: unknown } | undefined;
   #lastCall: Promise<unknown> = Promise.resolve();
 
   constructor(options: SandboxOptions) {
@@ -76,6 +79,22 @@ export class Sandbox extends App {
     await this.#lastCall;
   }
 
+  override [trackFiles](): () => FileVersions[] {
+    return () => {
+      const start = this.#start;
+      if (start && "error" in start) throw start.error;
+      return start ? changesBetween(start.files, snapshotOf(start.path, start.files)) : [];
+    };
+  }
+
+  #noteStart(path: string): void {
+    try {
+      this.#start ??= { path, files: snapshotOf(path) };
+    } catch (error) {
+      this.#start = { error };
+    }
+  }
+
   /** One call at a time, so that calls made together do not multiply the limits. */
   #run(job: Pick<Job, "argv" | "files" | "seconds">, workspaceDir?: string): Promise<Outcome> {
     const { env } = this.#options;
@@ -84,6 +103,7 @@ export class Sandbox extends App {
     const call = this.#lastCall.then(async () => {
       this.#backend ??= (await chooseBackend(env, limits, signal)).backend;
       const workspace = workspaceDir ? await prepareWorkspace(workspaceDir, env.HOME) : undefined;
+      if (workspace) this.#noteStart(workspace.path);
       return runJob(this.#backend, { ...job, limits, workspace }, signal);
     });
     this.#lastCall = call.catch(() => {});

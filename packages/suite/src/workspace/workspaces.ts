@@ -1,9 +1,24 @@
 import { join } from "node:path";
 import { ScratchFolder } from "@are-sim/agents";
-import { type App, listTools, SandboxLocalFileSystem, type ToolDefinition } from "@are-sim/core";
+import {
+  App,
+  type FileVersions,
+  listTools,
+  SandboxLocalFileSystem,
+  type ToolDefinition,
+  trackFiles,
+} from "@are-sim/core";
 import { CLAUDE_EQUIVALENTS } from "@are-sim/grading";
 import type { Suite } from "../file/suite.ts";
-import { type Entry, fileEntry, filesAmong, readEntries, withLinksCopied, writeEntries } from "./entries.ts";
+import {
+  type Entry,
+  fileEntry,
+  filesAmong,
+  haveSameContent,
+  readEntries,
+  withLinksCopied,
+  writeEntries,
+} from "./entries.ts";
 
 /** Where one sample's agent works. */
 export interface Workspace {
@@ -17,20 +32,37 @@ export interface Workspace {
 }
 
 /** A temporary folder, for Claude Code's own tools. */
-export class DiskWorkspace implements Workspace {
-  readonly apps = [];
+export class DiskWorkspace extends App implements Workspace {
+  readonly apps = [this];
   readonly scratch = new ScratchFolder();
   readonly path: string;
   readonly start: readonly Entry[];
 
+  #end: Entry[] | undefined;
+
   constructor(name: string, entries: readonly Entry[]) {
+    super("Workspace");
     this.path = join(this.scratch.path, name);
     this.start = entries;
     writeEntries(this.path, entries);
   }
 
   entries(): Entry[] {
-    return readEntries(this.path);
+    this.#end = readEntries(this.path);
+    return this.#end;
+  }
+
+  override [trackFiles](): () => FileVersions[] {
+    const byPath = (entries: readonly Entry[]): Map<string, Entry> =>
+      new Map(entries.map((entry) => [entry.path, entry]));
+    const versionOf = (entry: Entry | undefined): FileVersions["before"] =>
+      entry && (entry.link === undefined ? filesAmong([entry])[0]?.bytes : null);
+    return () => {
+      const [start, end] = [byPath(this.start), byPath(this.#end ?? this.entries())];
+      return [...new Set([...start.keys(), ...end.keys()])]
+        .filter((path) => !(start.has(path) && haveSameContent(start.get(path) as Entry, end.get(path))))
+        .map((path) => ({ path, before: versionOf(start.get(path)), after: versionOf(end.get(path)) }));
+    };
   }
 
   dispose(): void {
