@@ -1,4 +1,4 @@
-// Builds dist/: the bundled code, the licences of what it bundles, and the types.
+// Builds dist/: the bundled code, the viewer's page, the licences of what it bundles, and the types.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
@@ -41,8 +41,14 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
+const vite = await import("vite");
+const { output } = await vite.build({ configFile: "packages/viewer/ui/vite.config.ts", logLevel: "warn" });
+const sources = [...Object.keys(metafile.inputs), ...output.flatMap(({ moduleIds = [] }) => moduleIds)];
+
 const bundled = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+  sources
+    .map((path) => relative(root, path))
+    .flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
 );
 const notices = [...bundled].sort().map((folder) => {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));

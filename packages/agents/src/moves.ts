@@ -16,12 +16,12 @@ type Move =
   | { move: "step"; durationMs: number }
   | { move: "end"; shortfall?: string };
 
-const NOTE_NAME = "move";
+export const MOVE_NOTE = "move";
 
 /** An agent that thinks elsewhere leaves no model replies to replay, so its moves are noted in the trace instead. */
 export function withMovesRecorded(agent: Agent): Agent {
   return async (handle) => {
-    const note = (move: Move): void => handle.record(NOTE_NAME, move);
+    const note = (move: Move): void => handle.record(MOVE_NOTE, move);
     const noted = <Result>(move: Move, act: () => Result): Result => {
       note(move);
       return act();
@@ -55,7 +55,7 @@ export function withMovesRecorded(agent: Agent): Agent {
 
 /** Makes the moves that `withMovesRecorded` noted in a trace. */
 export function replayMoves(trace: readonly TraceRecord[]): Agent {
-  const notes = trace.filter((record) => record.kind === "note").filter(({ name }) => name === NOTE_NAME);
+  const notes = trace.filter((record) => record.kind === "note").filter(({ name }) => name === MOVE_NOTE);
   // A strategy may run the agent several times as one actor.
   const made = new Set<object>();
   return async (handle) => {

@@ -1,24 +1,41 @@
 import { SetupError } from "@are-sim/core";
 import { RunFolder } from "./folder/run-folder.ts";
-import { FORMAT_VERSION } from "./plan.ts";
+import { FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import { type Results, subjectLabel } from "./results.ts";
 import { analyse } from "./statistics/analyse.ts";
 import { groupBy, type LabelledRow } from "./statistics/cells.ts";
 
 interface StoredRun {
   path: string;
-  episodes: LabelledRow[];
+  episodes: readonly LabelledRow[];
+  plan: RunPlan | undefined;
+}
+
+interface CompareOptions {
+  k?: number;
+  warn(message: string): void;
 }
 
 /** Puts the episodes of stored runs side by side. Only those with the same fingerprint are ever paired. */
-export function compareRuns(
-  paths: readonly string[],
-  { k, warn }: { k?: number; warn(message: string): void },
-): Results {
-  const runs = paths.map((path) => ({ path, episodes: new RunFolder(path).readEpisodes() }));
+export function compareRuns(paths: readonly string[], options: CompareOptions): Results {
+  const runs = paths.map((path) => {
+    const folder = new RunFolder(path);
+    return { path, episodes: folder.readEpisodes(), plan: folder.hasPlan ? folder.readPlan() : undefined };
+  });
+  return compareStored(runs, options);
+}
+
+/** The result's episodes are those of the runs, in order. */
+export function compareStored(
+  runs: readonly StoredRun[],
+  { k, warn }: CompareOptions,
+): Omit<Results, "episodes"> & { episodes: LabelledRow[] } {
   for (const [index, run] of runs.entries()) for (const other of runs.slice(index + 1)) requireSameTasks(run, other);
 
-  warnOfSettings(paths, warn);
+  warnOfSettings(
+    runs.flatMap(({ plan }) => plan ?? []),
+    warn,
+  );
 
   // One subject in two runs is a before and an after, not more samples of one thing.
   const runsBySubject = groupBy(
@@ -51,8 +68,7 @@ function requireSameTasks(first: StoredRun, second: StoredRun): void {
 }
 
 /** These may be just what is being compared, so they are named and not refused. */
-function warnOfSettings(paths: readonly string[], warn: (message: string) => void): void {
-  const plans = paths.map((path) => new RunFolder(path)).flatMap((folder) => (folder.hasPlan ? folder.readPlan() : []));
+function warnOfSettings(plans: readonly RunPlan[], warn: (message: string) => void): void {
   const settings = {
     "--max-steps": plans.map(({ limits }) => limits.maxSteps),
     "--judge_model": plans.map(({ judgeModel }) => judgeModel ?? "none"),

@@ -5,16 +5,19 @@ export { type BaselineUse, openBaseline } from "./baseline/open-baseline.ts";
 export type { Cast } from "./cast.ts";
 export { assembleCast, createJudge } from "./cast.ts";
 export { checkValidator, type ValidatorCheck } from "./check-validator.ts";
-export { compareRuns } from "./compare-runs.ts";
+export { compareRuns, compareStored } from "./compare-runs.ts";
 export type { JournalEntry } from "./folder/journal.ts";
 export { readJsonLines } from "./folder/json-lines.ts";
 export { isAlive } from "./folder/lock.ts";
 export { newRunPath, sampleName, stemOf } from "./folder/names.ts";
+export { writeWhole } from "./folder/private-files.ts";
 export { RunFolder } from "./folder/run-folder.ts";
 export { readTrace, TraceFile } from "./folder/trace-file.ts";
 export {
   type Case,
+  type EpisodeSpec,
   episodeCount,
+  episodesOf,
   FORMAT_VERSION,
   type Limits,
   type RunPlan,
@@ -22,6 +25,8 @@ export {
   type ScenarioSource,
 } from "./plan.ts";
 export { type LoadedScenario, prepareCases, sealInputs } from "./prepare.ts";
+export { gistOf, isHappening } from "./replay/divergence.ts";
+export { JUDGE } from "./replay/recording.ts";
 export { type ReplayOptions, replayRun, replayScenario } from "./replay/replay-run.ts";
 export { countOf, formatCost, formatPercent, formatUsage, ORACLE_NOTICE } from "./report/format.ts";
 export { fenced, inline, table } from "./report/markdown.ts";
@@ -34,6 +39,8 @@ export {
   type Results,
   subjectLabel,
   totalCost,
+  totalUsageOf,
+  unstartedRow,
 } from "./results.ts";
 export type { RunObserver, RunOutcome } from "./run.ts";
 export { inScenario, locate } from "./source-location.ts";

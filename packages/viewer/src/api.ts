@@ -21,14 +21,14 @@ export interface EpisodeRef {
 
 const at = (path: string, query: Record<string, string | number | undefined>): string => {
   const given = Object.entries(query).filter(([, value]) => value !== undefined);
-  return `/api/${path}?${given.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`).join("&")}`;
+  return `api/${path}?${given.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`).join("&")}`;
 };
 const ofEpisode = (path: string, { run, number }: EpisodeRef, more = {}): string => at(path, { run, number, ...more });
 
-/** Each answers a GET with JSON, or with an `ApiError` and a status of 400 or more. To follow a run, ask again. */
+/** Relative to the page. Each answers a GET with JSON, or with an `ApiError` and a status of 400 or more. To follow a run, ask again. */
 export const urls = {
   /** `RunList` */
-  runs: (): string => "/api/runs",
+  runs: (): string => "api/runs",
   /** `RunView` */
   run: (run: string, after?: string): string => at("run", { run, after }),
   /** `EpisodeView` */
@@ -48,14 +48,14 @@ export const urls = {
   happenings: (episode: EpisodeRef): string => ofEpisode("happenings", episode),
   /** `ComparisonView`, of one run's subjects or of several runs. */
   compare: (runs: readonly string[]): string =>
-    `/api/compare?${runs
+    `api/compare?${runs
       .toSorted()
       .map((run) => `run=${encodeURIComponent(run)}`)
       .join("&")}`,
   /** `PlayableScenario[]`. A POST of `PlayRequest` gives a `PlayState`. */
-  play: (): string => "/api/play",
+  play: (): string => "api/play",
   /** `PlayState`. So does a POST of a `PlayMove`. */
-  session: (id: string): string => `/api/play/${encodeURIComponent(id)}`,
+  session: (id: string): string => `api/play/${encodeURIComponent(id)}`,
 };
 
 export const RECORDS_PER_PAGE = 100;
@@ -127,7 +127,7 @@ export interface EpisodeSummary {
 }
 
 export interface EpisodeView extends Followed {
-  run: RunSummary;
+  run: Omit<RunSummary, "scenarios">;
   summary: EpisodeSummary;
   /** The whole verdict. `null` until it has ended. */
   row: EpisodeRow | null;
@@ -144,7 +144,7 @@ export interface EpisodeView extends Followed {
 
 /** A record of the trace, in brief. */
 export interface Step {
-  /** Its place in the trace, from 0. */
+  /** Its place among the steps, from 0. */
   index: number;
   /** An `intent` is a live call that was about to run. */
   kind: "event" | "model" | "usage" | "note" | "intent";
@@ -199,6 +199,8 @@ export interface GraphNode {
   delay: number;
   /** `App__tool`. A condition or a check has none. */
   name?: string;
+  /** Of a milestone or a forbidden action. */
+  label?: string;
   /** Absent if they hang on a result that never came. */
   args?: Json;
   /** The index of the step in which it happened; for an oracle's call, of the agent's call beside it. */

@@ -1,1 +1,4 @@
-export * from "./api.ts";
+export { exportRuns } from "./export/export-file.ts";
+export { readAssets } from "./page.ts";
+export type { PlayHost } from "./play/sessions.ts";
+export { startViewer } from "./server/start.ts";

@@ -1,9 +1,11 @@
 import { Command } from "commander";
+import type { ViewFlags } from "../commands/view.ts";
 import { VERSION } from "../version.ts";
 import { BENCHMARK_COMMANDS } from "./benchmark-commands.ts";
 import type { CommandSpec } from "./command-spec.ts";
 import { EVAL_COMMANDS } from "./eval-commands.ts";
-import { FLAGS } from "./flags.ts";
+import { FLAGS, flag } from "./flags.ts";
+import { wholeNumber } from "./parsers.ts";
 import { QUEUE_COMMANDS } from "./queue-commands.ts";
 
 const SCENARIO = ["scenarioId", "scenarioFile", "kwargs", "seed"] as const;
@@ -95,6 +97,20 @@ const COMMANDS: Record<string, CommandSpec> = {
     ],
     examples: ["are replay runs/before", "are replay runs/before --episode 2 --fork-at 3 -m openai/gpt-5"],
     run: async (flags, [path]) => (await import("../commands/replay.ts")).replay(flags, path as string),
+  },
+  view: {
+    description:
+      "Show runs in a browser. DIR is a folder of runs (by default ./runs), one run, or a queue's done folder. You can also play a scenario there by hand.",
+    argument: "[dir]",
+    flags: [
+      flag("--port <n>", "(default: any that is free)", wholeNumber(0, 65_535)),
+      flag("--export <file.html>", "write one page that opens offline, and exit").conflicts("port"),
+      "scenarioFile",
+      ...JUDGE,
+      "maxCost",
+    ],
+    examples: ["are view", "are view runs/before --export before.html"],
+    run: async (flags, [dir]) => (await import("../commands/view.ts")).view(flags as ViewFlags, dir),
   },
   mcp: {
     description: "Serve one scenario's world to an MCP client, then judge and store the episode.",

@@ -7,8 +7,19 @@ const EXCERPT_LENGTH = 80;
 const COMPARED = ["type", "app", "tool", "time", "args", "error", "result"] as const;
 
 /** Checks are left out, since they are part of the judging that a replay may change. */
-function isHappening(record: TraceRecord): record is TraceEvent {
+export function isHappening(record: TraceRecord): record is TraceEvent {
   return record.kind === "event" && record.type !== "VALIDATION" && record.type !== "CONDITION";
+}
+
+/** Equal for two events that a replay would take for the same, apart from when they happened. */
+export function gistOf(event: TraceEvent): string {
+  return JSON.stringify(
+    COMPARED.map((name) => (name === "time" ? null : event[name])),
+    (_, value) =>
+      value?.constructor === Object
+        ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+        : value,
+  );
 }
 
 /** Holds a replay to its recording, event by event: replies that were given to another world prove nothing. */

@@ -9,7 +9,7 @@ import {
   type TraceRecord,
 } from "@are-sim/core";
 
-const JUDGE = "judge";
+export const JUDGE = "judge";
 
 export function isAgentStep(record: TraceRecord): record is ModelRecord {
   return record.kind === "model" && record.actor !== JUDGE;

@@ -37,7 +37,7 @@ export async function replayEpisode(
     agent: subject.agent === "oracle" ? undefined : (loop ?? replayMoves(trace)),
     model: loop && recordedModel(trace, subject.model ?? "", fork?.model),
     subject: loop ? undefined : subject.agent,
-    useStrategy: subject.agent !== "mcp",
+    useStrategy: subject.agent !== "mcp" && subject.agent !== "human",
     judge: recordedJudge(trace, options.judge),
     replay: trace,
     goesLive: fork !== undefined,

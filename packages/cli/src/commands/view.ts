@@ -1,0 +1,56 @@
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { SetupError } from "@are-sim/core";
+import { countOf, createJudge, createRedactor } from "@are-sim/runner";
+import { exportRuns, type PlayHost, readAssets, startViewer } from "@are-sim/viewer";
+import type { Flags } from "../arguments/flags.ts";
+import { settingsOf } from "../arguments/settings.ts";
+import { type Described, describeScenarios } from "../scenarios/describe.ts";
+import { interruptSignal } from "../terminal/interrupt.ts";
+import { hideSecrets, oneLine, print, printProgress, printWarning, reserveStdout } from "../terminal/output.ts";
+
+export type ViewFlags = Omit<Flags, "export"> & { export?: string };
+
+export async function view({ export: file, ...flags }: ViewFlags, given: string | undefined): Promise<void> {
+  reserveStdout("for results");
+  hideSecrets(createRedactor(process.env));
+  const folder = given ?? "runs";
+  const stats = statSync(folder, { throwIfNoEntry: false });
+  // With no runs yet, there is still a scenario to play, and a run to wait for.
+  if (stats ? !stats.isDirectory() : given !== undefined) throw new SetupError(`there is no folder ${folder}`);
+  const assets = readAssets(fileURLToPath(new URL("viewer", import.meta.url)));
+
+  if (file !== undefined) {
+    if (!/\.html?$/i.test(file)) throw new SetupError(`--export needs a file name that ends in .html, not ${file}`);
+    const count = exportRuns({ folder, file, assets, env: process.env, warn: printWarning });
+    return print(`Wrote ${countOf(count, "run")} to ${oneLine(file)}`);
+  }
+  const play = await playHostOf(flags);
+  const signal = interruptSignal();
+  const viewer = await startViewer({ folder, port: flags.port, assets, play });
+  print(viewer.url);
+  printProgress(`Open that address to see the runs in ${oneLine(folder)}. Ctrl-C stops the viewer.`);
+  if (!signal.aborted) await once(signal, "abort");
+  await viewer.close();
+}
+
+async function playHostOf(flags: Flags): Promise<PlayHost> {
+  const { scenarioFile: files = [] } = flags;
+  const settings = settingsOf(flags);
+  // What was named is checked at once. The project's own scenarios are not loaded until someone wants to play.
+  createJudge(settings, process.env);
+  let described: Promise<Map<string, Described>> | undefined;
+  const describe = (): Promise<Map<string, Described>> => (described ??= describeScenarios(files));
+  if (files.length > 0) await describe();
+  return {
+    settings,
+    env: process.env,
+    observer: { onWarning: printWarning },
+    list: async () => Array.from(await describe(), ([id, { description }]) => ({ id, description })),
+    async load(id) {
+      const { loadSource } = await import("../scenarios/select.ts");
+      return loadSource({ id, file: (await describe()).get(id)?.file });
+    },
+  };
+}

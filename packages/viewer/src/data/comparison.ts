@@ -1,0 +1,45 @@
+import { compareStored, groupBy, totalCost } from "@are-sim/runner";
+import type { ComparisonView, EpisodeRef } from "../api.ts";
+import { Refusal } from "../refusal.ts";
+import type { RunReader } from "./run-reader.ts";
+
+export function comparisonOf(runs: readonly RunReader[]): ComparisonView {
+  const empty = runs.find(({ summary }) => summary.episodes === 0);
+  if (empty) throw new Refusal(400, `${empty.id} has no episodes to compare`);
+  const held = runs.map((run) => ({ run, episodes: run.episodes.filter(Boolean) }));
+  const warnings: string[] = [];
+  const { episodes, summary, comparisons } = compareStored(
+    held.map(({ run, episodes: own }) => ({ path: run.id, plan: run.plan, episodes: own.map(({ row }) => row) })),
+    { k: runs.length === 1 ? runs[0]?.plan?.passK : undefined, warn: (message) => warnings.push(message) },
+  );
+  const placed = held
+    .flatMap(({ run, episodes: own }) => own.map((episode) => ({ run: run.id, ...episode })))
+    .map((episode, index) => ({ ...episode, subject: episodes[index]?.subject as string }));
+  const ran = groupBy(
+    placed.filter(({ row, summary: { status } }) => row.trace !== null && status !== "running"),
+    ({ subject }) => subject,
+  );
+
+  // A subject's last row is over all its tasks, or of its only one.
+  const subjects = [...new Map(summary.map((row) => [row.subject, row])).values()].map(
+    ({ subject, passRate, interval, passes, judged, noVerdict }) => {
+      const costs = ran.get(subject)?.map((episode) => episode.summary.costUsd) ?? [null];
+      const total = totalCost(costs);
+      const costPerEpisodeUsd = total === null ? null : total / costs.length;
+      return { subject, passRate, interval, passes, judged, noVerdict, costPerEpisodeUsd };
+    },
+  );
+  const refOf = ({ run, subject, summary: { number } }: (typeof placed)[0]): EpisodeRef & { subject: string } => ({
+    ...{ run, number, subject },
+  });
+  const contrasts = [...groupBy(placed, ({ row }) => row.fingerprint).values()].flatMap((ofTask) => {
+    const [passes = [], fails = []] = ["pass", "fail"].map((status) =>
+      ofTask.filter(({ row }) => row.status === status),
+    );
+    // Two subjects tell more than two samples of one.
+    const fail = fails.find(({ subject }) => subject !== passes[0]?.subject) ?? fails[0];
+    const pass = passes.find(({ subject }) => subject !== fail?.subject) ?? passes[0];
+    return pass && fail ? { scenario: pass.summary.scenario, pass: refOf(pass), fail: refOf(fail) } : [];
+  });
+  return { summary, comparisons, warnings, subjects, contrasts };
+}

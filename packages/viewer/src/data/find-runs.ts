@@ -1,0 +1,37 @@
+import { type Dirent, readdirSync } from "node:fs";
+import { join, posix } from "node:path";
+import { SetupError } from "@are-sim/core";
+
+/** From a notes folder, inbox/task-queue/done/records/NOTE/attempt-1 lies this deep. */
+const MAX_DEPTH = 6;
+const MAX_FOLDERS = 100_000;
+/** What an agent left in these may look like a run. */
+const RUN_PARTS = new Set(["traces", "inputs", "artifacts", "attempts", "workspaces"]);
+
+/** The paths within `root` of the runs there. Links are not followed, and a folder that cannot be read is passed over. */
+export function findRuns(root: string): string[] {
+  const runs: string[] = [];
+  const folders = [{ id: ".", depth: 0 }];
+  for (const { id, depth } of folders) {
+    const entries = entriesOf(join(root, id));
+    const has = (wanted: string): boolean => entries.some(({ name }) => name === wanted);
+    const isRun = has("run.json") || (has("traces") && (has("results.json") || has("episodes.jsonl")));
+    if (isRun) runs.push(id);
+    for (const entry of depth < MAX_DEPTH ? entries : []) {
+      const { name } = entry;
+      const isPassedOver = name.startsWith(".") || name === "node_modules" || (isRun && RUN_PARTS.has(name));
+      if (entry.isDirectory() && !isPassedOver) folders.push({ id: posix.join(id, name), depth: depth + 1 });
+    }
+    if (folders.length > MAX_FOLDERS)
+      throw new SetupError(`there are more than ${MAX_FOLDERS} folders to search; name one that holds only runs`);
+  }
+  return runs;
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}

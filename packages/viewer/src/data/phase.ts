@@ -1,0 +1,32 @@
+import { readFileSync } from "node:fs";
+import { messageOf } from "@are-sim/core";
+import { isAlive } from "@are-sim/runner";
+import type { RunSummary } from "../api.ts";
+import { fileIn, stampOf } from "./run-files.ts";
+
+export const JOURNAL = "episodes.jsonl";
+
+export interface Phase {
+  state: Exclude<RunSummary["state"], "damaged">;
+  /** While it stays the same, the run's journal can only have grown. */
+  stamp: string;
+  error?: string;
+}
+
+/** Costs a few looks at the disk, whatever the size of the run. */
+export function phaseOf(path: string): Phase {
+  try {
+    const [plan, results, lock, journal] = ["run.json", "results.json", "run.lock", JOURNAL].map((name) =>
+      fileIn(path, name),
+    );
+    const holder = lock && Number.parseInt(readFileSync(lock.path, "utf8"), 10);
+    // A scenario that is played by hand runs in this very process.
+    const isHeld = holder !== undefined && (holder === process.pid || isAlive(holder));
+    const state = isHeld ? "running" : results && !lock ? "finished" : "stopped";
+    return { state, stamp: [state, stampOf(plan), stampOf(results), isHeld ? "" : stampOf(journal)].join(" ") };
+  } catch (error) {
+    // A run that ends takes its lock away, maybe between two of those looks.
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return phaseOf(path);
+    return { state: "stopped", stamp: messageOf(error), error: messageOf(error) };
+  }
+}

@@ -1,0 +1,150 @@
+import { existsSync } from "node:fs";
+import { join, sep } from "node:path";
+import { messageOf } from "@are-sim/core";
+import {
+  episodeCount,
+  episodesOf,
+  type JournalEntry,
+  RunFolder,
+  type RunPlan,
+  stemOf,
+  unstartedRow,
+} from "@are-sim/runner";
+import type { EpisodeRow, EpisodeStatus, RunSummary, RunView } from "../api.ts";
+import { Cursors } from "./cursor.ts";
+import { LineFollower } from "./line-follower.ts";
+import { JOURNAL, type Phase } from "./phase.ts";
+import { fileIn } from "./run-files.ts";
+import { type Episode, episodeOf, runSummaryOf } from "./summaries.ts";
+
+const MAX_EPISODES = 1_000_000;
+const MAX_ABSENT_TRACES = 500;
+
+/** One run in one phase. Whatever is wrong with its files becomes the summary's `error`, beside all that could be read. */
+export class RunReader {
+  /** By number, less one. */
+  readonly episodes: Episode[] = [];
+  plan: RunPlan | undefined;
+  readonly #cursors = new Cursors();
+  readonly #journal = new LineFollower();
+  /** The numbers of the episodes that have changed, in order. */
+  readonly #changes: number[] = [];
+  /** The episodes that have not been seen to start, with the traces that they will have. */
+  readonly #unstarted = new Map<number, string>();
+  #startedAt = new Date(0);
+  #error: string | undefined;
+  #summary: RunSummary | undefined;
+
+  constructor(
+    readonly id: string,
+    readonly path: string,
+    readonly phase: Phase,
+  ) {
+    this.#error = phase.error;
+    if (phase.error) return;
+    const folder = new RunFolder(path);
+    this.#attempt(() => this.#readPlan(folder));
+    const hasResults = phase.state === "finished" && this.#attempt(() => this.#readResults(folder));
+    if (!hasResults) this.#readJournal();
+  }
+
+  get summary(): RunSummary {
+    const { id, path, plan } = this;
+    const error = this.#error?.replaceAll(path + sep, "").replaceAll(path, id);
+    const state = error === undefined ? this.phase.state : "damaged";
+    this.#summary ??= runSummaryOf(
+      { id, path, plan, state, error, startedAt: this.#startedAt.toISOString() },
+      this.episodes.filter(Boolean),
+    );
+    return this.#summary;
+  }
+
+  catchUp(): void {
+    if (this.phase.state === "running") this.#readJournal();
+  }
+
+  /** False once the run has moved on to another phase, or its journal was written anew, as a resume does. */
+  isCurrent({ stamp, error }: Phase): boolean {
+    return stamp === this.phase.stamp && (error !== undefined || this.#journal.follows(fileIn(this.path, JOURNAL)));
+  }
+
+  view(after?: string): RunView {
+    const position = this.#cursors.positionOf(after);
+    const episodes =
+      position === undefined
+        ? this.episodes
+        : Array.from(new Set(this.#changes.slice(position)), (number) => this.episodes[number - 1]);
+    return {
+      summary: this.summary,
+      episodes: episodes.flatMap((episode) => episode?.summary ?? []),
+      cursor: this.#cursors.at(this.#changes.length),
+      isWhole: position === undefined,
+    };
+  }
+
+  #readPlan(folder: RunFolder): void {
+    const file = fileIn(this.path, "run.json");
+    this.#startedAt = (file ?? fileIn(this.path, "results.json"))?.stats.mtime ?? this.#startedAt;
+    if (!file) return;
+    const plan = folder.readPlan();
+    if (episodeCount(plan) > MAX_EPISODES) throw new Error(`it plans more than ${MAX_EPISODES} episodes`);
+    this.plan = plan;
+  }
+
+  #readResults(folder: RunFolder): void {
+    const episodes = folder.readEpisodes().map((row, index) => episodeOf(index + 1, row));
+    for (const episode of episodes) this.episodes.push(episode);
+  }
+
+  #readJournal(): void {
+    const isRunning = this.phase.state === "running";
+    const reason = isRunning ? "the run has not reached it" : "the run was stopped";
+    this.#attempt(() => {
+      for (const spec of this.plan && this.episodes.length === 0 ? episodesOf(this.plan) : []) {
+        this.#set(spec.number, unstartedRow(spec, reason), isRunning ? "waiting" : "incomplete");
+        this.#unstarted.set(spec.number, `traces/${stemOf(spec)}.jsonl`);
+      }
+    });
+    this.#attempt(() => {
+      const journal = fileIn(this.path, JOURNAL);
+      if (journal) this.#journal.readNew(journal, (line) => this.#add(line as JournalEntry));
+    });
+    this.#findStarted(isRunning);
+  }
+
+  #add({ number, row }: JournalEntry): void {
+    if (!Number.isInteger(number) || number < 1 || number > MAX_EPISODES) throw new Error("it numbers no episode");
+    this.#set(number, row);
+    this.#unstarted.delete(number);
+  }
+
+  /** Episodes start in order, give or take those that workers hold, so a long row of absent traces ends the search. */
+  #findStarted(isRunning: boolean): void {
+    let absent = 0;
+    for (const [number, trace] of this.#unstarted) {
+      if (existsSync(join(this.path, trace))) {
+        const rationale = isRunning ? "it has not ended" : "the run was stopped before this episode ended";
+        const { row } = this.episodes[number - 1] as Episode;
+        this.#set(number, { ...row, rationale, trace }, isRunning ? "running" : "incomplete");
+        this.#unstarted.delete(number);
+      } else if (++absent > MAX_ABSENT_TRACES) return;
+    }
+  }
+
+  #set(number: number, row: EpisodeRow, status?: EpisodeStatus): void {
+    this.episodes[number - 1] = episodeOf(number, row, status);
+    this.#changes.push(number);
+    this.#summary = undefined;
+  }
+
+  #attempt(read: () => void): boolean {
+    try {
+      read();
+      return true;
+    } catch (error) {
+      this.#error ??= messageOf(error);
+      this.#summary = undefined;
+      return false;
+    }
+  }
+}

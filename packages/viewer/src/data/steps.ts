@@ -1,0 +1,60 @@
+import { MOVE_NOTE } from "@are-sim/agents";
+import type { EventType, TraceRecord } from "@are-sim/core";
+import { JUDGE } from "@are-sim/runner";
+import type { Step } from "../api.ts";
+import { brief } from "./summaries.ts";
+
+const LANES: Record<EventType, Step["lane"]> = {
+  USER: "user",
+  ENV: "env",
+  AGENT: "agent",
+  CONDITION: "env",
+  VALIDATION: "judge",
+};
+
+/** `undefined` for a record that has no place on a timeline. Throws for one that is not what its kind says. */
+export function stepOf(record: TraceRecord, index: number): Step | undefined {
+  const parts = partsOf(record);
+  if (!parts) return undefined;
+  const { kind, time, actor } = record as Pick<Step, "kind" | "time" | "actor">;
+  if (typeof time !== "number" || typeof parts.name !== "string" || !parts.lane)
+    throw new Error(`it is no whole ${kind} record`);
+  return { index, kind, time, actor: actor === "main" ? undefined : actor, ...parts };
+}
+
+function partsOf(record: TraceRecord): Omit<Step, "index" | "kind" | "time"> | undefined {
+  switch (record.kind) {
+    case "event": {
+      const { id, type, args, error } = record;
+      const failed = error === undefined ? undefined : true;
+      return { lane: LANES[type], name: nameOf(record), preview: previewOf(args), id, type, failed };
+    }
+    case "intent":
+      return { lane: "agent", name: nameOf(record), preview: previewOf(record.args) };
+    case "model": {
+      const { text, toolCalls, usage } = record.reply;
+      const preview = previewOf(text || toolCalls.map(({ name }) => name).join(", "));
+      return { lane: record.actor === JUDGE ? "judge" : "agent", name: record.model, preview, usage };
+    }
+    case "usage":
+      return { lane: "agent", name: "usage", preview: "", usage: record.usage };
+    case "note":
+      // These repeat the events, for a replay.
+      return record.name === MOVE_NOTE
+        ? undefined
+        : { lane: "agent", name: record.name, preview: previewOf(record.data) };
+    default:
+      return undefined;
+  }
+}
+
+export function nameOf({ app, tool }: { app?: string; tool?: string }): string {
+  return [app, tool].filter(Boolean).join("__");
+}
+
+/** A message is shown as its words. */
+function previewOf(value: unknown): string {
+  const { content } = Object(value);
+  const shown = typeof content === "string" && Object.keys(Object(value)).length === 1 ? content : value;
+  return brief(typeof shown === "string" ? shown : (JSON.stringify(shown) ?? ""));
+}

@@ -1,0 +1,74 @@
+import { basename, dirname } from "node:path";
+import { caseLabel, type RunPlan, subjectLabel, totalCost, totalUsageOf } from "@are-sim/runner";
+import type { EpisodeRow, EpisodeStatus, EpisodeSummary, RunKind, RunSummary } from "../api.ts";
+
+export const AUDIT_FILE = "audit.json";
+const BRIEF_LENGTH = 160;
+const KINDS: [command: string, kind: RunKind][] = [
+  ["are suite", "suite"],
+  ["are benchmark", "benchmark"],
+  ["are queue eval", "queue-eval"],
+  ["are queue", "queue"],
+];
+
+export interface Episode {
+  row: EpisodeRow;
+  summary: EpisodeSummary;
+}
+
+export function brief(text: string): string {
+  return text.length > BRIEF_LENGTH ? `${text.slice(0, BRIEF_LENGTH).replace(/\p{Surrogate}$/u, "")}…` : text;
+}
+
+/** Throws if the row is none. */
+export function episodeOf(number: number, stored: EpisodeRow, status: EpisodeStatus = stored.status): Episode {
+  const { scenario, agent, rationale = "", fingerprint, metrics = {}, artifacts = {}, tags = [] } = stored;
+  const hasTexts = [scenario, agent, rationale, fingerprint].every((text) => typeof text === "string");
+  if (!hasTexts || !["pass", "fail", "incomplete", "error"].includes(stored.status))
+    throw new Error(`episode ${number} lacks a scenario, an agent, a fingerprint or a status`);
+  const row = { ...stored, rationale, metrics, artifacts, tags };
+  const { inputTokens, outputTokens, costUsd } = totalUsageOf(row);
+  const summary = {
+    ...{ number, status, costUsd },
+    scenario: caseLabel(row),
+    subject: subjectLabel(row),
+    sample: row.sample,
+    rationale: status === row.status ? brief(rationale) : "",
+    task: fingerprint.slice(0, 12),
+    tokens: inputTokens + outputTokens,
+    durationMs: row.durationMs ?? 0,
+  };
+  return { row, summary };
+}
+
+export function isAudit({ artifacts, metrics }: EpisodeRow): boolean {
+  return Object.hasOwn(artifacts, AUDIT_FILE) && "manifests" in metrics;
+}
+
+export function runSummaryOf(
+  {
+    path,
+    plan,
+    ...facts
+  }: { path: string; plan: RunPlan | undefined } & Pick<RunSummary, "id" | "state" | "error" | "startedAt">,
+  episodes: readonly Episode[],
+): RunSummary {
+  const counts = { pass: 0, fail: 0, incomplete: 0, error: 0, running: 0, waiting: 0 };
+  for (const { summary } of episodes) counts[summary.status]++;
+  const kind = kindOf(plan, episodes);
+  const name = basename(path);
+  return {
+    ...{ ...facts, kind, counts },
+    title: /^attempt-\d+$/.test(name) ? `${basename(dirname(path))}, ${name.replace("-", " ")}` : name,
+    scenarios: [...new Set(episodes.map(({ row }) => row.scenario))],
+    subjects: [...new Set(episodes.map(({ summary }) => summary.subject))],
+    episodes: episodes.length,
+    costUsd: totalCost(episodes.map(({ summary }) => summary.costUsd)),
+  };
+}
+
+function kindOf(plan: RunPlan | undefined, episodes: readonly Episode[]): RunKind {
+  if (plan?.replay) return "replay";
+  const [, kind] = KINDS.find(([command]) => String(plan?.frontEnd?.command).startsWith(command)) ?? [];
+  return kind ?? (episodes.some(({ row }) => isAudit(row)) ? "audit" : "scenarios");
+}

@@ -1,0 +1,72 @@
+import type { LoadedScenario } from "@are-sim/runner";
+import type { PlayableScenario, PlayRequest, PlayState } from "../api.ts";
+import { Refusal } from "../refusal.ts";
+import { Session, type SessionParts } from "./session.ts";
+
+const MAX_SESSIONS = 20;
+const IDLE_MS = 3_600_000;
+
+/** What playing needs from the command line. Nothing in a run folder or a request can name other code to load. */
+export interface PlayHost extends Pick<SessionParts, "settings" | "observer" | "env"> {
+  list(): Promise<PlayableScenario[]>;
+  /** Is given only ids from `list`. */
+  load(id: string): Promise<LoadedScenario>;
+  /** After this long without a request, a session is abandoned. */
+  idleMs?: number;
+}
+
+export class Sessions {
+  readonly #host: PlayHost;
+  readonly #folder: string;
+  /** The one that has been left alone longest comes first. */
+  readonly #sessions = new Map<string, { session: Session; timer: NodeJS.Timeout }>();
+
+  constructor(host: PlayHost, folder: string) {
+    this.#host = host;
+    this.#folder = folder;
+  }
+
+  scenarios(): Promise<PlayableScenario[]> {
+    return this.#host.list();
+  }
+
+  async start(request: PlayRequest): Promise<PlayState> {
+    const { settings, observer, env, load, idleMs = IDLE_MS } = this.#host;
+    if (!(await this.scenarios()).some(({ id }) => id === request.scenario))
+      throw new Refusal(404, `there is no scenario "${request.scenario}"`);
+    const loaded = await load(request.scenario);
+    const session = new Session({ loaded, request, settings, observer, env, folder: this.#folder });
+    const timer = setTimeout(() => this.#drop(session.id), idleMs).unref();
+    this.#sessions.set(session.id, { session, timer });
+    const state = await session.begin().catch(async (error) => {
+      await this.#drop(session.id);
+      throw error;
+    });
+    if (this.#sessions.size > MAX_SESSIONS) {
+      const all = Array.from(this.#sessions.values(), (entry) => entry.session);
+      const spare = all.find((each) => each !== session && each.state.verdict) ?? (all[0] as Session);
+      await this.#drop(spare.id);
+    }
+    return state;
+  }
+
+  find(id: string): Session {
+    const entry = this.#sessions.get(id);
+    if (!entry) throw new Refusal(404, "this session is over; what happened in it is among the runs");
+    entry.timer.refresh();
+    this.#sessions.delete(id);
+    this.#sessions.set(id, entry);
+    return entry.session;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#sessions.keys()].map((id) => this.#drop(id)));
+  }
+
+  async #drop(id: string): Promise<void> {
+    const entry = this.#sessions.get(id);
+    this.#sessions.delete(id);
+    clearTimeout(entry?.timer);
+    await entry?.session.abandon();
+  }
+}
