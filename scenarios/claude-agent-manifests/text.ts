@@ -1,14 +1,8 @@
+import { oneLine } from "are-sim";
+
 /** Scripts that put no spaces between words, or glue particles to them, as the inside of a character class. */
 export const UNSPACED =
   "\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3005-\\u3007\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7af\\uf900-\\ufaff\\u{20000}-\\u{323af}";
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes
-const BLANKS = /[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+/g;
-
-/** Without line breaks, control characters or marks that reverse the direction of text. */
-export function oneLine(text: string): string {
-  return text.replace(BLANKS, " ").trim();
-}
 
 export function clip(text: string, length: number): string {
   const line = oneLine(text);

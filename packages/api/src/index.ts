@@ -56,6 +56,7 @@ export {
   type Verdict,
   type World,
 } from "@are-sim/core";
+export { markdown, oneLine } from "@are-sim/core/text";
 export {
   checkValidator,
   type ReplayOptions,

@@ -19,6 +19,7 @@ export {
   episodeCount,
   episodesOf,
   FORMAT_VERSION,
+  isAreFile,
   type Limits,
   type RunPlan,
   type RunSettings,
@@ -29,7 +30,6 @@ export { gistOf, isHappening } from "./replay/divergence.ts";
 export { JUDGE } from "./replay/recording.ts";
 export { type ReplayOptions, replayRun, replayScenario } from "./replay/replay-run.ts";
 export { countOf, formatCost, formatPercent, formatUsage, ORACLE_NOTICE } from "./report/format.ts";
-export { fenced, inline, table } from "./report/markdown.ts";
 export { summaryTables } from "./report/tables.ts";
 export {
   caseLabel,

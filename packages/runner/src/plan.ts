@@ -112,3 +112,7 @@ export function episodeOptionsOf(
     recordsAftermath: true,
   };
 }
+
+export function isAreFile(path: string | undefined): path is string {
+  return path !== undefined && /\.json$/i.test(path);
+}

@@ -7,7 +7,7 @@ import { completeEntries, type JournalEntry } from "./folder/journal.ts";
 import type { RunFolder } from "./folder/run-folder.ts";
 import type { TraceFile } from "./folder/trace-file.ts";
 import { forecastCost } from "./forecast.ts";
-import { type EpisodeSpec, episodeCount, episodesOf, FORMAT_VERSION, type RunPlan } from "./plan.ts";
+import { type EpisodeSpec, episodeCount, episodesOf, FORMAT_VERSION, isAreFile, type RunPlan } from "./plan.ts";
 import type { PreparedCase } from "./prepare.ts";
 import { renderReport } from "./report/report.ts";
 import { hasVerdict, type Results, totalUsageOf, unstartedRow } from "./results.ts";
@@ -164,7 +164,8 @@ export class Run {
       artifacts: Object.fromEntries(artifacts),
     };
     const finalMessage = episodeCount(plan) <= SMALL_RUN ? played.finalMessage : undefined;
-    const entry = folder.addToJournal({ version: FORMAT_VERSION, number: spec.number, row, finalMessage });
+    const isAuthored = (finalMessage && row.agent === "oracle" && !isAreFile(spec.source.file)) || undefined;
+    const entry = folder.addToJournal({ version: FORMAT_VERSION, number: spec.number, row, finalMessage, isAuthored });
     this.#entries.set(spec.number, entry);
     observer.onEpisode?.(entry);
   }

@@ -1,4 +1,5 @@
-import { fenced, formatCost, inline, table, totalCost } from "@are-sim/runner";
+import { markdown } from "@are-sim/core/text";
+import { formatCost, totalCost } from "@are-sim/runner";
 import { fileNameOf } from "./file/suite.ts";
 import type { SuiteResults } from "./scoring/suite-results.ts";
 import type { TaskResult } from "./scoring/task-result.ts";
@@ -41,7 +42,7 @@ export function renderSuiteReport(results: SuiteResults): string {
   const section = (title: string, lines: readonly string[] = [], preface: string[] = []): string[] =>
     lines.length > 0 ? [`## ${title}`, ...preface, list(lines)] : [];
   const blocks = [
-    `# ${inline(results.agent)}: run ${inline(results.run)}`,
+    `# ${markdown.inline(results.agent)}: run ${markdown.inline(results.run)}`,
     headlineOf(results),
     ...section("Regressions", results.regressions),
     ...section("Is a drop more than noise?", results.noise),
@@ -51,7 +52,7 @@ export function renderSuiteReport(results: SuiteResults): string {
     ...section("Turned off", turnedOffIn(results), [
       "The agent ran without these. A suite keeps a setting by listing it under `trusted_settings`.",
     ]),
-    table(taskTable(results.results)),
+    markdown.table(taskTable(results.results)),
     ...results.results.flatMap(taskSection),
   ];
   return `${blocks.join("\n\n")}\n`;
@@ -86,12 +87,12 @@ function taskSection(result: TaskResult): string[] {
     `Trace: traces/${fileNameOf(task)}${n ? ".r*" : ""}.jsonl`,
   ];
   return [
-    `## ${inline(title)}: ${outcomeOf(result)}`,
+    `## ${markdown.inline(title)}: ${outcomeOf(result)}`,
     list(lines),
-    ...(final_excerpt ? ["The final message begins:", fenced(final_excerpt)] : []),
+    ...(final_excerpt ? ["The final message begins:", markdown.fenced(final_excerpt)] : []),
   ];
 }
 
 function list(lines: readonly string[]): string {
-  return lines.map((line) => `- ${inline(line)}`).join("\n");
+  return lines.map((line) => `- ${markdown.inline(line)}`).join("\n");
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { nodesOf, parseMarkdown } from "../../../test-support/text.ts";
 import { audit, EXAMPLE_FLEET, filesNamed, folderOf, manifest, numbered } from "../test-support/fleets.ts";
 
 const fileWith = (content) => join(folderOf({ "file.json": content }), "file.json");
@@ -31,8 +32,12 @@ test("a manifest's words stay text in Markdown", async () => {
   const { finalMessage, artifacts, status } = await audit({ "[x]<b>`.md": manifest(JSON.stringify(markup), fields) });
   expect(status).toBe("pass");
   for (const markdown of [finalMessage, artifacts["findings.md"]]) {
-    const outsideCode = markdown.replace(/(`+)(?!`).*?[^`]\1(?!`)/g, "").replace(/\[(high|medium|low)\] /g, "");
-    expect(outsideCode).not.toMatch(/[<>[\]*|`@]|www\.|:\/\/|&lt;|^# Heading/m);
+    const nodes = nodesOf(parseMarkdown(markdown));
+    expect(
+      nodes.filter(({ type }) => !/^(root|heading|paragraph|list|listItem|text|inlineCode|code)$/.test(type)),
+    ).toEqual([]);
+    expect(nodes.filter(({ depth }) => depth === 1)).toHaveLength(1);
+    expect(nodes.map(({ value }) => value)).toContain("![a](b)");
     expect(markdown).not.toContain("\x1b");
   }
 });

@@ -1,3 +1,4 @@
+import { markdown } from "are-sim";
 import type { ReportPart } from "../batches/run.ts";
 import { type Manifest, roleOf } from "../fleet/manifest.ts";
 import { groupBy } from "../group-by.ts";
@@ -5,7 +6,6 @@ import type { Audit } from "../rules/audit.ts";
 import { RULES, type RuleId } from "../rules/catalog.ts";
 import type { Finding } from "../rules/finding.ts";
 import { clip, count, some } from "../text.ts";
-import { code, prose } from "./markdown.ts";
 import { comparisonLine, rankedList, tally } from "./summary.ts";
 
 const EXAMPLES = 3;
@@ -35,7 +35,8 @@ export function offlineReport(audit: Audit, planted: number): string {
     MODEL_AUDIT,
     "## Manifests",
     manifests.map((manifest) => entryOf(manifest, findingsAt.get(manifest.path) ?? [])).join("\n\n"),
-    documents.length > 0 && `## Documents, not counted\n\n${documents.map((path) => `- ${code(path)}`).join("\n")}`,
+    documents.length > 0 &&
+      `## Documents, not counted\n\n${documents.map((path) => `- ${markdown.code(path)}`).join("\n")}`,
     `Total manifests audited: ${manifests.length - unreadable}${unreadable > 0 ? ` (${unreadable} more could not be read)` : ""}`,
   );
 }
@@ -61,7 +62,7 @@ export function findingsReport(audit: Audit): string {
   const { open, comparison } = audit;
   const listed = (title: string, findings: readonly { path: string; message: string }[] = []): string | false =>
     findings.length > 0 &&
-    `## ${title}\n\n${findings.map(({ path, message }) => `- ${code(path)}: ${prose(message)}`).join("\n")}`;
+    `## ${title}\n\n${findings.map(({ path, message }) => `- ${markdown.code(path)}: ${markdown.inline(message)}`).join("\n")}`;
   return `${paragraphs(
     "# Rule findings",
     `${count(audit.manifests.length, "manifest")}, ${tally(audit)}.`,
@@ -75,16 +76,17 @@ export function findingsReport(audit: Audit): string {
 function entryOf(manifest: Manifest, findings: readonly Finding[]): string {
   const { name, path, tools, model, file } = manifest;
   const heading = name?.trim()
-    ? `### ${code(clip(name, 256))} (${code(path)})`
-    : `### ${code(path)} (no readable name)`;
+    ? `### ${markdown.code(clip(name, 256))} (${markdown.code(path)})`
+    : `### ${markdown.code(path)} (no readable name)`;
   const issues = findings.map(
-    ({ severity, rule, line, message }) => `\n  - [${severity}] ${RULES[rule].title}, line ${line}. ${prose(message)}`,
+    ({ severity, rule, line, message }) =>
+      `\n  - [${severity}] ${RULES[rule].title}, line ${line}. ${markdown.inline(message)}`,
   );
   const facts = [
-    `- Role: ${prose(clip(roleOf(manifest), 160)) || "not described"}`,
+    `- Role: ${markdown.inline(clip(roleOf(manifest), 160)) || "not described"}`,
     `- Declared tools: ${tools ? toolList(tools) : "not declared"}`,
     `- Effective tools: ${effectiveToolsOf(manifest)}`,
-    `- Model: ${model ? prose(clip(model, 80)) : "not declared"}`,
+    `- Model: ${model ? markdown.inline(clip(model, 80)) : "not declared"}`,
   ];
   return [heading, ...(file.unreadable ? [] : facts), `- Issues:${issues.join("") || " none"}`].join("\n");
 }
@@ -98,7 +100,7 @@ function effectiveToolsOf({ loads, effectiveTools }: Manifest): string {
 function toolList(tools: readonly string[]): string {
   const shown = tools
     .slice(0, MAX_TOOLS_SHOWN)
-    .map((tool) => (/^[A-Za-z]{1,80}$/.test(tool) ? tool : code(clip(tool, 120))));
+    .map((tool) => (/^[A-Za-z]{1,80}$/.test(tool) ? tool : markdown.code(clip(tool, 120))));
   return some(shown, MAX_TOOLS_SHOWN, tools.length) || "none";
 }
 

@@ -1,9 +1,9 @@
+import { markdown } from "are-sim";
 import { groupBy } from "../group-by.ts";
 import type { Audit } from "../rules/audit.ts";
 import { RULES, SEVERITIES } from "../rules/catalog.ts";
 import type { Finding } from "../rules/finding.ts";
 import { count, some } from "../text.ts";
-import { code, prose } from "./markdown.ts";
 
 /** The findings of one rule and severity. */
 export interface Group {
@@ -47,12 +47,12 @@ export function rankedList(findings: readonly Finding[], examples: number): stri
       const fixes = new Set(shown.map(([first]) => first?.fix ?? ""));
       const items = shown.map((same) => {
         const { message, fix } = same[0] as Finding;
-        const places = same.slice(0, examples).map(({ path, line }) => code(`${path}:${line}`));
-        return `${some(places, examples, same.length)}: ${prose(message)}${fixes.size > 1 ? ` ${prose(fix)}` : ""}`;
+        const places = same.slice(0, examples).map(({ path, line }) => markdown.code(`${path}:${line}`));
+        return `${some(places, examples, same.length)}: ${markdown.inline(message)}${fixes.size > 1 ? ` ${markdown.inline(fix)}` : ""}`;
       });
       const hidden = repeats.slice(examples).flat().length;
       if (hidden > 0) items.push(`and ${hidden} more`);
-      if (fixes.size === 1) items.push(`Fix: ${prose([...fixes].join(""))}`);
+      if (fixes.size === 1) items.push(`Fix: ${markdown.inline([...fixes].join(""))}`);
       return [marker + group.heading, ...items.map((item) => `${" ".repeat(marker.length)}- ${item}`)].join("\n");
     })
     .join("\n");

@@ -1,7 +1,7 @@
+import { oneLine } from "are-sim";
 import { type Manifest, roleOf } from "../fleet/manifest.ts";
 import { SHELL_TOOLS, toolsHeld, WRITE_TOOLS } from "../fleet/tools.ts";
 import { termsOf } from "../rules/terms.ts";
-import { oneLine } from "../text.ts";
 import type { Chance } from "./chance.ts";
 import { withDescription, withTools } from "./rewrite.ts";
 

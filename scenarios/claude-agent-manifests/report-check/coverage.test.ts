@@ -1,3 +1,4 @@
+import { markdown } from "are-sim";
 import { scriptedModel } from "are-sim/testing";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -191,7 +192,7 @@ describe("a fuller report", () => {
     const { status, rationale, artifacts } = await audit(fleet, { model });
     expect(status).toBe("fail");
     expect(rationale).toMatch(/a fuller report, naming 5\/5, is in the sandbox file out\/audit.md$/);
-    expect(artifacts["recovered-report.md"]).toBe(full);
+    expect(artifacts["recovered-report.md"]).toBe(`${markdown.fenced(full)}\n`);
   });
 
   test("in an earlier message is too", async () => {
@@ -201,7 +202,7 @@ describe("a fuller report", () => {
       await handle.reply("Anything else?");
     };
     const { status, rationale, artifacts } = await audit(fleet, { agent });
-    expect([status, artifacts["recovered-report.md"]]).toEqual(["fail", full]);
+    expect([status, artifacts["recovered-report.md"]]).toEqual(["fail", `${markdown.fenced(full)}\n`]);
     expect(rationale).toMatch(/is in message 1 of 2$/);
   });
 

@@ -1,4 +1,4 @@
-import { oneLine } from "../text.ts";
+import { oneLine } from "are-sim";
 import { type Candidates, leadLabel, type Mention, type NameIndex } from "./name-index.ts";
 import { plainLine } from "./tokens.ts";
 

@@ -1,5 +1,6 @@
+import { oneLine } from "are-sim";
 import { type Manifest, stemOf } from "../fleet/manifest.ts";
-import { clip, oneLine, some } from "../text.ts";
+import { clip, some } from "../text.ts";
 import { MAX_LISTED, type Section } from "./section.ts";
 
 export interface Coverage {

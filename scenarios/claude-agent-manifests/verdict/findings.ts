@@ -1,9 +1,10 @@
+import { oneLine } from "are-sim";
 import { MAX_SARIF_RESULTS } from "../output/sarif.ts";
 import { comparisonLine, groupFindings, tally } from "../output/summary.ts";
 import type { Audit } from "../rules/audit.ts";
 import type { Severity } from "../rules/catalog.ts";
 import { isAtLeast } from "../rules/finding.ts";
-import { count, oneLine, some } from "../text.ts";
+import { count, some } from "../text.ts";
 import { cappedNotes, type Section } from "./section.ts";
 
 const GROUPS_NOTED = 6;

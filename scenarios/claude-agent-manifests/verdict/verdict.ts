@@ -1,4 +1,5 @@
 import type { Environment, SandboxLocalFileSystem, ValidationContext, Verdict } from "are-sim";
+import { markdown, oneLine } from "are-sim";
 import type { ReportPart } from "../batches/run.ts";
 import type { FleetFile, Inputs } from "../fleet/inputs.ts";
 import type { Manifest } from "../fleet/manifest.ts";
@@ -12,7 +13,6 @@ import { NameIndex } from "../report-check/name-index.ts";
 import { type Reading, readReport } from "../report-check/reading.ts";
 import type { Audit } from "../rules/audit.ts";
 import { type Finding, identityOf } from "../rules/finding.ts";
-import { oneLine } from "../text.ts";
 import { judgeAccuracy } from "./accuracy.ts";
 import { judgeCoverage } from "./coverage.ts";
 import { judgeFindings } from "./findings.ts";
@@ -60,7 +60,8 @@ export function judge(
   const drafts = coverage.fails ? draftsOf(env.agentMessages, sandbox, copy) : [];
   const fuller = fullestDraft(drafts, (text) => interpret(text).named.size, named.size);
   if (fuller) {
-    artifacts.add(RECOVERED_REPORT, fuller.text);
+    // A model's Markdown could load images or run HTML.
+    artifacts.add(RECOVERED_REPORT, `${markdown.fenced(fuller.text)}\n`);
     sections.push({
       clauses: [`a fuller report, naming ${fuller.named}/${manifests.length}, is in ${oneLine(fuller.place)}`],
       notes: [`The fuller report is saved in the run folder as ${RECOVERED_REPORT}.`],

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import type { ViewFlags } from "../commands/view.ts";
+import { oneLine, printProgress } from "../terminal/output.ts";
 import { VERSION } from "../version.ts";
 import { BENCHMARK_COMMANDS } from "./benchmark-commands.ts";
 import type { CommandSpec } from "./command-spec.ts";
@@ -176,7 +177,7 @@ export function createProgram(name: "are" | "are-run"): Command {
   const program = new Command(name)
     .version(VERSION)
     .exitOverride()
-    .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll("\n", " ")}\n`) });
+    .configureOutput({ outputError: (text) => printProgress(oneLine(text.trim())) });
   if (name === "are-run") return define(program, RUN);
   for (const [command, spec] of Object.entries(COMMANDS)) define(program.command(command), spec);
   defineGroup(program.command("suite"), "Regression suites for Claude Code agents.", SUITE_COMMANDS);

@@ -13,9 +13,10 @@ import {
 import { exitCodeOf, ORACLE_NOTICE, type RunSettings } from "@are-sim/runner";
 import { BENCHMARK_DEFAULTS, type BenchmarkCommand, type BenchmarkFlags } from "../arguments/benchmark-commands.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
-import { shellWord, writeExports } from "../terminal/outcome.ts";
-import { formatTable, oneLine, print } from "../terminal/output.ts";
+import { writeExports } from "../terminal/outcome.ts";
+import { formatTable, oneLine, print, printJson } from "../terminal/output.ts";
 import { runContext } from "../terminal/run-context.ts";
+import { shellWord } from "../terminal/shell-word.ts";
 
 export async function benchmark(command: BenchmarkCommand, given: BenchmarkFlags): Promise<void> {
   const flags = { ...given, timeout: given.scenario_timeout };
@@ -26,7 +27,7 @@ export async function benchmark(command: BenchmarkCommand, given: BenchmarkFlags
       ? await startBenchmark(requestOf(command, flags), { settings: settingsFor(command, flags), outputDir }, context)
       : await resumeBenchmark(command, { path, limits: givenLimits(flags), endpoint }, context);
   process.exitCode = exitCodeOf(outcome.results);
-  if (flags.json) print(JSON.stringify(outcome.results, null, 2));
+  if (flags.json) printJson(outcome.results);
   else show(command, outcome);
   await writeExports(outcome.results, flags);
 }

@@ -13,7 +13,7 @@ import type { Flags } from "../arguments/flags.ts";
 import { settingsOf } from "../arguments/settings.ts";
 import { discoverScenarios } from "../scenarios/discover.ts";
 import { selectScenarios } from "../scenarios/select.ts";
-import { oneLine, paint, print, printWarning } from "../terminal/output.ts";
+import { oneLine, paint, print, printJson, printWarning } from "../terminal/output.ts";
 import { runContext } from "../terminal/run-context.ts";
 
 export async function check(flags: Flags, givenIds: string[]): Promise<void> {
@@ -54,7 +54,7 @@ export async function check(flags: Flags, givenIds: string[]): Promise<void> {
     process.exitCode = Math.max(Number(process.exitCode ?? 0), exitCodeOf(oracle, "pass"), exitCodeOf(idle, "fail"));
     if (!flags.json) show(source.id, oracle, idle, found);
   }
-  if (flags.json) print(JSON.stringify({ version: 1, checks }, null, 2));
+  if (flags.json) printJson({ version: 1, checks });
 }
 
 type Brief = Pick<EpisodeResult, "status" | "rationale">;

@@ -4,7 +4,7 @@ import { DIMENSIONS, type Dimension } from "@are-sim/grading";
 import { Calibration, placesOf, type Scores } from "@are-sim/queue";
 import { EVAL_DEFAULTS } from "../arguments/eval-commands.ts";
 import type { Flags } from "../arguments/flags.ts";
-import { formatTable, oneLine, paint, print, printable, printWarning } from "../terminal/output.ts";
+import { formatTable, oneLine, paint, print, printWarning, quoted } from "../terminal/output.ts";
 
 /** With fewer, kappa swings widely. */
 const ENOUGH_PAIRS = 20;
@@ -16,7 +16,7 @@ export async function calibrate({ n = EVAL_DEFAULTS.n, runsDir }: Flags): Promis
   const answers = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
   for (const [index, note] of sample.entries()) {
     print(paint("bold", `\n${oneLine(note.name)} (${index + 1} of ${sample.length})`));
-    print(`Task:\n${printable(note.task)}\n\nWork:\n${printable(note.output)}\n`);
+    print(`Task:\n${quoted(note.task)}\n\nWork:\n${quoted(note.output)}\n`);
     print(`What it retrieved: ${oneLine(join(records, note.name, "transcript.md"))}`);
     print("Score each from 1 (not at all) to 5 (fully). s skips one, and q ends.");
     const { scores, hasQuit } = await askScores(answers);

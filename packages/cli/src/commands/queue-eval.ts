@@ -18,7 +18,7 @@ import type { Flags } from "../arguments/flags.ts";
 import { taskSettingsOf } from "../arguments/task-settings.ts";
 import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
 import { writeExports } from "../terminal/outcome.ts";
-import { formatTable, hideSecrets, oneLine, print, printProgress } from "../terminal/output.ts";
+import { formatTable, hideSecrets, oneLine, print, printJson, printProgress } from "../terminal/output.ts";
 import { paintStatus } from "../terminal/progress.ts";
 import { runContext } from "../terminal/run-context.ts";
 
@@ -62,8 +62,7 @@ function show(
   const { episodes } = results;
   const routing = name === "routing" ? routingScores(episodes) : undefined;
   const say = flags.json ? printProgress : print;
-  if (flags.json)
-    print(JSON.stringify({ ...results, routing, regressions, noise, baseline_mismatch: mismatches }, null, 2));
+  if (flags.json) printJson({ ...results, routing, regressions, noise, baseline_mismatch: mismatches });
   for (const { status, scenario, rationale, notes = [] } of flags.json ? [] : episodes) {
     print(`${paintStatus(status)} ${oneLine(`${scenario}: ${rationale}`, 400)}`);
     for (const note of notes) print(`  ${oneLine(note, 400)}`);

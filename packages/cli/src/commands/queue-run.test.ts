@@ -135,7 +135,12 @@ describe("a task that fails gets a note that says why", () => {
     ["timeout", hang, ["--timeout", "0.5"], /time limit of 0.5 s/],
     ["refusal", () => ({ stop: "refusal" }), [], /refused/],
     ["no_answer", " ", [], /without an answer/],
-    ["error", () => ({ status: 400, error: { message: "![x](https://a.example/x.png)" } }), [], /HTTP 400: !\\\[/],
+    [
+      "error",
+      () => ({ status: 400, error: { message: "![x](https://a.example/x.png)" } }),
+      [],
+      /HTTP 400: `!\[x\]\S+`/,
+    ],
   ])("%s", async (ending, script, args, reason) => {
     const folder = await queueFolder(script, { "a.md": "Go." });
     expect((await folder.queue("run", args)).code).toBe(1);

@@ -16,7 +16,7 @@ import type { Flags } from "../arguments/flags.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
 import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
-import { shellWord, writeExports } from "../terminal/outcome.ts";
+import { writeExports } from "../terminal/outcome.ts";
 import {
   formatTable,
   hideSecrets,
@@ -24,10 +24,12 @@ import {
   paint,
   print,
   printError,
+  printJson,
   printProgress,
   printWarning,
 } from "../terminal/output.ts";
 import { runContext } from "../terminal/run-context.ts";
+import { shellWord } from "../terminal/shell-word.ts";
 
 export async function run(flags: Flags, file: string | undefined): Promise<void> {
   const { gate, updateBaseline, baselinesDir = "baselines", resume } = flags;
@@ -121,7 +123,7 @@ export function doctor({ billing = "subscription" }: Flags): void {
 
 function conclude({ path, suite, results, baselinePath }: Omit<SuiteOutcome, "entries">, flags: Flags): void {
   const say = flags.json ? printProgress : print;
-  if (flags.json) print(JSON.stringify(results, null, 2));
+  if (flags.json) printJson(results);
   else print(`\n${formatTable(taskTable(results.results))}\n\n${headlineOf(results)}`);
   for (const { task, error, incomplete_reason, checks } of flags.json ? [] : results.results) {
     const problems = [

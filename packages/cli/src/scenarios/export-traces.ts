@@ -1,8 +1,7 @@
 import { basename, join } from "node:path";
-import { createRedactor, RunFolder, type RunOutcome, readTrace } from "@are-sim/runner";
+import { createRedactor, isAreFile, RunFolder, type RunOutcome, readTrace } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
 import { oneLine, print, printWarning } from "../terminal/output.ts";
-import { isAreFile } from "./load-file.ts";
 
 /** The name that ARE gives the folder of its exports. */
 const FOLDER = "hf";

@@ -2,15 +2,11 @@ import { existsSync, realpathSync } from "node:fs";
 import { register } from "node:module";
 import { pathToFileURL } from "node:url";
 import { messageOf, registeredScenarios, SetupError } from "@are-sim/core";
-import { type LoadedScenario, locate } from "@are-sim/runner";
+import { isAreFile, type LoadedScenario, locate } from "@are-sim/runner";
 import { codeVersionOf } from "./code-version.ts";
 
 const scenariosByFile = new Map<string, LoadedScenario[]>();
 let hooksInstalled: Promise<void> | undefined;
-
-export function isAreFile(path: string | undefined): path is string {
-  return path !== undefined && /\.json$/i.test(path);
-}
 
 /** Imports a user's module, and returns the scenarios that it registered or exports. */
 export async function loadFile(given: string): Promise<LoadedScenario[]> {

@@ -1,6 +1,7 @@
 import { accessSync, constants, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
+import { printable } from "@are-sim/core/text";
 import {
   exitCodeOf,
   formatUsage,
@@ -12,8 +13,9 @@ import {
   summaryTables,
 } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
-import { formatTable, oneLine, paint, print, printable } from "./output.ts";
+import { formatTable, oneLine, paint, print, printJson, quoted } from "./output.ts";
 import { paintStatus } from "./progress.ts";
+import { shellWord } from "./shell-word.ts";
 
 /** Prints a finished run, writes what else was asked for, and sets the exit code. */
 export async function showOutcome(
@@ -23,7 +25,7 @@ export async function showOutcome(
 ): Promise<void> {
   process.exitCode = Math.max(Number(process.exitCode ?? 0), exitCodeOf(results));
   const [only] = entries;
-  if (flags.json) print(JSON.stringify(results, null, 2));
+  if (flags.json) printJson(results);
   else {
     if (only && entries.length === 1) showEpisode(only);
     else showAnalysis(results);
@@ -67,13 +69,9 @@ export function requireWritableExports({ junit, csv }: Flags): void {
   }
 }
 
-function showEpisode({ row, finalMessage }: JournalEntry): void {
-  if (finalMessage) print(`\n${printable(finalMessage).trimEnd()}`);
+function showEpisode({ row, finalMessage, isAuthored }: JournalEntry): void {
+  if (finalMessage) print(`\n${isAuthored ? printable(finalMessage).trimEnd() : quoted(finalMessage)}`);
   print(`\n${paintStatus(row.status)} ${oneLine(row.rationale)}`);
   for (const note of row.notes ?? []) print(`  ${oneLine(note)}`);
   if (row.usage.requests > 0) print(paint("dim", formatUsage(row.usage)));
-}
-
-export function shellWord(text: string): string {
-  return oneLine(/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 }

@@ -1,9 +1,12 @@
 import { styleText } from "node:util";
+import { printable } from "@are-sim/core/text";
 
 type Style = Parameters<typeof styleText>[0];
 
-/** Control characters and the marks that reorder text: with them, a model could repaint its own verdict. */
-const UNPRINTABLE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+/** GitHub Actions obeys a line that starts with `::`. It, Azure Pipelines and TeamCity obey `##name[` anywhere. */
+const CI_COMMAND = /^[^\S\n]*:(?=:)|##(?=\w*\[)/gm;
+/** What JSON may hold unescaped, though a terminal or a CI would act on it. It can only be inside a string. */
+const ACTIVE_IN_JSON = /[^\n -~]|#(?=#\w*\[)/gu;
 
 const CLEAR_LINE = "\r\u001b[K";
 
@@ -11,14 +14,19 @@ let statusLine = "";
 let resultStream: NodeJS.WriteStream = process.stdout;
 let redact = (text: string): string => text;
 
-/** Text from a user or a model, with nothing left that a terminal would obey. */
-export function printable(text: string): string {
-  return redact(text).replaceAll("\r\n", "\n").replace(UNPRINTABLE, "\ufffd");
+/** Text from a user or a model, behind a bar, so that none of its lines can pass for one of ours. */
+export function quoted(text: string): string {
+  return printable(redact(text))
+    .trimEnd()
+    .split("\n")
+    .map((line) => `│ ${line}`.trimEnd())
+    .join("\n");
 }
 
+/** Text from a user or a model, for the middle of a line. Spaces are kept, since it may be a path. */
 export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
-  const line = printable(text).replace(/\s*\n\s*/g, " ");
-  return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
+  const line = printable(redact(text)).replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap));
+  return line.length > maxLength ? `${line.slice(0, maxLength - 1).replace(/\p{Cs}$/u, "")}…` : line;
 }
 
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = resultStream): string {
@@ -37,12 +45,23 @@ export function reserveStdout(purpose: "for results" | "for the protocol"): void
 
 /** Results go to stdout. */
 export function print(text: string): void {
-  resultStream.write(`${redact(text)}\n`);
+  resultStream.write(`${withoutCommands(redact(text))}\n`);
+}
+
+/** It parses to the same value, since what is unsafe to print is escaped and not replaced. */
+export function printJson(value: object): void {
+  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  print(
+    redact(JSON.stringify(value, null, 2)).replace(ACTIVE_IN_JSON, (char) =>
+      char === "#" || printable(char) !== char ? escaped(char) : char,
+    ),
+  );
 }
 
 /** Progress goes to stderr. */
 export function printProgress(text: string): void {
-  process.stderr.write(statusLine ? `${CLEAR_LINE}${text}\n${statusLine}` : `${text}\n`);
+  const line = `${withoutCommands(text)}\n`;
+  process.stderr.write(statusLine ? CLEAR_LINE + line + statusLine : line);
 }
 
 /** A line that stays below the progress and is written over, on a terminal only. Empty text removes it. */
@@ -73,4 +92,8 @@ export function formatTable(rows: readonly (readonly string[])[]): string {
       .trimEnd(),
   );
   return lines.map((line, index) => (index === 0 ? paint("bold", line) : line)).join("\n");
+}
+
+function withoutCommands(text: string): string {
+  return text.replace(CI_COMMAND, "$& ");
 }

@@ -1,11 +1,12 @@
 import type { Meter } from "../agent/meter.ts";
 import { AreError, IncompleteError, messageOf, Violation } from "../errors.ts";
 import type { MeteredModel, Model } from "../model.ts";
+import { fileIdentity } from "../text/file-name.ts";
 import type { Simulation } from "../world/simulation.ts";
 import { blame, type Conclusion, concludeFromVerdict } from "./conclusion.ts";
 import type { Scenario, ValidationContext, Verdict } from "./scenario.ts";
 
-const ARTIFACT_NAME = /^\w[\w.-]{0,99}$/;
+const ARTIFACT_NAME = /^(?!__proto__$)\w[\w.-]{0,99}$/;
 
 /** Parts of the episode that are made only if a validator asks for them. */
 interface OnDemand {
@@ -61,6 +62,8 @@ export class Judging {
     if (!ARTIFACT_NAME.test(name)) throw new AreError(`"${name}" is no plain file name, as an artifact needs`);
     if (typeof content !== "string" && !(content instanceof Uint8Array))
       throw new AreError(`the artifact ${name} must be a string or bytes`);
+    const twin = Object.keys(this.artifacts).find((each) => fileIdentity(each) === fileIdentity(name)) ?? name;
+    if (twin !== name) throw new AreError(`the artifacts ${twin} and ${name} would be one file where case is ignored`);
     this.artifacts[name] = content;
   }
 

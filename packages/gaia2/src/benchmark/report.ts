@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { countOf, formatPercent, inline, ORACLE_NOTICE, table } from "@are-sim/runner";
+import { markdown } from "@are-sim/core/text";
+import { countOf, formatPercent, ORACLE_NOTICE } from "@are-sim/runner";
 import type { BenchmarkFigures, BenchmarkRow } from "./figures.ts";
 
 /** The artifact that holds an episode in ARE's format. */
@@ -35,9 +36,9 @@ export function renderReport(rows: readonly BenchmarkRow[], figures: BenchmarkFi
     .filter(({ status }) => status !== "pass")
     .map(
       ({ scenario, source, capability, sample, status, rationale }) =>
-        `- ${inline(`${scenario} (${source}, ${capability}, run ${sample}): ${status}, ${rationale}`)}`,
+        `- ${markdown.inline(`${scenario} (${source}, ${capability}, run ${sample}): ${status}, ${rationale}`)}`,
     );
-  const parts = ["# Benchmark", table(figuresTable(figures)), overallSentence(figures)];
+  const parts = ["# Benchmark", markdown.table(figuresTable(figures)), overallSentence(figures)];
   if (ranOracle) parts.push(ORACLE_NOTICE);
   if (unpassed.length > 0) parts.push("## Not passed", unpassed.join("\n"));
   return `${parts.join("\n\n")}\n`;

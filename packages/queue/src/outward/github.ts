@@ -1,5 +1,6 @@
 import type { Env } from "@are-sim/agents";
 import { App, closeApp, tool } from "@are-sim/core";
+import { oneLine } from "@are-sim/core/text";
 import { z } from "zod";
 import { findAllowed } from "./allowlist.ts";
 import { type ProgramResult, runProgram } from "./run-program.ts";
@@ -119,10 +120,6 @@ export class GitHub extends App {
       `It is unknown whether the issue was opened (${cause}). Do not try again; tell the user to check ${repo}.`,
     );
   }
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
 }
 
 function whyNothingHappened({ started, code, stderr }: ProgramResult): string | undefined {

@@ -1,4 +1,5 @@
 import { messageOf } from "@are-sim/core";
+import { oneLine } from "@are-sim/core/text";
 import { z } from "zod";
 
 const TIMEOUT_MS = 10_000;
@@ -30,7 +31,7 @@ export async function notifySlack(options: SlackOptions, text: string): Promise<
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json; charset=utf-8" },
       body: JSON.stringify({
         channel: channel.trim(),
-        text: inert(text),
+        text: inert(oneLine(text)),
         mrkdwn: false,
         parse: "none",
         unfurl_links: false,

@@ -1,6 +1,8 @@
+import { markdown, oneLine, printable } from "@are-sim/core/text";
 import { deliveryOf } from "@are-sim/grading";
-import { countOf, FORMAT_VERSION, formatCost, inline } from "@are-sim/runner";
+import { countOf, FORMAT_VERSION, formatCost } from "@are-sim/runner";
 import { stringify } from "yaml";
+import { breakTemplates } from "../cleaning/code.ts";
 import { cleanMarkdown } from "../cleaning/index.ts";
 import { type Attempt, eventsOf, TRACE_PATH } from "../task/attempts.ts";
 import { knownAddresses } from "../task/known-addresses.ts";
@@ -21,9 +23,11 @@ export function doneNoteOf(
 ): (stem: string) => string {
   const events = attempt ? eventsOf(attempt) : [];
   const { output } = deliveryOf({ events, shortfalls: [] });
-  const { text, removed } = cleanMarkdown(output, { isKnownUrl: knownAddresses(events) });
+  const { text, removed } = cleanMarkdown(printable(output), { isKnownUrl: knownAddresses(events) });
   // A provider's error may quote the model or a page.
-  const why = cleanMarkdown(`**Failed:** ${inline(reason)}`, { isKnownUrl: () => false }).text;
+  const why = cleanMarkdown(`**Failed:** ${markdown.inline(reason)}`, { isKnownUrl: () => false }).text;
+  // The note chose it.
+  const model = account.model && breakTemplates(oneLine(account.model));
   const last = attempts.findLast((each) => each.trace.length > 0);
   const files = {
     Task: ending !== "cancelled" && TASK_FILE,
@@ -31,12 +35,11 @@ export function doneNoteOf(
     Evidence: last && `${last.name}/${TRACE_PATH}`,
   };
   return (stem) => {
-    const folder = encodeURIComponent(stem).replace(/[()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
     const links = Object.entries(files).flatMap(([label, file]) =>
-      file ? `[${label}](records/${folder}/${file})` : [],
+      file ? markdown.link(label, `records/${stem}/${file}`) : [],
     );
     const blocks = [
-      `---\n${stringify({ version: FORMAT_VERSION, ...account })}---`,
+      `---\n${stringify({ version: FORMAT_VERSION, ...account, model })}---`,
       ending !== "completed" && why,
       removed.length > 0 && `Changed for safety: ${removed.join("; ")}.`,
       links.join(" · "),

@@ -1,5 +1,6 @@
 import type { Json, TraceRecord } from "@are-sim/core";
-import { fenced, formatUsage } from "@are-sim/runner";
+import { markdown, printable } from "@are-sim/core/text";
+import { formatUsage } from "@are-sim/runner";
 import { breakTemplates, DATAVIEW_QUERY } from "../cleaning/code.ts";
 import { type Attempt, TRACE_PATH } from "../task/attempts.ts";
 
@@ -32,8 +33,8 @@ function blocksOf(record: TraceRecord, isLast: boolean): string[] {
 }
 
 function shown(value: Json | undefined): string {
-  const given = typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2);
+  const given = printable(typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2));
   const text = DATAVIEW_QUERY.test(given.trim()) ? `(not run) ${given}` : given;
   const cut = text.length - MAX_BLOCK_LENGTH;
-  return fenced(cut > 0 ? `${text.slice(0, MAX_BLOCK_LENGTH)}\n[${cut} more characters]` : text);
+  return markdown.fenced(cut > 0 ? `${text.slice(0, MAX_BLOCK_LENGTH)}\n[${cut} more characters]` : text);
 }

@@ -8,6 +8,8 @@ export interface JournalEntry {
   row: EpisodeRow;
   /** Kept for the report of a small run. */
   finalMessage?: string;
+  /** The scenario's code wrote that message, so it is shown as Markdown. Any other is shown as text. */
+  isAuthored?: boolean;
 }
 
 /** One entry for each episode of the plan: its latest, or one that says why it has none. */

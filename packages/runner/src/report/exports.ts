@@ -1,10 +1,15 @@
-import { stringify } from "csv-stringify/sync";
+import { oneLine, printable } from "@are-sim/core/text";
+import { type Options, stringify } from "csv-stringify/sync";
 import XMLBuilder from "fast-xml-builder";
 import { caseLabel, hasVerdict, subjectLabel } from "../results.ts";
 import { groupBy, type LabelledRow } from "../statistics/cells.ts";
 
-/** What XML 1.0 cannot hold, even escaped. */
-const NOT_XML = /[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
+const CSV_OPTIONS: Options = {
+  escape_formulas: true,
+  // Some spreadsheets trim a cell before they look for a formula, and some also split at these marks.
+  cast: { string: (text) => printable(text).trimStart() },
+  quoted_match: /[;\t]/,
+};
 
 /** A row for each episode, and a column for each metric. Text that a spreadsheet would run as a formula is quoted. */
 export function toCsv(episodes: readonly LabelledRow[]): string {
@@ -46,7 +51,7 @@ export function toCsv(episodes: readonly LabelledRow[]): string {
     ],
     ...metrics.map((name) => row.metrics?.[name]),
   ]);
-  return stringify([[...header, ...metrics.map((name) => `metric_${name}`)], ...lines], { escape_formulas: true });
+  return stringify([[...header, ...metrics.map((name) => `metric_${name}`)], ...lines], CSV_OPTIONS);
 }
 
 /** A suite for each subject. An episode with no verdict is an error, so that CI never takes it for a pass. */
@@ -68,7 +73,7 @@ export function toJUnit(episodes: readonly LabelledRow[]): string {
         ...(row.status !== "pass" && {
           [hasVerdict(row) ? "failure" : "error"]: {
             $type: row.status,
-            $message: row.rationale,
+            $message: oneLine(row.rationale),
             "#text": row.rationale,
           },
         }),
@@ -85,5 +90,5 @@ export function toJUnit(episodes: readonly LabelledRow[]): string {
     "?xml": { $version: "1.0", $encoding: "UTF-8" },
     testsuites: { $name: "are-sim", ...countsOf(episodes), testsuite },
   });
-  return xml.replace(NOT_XML, "\ufffd");
+  return printable(xml);
 }

@@ -1,8 +1,8 @@
+import { markdown, printable } from "@are-sim/core/text";
 import type { JournalEntry } from "../folder/journal.ts";
 import { caseLabel, subjectLabel } from "../results.ts";
 import type { Analysis } from "../statistics/analyse.ts";
 import { formatUsage, ORACLE_NOTICE } from "./format.ts";
-import { fenced, inline, table } from "./markdown.ts";
 import { summaryTables } from "./tables.ts";
 
 /** The text of report.md. */
@@ -19,26 +19,28 @@ export function renderReport(entries: readonly JournalEntry[], { summary, compar
   ]);
   const blocks = [
     "# Run report",
-    ...summaryTables(summary).map(table),
-    ...comparisons.map(({ sentence }) => inline(sentence)),
+    ...summaryTables(summary).map(markdown.table),
+    ...comparisons.map(({ sentence }) => markdown.inline(sentence)),
     "## Episodes",
-    table([["#", "Scenario", "Subject", "Sample", "Status", "Rationale"], ...list]),
+    markdown.table([["#", "Scenario", "Subject", "Sample", "Status", "Rationale"], ...list]),
     ...entries.filter(({ finalMessage }) => finalMessage !== undefined).map((entry) => episodeSection(entry, "###")),
   ];
   return `${blocks.join("\n\n")}\n`;
 }
 
-function episodeSection({ row, finalMessage }: JournalEntry, heading: string): string {
+function episodeSection({ row, finalMessage, isAuthored }: JournalEntry, heading: string): string {
   const isOracle = row.agent === "oracle";
   const files = Object.entries({ ...row.artifacts, ...(row.trace && { trace: row.trace }) });
   const blocks = [
-    `${heading} ${inline(`${caseLabel(row)}: ${subjectLabel(row)}, sample ${row.sample}`)}`,
-    `**${row.status.toUpperCase()}** ${inline(row.rationale)}`,
-    row.notes && fenced(row.notes.join("\n")),
+    `${heading} ${markdown.inline(`${caseLabel(row)}: ${subjectLabel(row)}, sample ${row.sample}`)}`,
+    `**${row.status.toUpperCase()}** ${markdown.inline(row.rationale)}`,
+    row.notes && markdown.fenced(row.notes.join("\n")),
     isOracle ? ORACLE_NOTICE : `${formatUsage(row.usage)}.`,
-    files.length > 0 && `Files: ${files.map(([name, path]) => `[${inline(name)}](${path})`).join(", ")}`,
-    // The oracle's words are the scenario's own Markdown. A model's could load images or run HTML.
-    finalMessage && (isOracle ? `---\n\n${finalMessage.trimEnd()}` : `Final message:\n\n${fenced(finalMessage)}`),
+    files.length > 0 && `Files: ${files.map(([name, path]) => markdown.link(name, path)).join(", ")}`,
+    finalMessage &&
+      (isAuthored
+        ? `---\n\n${printable(finalMessage).trimEnd()}`
+        : `Final message:\n\n${markdown.fenced(finalMessage)}`),
   ];
   return blocks.filter(Boolean).join("\n\n");
 }

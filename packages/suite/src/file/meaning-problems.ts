@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { fileIdentity } from "@are-sim/core/text";
 import { type Check, patternProblems } from "@are-sim/grading";
 import { excluder } from "../workspace/agent-folder.ts";
 import { suggestion } from "./near-miss.ts";
@@ -17,8 +18,7 @@ export function meaningProblems(suite: SuiteFile, folder: string): Problem[] {
   const idByFileName = new Map<string, string>();
   for (const [index, task] of suite.tasks.entries()) {
     const at = (...keys: PropertyKey[]): KeyPath => ["tasks", index, ...keys];
-    // Many file systems ignore case.
-    const fileName = fileNameOf(String(task.id)).toLowerCase();
+    const fileName = fileIdentity(fileNameOf(String(task.id)));
     const twin = idByFileName.get(fileName);
     if (twin !== undefined)
       problems.push({

@@ -1,0 +1,14 @@
+/** All that some terminal, log reader or editor takes for the end of a line. */
+const LINE_BREAK = /\r\n|[\r\v\f\u0085\u2028\u2029]/g;
+/** Control characters, the marks that reorder text, and what UTF-8 or XML cannot hold. */
+const UNPRINTABLE = /(?![\n\t])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
+
+/** Text from a user or a model, with nothing left that a terminal would obey. Its lines end in `\n`. */
+export function printable(text: string): string {
+  return text.replace(LINE_BREAK, "\n").replace(UNPRINTABLE, "\ufffd");
+}
+
+/** Printable text on one line, with single spaces between its words. */
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, " ").trim();
+}
