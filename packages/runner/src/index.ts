@@ -7,12 +7,13 @@ export { assembleCast, createJudge } from "./cast.ts";
 export { checkValidator, type ValidatorCheck } from "./check-validator.ts";
 export { compareRuns, compareStored } from "./compare-runs.ts";
 export type { JournalEntry } from "./folder/journal.ts";
-export { readJsonLines } from "./folder/json-lines.ts";
 export { isAlive } from "./folder/lock.ts";
 export { newRunPath, sampleName, stemOf } from "./folder/names.ts";
 export { writeWhole } from "./folder/private-files.ts";
+export { readTrace } from "./folder/read-stored.ts";
 export { RunFolder } from "./folder/run-folder.ts";
-export { readTrace, TraceFile } from "./folder/trace-file.ts";
+export { rowShape } from "./folder/stored-shapes.ts";
+export { TraceFile } from "./folder/trace-file.ts";
 export {
   type Case,
   type EpisodeSpec,

@@ -161,7 +161,7 @@ describe("are compare", () => {
   });
 
   test.each([
-    ["{}", "holds no are-sim results"],
+    ["{}", "it is wrong at episodes"],
     ['{"version": 99, "episodes": []}', "newer are-sim"],
     ['{"episodes": [', "cannot read"],
   ])("refuses %s", async (text, message) => {

@@ -113,7 +113,7 @@ describe("run exits 2, and spends nothing, with", () => {
     ["an unknown task", () => {}, ["--task", "gret"], /unknown task gret.*greet/],
     ["a repeat of 0", () => {}, ["--repeat", "0"], /--repeat/],
     ["--gate and no baseline", () => {}, ["--gate"], /needs a baseline/],
-    ["an unreadable baseline", setUp("baselines/greeter.json", "{"), [], /cannot read the baseline/],
+    ["an unreadable baseline", setUp("baselines/greeter.json", "{"), [], /cannot read .*greeter.json: it is not JSON/],
     [
       "a baseline that cannot be compared",
       setUp("baselines/greeter.json", '{"greet":{"mean":"4"}}'),

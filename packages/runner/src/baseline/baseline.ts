@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
+import { MAX_BYTES, reading, readJson, shaped } from "@are-sim/files";
+import * as z from "zod";
 
 /** What produced a result, so that a later comparison can say whether it is like for like. */
 export interface Provenance {
@@ -13,6 +15,12 @@ export interface Provenance {
   /** Settings of the agent's own that were turned off. */
   settings_off?: string[];
 }
+
+const text = z.string().nullish();
+const provenanceShape = z.object({
+  ...{ model: text, judge_model: text, claude_version: text, task_hash: text, runs_on: text },
+  settings_off: z.array(z.string()).optional(),
+});
 
 export interface Scores {
   passed: boolean;
@@ -40,26 +48,22 @@ export interface GatedResult extends Scores {
 /** `undefined` if there is no such file. */
 export function readBaseline(path: string): Baseline | undefined {
   if (!existsSync(path)) return undefined;
-  let baseline: Baseline;
-  try {
-    baseline = JSON.parse(new TextDecoder().decode(readFileSync(path)));
-  } catch (cause) {
-    throw new SetupError(`cannot read the baseline ${path}: ${messageOf(cause)}`, { cause });
-  }
-  if (baseline?.constructor === Array || typeof baseline !== "object" || baseline === null)
+  const baseline = readJson(path, MAX_BYTES.baseline) as Baseline;
+  if (Array.isArray(baseline) || typeof baseline !== "object" || baseline === null)
     throw new SetupError(`the baseline ${path} must be a JSON object`);
   const isNumber = (value: unknown): boolean => value === undefined || value === null || typeof value === "number";
   for (const [task, entry] of Object.entries(baseline)) {
     // An entry that cannot be compared would let its task regress unseen.
     const isSound =
       typeof entry?.passed === "boolean" &&
-      [entry.mean, entry.n, entry.stdev].every(isNumber) &&
+      [entry.mean, entry.n, entry.stdev, entry.pass_rate].every(isNumber) &&
       ((entry.n ?? 1) < 2 || typeof entry.pass_rate === "number");
     if (!isSound)
       throw new SetupError(
         `the baseline ${path} cannot be compared with: its entry "${task}" needs passed, and numbers for mean, n and pass_rate`,
       );
   }
+  reading(path, () => shaped(z.record(z.string(), provenanceShape), baseline));
   return Object.assign(Object.create(null), baseline);
 }
 

@@ -1,26 +1,19 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
-import {
-  appendFileSync,
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-} from "node:fs";
+import { appendFileSync, chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Redact } from "@are-sim/agents";
 import { AreError, type Json, messageOf, SetupError, type TraceRecord } from "@are-sim/core";
+import type * as z from "zod";
 import { type EpisodeSpec, FORMAT_VERSION, type RunPlan } from "../plan.ts";
 import type { EpisodeRow } from "../results.ts";
 import { completeEntries, type JournalEntry } from "./journal.ts";
-import { readJsonLines } from "./json-lines.ts";
 import { takeLock } from "./lock.ts";
 import { stemOf } from "./names.ts";
 import { FILE_MODE, FOLDER_MODE, writeWhole } from "./private-files.ts";
-import { readTrace, TraceFile } from "./trace-file.ts";
+import { journalEntriesIn, readStored, readTrace } from "./read-stored.ts";
+import { planShape, resultsShape } from "./stored-shapes.ts";
+import { TraceFile } from "./trace-file.ts";
 
 const PLAN = "run.json";
 const JOURNAL = "episodes.jsonl";
@@ -104,14 +97,11 @@ export class RunFolder {
 
   readPlan(): RunPlan {
     if (!this.hasPlan) throw new SetupError(`${this.path} is no run folder: it has no ${PLAN}`);
-    const plan = this.readJson<RunPlan>(PLAN);
-    if (!Array.isArray(plan?.cases) || !Array.isArray(plan.subjects))
-      throw new SetupError(`${this.#at(PLAN)} is no are-sim plan`);
-    return plan;
+    return this.readJson(PLAN, planShape);
   }
 
   readJournal(): JournalEntry[] {
-    return this.#asSetUp("read", () => readJsonLines<JournalEntry>(this.#at(JOURNAL)));
+    return [...journalEntriesIn(this.#at(JOURNAL))];
   }
 
   /** The rows of results.json; or, while the run is going or after it was killed, those of its journal. */
@@ -119,9 +109,7 @@ export class RunFolder {
     if (existsSync(this.#at(LOCK)) || !existsSync(this.#at(RESULTS))) {
       return completeEntries(this.readPlan(), this.readJournal(), "the run has not ended").map(({ row }) => row);
     }
-    const { episodes } = this.readJson<{ episodes?: EpisodeRow[] }>(RESULTS);
-    if (Array.isArray(episodes) && episodes.every((row) => row?.fingerprint && row.status)) return episodes;
-    throw new SetupError(`${this.#at(RESULTS)} holds no are-sim results`);
+    return this.readJson<{ episodes: EpisodeRow[] }>(RESULTS, resultsShape).episodes;
   }
 
   /** Empty for an episode that never started. */
@@ -171,27 +159,21 @@ export class RunFolder {
     );
   }
 
-  readJson<Content>(name: string): Content {
-    const content = this.#asSetUp(
-      "read",
-      () => JSON.parse(new TextDecoder().decode(readFileSync(this.#at(name)))),
-      this.#at(name),
-    );
-    if (content?.version > FORMAT_VERSION) throw new SetupError(`${this.#at(name)} was written by a newer are-sim`);
-    return content ?? {};
+  readJson<Content>(name: string, shape?: z.ZodType): Content {
+    return readStored(this.#at(name), shape);
   }
 
   #at(name: string): string {
     return join(this.path, name);
   }
 
-  #asSetUp<Value>(verb: string, work: () => Value, path = this.path): Value {
+  #asSetUp<Value>(verb: string, work: () => Value): Value {
     try {
       return work();
     } catch (cause) {
       throw cause instanceof AreError
         ? cause
-        : new SetupError(`cannot ${verb} ${path}: ${messageOf(cause)}`, { cause });
+        : new SetupError(`cannot ${verb} ${this.path}: ${messageOf(cause)}`, { cause });
     }
   }
 }

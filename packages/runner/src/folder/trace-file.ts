@@ -1,7 +1,6 @@
 import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
 import type { Redact } from "@are-sim/agents";
-import { SetupError, TRACE_VERSION, type TraceRecord, type TraceSink } from "@are-sim/core";
-import { readJsonLines } from "./json-lines.ts";
+import type { TraceRecord, TraceSink } from "@are-sim/core";
 import { FILE_MODE } from "./private-files.ts";
 
 const BUFFER_LENGTH = 2 ** 16;
@@ -41,15 +40,4 @@ export class TraceFile implements TraceSink {
     this.#buffer = "";
     if (text) writeFileSync(this.#descriptor, this.#redact(text));
   }
-}
-
-/** Reads a trace from a run folder. */
-export function readTrace(path: string): TraceRecord[] {
-  const records = readJsonLines<TraceRecord>(path);
-  const [start] = records;
-  // A run that was killed may have left a trace with no line yet.
-  if (!start) return records;
-  if (start.kind !== "start") throw new SetupError(`${path} is no are-sim trace`);
-  if (start.version > TRACE_VERSION) throw new SetupError(`${path} was written by a newer are-sim`);
-  return records;
 }

@@ -1,0 +1,91 @@
+import * as z from "zod";
+
+// What the readers of a run folder rely on. Other keys, and other kinds of record, pass unchecked, so formats can grow.
+
+const mapping = z.object({});
+const count = z.int().min(0);
+const status = z.enum(["pass", "fail", "incomplete", "error"]);
+/** No compiler has checked what a user's own scenario, agent or model gave, and it was stored as it came. */
+const metrics = mapping;
+const tokens = z.number().optional();
+const usage = z.object({
+  ...{ requests: tokens, inputTokens: tokens, outputTokens: tokens, cacheReadTokens: tokens, cacheWriteTokens: tokens },
+  costUsd: z.number().nullish(),
+});
+const subject = z.object({ agent: z.string(), model: z.string().nullable() });
+
+export const rowShape = subject.extend({
+  ...{
+    scenario: z.string(),
+    fingerprint: z.string().min(1),
+    sample: count,
+    status,
+    rationale: z.string(),
+    metrics,
+    usage,
+  },
+  params: mapping.optional(),
+  notes: z.array(z.string()).optional(),
+  earlierUsage: usage.optional(),
+  durationMs: z.number().optional(),
+  trace: z.string().nullish(),
+  artifacts: z.record(z.string(), z.string()).optional(),
+});
+
+export const resultsShape = z.object({ episodes: z.array(rowShape) });
+
+export const journalEntryShape = z.object({ number: count, row: rowShape, finalMessage: z.string().optional() });
+
+const limit = z.number().nullable();
+const optionalText = z.string().optional();
+
+export const planShape = z.object({
+  cases: z.array(
+    z.object({
+      source: z.object({ id: z.string(), file: optionalText }),
+      params: mapping,
+      inputs: z.string().nullable(),
+      fingerprint: z.string(),
+      model: optionalText,
+      limits: mapping.optional(),
+      fileName: optionalText,
+    }),
+  ),
+  subjects: z.array(subject),
+  repeat: count,
+  seed: z.number(),
+  ...{ provider: optionalText, endpoint: optionalText, judgeModel: optionalText, judgeEndpoint: optionalText },
+  limits: z.object({
+    maxSteps: limit,
+    timeoutSeconds: limit,
+    maxCostUsd: limit,
+    maxUnpricedTokens: limit,
+    concurrency: count.min(1),
+  }),
+  identities: mapping.optional(),
+  replay: z.object({ path: z.string() }).optional(),
+  frontEnd: z.object({ command: z.string() }).optional(),
+});
+
+const call = z.object({ id: z.string(), app: z.string(), tool: z.string(), args: mapping, time: z.number() });
+
+export const startShape = z.object({ kind: z.literal("start"), version: z.number() });
+
+export const anyRecordShape = z.object({ kind: z.string() });
+
+export const RECORD_SHAPES = new Map<string, z.ZodType>(
+  Object.entries({
+    event: call.extend({ type: z.string(), error: optionalText }),
+    intent: call,
+    live: z.object({ app: z.string(), label: z.string() }),
+    model: z.object({
+      ...{ actor: z.string(), model: z.string(), system: optionalText, keptMessages: count, durationMs: z.number() },
+      tools: z.array(z.object({ name: z.string() })).optional(),
+      messages: z.array(mapping),
+      reply: z.object({ toolCalls: z.array(mapping).optional(), usage }),
+    }),
+    usage: z.object({ usage }),
+    note: z.object({ name: z.string() }),
+    verdict: z.object({ status, rationale: z.string(), metrics }),
+  }),
+);
