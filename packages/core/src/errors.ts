@@ -36,3 +36,17 @@ export class ScenarioError extends AreError {
     super(`${culprit} threw: ${messageOf(cause)}`, { cause });
   }
 }
+
+/** What a run must store could not be written, as on a full disk. */
+export class StorageError extends ExhaustedError {}
+
+/** Does `write`, and names the file and the cause if the system refuses it. */
+export function storing<Value>(path: string, write: () => Value): Value {
+  try {
+    return write();
+  } catch (cause) {
+    if (!(cause instanceof Error && "syscall" in cause)) throw cause;
+    // Node's message goes on with the system call and a temporary name.
+    throw new StorageError(`cannot write ${path}: ${cause.message.replace(/, \w+( '.*)?$/s, "")}`, { cause });
+  }
+}

@@ -25,6 +25,8 @@ export {
   messageOf,
   ProviderError,
   SetupError,
+  StorageError,
+  storing,
 } from "./errors.ts";
 export type { EventFlow } from "./flow/event-flow.ts";
 export type { FlowEvent } from "./flow/flow-event.ts";

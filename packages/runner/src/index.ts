@@ -9,11 +9,11 @@ export { compareRuns, compareStored } from "./compare-runs.ts";
 export type { JournalEntry } from "./folder/journal.ts";
 export { isAlive } from "./folder/lock.ts";
 export { newRunPath, sampleName, stemOf } from "./folder/names.ts";
-export { writeWhole } from "./folder/private-files.ts";
 export { readTrace } from "./folder/read-stored.ts";
 export { RunFolder } from "./folder/run-folder.ts";
 export { rowShape } from "./folder/stored-shapes.ts";
 export { TraceFile } from "./folder/trace-file.ts";
+export { inBlocks, repeatable, writeUsersFile, writeWhole } from "./folder/whole-file.ts";
 export {
   type Case,
   type EpisodeSpec,
@@ -43,9 +43,10 @@ export {
   totalUsageOf,
   unstartedRow,
 } from "./results.ts";
-export type { RunObserver, RunOutcome } from "./run.ts";
+export type { RunObserver } from "./run.ts";
 export { inScenario, locate } from "./source-location.ts";
 export { beginRun, type Restore, type RunContext, restoreScenarios, resumeRun, startRun } from "./start-run.ts";
 export { weightedKappa } from "./statistics/agreement.ts";
 export { type Analysis, analyse } from "./statistics/analyse.ts";
 export { groupBy } from "./statistics/cells.ts";
+export { type RunOutcome, resultsText, withRowsLoaded } from "./store-results.ts";

@@ -26,15 +26,14 @@ export interface EpisodeRow {
   artifacts: Record<string, string>;
 }
 
-export interface Results extends Analysis {
+export interface Results<Rows extends Iterable<EpisodeRow> = EpisodeRow[]> extends Analysis {
   version: number;
-  episodes: EpisodeRow[];
+  episodes: Rows;
 }
 
-const EXIT_CODES: Record<Status, number> = { pass: 0, fail: 1, incomplete: 3, error: 3 };
-
-export function exitCodeOf({ episodes }: Results): number {
-  return episodes.reduce((highest, { status }) => Math.max(highest, EXIT_CODES[status]), 0);
+export function exitCodeOf({ summary }: Analysis): number {
+  if (summary.some(({ noVerdict }) => noVerdict > 0)) return 3;
+  return summary.some(({ passes, judged }) => passes < judged) ? 1 : 0;
 }
 
 export function hasVerdict({ status }: Pick<EpisodeRow, "status">): boolean {

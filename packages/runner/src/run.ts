@@ -1,21 +1,21 @@
+import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
-import { addUsage, checkSetUp, messageOf, SetupError, type TraceRecord } from "@are-sim/core";
+import { messageOf, SetupError, StorageError, type TraceRecord } from "@are-sim/core";
 import PQueue from "p-queue";
 import type { Cast } from "./cast.ts";
-import { type Execution, type Executor, inProcess, type Played } from "./executor.ts";
-import { completeEntries, type JournalEntry } from "./folder/journal.ts";
+import { type Execution, type Executor, inProcess } from "./executor.ts";
+import type { JournalEntry } from "./folder/journal.ts";
+import type { OpenJournal } from "./folder/open-journal.ts";
 import type { RunFolder } from "./folder/run-folder.ts";
-import type { TraceFile } from "./folder/trace-file.ts";
+import { repeatable } from "./folder/whole-file.ts";
+import { FolderRecorder } from "./folder-recorder.ts";
 import { forecastCost } from "./forecast.ts";
-import { type EpisodeSpec, episodeCount, episodesOf, FORMAT_VERSION, isAreFile, type RunPlan } from "./plan.ts";
+import { type EpisodeSpec, episodeCount, episodesOf, type RunPlan } from "./plan.ts";
 import type { PreparedCase } from "./prepare.ts";
-import { renderReport } from "./report/report.ts";
-import { hasVerdict, type Results, totalUsageOf, unstartedRow } from "./results.ts";
+import { countOf } from "./report/format.ts";
 import { inScenario } from "./source-location.ts";
-import { analyse } from "./statistics/analyse.ts";
+import { type RunOutcome, storeResults } from "./store-results.ts";
 
-/** Up to this many episodes, the report quotes each final message. */
-const SMALL_RUN = 20;
 /** From this many, the likely cost is shown first. */
 const BIG_RUN = 10;
 
@@ -28,12 +28,6 @@ export interface RunObserver {
   onWarning(message: string): void;
 }
 
-export interface RunOutcome {
-  path: string;
-  results: Results;
-  entries: JournalEntry[];
-}
-
 export interface RunParts {
   plan: RunPlan;
   folder: RunFolder;
@@ -43,6 +37,8 @@ export interface RunParts {
   executor?: Executor;
   observer: RunObserver;
   signal: AbortSignal;
+  /** False if `--resume` cannot go on with it, so that no message says it can. */
+  isResumable?: boolean;
   /** Lets a front end add keys of its own to results.json, and write its own report. */
   present?(entries: readonly JournalEntry[]): { extraResults: object; report: string };
 }
@@ -50,143 +46,103 @@ export interface RunParts {
 /** Carries out the episodes of a plan that have no verdict yet. */
 export class Run {
   readonly #parts: RunParts;
-  readonly #entries: Map<number, JournalEntry>;
+  readonly #journal: OpenJournal;
   /** Its reason says why no more episodes may start. */
   readonly #stop = new AbortController();
+  /** Ends the episodes that are under way too: on an interrupt, or when they can no longer be stored. */
+  readonly #halt = new AbortController();
   #failure: unknown;
 
-  constructor(parts: RunParts, earlier: readonly JournalEntry[] = []) {
+  constructor(parts: RunParts, journal: OpenJournal) {
+    setMaxListeners(0, this.#halt.signal);
     this.#parts = parts;
-    this.#entries = new Map(earlier.map((entry) => [entry.number, entry]));
-  }
-
-  /** With several cases, one could spend before another's mistake in set-up shows. */
-  async checkCases(): Promise<void> {
-    const { plan, cases, signal } = this.#parts;
-    if (cases.length < 2 || plan.replay || plan.frontEnd || plan.subjects.every(({ agent }) => agent === "oracle"))
-      return;
-    for (const { scenario, testCase, inputs } of cases) {
-      await checkSetUp(scenario, {
-        params: testCase.params,
-        inputs,
-        seed: plan.seed,
-        locatesEvents: true,
-        signal,
-      }).catch((error) => {
-        throw inScenario(error, testCase.source);
-      });
-    }
+    this.#journal = journal;
   }
 
   async execute(): Promise<RunOutcome> {
     const { plan, folder, observer, signal } = this.#parts;
-    const isDone = ({ number }: { number: number }): boolean =>
-      hasVerdict(this.#entries.get(number)?.row ?? { status: "incomplete" });
-    const pending = episodeCount(plan) - [...this.#entries.values()].filter(isDone).length;
+    const pending = episodeCount(plan) - this.#journal.verdicts;
     const likelyCostUsd = pending >= BIG_RUN ? await forecastCost(this.#parts, pending) : undefined;
     observer.onStart?.({ plan, path: folder.path, pending, likelyCostUsd });
 
+    const interrupt = (): void => this.#halt.abort(signal.reason);
+    signal.addEventListener("abort", interrupt);
+    if (signal.aborted) interrupt();
+    await this.#playPending().finally(() => signal.removeEventListener("abort", interrupt));
+
+    if (this.#failure instanceof SetupError && this.#journal.isEmpty) throw this.#failure;
+    const reason = this.#stop.signal.reason ?? "the run was interrupted";
+    try {
+      const outcome = storeResults(
+        this.#parts,
+        repeatable(() => this.#journal.entries(reason)),
+      );
+      if (this.#failure) throw this.#failure;
+      return outcome;
+    } catch (error) {
+      const first = this.#failure ?? error;
+      throw first instanceof StorageError ? this.#withWhatIsKept(first) : first;
+    }
+  }
+
+  async #playPending(): Promise<void> {
+    const { plan, executor = inProcess } = this.#parts;
     const queue = new PQueue({ concurrency: plan.limits.concurrency });
-    const execution = await (this.#parts.executor ?? inProcess)(this.#parts, {
-      stopped: this.#stop.signal,
-      setWindow(size) {
-        queue.concurrency = size;
+    const execution = await executor(
+      { ...this.#parts, signal: this.#halt.signal },
+      {
+        stopped: this.#stop.signal,
+        setWindow(size) {
+          queue.concurrency = size;
+        },
       },
-    });
+    );
     for (const spec of episodesOf(plan)) {
-      if (isDone(spec)) continue;
+      if (this.#journal.hasVerdict(spec.number)) continue;
       if (queue.size > 0) await queue.onSizeLessThan(1);
       // Oracle episodes never wait for anything, so Ctrl-C would get no turn.
       await setImmediate();
-      if (signal.aborted || this.#stop.signal.aborted) break;
-      void queue.add(() => this.#runOne(spec, execution).catch((error) => this.#fail(error, spec)));
+      if (!this.#mayStart()) break;
+      void queue.add(() => this.#runOne(spec, execution).catch((error) => this.#fail(inScenario(error, spec.source))));
     }
     await queue.onIdle();
     await execution.close?.();
+  }
 
-    if (this.#failure instanceof SetupError && this.#entries.size === 0) throw this.#failure;
-    const outcome = this.#writeResults();
-    if (this.#failure) throw this.#failure;
-    return outcome;
+  #mayStart(): boolean {
+    const { shortage } = this.#parts.folder;
+    if (shortage) this.#fail(shortage);
+    return !this.#halt.signal.aborted && !this.#stop.signal.aborted;
   }
 
   async #runOne(spec: EpisodeSpec, execution: Execution): Promise<void> {
-    const { folder, observer, signal } = this.#parts;
-    if (signal.aborted || this.#stop.signal.aborted) return;
-    let tracePath: string | null = null;
-    let open: TraceFile | undefined;
-    const closeTrace = (): void => {
-      const file = open;
-      open = undefined;
-      file?.close();
-    };
+    if (!this.#mayStart()) return;
+    const recorder = new FolderRecorder(spec, {
+      ...this.#parts,
+      journal: this.#journal,
+      onExhaustion: (reason) => this.#stop.abort(reason),
+      onFault: (error) => {
+        this.#fail(error);
+        this.#halt.abort(error);
+      },
+    });
     try {
-      await execution.play(spec, {
-        begin() {
-          if (tracePath === null) observer.onEpisodeStart?.(spec);
-          closeTrace();
-          const { path, file } = folder.openTrace(spec);
-          tracePath = path;
-          open = file;
-          return {
-            write(record) {
-              file.write(record);
-              observer.onRecord?.(record, spec);
-            },
-            flush: () => file.flush(),
-          };
-        },
-        finish: (played) => {
-          closeTrace();
-          this.#store(spec, played, tracePath);
-        },
-      });
+      await execution.play(spec, recorder);
     } finally {
-      closeTrace();
+      recorder.closeTrace();
     }
   }
 
-  #store(spec: EpisodeSpec, played: Played, trace: string | null): void {
-    const { plan, folder, observer } = this.#parts;
-    const { status, rationale, metrics, notes, details, tags, usage, durationMs, exhaustion, lostUsage } = played;
-    if (exhaustion) this.#stop.abort(exhaustion);
-
-    const artifacts = Object.entries(played.artifacts).map(([name, content]) => [
-      name,
-      folder.writeArtifact(spec, name, content),
-    ]);
-    const earlier = this.#entries.get(spec.number)?.row;
-    const resumedUsage = earlier && totalUsageOf(earlier);
-    const row = {
-      ...unstartedRow(spec, ""),
-      ...{ status, rationale, metrics, notes, details, tags, usage, durationMs, trace },
-      earlierUsage: resumedUsage && lostUsage ? addUsage(resumedUsage, lostUsage) : (resumedUsage ?? lostUsage),
-      artifacts: Object.fromEntries(artifacts),
-    };
-    const finalMessage = episodeCount(plan) <= SMALL_RUN ? played.finalMessage : undefined;
-    const isAuthored = (finalMessage && row.agent === "oracle" && !isAreFile(spec.source.file)) || undefined;
-    const entry = folder.addToJournal({ version: FORMAT_VERSION, number: spec.number, row, finalMessage, isAuthored });
-    this.#entries.set(spec.number, entry);
-    observer.onEpisode?.(entry);
-  }
-
-  #fail(error: unknown, { source }: EpisodeSpec): void {
-    this.#failure ??= inScenario(error, source);
+  #fail(error: unknown): void {
+    this.#failure ??= error;
     this.#stop.abort(messageOf(this.#failure));
   }
 
-  #writeResults(): RunOutcome {
-    const { plan, folder } = this.#parts;
-    const entries = completeEntries(
-      plan,
-      this.#entries.values(),
-      this.#stop.signal.reason ?? "the run was interrupted",
-    );
-    const episodes = entries.map(({ row }) => row);
-    const own = this.#parts.present?.(entries);
-    const results = { version: FORMAT_VERSION, ...own?.extraResults, episodes, ...analyse(episodes, plan.passK) };
-    folder.write("results.json", `${JSON.stringify(results, null, 2)}\n`);
-    folder.write("report.md", own?.report ?? renderReport(entries, results));
-    return { path: folder.path, results, entries };
+  #withWhatIsKept(fault: StorageError): StorageError {
+    const { plan, folder, isResumable = true } = this.#parts;
+    if (!isResumable) return fault;
+    const kept = `${this.#journal.verdicts} of ${countOf(episodeCount(plan), "episode")}`;
+    const advice = `The verdicts of ${kept} are kept; when this is mended, go on with --resume ${folder.path}`;
+    return new StorageError(`${fault.message}. ${advice}`, { cause: fault });
   }
 }

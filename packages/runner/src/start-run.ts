@@ -1,13 +1,16 @@
 import type { Env, Subject } from "@are-sim/agents";
 import { createRedactor } from "@are-sim/agents";
-import { type JsonObject, SetupError } from "@are-sim/core";
+import { checkSetUp, type JsonObject, SetupError } from "@are-sim/core";
 import { assembleCast } from "./cast.ts";
 import { newRunPath } from "./folder/names.ts";
+import type { OpenJournal } from "./folder/open-journal.ts";
 import { RunFolder } from "./folder/run-folder.ts";
 import { FORMAT_VERSION, type Limits, type RunPlan, type RunSettings } from "./plan.ts";
 import { type LoadedScenario, prepareCases, restoreCases, type ScenarioLoader } from "./prepare.ts";
 import { replayCast } from "./replay/replay-cast.ts";
-import { Run, type RunObserver, type RunOutcome, type RunParts } from "./run.ts";
+import { Run, type RunObserver, type RunParts } from "./run.ts";
+import { inScenario } from "./source-location.ts";
+import type { RunOutcome } from "./store-results.ts";
 
 export interface RunContext {
   observer: RunObserver;
@@ -42,30 +45,44 @@ export async function startRun(
     identities: cast.identities,
     cases: cases.map(({ testCase }) => testCase),
   };
-  return beginRun({ plan, cases, cast, outputDir }, context);
+  return beginRun({ plan, cases, cast, outputDir, isResumable: !subject }, context);
 }
 
 export async function beginRun(
   {
     outputDir = newRunPath(),
     ...parts
-  }: Pick<RunParts, "plan" | "cases" | "cast" | "executor" | "present"> & { outputDir?: string },
+  }: Pick<RunParts, "plan" | "cases" | "cast" | "executor" | "isResumable" | "present"> & { outputDir?: string },
   { observer, signal, env }: RunContext,
 ): Promise<RunOutcome> {
   const folder = new RunFolder(outputDir, createRedactor(env));
-  const run = new Run({ ...parts, folder, observer, signal });
-  await run.checkCases();
-  folder.create(
-    parts.plan,
-    new Map(parts.cases.flatMap(({ testCase, inputs }) => (testCase.inputs ? [[testCase.inputs, inputs]] : []))),
+  await checkCases(parts, signal);
+  const inputs = new Map(
+    parts.cases.flatMap(({ testCase, inputs }) => (testCase.inputs ? [[testCase.inputs, inputs]] : [])),
   );
+  let journal: OpenJournal | undefined;
   try {
-    return await run.execute();
+    journal = folder.create(parts.plan, inputs);
+    return await new Run({ ...parts, folder, observer, signal }, journal).execute();
   } catch (error) {
-    if (error instanceof SetupError && folder.readJournal().length === 0) folder.discard();
+    if (error instanceof SetupError && journal?.isEmpty) folder.discard();
     throw error;
   } finally {
     folder.release();
+  }
+}
+
+/** With several cases, one could spend before another's mistake in set-up shows. */
+async function checkCases({ plan, cases }: Pick<RunParts, "plan" | "cases">, signal: AbortSignal): Promise<void> {
+  if (cases.length < 2 || plan.replay || plan.frontEnd || plan.subjects.every(({ agent }) => agent === "oracle"))
+    return;
+  for (const { scenario, testCase, inputs } of cases) {
+    const { params, source } = testCase;
+    const { timeoutSeconds } = plan.limits;
+    const options = { params, inputs, seed: plan.seed, locatesEvents: true, timeoutSeconds, signal };
+    await checkSetUp(scenario, options).catch((error) => {
+      throw inScenario(error, source);
+    });
   }
 }
 
@@ -98,7 +115,7 @@ export async function resumeRun(
       throw new SetupError(`${subject} ran ${was}, and would now run ${identity}; restore that, or start a new run`);
   }
   try {
-    return await new Run({ ...parts, plan, folder, observer, signal }, folder.reopen()).execute();
+    return await new Run({ ...parts, plan, folder, observer, signal }, folder.reopen(plan)).execute();
   } finally {
     folder.release();
   }

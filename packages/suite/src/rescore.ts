@@ -27,15 +27,25 @@ export interface RescoreRequest {
 }
 
 /** Applies today's checks to a stored run, of are-sim's or of agent-evals'. The judge's scores are kept. */
-export function rescoreRun({
-  path,
-  suiteFile,
-  baselinesDir,
-  redact,
-  warn,
-}: RescoreRequest): Omit<SuiteOutcome, "entries"> {
+export function rescoreRun(request: RescoreRequest): Omit<SuiteOutcome, "entries"> {
+  const { path, redact } = request;
   const folder = new RunFolder(path, redact);
-  if (!existsSync(join(path, "results.json"))) throw new SetupError(`${path} is no run folder: it has no results.json`);
+  if (!existsSync(join(path, "results.json"))) {
+    const why = folder.hasPlan ? "has not ended; are suite run --resume ends it" : "is no run folder";
+    throw new SetupError(`${path} ${why}: it has no results.json`);
+  }
+  folder.lock();
+  try {
+    return rescore(folder, request);
+  } finally {
+    folder.release();
+  }
+}
+
+function rescore(
+  folder: RunFolder,
+  { path, suiteFile, baselinesDir, redact, warn }: RescoreRequest,
+): Omit<SuiteOutcome, "entries"> {
   const stored = folder.readJson<SuiteResults & Partial<Results>>("results.json");
   if (!Array.isArray(stored.results) || !stored.results.every((result) => result?.task !== undefined && result.judge)) {
     throw new SetupError(`${join(path, "results.json")} holds no suite's results`);

@@ -8,10 +8,12 @@ import {
   type Case,
   countOf,
   createRedactor,
+  type EpisodeRow,
   FORMAT_VERSION,
   type Limits,
   openBaseline,
   type Restore,
+  type Results,
   type RunContext,
   RunFolder,
   type RunOutcome,
@@ -19,6 +21,7 @@ import {
   type RunSettings,
   resumeRun,
   sealInputs,
+  withRowsLoaded,
 } from "@are-sim/runner";
 import { loadSuite } from "./file/load-suite.ts";
 import { suggestion } from "./file/near-miss.ts";
@@ -44,9 +47,9 @@ export interface SuiteRequest extends BaselineUse {
   settings: RunSettings;
 }
 
-export interface SuiteOutcome extends RunOutcome {
+export interface SuiteOutcome extends RunOutcome<EpisodeRow[]> {
   suite: Suite;
-  results: RunOutcome["results"] & SuiteResults;
+  results: Results & SuiteResults;
   baselinePath: string;
   /** As it was before the run. */
   baseline: Baseline | undefined;
@@ -109,7 +112,7 @@ export async function runSuite(request: SuiteRequest, context: RunContext): Prom
     );
   }
   const outcome = await beginRun({ plan, outputDir: path, ...partsOf(plan, folder, baseline, context) }, context);
-  return { ...outcome, suite, baseline, baselinePath } as SuiteOutcome;
+  return { ...withRowsLoaded(outcome), suite, baseline, baselinePath } as SuiteOutcome;
 }
 
 /** Runs the samples that have no verdict, on the suite and the agent's folder as they were. */
@@ -126,7 +129,7 @@ export async function resumeSuite(
   const restore: Restore = async (plan, folder) =>
     partsOf(plan, folder.readInputs(plan.cases[0]?.inputs ?? null) as AgentFolder, baseline, context);
   return {
-    ...(await resumeRun({ path, restore, limits: request.limits, endpoint: request.endpoint }, context)),
+    ...withRowsLoaded(await resumeRun({ path, restore, limits: request.limits, endpoint: request.endpoint }, context)),
     suite,
     baseline,
     baselinePath,
@@ -157,8 +160,7 @@ function partsOf(
     cases: plan.cases.map((testCase) => ({ testCase, scenario: TaskScenario, inputs: folder })),
     cast: suiteCast(plan, suite, (task) => startingFiles(folder, suite, task).entries, env),
     present(entries) {
-      const rowsOf = ({ id }: Task): RunOutcome["results"]["episodes"] =>
-        entries.flatMap(({ row }) => (row.scenario === id ? row : []));
+      const rowsOf = ({ id }: Task): EpisodeRow[] => entries.flatMap(({ row }) => (row.scenario === id ? row : []));
       const results = suite.tasks.map((task) =>
         taskResultOf(
           task,

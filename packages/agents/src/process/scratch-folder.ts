@@ -1,14 +1,21 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { storing } from "@are-sim/core";
 
 /** A private, temporary folder for what a child process must read. Arguments would show in `ps`, and have a size limit. */
 export class ScratchFolder {
-  readonly path = realpathSync(mkdtempSync(join(tmpdir(), "are-sim-")));
+  readonly path = storing(tmpdir(), () => realpathSync(mkdtempSync(join(tmpdir(), "are-sim-"))));
 
   write(name: string, content: string): string {
     const path = join(this.path, name);
-    writeFileSync(path, content, { mode: 0o600 });
+    try {
+      storing(path, () => writeFileSync(path, content, { mode: 0o600 }));
+    } catch (error) {
+      // The process that would have removed it never starts.
+      this.remove();
+      throw error;
+    }
     return path;
   }
 

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, SetupError } from "@are-sim/core";
+import { messageOf, SetupError, storing } from "@are-sim/core";
+import { writeUsersFile } from "@are-sim/runner";
 import { BUILT_IN_SCENARIOS } from "@are-sim/scenarios";
 import { PROJECT_FOLDER } from "../scenarios/discover.ts";
 import { print } from "../terminal/output.ts";
@@ -12,10 +13,10 @@ export function scaffold(id: string): void {
   const path = join(PROJECT_FOLDER, `${id}.ts`);
   if (existsSync(path)) throw new SetupError(`${path} already exists`);
   try {
-    mkdirSync(PROJECT_FOLDER, { recursive: true });
-    writeFileSync(path, template(id), { flag: "wx" });
+    storing(path, () => mkdirSync(PROJECT_FOLDER, { recursive: true }));
+    writeUsersFile(path, template(id));
   } catch (cause) {
-    throw new SetupError(`cannot write ${path}: ${messageOf(cause)}`, { cause });
+    throw new SetupError(messageOf(cause), { cause });
   }
   print(`Wrote ${path}. Next:
   are-run -s ${id}    run its oracle

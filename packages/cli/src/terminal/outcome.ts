@@ -1,19 +1,22 @@
-import { accessSync, constants, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
 import { printable } from "@are-sim/core/text";
 import {
+  type Analysis,
   exitCodeOf,
   formatUsage,
-  hasVerdict,
+  inBlocks,
   type JournalEntry,
   ORACLE_NOTICE,
-  type Results,
   type RunOutcome,
+  repeatable,
+  resultsText,
   summaryTables,
+  writeUsersFile,
 } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
-import { formatTable, oneLine, paint, print, printJson, quoted } from "./output.ts";
+import { formatTable, oneLine, paint, print, printJsonPieces, quoted } from "./output.ts";
 import { paintStatus } from "./progress.ts";
 import { shellWord } from "./shell-word.ts";
 
@@ -24,33 +27,37 @@ export async function showOutcome(
   { canResume = true } = {},
 ): Promise<void> {
   process.exitCode = Math.max(Number(process.exitCode ?? 0), exitCodeOf(results));
-  const [only] = entries;
-  if (flags.json) printJson(results);
+  const [only, second] = entries;
+  if (flags.json) await printJsonPieces(inBlocks(resultsText(results)));
   else {
-    if (only && entries.length === 1) showEpisode(only);
+    if (only && !second) showEpisode(only);
     else showAnalysis(results);
-    if (results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
+    if (results.summary.every(({ subject }) => subject === "oracle")) print(ORACLE_NOTICE);
     print(`Report: ${oneLine(join(path, "report.md"))}`);
-    if (canResume && !results.episodes.every(hasVerdict))
+    if (canResume && results.summary.some(({ noVerdict }) => noVerdict > 0))
       print(`To run the episodes that have no verdict: are-run --resume ${shellWord(path)}`);
   }
   await writeExports(results, flags);
 }
 
-export function showAnalysis({ summary, comparisons }: Results): void {
+export function showAnalysis({ summary, comparisons }: Analysis): void {
   for (const table of summaryTables(summary)) print(`\n${formatTable(table)}`);
   print("");
   for (const { sentence } of comparisons) print(oneLine(sentence));
 }
 
-export async function writeExports({ episodes }: Results, { junit, csv }: Flags): Promise<void> {
+export async function writeExports({ episodes }: RunOutcome["results"], { junit, csv }: Flags): Promise<void> {
   if (junit === undefined && csv === undefined) return;
   const { toCsv, toJUnit } = await import("@are-sim/runner/exports");
   for (const [path, render] of [
     [junit, toJUnit],
     [csv, toCsv],
   ] as const) {
-    if (path !== undefined) writeFileSync(path, render(episodes));
+    if (path !== undefined)
+      writeUsersFile(
+        path,
+        repeatable(() => render(episodes)),
+      );
   }
 }
 

@@ -48,13 +48,20 @@ export function print(text: string): void {
   resultStream.write(`${withoutCommands(redact(text))}\n`);
 }
 
-/** It parses to the same value, since what is unsafe to print is escaped and not replaced. */
 export function printJson(value: object): void {
+  print(printableJson(JSON.stringify(value, null, 2)));
+}
+
+/** Long JSON, at its reader's pace. No piece may end within a string. */
+export async function printJsonPieces(pieces: Iterable<string>): Promise<void> {
+  for (const piece of pieces) await new Promise((done) => resultStream.write(printableJson(piece), done));
+}
+
+/** It parses to the same value, since what is unsafe to print is escaped and not replaced. */
+function printableJson(json: string): string {
   const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  print(
-    redact(JSON.stringify(value, null, 2)).replace(ACTIVE_IN_JSON, (char) =>
-      char === "#" || printable(char) !== char ? escaped(char) : char,
-    ),
+  return redact(json).replace(ACTIVE_IN_JSON, (char) =>
+    char === "#" || printable(char) !== char ? escaped(char) : char,
   );
 }
 

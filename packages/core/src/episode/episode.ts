@@ -72,7 +72,10 @@ class Episode {
 
   async run(): Promise<EpisodeResult> {
     const { signal, timeoutSeconds = DEFAULTS.timeoutSeconds } = this.#options;
-    const interrupt = (): void => this.#halt(new IncompleteError("the run was interrupted"));
+    const interrupt = (): void =>
+      this.#halt(
+        signal?.reason instanceof IncompleteError ? signal.reason : new IncompleteError("the run was interrupted"),
+      );
     this.#limitTime(timeoutSeconds);
     signal?.addEventListener("abort", interrupt);
     if (signal?.aborted) interrupt();

@@ -3,6 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { SetupError } from "@are-sim/core";
 import {
   beginRun,
+  type EpisodeRow,
   FORMAT_VERSION,
   groupBy,
   type JournalEntry,
@@ -14,6 +15,7 @@ import {
   type RunPlan,
   type RunSettings,
   resumeRun,
+  withRowsLoaded,
 } from "@are-sim/runner";
 import { refuseBadParams } from "../file/scenario.ts";
 import { benchmarkCast, refusal } from "./cast.ts";
@@ -39,7 +41,7 @@ export interface StoredBenchmark extends BenchmarkRequest {
   tasks: Record<string, Task>;
 }
 
-export type BenchmarkOutcome = RunOutcome & { figures: BenchmarkFigures };
+export type BenchmarkOutcome = RunOutcome<EpisodeRow[]> & { figures: BenchmarkFigures };
 
 export async function startBenchmark(
   request: BenchmarkRequest,
@@ -109,7 +111,8 @@ function partsOf(plan: RunPlan, { tasks }: StoredBenchmark): Omit<Awaited<Return
 }
 
 /** Writes output.jsonl; for all of Gaia2, also one for each phase and config, where ARE puts them. */
-function finish(outcome: RunOutcome, { command, tasks }: StoredBenchmark): BenchmarkOutcome {
+function finish(run: RunOutcome, { command, tasks }: StoredBenchmark): BenchmarkOutcome {
+  const outcome = withRowsLoaded(run);
   const rows = outcome.results.episodes as BenchmarkRow[];
   const folder = new RunFolder(outcome.path);
   folder.write(OUTPUT, renderOutput(rows, outcome.path));

@@ -14,6 +14,7 @@ import {
   beginRun,
   type Cast,
   createJudge,
+  type EpisodeRow,
   FORMAT_VERSION,
   newRunPath,
   openBaseline,
@@ -22,6 +23,7 @@ import {
   type RunPlan,
   type RunSettings,
   sealInputs,
+  withRowsLoaded,
 } from "@are-sim/runner";
 import { requireAgent } from "../readiness.ts";
 import { applyGate, type GateOutcome, WHOLE } from "./gate.ts";
@@ -52,7 +54,7 @@ export interface Evaluation {
   isLive: boolean;
 }
 
-export type EvalOutcome = RunOutcome & GateOutcome;
+export type EvalOutcome = RunOutcome<EpisodeRow[]> & GateOutcome;
 
 export const commandOf = (name: Evaluation["name"]): string => `are queue eval ${name}`;
 
@@ -102,7 +104,7 @@ export async function evaluate(
     },
   };
   const outputDir = request.outputDir ?? join(request.runsDir, `${basename(newRunPath())}-${name}`);
-  const outcome = await beginRun({ plan, cases: prepared, cast, outputDir }, context);
+  const outcome = withRowsLoaded(await beginRun({ plan, cases: prepared, cast, outputDir }, context));
   return {
     ...outcome,
     ...applyGate(outcome, settings, { ...stored, gatesWhole, updates: request.updateBaseline === true }),

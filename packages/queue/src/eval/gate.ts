@@ -31,7 +31,7 @@ export interface GateOutcome {
 export const WHOLE = "(all)";
 
 export function applyGate(
-  { path, results: { episodes } }: RunOutcome,
+  { path, results: { episodes } }: RunOutcome<EpisodeRow[]>,
   { subjects: [subject], judgeModel }: RunSettings,
   use: { baseline: Baseline | undefined; baselinePath: string; gatesWhole: boolean; updates: boolean },
 ): GateOutcome {

@@ -60,6 +60,7 @@ export async function runAttempt(request: AttemptRequest, { observer, signal, en
       cases: [{ testCase, scenario, inputs }],
       cast: await assembleCast(settings, env, subject),
       outputDir: path,
+      isResumable: false,
       // The usual report quotes the reply as it came, and this folder may be inside a vault.
       present: () => ({ extraResults: {}, report: "See the [transcript](../transcript.md).\n" }),
     },

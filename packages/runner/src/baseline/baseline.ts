@@ -1,8 +1,12 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, SetupError } from "@are-sim/core";
+import { messageOf, SetupError, StorageError } from "@are-sim/core";
 import { MAX_BYTES, reading, readJson, shaped } from "@are-sim/files";
 import * as z from "zod";
+import { takeLock } from "../folder/lock.ts";
+import { linkedFile, writeUsersFile } from "../folder/whole-file.ts";
+
+const LOCK_PATIENCE_MS = 10_000;
 
 /** What produced a result, so that a later comparison can say whether it is like for like. */
 export interface Provenance {
@@ -72,6 +76,25 @@ export function readBaseline(path: string): Baseline | undefined {
  * If all are, no file is made, since an empty baseline would pass every gate.
  */
 export function updateBaseline(path: string, results: readonly GatedResult[], run: string): string[] {
+  if (results.every(({ unfit }) => unfit)) return mergeInto(path, results, run);
+  let letGo: (() => void) | undefined;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    // Of two runs that end together, each would otherwise write over the other's entries.
+    letGo = takeLock(`${linkedFile(path)}.lock`, "it", LOCK_PATIENCE_MS);
+    return mergeInto(path, results, run);
+  } catch (cause) {
+    const why = messageOf(cause instanceof StorageError ? cause.cause : cause);
+    throw new SetupError(
+      `cannot write the baseline ${path}: ${why}; for a suite, are suite rescore --update-baseline stores this run later`,
+      { cause },
+    );
+  } finally {
+    letGo?.();
+  }
+}
+
+function mergeInto(path: string, results: readonly GatedResult[], run: string): string[] {
   const baseline: Baseline = readBaseline(path) ?? Object.create(null);
   const notes: string[] = [];
   for (const { task, passed, mean, pass_rate, n, stdev, hasRubric, unfit, provenance } of results) {
@@ -92,7 +115,7 @@ export function updateBaseline(path: string, results: readonly GatedResult[], ru
       baseline[task] = { passed, mean, run, pass_rate, n, stdev, ...provenance, ...judged };
     }
   }
-  if (notes.length < results.length) writeBaseline(path, baseline);
+  if (notes.length < results.length) writeUsersFile(path, `${JSON.stringify(baseline, null, 2)}\n`);
   return notes;
 }
 
@@ -102,20 +125,4 @@ function isSameTask(stored: Provenance, now: Provenance): boolean {
   return (
     stored.task_hash === now.task_hash && (stored.model ?? now.model) === now.model && stored.runs_on === now.runs_on
   );
-}
-
-function writeBaseline(path: string, baseline: Baseline): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    // A rename onto a link would replace the link, and leave the shared file stale.
-    const target = existsSync(path) ? realpathSync(path) : path;
-    const partial = `${target}.${process.pid}.partial`;
-    writeFileSync(partial, `${JSON.stringify(baseline, null, 2)}\n`);
-    renameSync(partial, target);
-  } catch (cause) {
-    throw new SetupError(
-      `cannot write the baseline ${path}: ${messageOf(cause)}; for a suite, are suite rescore --update-baseline stores this run later`,
-      { cause },
-    );
-  }
 }

@@ -1,4 +1,4 @@
-import { episodesOf, FORMAT_VERSION, type RunPlan } from "../plan.ts";
+import { type EpisodeSpec, episodesOf, FORMAT_VERSION, type RunPlan } from "../plan.ts";
 import { type EpisodeRow, unstartedRow } from "../results.ts";
 
 /** A line of the journal, to which each episode is added as it ends. */
@@ -15,9 +15,9 @@ export interface JournalEntry {
 /** One entry for each episode of the plan: its latest, or one that says why it has none. */
 export function completeEntries(plan: RunPlan, journal: Iterable<JournalEntry>, reason: string): JournalEntry[] {
   const latest = new Map(Array.from(journal, (entry) => [entry.number, entry]));
-  return Array.from(
-    episodesOf(plan),
-    (spec) =>
-      latest.get(spec.number) ?? { version: FORMAT_VERSION, number: spec.number, row: unstartedRow(spec, reason) },
-  );
+  return Array.from(episodesOf(plan), (spec) => latest.get(spec.number) ?? unstartedEntry(spec, reason));
+}
+
+export function unstartedEntry(spec: EpisodeSpec, reason: string): JournalEntry {
+  return { version: FORMAT_VERSION, number: spec.number, row: unstartedRow(spec, reason) };
 }

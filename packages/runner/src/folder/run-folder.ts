@@ -3,26 +3,32 @@ import { hash } from "node:crypto";
 import { appendFileSync, chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Redact } from "@are-sim/agents";
-import { AreError, type Json, messageOf, SetupError, type TraceRecord } from "@are-sim/core";
+import { AreError, type Json, messageOf, SetupError, type StorageError, type TraceRecord } from "@are-sim/core";
 import type * as z from "zod";
 import { type EpisodeSpec, FORMAT_VERSION, type RunPlan } from "../plan.ts";
 import type { EpisodeRow } from "../results.ts";
 import { completeEntries, type JournalEntry } from "./journal.ts";
 import { takeLock } from "./lock.ts";
 import { stemOf } from "./names.ts";
-import { FILE_MODE, FOLDER_MODE, writeWhole } from "./private-files.ts";
+import { OpenJournal } from "./open-journal.ts";
+import { FILE_MODE, FOLDER_MODE } from "./private-files.ts";
 import { journalEntriesIn, readStored, readTrace } from "./read-stored.ts";
+import { Reserve } from "./reserve.ts";
 import { planShape, resultsShape } from "./stored-shapes.ts";
 import { TraceFile } from "./trace-file.ts";
+import { writeWhole } from "./whole-file.ts";
 
 const PLAN = "run.json";
 const JOURNAL = "episodes.jsonl";
 const RESULTS = "results.json";
 const LOCK = "run.lock";
+const RESERVE = "run.reserve";
+const LEFTOVER = /^(episodes\.jsonl|results\.json|report\.md)\.\d+\.partial$/;
 const OWN_NAMES = [
   PLAN,
   JOURNAL,
   LOCK,
+  RESERVE,
   RESULTS,
   "report.md",
   "traces",
@@ -36,59 +42,75 @@ const OWN_NAMES = [
 export class RunFolder {
   readonly path: string;
   readonly redact: Redact;
+  readonly #reserve: Reserve;
+  #journal: OpenJournal | undefined;
   #unlock: (() => void) | undefined;
   #ownsFolder = false;
 
   constructor(path: string, redact: Redact = (text) => text) {
     this.path = path;
     this.redact = redact;
+    this.#reserve = new Reserve(this.#at(RESERVE));
   }
 
   /** Claims the folder for a new run. It never overwrites an earlier run, or a file of the user's. */
-  create(plan: RunPlan, inputs: ReadonlyMap<string, Json>): void {
-    this.#asSetUp("write to", () => {
+  create(plan: RunPlan, inputs: ReadonlyMap<string, Json>): OpenJournal {
+    return this.#asSetUp("write to", () => {
       mkdirSync(this.path, { recursive: true });
+      this.#refuseRun();
       const present = readdirSync(this.path);
       const clash = present.find((name) => OWN_NAMES.includes(name.toLowerCase()));
-      if (present.includes(PLAN))
-        throw new SetupError(`${this.path} already holds a run; choose another --output_dir, or --resume it`);
       // A lock with no plan is all that a run killed in its first moments leaves.
       if (clash && !present.includes(LOCK))
         throw new SetupError(`${this.path} already has ${clash}; choose another --output_dir`);
-      this.#unlock = takeLock(this.#at(LOCK));
+      this.lock();
+      // Another run may have begun and ended since the folder was listed.
+      this.#refuseRun();
       this.#ownsFolder = present.length === 0;
-      if (this.#ownsFolder) chmodSync(this.path, FOLDER_MODE);
-      const ignored = this.#ownsFolder ? "*\n" : `\n${OWN_NAMES.map((name) => `/${name}\n`).join("")}`;
-      appendFileSync(this.#at(".gitignore"), ignored, { mode: FILE_MODE });
-      mkdirSync(this.#at("traces"), { recursive: true, mode: FOLDER_MODE });
-      for (const [key, value] of inputs)
-        writeWhole(this.#at(`inputs/${key}.json`), JSON.stringify({ version: FORMAT_VERSION, inputs: value }));
-      this.write(JOURNAL, "");
-      // Last, so that a folder with a plan has all that the plan names.
-      this.write(PLAN, `${JSON.stringify(plan, null, 2)}\n`);
+      try {
+        return this.#furnish(plan, inputs);
+      } catch (error) {
+        this.discard();
+        throw error;
+      }
     });
   }
 
-  /** Claims the folder to go on with its run, and returns what has ended so far. */
-  reopen(): JournalEntry[] {
+  /** Claims the folder to go on with its run. */
+  reopen(plan: RunPlan): OpenJournal {
+    this.lock();
     return this.#asSetUp("resume", () => {
-      this.#unlock = takeLock(this.#at(LOCK));
-      const entries = this.readJournal();
-      // Written anew, or the next entry would be joined to a torn line.
-      this.write(JOURNAL, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
-      return entries;
+      // What a killed process left half written takes room that this one may need.
+      for (const name of readdirSync(this.path))
+        if (name === RESERVE || LEFTOVER.test(name)) rmSync(this.#at(name), { force: true });
+      const journal = this.#openJournal(plan, journalEntriesIn(this.#at(JOURNAL)));
+      this.#reserve.fill();
+      return journal;
     });
+  }
+
+  /** Keeps other processes from writing here, until `release()`. */
+  lock(): void {
+    this.#unlock = this.#asSetUp("write to", () => takeLock(this.#at(LOCK), "this run"));
   }
 
   release(): void {
+    this.#reserve.release();
+    this.#journal?.close();
     this.#unlock?.();
+    this.#journal = undefined;
     this.#unlock = undefined;
   }
 
   /** Removes a run that never got going, so that the same command can be tried again. */
   discard(): void {
     for (const name of this.#ownsFolder ? [...OWN_NAMES, ".gitignore"] : OWN_NAMES)
-      rmSync(this.#at(name), { recursive: true, force: true });
+      if (name !== LOCK) rmSync(this.#at(name), { recursive: true, force: true });
+  }
+
+  /** Set once the disk has been found full, though the write that found it may have been saved. */
+  get shortage(): StorageError | undefined {
+    return this.#reserve.shortage;
   }
 
   get hasPlan(): boolean {
@@ -130,11 +152,18 @@ export class RunFolder {
   /** The trace of an earlier attempt is kept, since it may list outward actions. */
   openTrace(spec: EpisodeSpec): { path: string; file: TraceFile } {
     const path = `traces/${stemOf(spec)}.jsonl`;
-    if (existsSync(this.#at(path))) {
-      mkdirSync(this.#at("attempts"), { recursive: true, mode: FOLDER_MODE });
-      renameSync(this.#at(path), this.#at(`attempts/${stemOf(spec)}-${Date.now()}.jsonl`));
+    const place = this.#at(path);
+    const open = (): TraceFile => new TraceFile(place, this.redact, (write) => this.store(path, write));
+    try {
+      return { path, file: open() };
+    } catch (error) {
+      if (!existsSync(place)) throw error;
     }
-    return { path, file: new TraceFile(this.#at(path), this.redact) };
+    this.store(path, () => {
+      mkdirSync(this.#at("attempts"), { recursive: true, mode: FOLDER_MODE });
+      renameSync(place, this.#at(`attempts/${stemOf(spec)}-${Date.now()}.jsonl`));
+    });
+    return { path, file: open() };
   }
 
   writeArtifact(spec: EpisodeSpec, name: string, content: string | Uint8Array): string {
@@ -143,24 +172,60 @@ export class RunFolder {
     return path;
   }
 
-  /** Returns the entry as it was stored. */
-  addToJournal(entry: JournalEntry): JournalEntry {
-    const text = JSON.stringify(entry);
-    const line = this.redact(text);
-    appendFileSync(this.#at(JOURNAL), `${line}\n`);
-    return line === text ? entry : JSON.parse(line);
-  }
-
   write(name: string, content: string | Uint8Array): void {
     const isText = typeof content === "string" || isUtf8(content);
-    writeWhole(
-      this.#at(name),
-      isText ? this.redact(typeof content === "string" ? content : Buffer.from(content).toString()) : content,
-    );
+    const clean = isText
+      ? this.redact(typeof content === "string" ? content : Buffer.from(content).toString())
+      : content;
+    this.store(name, () => writeWhole(this.#at(name), clean));
+  }
+
+  /** The last thing that a run stores, so it gets what is left of the reserve. No piece may end within a string. */
+  writeResults(pieces: Iterable<string>): void {
+    const { redact } = this;
+    function* clean(): Generator<string> {
+      for (const piece of pieces) yield redact(piece);
+    }
+    this.#reserve.release();
+    this.store(RESULTS, () => {
+      // If the new ones do not fit, those from before a resume must not pass for them. The journal has every row.
+      rmSync(this.#at(RESULTS), { force: true });
+      writeWhole(this.#at(RESULTS), clean());
+    });
+  }
+
+  /** Does a write of the file or folder `name`, which may have to be done twice. It fails with a StorageError. */
+  store<Value>(name: string, write: () => Value): Value {
+    return this.#reserve.backing(this.#at(name), write);
   }
 
   readJson<Content>(name: string, shape?: z.ZodType): Content {
     return readStored(this.#at(name), shape);
+  }
+
+  #refuseRun(): void {
+    if (this.hasPlan)
+      throw new SetupError(`${this.path} already holds a run; choose another --output_dir, or --resume it`);
+  }
+
+  #furnish(plan: RunPlan, inputs: ReadonlyMap<string, Json>): OpenJournal {
+    if (this.#ownsFolder) chmodSync(this.path, FOLDER_MODE);
+    const ignored = this.#ownsFolder ? "*\n" : `\n${OWN_NAMES.map((name) => `/${name}\n`).join("")}`;
+    appendFileSync(this.#at(".gitignore"), ignored, { mode: FILE_MODE });
+    mkdirSync(this.#at("traces"), { recursive: true, mode: FOLDER_MODE });
+    for (const [key, value] of inputs)
+      writeWhole(this.#at(`inputs/${key}.json`), JSON.stringify({ version: FORMAT_VERSION, inputs: value }));
+    const journal = this.#openJournal(plan, []);
+    // Last, so that a folder with a plan has all that the plan names.
+    writeWhole(this.#at(PLAN), this.redact(`${JSON.stringify(plan, null, 2)}\n`));
+    this.#reserve.fill();
+    return journal;
+  }
+
+  #openJournal(plan: RunPlan, earlier: Iterable<JournalEntry>): OpenJournal {
+    const parts = { path: this.#at(JOURNAL), plan, redact: this.redact, reserve: this.#reserve };
+    this.#journal = new OpenJournal(parts, earlier);
+    return this.#journal;
   }
 
   #at(name: string): string {

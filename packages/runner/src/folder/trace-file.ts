@@ -1,19 +1,21 @@
-import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
 import type { Redact } from "@are-sim/agents";
 import type { TraceRecord, TraceSink } from "@are-sim/core";
-import { FILE_MODE } from "./private-files.ts";
+import { LineFile } from "./line-file.ts";
 
 const BUFFER_LENGTH = 2 ** 16;
 
 /** Streams an episode's records to a JSON Lines file. */
 export class TraceFile implements TraceSink {
-  readonly #descriptor: number;
+  readonly #file: LineFile;
   readonly #redact: Redact;
+  readonly #store: <Value>(write: () => Value) => Value;
   #buffer = "";
 
-  constructor(path: string, redact: Redact = (text) => text) {
-    this.#descriptor = openSync(path, "w", FILE_MODE);
+  /** A run folder passes `store`, to back each write with its reserve. It then never writes over a file. */
+  constructor(path: string, redact: Redact = (text) => text, store?: <Value>(write: () => Value) => Value) {
     this.#redact = redact;
+    this.#store = store ?? ((write) => write());
+    this.#file = this.#store(() => new LineFile(path, store ? "new" : "anew"));
   }
 
   write(record: TraceRecord): void {
@@ -24,20 +26,20 @@ export class TraceFile implements TraceSink {
 
   flush(): void {
     this.#drain();
-    fsyncSync(this.#descriptor);
+    this.#store(() => this.#file.sync());
   }
 
   close(): void {
     try {
       this.#drain();
     } finally {
-      closeSync(this.#descriptor);
+      this.#store(() => this.#file.close());
     }
   }
 
   #drain(): void {
-    const text = this.#buffer;
+    const text = this.#redact(this.#buffer);
     this.#buffer = "";
-    if (text) writeFileSync(this.#descriptor, this.#redact(text));
+    if (text) this.#store(() => this.#file.append(text));
   }
 }

@@ -20,8 +20,8 @@ import {
 import { restoreCases, type ScenarioLoader } from "../prepare.ts";
 import { countOf } from "../report/format.ts";
 import { hasVerdict, subjectLabel } from "../results.ts";
-import type { RunOutcome } from "../run.ts";
 import { beginRun, type RunContext } from "../start-run.ts";
+import type { RunOutcome } from "../store-results.ts";
 import { isAgentStep } from "./recording.ts";
 import { replayCast } from "./replay-cast.ts";
 import { replayEpisode } from "./replay-episode.ts";

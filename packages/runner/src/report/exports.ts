@@ -2,7 +2,7 @@ import { oneLine, printable } from "@are-sim/core/text";
 import { type Options, stringify } from "csv-stringify/sync";
 import XMLBuilder from "fast-xml-builder";
 import { caseLabel, hasVerdict, subjectLabel } from "../results.ts";
-import { groupBy, type LabelledRow } from "../statistics/cells.ts";
+import type { LabelledRow } from "../statistics/cells.ts";
 
 const CSV_OPTIONS: Options = {
   escape_formulas: true,
@@ -10,10 +10,14 @@ const CSV_OPTIONS: Options = {
   cast: { string: (text) => printable(text).trimStart() },
   quoted_match: /[;\t]/,
 };
+/** The library reads its options anew at each call. */
+const CSV_BATCH = 200;
 
 /** A row for each episode, and a column for each metric. Text that a spreadsheet would run as a formula is quoted. */
-export function toCsv(episodes: readonly LabelledRow[]): string {
-  const metrics = [...new Set(episodes.flatMap((row) => Object.keys(row.metrics ?? {})))];
+export function* toCsv(episodes: Iterable<LabelledRow>): Generator<string> {
+  const names = new Set<string>();
+  for (const row of episodes) for (const name of Object.keys(row.metrics ?? {})) names.add(name);
+  const metrics = [...names];
   const header = [
     "scenario",
     "params",
@@ -30,7 +34,7 @@ export function toCsv(episodes: readonly LabelledRow[]): string {
     "duration_ms",
     "fingerprint",
   ];
-  const lines = episodes.map((row) => [
+  const cellsOf = (row: LabelledRow): unknown[] => [
     ...[
       row.scenario,
       JSON.stringify(row.params ?? {}),
@@ -50,45 +54,55 @@ export function toCsv(episodes: readonly LabelledRow[]): string {
       row.fingerprint,
     ],
     ...metrics.map((name) => row.metrics?.[name]),
-  ]);
-  return stringify([[...header, ...metrics.map((name) => `metric_${name}`)], ...lines], CSV_OPTIONS);
+  ];
+  const batch: unknown[][] = [[...header, ...metrics.map((name) => `metric_${name}`)]];
+  const drain = (): string => stringify(batch.splice(0), CSV_OPTIONS);
+  for (const row of episodes) if (batch.push(cellsOf(row)) === CSV_BATCH) yield drain();
+  yield drain();
 }
 
 /** A suite for each subject. An episode with no verdict is an error, so that CI never takes it for a pass. */
-export function toJUnit(episodes: readonly LabelledRow[]): string {
-  const countsOf = (rows: readonly LabelledRow[]): object => ({
-    $tests: rows.length,
-    $failures: rows.filter(({ status }) => status === "fail").length,
-    $errors: rows.filter((row) => !hasVerdict(row)).length,
-  });
-  const testsuite = Array.from(
-    groupBy(episodes, (row) => row.subject ?? subjectLabel(row)),
-    ([subject, rows]) => ({
-      $name: subject,
-      ...countsOf(rows),
-      testcase: rows.map((row) => ({
-        $classname: subject,
-        $name: `${caseLabel(row)}, sample ${row.sample}`,
-        $time: (row.durationMs ?? 0) / 1000,
-        ...(row.status !== "pass" && {
-          [hasVerdict(row) ? "failure" : "error"]: {
-            $type: row.status,
-            $message: oneLine(row.rationale),
-            "#text": row.rationale,
-          },
-        }),
-      })),
-    }),
-  );
+export function* toJUnit(episodes: Iterable<LabelledRow>): Generator<string> {
+  const subjectOf = (row: LabelledRow): string => row.subject ?? subjectLabel(row);
+  const total = { $tests: 0, $failures: 0, $errors: 0 };
+  const bySubject = new Map<string, typeof total>();
+  for (const row of episodes) {
+    const own = bySubject.get(subjectOf(row)) ?? { $tests: 0, $failures: 0, $errors: 0 };
+    bySubject.set(subjectOf(row), own);
+    for (const counts of [total, own]) {
+      counts.$tests++;
+      if (row.status !== "pass") counts[hasVerdict(row) ? "$failures" : "$errors"]++;
+    }
+  }
+
   const builder = new XMLBuilder({
     ignoreAttributes: false,
     attributeNamePrefix: "$",
     suppressBooleanAttributes: false,
-    format: true,
   });
-  const xml = builder.build({
-    "?xml": { $version: "1.0", $encoding: "UTF-8" },
-    testsuites: { $name: "are-sim", ...countsOf(episodes), testsuite },
-  });
-  return printable(xml);
+  const xml = (element: object): string => printable(builder.build(element));
+  const opening = (name: string, attributes: object): string => xml({ [name]: attributes }).replace(`</${name}>`, "");
+  yield `<?xml version="1.0" encoding="UTF-8"?>\n${opening("testsuites", { $name: "are-sim", ...total })}\n`;
+  for (const [subject, counts] of bySubject) {
+    yield `  ${opening("testsuite", { $name: subject, ...counts })}\n`;
+    for (const row of episodes)
+      if (subjectOf(row) === subject) yield `    ${xml({ testcase: testCaseOf(row, subject) })}\n`;
+    yield "  </testsuite>\n";
+  }
+  yield "</testsuites>\n";
+}
+
+function testCaseOf(row: LabelledRow, subject: string): object {
+  return {
+    $classname: subject,
+    $name: `${caseLabel(row)}, sample ${row.sample}`,
+    $time: (row.durationMs ?? 0) / 1000,
+    ...(row.status !== "pass" && {
+      [hasVerdict(row) ? "failure" : "error"]: {
+        $type: row.status,
+        $message: oneLine(row.rationale),
+        "#text": row.rationale,
+      },
+    }),
+  };
 }

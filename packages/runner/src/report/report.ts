@@ -5,10 +5,18 @@ import type { Analysis } from "../statistics/analyse.ts";
 import { formatUsage, ORACLE_NOTICE } from "./format.ts";
 import { summaryTables } from "./tables.ts";
 
+/** A bigger run lists only episodes that did not pass, and no more than this. */
+const MAX_LISTED = 200;
+
 /** The text of report.md. */
-export function renderReport(entries: readonly JournalEntry[], { summary, comparisons }: Analysis): string {
+export function renderReport(all: Iterable<JournalEntry>, { summary, comparisons }: Analysis): string {
+  const cells = summary.filter(({ scenario }) => scenario !== null);
+  const total = cells.reduce((sum, { judged, noVerdict }) => sum + judged + noVerdict, 0);
+  const unpassed = cells.reduce((sum, { passes }) => sum - passes, total);
+  const isWhole = total <= MAX_LISTED;
+  const entries = isWhole ? [...all] : firstUnpassed(all, Math.min(unpassed, MAX_LISTED));
   const [only] = entries;
-  if (only && entries.length === 1) return `${episodeSection(only, "#")}\n`;
+  if (only && total === 1) return `${episodeSection(only, "#")}\n`;
   const list = entries.map(({ number, row }) => [
     String(number),
     caseLabel(row),
@@ -22,10 +30,26 @@ export function renderReport(entries: readonly JournalEntry[], { summary, compar
     ...summaryTables(summary).map(markdown.table),
     ...comparisons.map(({ sentence }) => markdown.inline(sentence)),
     "## Episodes",
-    markdown.table([["#", "Scenario", "Subject", "Sample", "Status", "Rationale"], ...list]),
+    ...(isWhole
+      ? []
+      : [
+          `${unpassed} of ${total} did not pass. results.json has them all${unpassed > MAX_LISTED ? `, and these are the first ${MAX_LISTED}` : ""}.`,
+        ]),
+    ...(list.length > 0
+      ? [markdown.table([["#", "Scenario", "Subject", "Sample", "Status", "Rationale"], ...list])]
+      : []),
     ...entries.filter(({ finalMessage }) => finalMessage !== undefined).map((entry) => episodeSection(entry, "###")),
   ];
   return `${blocks.join("\n\n")}\n`;
+}
+
+function firstUnpassed(entries: Iterable<JournalEntry>, count: number): JournalEntry[] {
+  const found: JournalEntry[] = [];
+  for (const entry of entries) {
+    if (found.length === count) break;
+    if (entry.row.status !== "pass") found.push(entry);
+  }
+  return found;
 }
 
 function episodeSection({ row, finalMessage, isAuthored }: JournalEntry, heading: string): string {

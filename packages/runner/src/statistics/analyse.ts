@@ -7,7 +7,7 @@ export interface Analysis {
   comparisons: Comparison[];
 }
 
-export function analyse(episodes: readonly LabelledRow[], k?: number): Analysis {
+export function analyse(episodes: Iterable<LabelledRow>, k?: number): Analysis {
   const cells = cellsOf(episodes);
   return { summary: summarise(cells, k), comparisons: compareSubjects(cells) };
 }

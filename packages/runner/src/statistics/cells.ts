@@ -1,4 +1,5 @@
-import { caseLabel, type EpisodeRow, hasVerdict, subjectLabel } from "../results.ts";
+import { addUsage, emptyUsage, type Usage } from "@are-sim/core";
+import { caseLabel, type EpisodeRow, hasVerdict, subjectLabel, totalUsageOf } from "../results.ts";
 import type { Tally } from "./estimates.ts";
 
 /** A row that may say which run it came from, when two runs have the same subject. */
@@ -7,9 +8,21 @@ export type LabelledRow = EpisodeRow & { subject?: string };
 /** The episodes of one subject on one task. */
 export interface Cell extends Tally {
   scenario: string;
+  /** The scenario without its parameters. */
+  scenarioId: string;
   fingerprint: string;
   subject: string;
-  rows: EpisodeRow[];
+  episodes: number;
+  usage: Usage;
+  /** Of the episodes that started. */
+  durationMs: Total;
+  metrics: Map<string, Total>;
+}
+
+/** All that a mean needs. */
+export interface Total {
+  sum: number;
+  count: number;
 }
 
 export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
@@ -22,18 +35,36 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
   return groups;
 }
 
-export function cellsOf(episodes: readonly LabelledRow[]): Cell[] {
-  return [...groupBy(episodes, ({ fingerprint }) => fingerprint)].flatMap(([fingerprint, ofTask]) =>
-    Array.from(
-      groupBy(ofTask, (row) => row.subject ?? subjectLabel(row)),
-      ([subject, rows]) => ({
-        scenario: caseLabel(rows[0] as EpisodeRow),
-        fingerprint,
-        subject,
-        rows,
-        passes: rows.filter(({ status }) => status === "pass").length,
-        judged: rows.filter(hasVerdict).length,
-      }),
-    ),
-  );
+/** In one pass, which keeps no row. */
+export function cellsOf(episodes: Iterable<LabelledRow>): Cell[] {
+  const byTask = new Map<string, Map<string, Cell>>();
+  for (const row of episodes) {
+    const subject = row.subject ?? subjectLabel(row);
+    const ofTask = byTask.get(row.fingerprint) ?? new Map<string, Cell>();
+    const cell = ofTask.get(subject) ?? emptyCell(row, subject);
+    byTask.set(row.fingerprint, ofTask.set(subject, cell));
+    addRow(cell, row);
+  }
+  return [...byTask.values()].flatMap((ofTask) => [...ofTask.values()]);
+}
+
+function emptyCell(row: EpisodeRow, subject: string): Cell {
+  return {
+    ...{ scenario: caseLabel(row), scenarioId: row.scenario, fingerprint: row.fingerprint, subject },
+    ...{ episodes: 0, passes: 0, judged: 0, usage: emptyUsage(), durationMs: { sum: 0, count: 0 }, metrics: new Map() },
+  };
+}
+
+function addRow(cell: Cell, row: EpisodeRow): void {
+  cell.episodes++;
+  if (hasVerdict(row)) cell.judged++;
+  if (row.status === "pass") cell.passes++;
+  cell.usage = addUsage(cell.usage, totalUsageOf(row));
+  if (row.durationMs) cell.durationMs = withValue(row.durationMs, cell.durationMs);
+  for (const [name, value] of Object.entries(row.metrics ?? {}))
+    if (Number.isFinite(value)) cell.metrics.set(name, withValue(value, cell.metrics.get(name)));
+}
+
+function withValue(value: number, { sum, count }: Total = { sum: 0, count: 0 }): Total {
+  return { sum: sum + value, count: count + 1 };
 }

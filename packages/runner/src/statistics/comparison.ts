@@ -50,14 +50,11 @@ function pair([a, ofA]: [string, Cell[]], [b, ofB]: [string, Cell[]]): Pairing {
     byTask.has(cell.fingerprint) ? [[cell, byTask.get(cell.fingerprint) as Cell]] : [],
   );
   const pairs = shared.filter((both) => both.every(({ judged }) => judged > 0));
-  const noVerdict = sum(shared.flat().map(({ rows, judged }) => rows.length - judged));
-  const rates = Array.from(
-    groupBy(pairs, ([cell]) => cell.rows[0]?.scenario ?? "").values(),
-    (tasks): [number, number] => [
-      mean(tasks.map(([cell]) => rateOf(cell))),
-      mean(tasks.map(([, cell]) => rateOf(cell))),
-    ],
-  );
+  const noVerdict = sum(shared.flat().map(({ episodes, judged }) => episodes - judged));
+  const rates = Array.from(groupBy(pairs, ([cell]) => cell.scenarioId).values(), (tasks): [number, number] => [
+    mean(tasks.map(([cell]) => rateOf(cell))),
+    mean(tasks.map(([, cell]) => rateOf(cell))),
+  ]);
   return { a, b, pairs, rates, differences: rates.map(([first, second]) => first - second), noVerdict };
 }
 
@@ -77,8 +74,7 @@ function conclude(pairing: Pairing, pValue: number, isGeneral: boolean, alpha: n
 
   const [rateA, rateB] = [mean(rates.map(([rate]) => rate)), mean(rates.map(([, rate]) => rate))];
   const first = pairs[0]?.[0];
-  const only =
-    pairs.length === 1 ? first?.scenario : `${first?.rows[0]?.scenario} with ${pairs.length} sets of parameters`;
+  const only = pairs.length === 1 ? first?.scenario : `${first?.scenarioId} with ${pairs.length} sets of parameters`;
   const scope =
     rates.length === 1 ? `on ${only}` : `${isGeneral ? "across" : "on just these"} ${rates.length} scenarios`;
   const figures = `${formatPercent(rateA)} against ${formatPercent(rateB)}, p ${pValue < 0.001 ? "< 0.001" : `= ${pValue.toFixed(3)}`}`;

@@ -1,6 +1,5 @@
 import { addUsage, type Usage } from "@are-sim/core";
 import { mean, sum } from "simple-statistics";
-import { totalUsageOf } from "../results.ts";
 import { type Cell, groupBy } from "./cells.ts";
 import { clusteredRate, passAtK, passHatK } from "./estimates.ts";
 
@@ -30,7 +29,7 @@ export function summarise(cells: readonly Cell[], givenK?: number): SummaryRow[]
     givenK ??
     Math.min(
       DEFAULT_K,
-      cells.reduce((most, { rows }) => Math.max(most, rows.length), 1),
+      cells.reduce((most, { episodes }) => Math.max(most, episodes), 1),
     );
   const overall = [...groupBy(cells, ({ subject }) => subject).values()].filter((ofSubject) => ofSubject.length > 1);
   return [
@@ -40,21 +39,17 @@ export function summarise(cells: readonly Cell[], givenK?: number): SummaryRow[]
 }
 
 function summaryRow(scenario: string | null, cells: readonly Cell[], k: number): SummaryRow {
-  const rows = cells.flatMap((cell) => cell.rows);
   const judged = sum(cells.map((cell) => cell.judged));
   const estimate = judged > 0 ? clusteredRate(cells.filter((cell) => cell.judged > 0)) : undefined;
   const hasK = cells.every((cell) => cell.judged >= k);
-  const durations = rows.flatMap(({ durationMs }) => durationMs || []);
-  const metrics = groupBy(
-    rows.flatMap((row) => Object.entries(row.metrics ?? {})).filter(([, value]) => Number.isFinite(value)),
-    ([name]) => name,
-  );
+  const timed = sum(cells.map(({ durationMs }) => durationMs.count));
+  const metrics = cells.flatMap((cell) => [...cell.metrics]);
   return {
     scenario,
     subject: (cells[0] as Cell).subject,
     passes: sum(cells.map(({ passes }) => passes)),
     judged,
-    noVerdict: rows.length - judged,
+    noVerdict: sum(cells.map(({ episodes }) => episodes)) - judged,
     passRate: estimate?.rate ?? null,
     interval: estimate?.interval ?? null,
     k,
@@ -62,10 +57,8 @@ function summaryRow(scenario: string | null, cells: readonly Cell[], k: number):
     passHatK: hasK ? mean(cells.map((cell) => passHatK(cell, k))) : null,
     // One name may mean different things in different scenarios.
     metrics:
-      scenario === null
-        ? {}
-        : Object.fromEntries(Array.from(metrics, ([name, entries]) => [name, mean(entries.map(([, value]) => value))])),
-    usage: rows.map(totalUsageOf).reduce(addUsage),
-    meanDurationMs: durations.length > 0 ? mean(durations) : null,
+      scenario === null ? {} : Object.fromEntries(metrics.map(([name, total]) => [name, total.sum / total.count])),
+    usage: cells.map(({ usage }) => usage).reduce(addUsage),
+    meanDurationMs: timed > 0 ? sum(cells.map(({ durationMs }) => durationMs.sum)) / timed : null,
   };
 }

@@ -52,8 +52,18 @@ export class SavedWorkspace {
   }
 
   saveEnd(entries: readonly Entry[]): void {
-    rmSync(dirname(this.#path), { recursive: true, force: true });
-    writeEntries(this.#path, this.#redacted(entries), this.#twins);
+    const clean = this.#redacted(entries);
+    const clear = (): void => rmSync(dirname(this.#path), { recursive: true, force: true });
+    this.#folder.store(relative(this.#folder.path, this.#path), () => {
+      clear();
+      try {
+        writeEntries(this.#path, clean, this.#twins);
+      } catch (error) {
+        // Half a workspace is of no use, and takes the room that the results need.
+        clear();
+        throw error;
+      }
+    });
   }
 
   /** The work of a sample that has just ended and been saved, with no secret blanked out. */

@@ -5,6 +5,7 @@ import {
   type FileVersions,
   listTools,
   SandboxLocalFileSystem,
+  storing,
   type ToolDefinition,
   trackFiles,
 } from "@are-sim/core";
@@ -44,7 +45,12 @@ export class DiskWorkspace extends App implements Workspace {
     super("Workspace");
     this.path = join(this.scratch.path, name);
     this.start = entries;
-    writeEntries(this.path, entries);
+    try {
+      storing(this.path, () => writeEntries(this.path, entries));
+    } catch (error) {
+      this.dispose();
+      throw error;
+    }
   }
 
   entries(): Entry[] {

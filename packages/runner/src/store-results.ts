@@ -1,0 +1,47 @@
+import type { JournalEntry } from "./folder/journal.ts";
+import { repeatable } from "./folder/whole-file.ts";
+import { FORMAT_VERSION } from "./plan.ts";
+import { renderReport } from "./report/report.ts";
+import type { EpisodeRow, Results } from "./results.ts";
+import type { RunParts } from "./run.ts";
+import { analyse } from "./statistics/analyse.ts";
+
+/** A run may have more rows than fit in memory, so each pass over them reads them from its journal. */
+export interface RunOutcome<Rows extends Iterable<EpisodeRow> = Iterable<EpisodeRow>> {
+  path: string;
+  results: Results<Rows>;
+  entries: Iterable<JournalEntry>;
+}
+
+/** For a front end that works on all rows at once. */
+export function withRowsLoaded(outcome: RunOutcome): RunOutcome<EpisodeRow[]> {
+  return { ...outcome, results: { ...outcome.results, episodes: [...outcome.results.episodes] } };
+}
+
+/** Writes results.json and report.md. */
+export function storeResults({ plan, folder, present }: RunParts, stored: Iterable<JournalEntry>): RunOutcome {
+  const loaded = present && [...stored];
+  const own = loaded && present(loaded);
+  const entries = loaded ?? stored;
+  const episodes = repeatable(function* () {
+    for (const { row } of entries) yield row;
+  });
+  const results = { version: FORMAT_VERSION, ...own?.extraResults, episodes, ...analyse(episodes, plan.passK) };
+  folder.writeResults(resultsText(results));
+  folder.write("report.md", own?.report ?? renderReport(entries, results));
+  return { path: folder.path, results, entries };
+}
+
+/** What `JSON.stringify(results, null, 2)` would give, a row at a time. */
+export function* resultsText(results: Results<Iterable<EpisodeRow>>): Generator<string> {
+  // No string can hold a line break, and no other key of this name lies at this depth.
+  const opening = '\n  "episodes": [';
+  const [before, after] = JSON.stringify({ ...results, episodes: [] }, null, 2).split(opening);
+  let separator = "";
+  yield before + opening;
+  for (const row of results.episodes) {
+    yield `${separator}\n    ${JSON.stringify(row, null, 2).replaceAll("\n", "\n    ")}`;
+    separator = ",";
+  }
+  yield `${separator && "\n  "}${after}\n`;
+}
