@@ -1,5 +1,5 @@
 export { expandHome } from "./home.ts";
-export { jsonLinesIn } from "./json-lines.ts";
+export { jsonLinesIn, linesIn } from "./json-lines.ts";
 export { MAX_BYTES, MAX_DEPTH, sizeText } from "./limits.ts";
 export { parseJson, tooDeep } from "./parse-json.ts";
 export { parseYaml } from "./parse-yaml.ts";

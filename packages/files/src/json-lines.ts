@@ -39,8 +39,8 @@ export function* jsonLinesIn<Line = unknown>(
   }
 }
 
-/** Each in UTF-8, with its end. */
-function* linesIn(path: string, maxBytes: number): Generator<Uint8Array> {
+/** Each in UTF-8, with its end. `from` is the length of the lines to pass over, for a file that has grown. */
+export function* linesIn(path: string, maxBytes: number, from = 0): Generator<Uint8Array> {
   const descriptor = openFile(path, maxBytes);
   const fromFile = (start: number, length: number): Uint8Array => {
     const bytes = Buffer.allocUnsafe(length);
@@ -50,20 +50,24 @@ function* linesIn(path: string, maxBytes: number): Generator<Uint8Array> {
     );
   };
   try {
-    if (encodingOf(fromFile(0, 2)) === "utf-8") return yield* split(path, fromFile);
+    if (encodingOf(fromFile(0, 2)) === "utf-8") return yield* split(path, from, fromFile);
     // Only UTF-8 can be cut into lines before it is decoded.
     const whole = Buffer.from(reading(path, () => validText(readBytes(path, MAX_BYTES.storedJson))));
-    yield* split(path, (start, length) => whole.subarray(start, start + length));
+    yield* split(path, from, (start, length) => whole.subarray(start, start + length));
   } finally {
     closeSync(descriptor);
   }
 }
 
 /** A line's end is found before the line is read, so that one past the limit is never held. */
-function* split(path: string, read: (start: number, length: number) => Uint8Array): Generator<Uint8Array> {
-  let lineStart = 0;
-  let offset = 0;
-  for (let block = read(0, BLOCK_BYTES); block.length > 0; block = read(offset, BLOCK_BYTES)) {
+function* split(
+  path: string,
+  from: number,
+  read: (start: number, length: number) => Uint8Array,
+): Generator<Uint8Array> {
+  let lineStart = from;
+  let offset = from;
+  for (let block = read(from, BLOCK_BYTES); block.length > 0; block = read(offset, BLOCK_BYTES)) {
     for (let end = block.indexOf(LINE_FEED) + 1; end > 0; end = block.indexOf(LINE_FEED, end) + 1) {
       yield lineStart >= offset ? block.subarray(lineStart - offset, end) : read(lineStart, offset + end - lineStart);
       lineStart = offset + end;

@@ -1,7 +1,8 @@
 import { once } from "node:events";
-import { statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { SetupError } from "@are-sim/core";
+import { reading } from "@are-sim/files";
 import { countOf, createJudge, createRedactor } from "@are-sim/runner";
 import { exportRuns, type PlayHost, readAssets, startViewer } from "@are-sim/viewer";
 import type { Flags } from "../arguments/flags.ts";
@@ -16,13 +17,13 @@ export async function view({ export: file, ...flags }: ViewFlags, given: string 
   reserveStdout("for results");
   hideSecrets(createRedactor(process.env));
   const folder = given ?? "runs";
-  const stats = statSync(folder, { throwIfNoEntry: false });
-  // With no runs yet, there is still a scenario to play, and a run to wait for.
-  if (stats ? !stats.isDirectory() : given !== undefined) throw new SetupError(`there is no folder ${folder}`);
+  // With no ./runs yet, there is still a scenario to play, and a run to wait for.
+  if (given !== undefined || existsSync(folder)) requireFolder(folder);
   const assets = readAssets(fileURLToPath(new URL("viewer", import.meta.url)));
 
   if (file !== undefined) {
     if (!/\.html?$/i.test(file)) throw new SetupError(`--export needs a file name that ends in .html, not ${file}`);
+    if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new SetupError(`${file} is a folder`);
     const count = exportRuns({ folder, file, assets, env: process.env, warn: printWarning });
     return print(`Wrote ${countOf(count, "run")} to ${oneLine(file)}`);
   }
@@ -33,6 +34,12 @@ export async function view({ export: file, ...flags }: ViewFlags, given: string 
   printProgress(`Open that address to see the runs in ${oneLine(folder)}. Ctrl-C stops the viewer.`);
   if (!signal.aborted) await once(signal, "abort");
   await viewer.close();
+}
+
+function requireFolder(folder: string): void {
+  if (!existsSync(folder)) throw new SetupError(`there is no folder ${folder}`);
+  if (!statSync(folder).isDirectory()) throw new SetupError(`${folder} is a file; name the folder of its run`);
+  reading(folder, () => readdirSync(folder));
 }
 
 async function playHostOf(flags: Flags): Promise<PlayHost> {

@@ -1,6 +1,7 @@
-import { constants, lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import type { FileVersions } from "@are-sim/core";
+import { readBytes } from "@are-sim/files";
 import { isSecretName, withoutKeys } from "../notes/secrets.ts";
 
 /** By path. `bytes` is `null` for a link, a secret, and a file past the limits. */
@@ -10,8 +11,6 @@ const MAX_ENTRIES = 20_000;
 const MAX_FILE_BYTES = 2 ** 18;
 const MAX_TOTAL_BYTES = 2 ** 25;
 const UNWATCHED = new Set([".git", "node_modules", ".venv", "__pycache__"]);
-/** Another task's command may be at work, and could put a link or a pipe in a file's place. */
-const READ_SAFELY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 /** Throws if the workspace is too large or cannot be read. Files that are as they were `earlier` are not read again. */
 export function snapshotOf(root: string, earlier?: Snapshot): Snapshot {
@@ -21,8 +20,9 @@ export function snapshotOf(root: string, earlier?: Snapshot): Snapshot {
     if (!stats.isFile() || stats.size > Math.min(room, MAX_FILE_BYTES) || path.split("/").some(isSecretName))
       return null;
     room -= stats.size;
-    const text = readFileSync(join(root, path), { encoding: "latin1", flag: READ_SAFELY as never });
-    return Buffer.from(withoutKeys(text), "latin1");
+    // Another task's command may be at work, and could put a link in the file's place.
+    const bytes = readBytes(join(root, path), MAX_FILE_BYTES, { followsLink: false });
+    return Buffer.from(withoutKeys(Buffer.from(bytes).toString("latin1")), "latin1");
   };
   const folders = [""];
   for (const folder of folders) {
@@ -31,7 +31,7 @@ export function snapshotOf(root: string, earlier?: Snapshot): Snapshot {
       if (snapshot.size + folders.length > MAX_ENTRIES) throw new Error(`it holds more than ${MAX_ENTRIES} files`);
       const path = join(folder, name);
       const stats = lstatSync(join(root, path));
-      const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+      const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
       const known = earlier?.get(path);
       if (stats.isDirectory()) folders.push(path);
       else snapshot.set(path, known?.stamp === stamp ? known : { stamp, bytes: read(path, stats) });

@@ -1,9 +1,8 @@
-import { describeIssues } from "@are-sim/core";
+import { MAX_BYTES, reading, readJson, shaped } from "@are-sim/files";
 import { groupBy } from "@are-sim/runner";
 import * as z from "zod";
 import type { AuditView } from "../api.ts";
-import { Refusal } from "../refusal.ts";
-import { artifactOf } from "./episode.ts";
+import { artifactFileOf } from "./episode.ts";
 import type { OpenEpisode } from "./library.ts";
 import { AUDIT_FILE } from "./summaries.ts";
 
@@ -46,8 +45,9 @@ const auditDetails = z.object({
 
 /** Joins audit.json, which says what is in the files, to the row's details, which say what the report made of them. */
 export function auditOf(episode: OpenEpisode): AuditView {
-  const { manifests, documents } = parse(auditFile, JSON.parse(artifactOf(episode, AUDIT_FILE).content), AUDIT_FILE);
-  const details = parse(auditDetails, episode.row.details, "the episode's row");
+  const { path: file } = artifactFileOf(episode, AUDIT_FILE);
+  const { manifests, documents } = reading(AUDIT_FILE, () => shaped(auditFile, readJson(file, MAX_BYTES.storedJson)));
+  const details = reading("the episode's details", () => shaped(auditDetails, episode.row.details));
   const [missing, unread, readOnly] = [details.missing, details.namedButNotRead, details.readButNotNamed].map(
     (paths) => paths && new Set(paths),
   );
@@ -91,10 +91,4 @@ export function auditOf(episode: OpenEpisode): AuditView {
     documents,
     metrics: episode.row.metrics,
   };
-}
-
-function parse<Value>(schema: z.ZodType<Value>, value: unknown, source: string): Value {
-  const parsed = schema.safeParse(value);
-  if (!parsed.success) throw new Refusal(400, `${source} holds no audit: ${describeIssues(parsed.error)}`);
-  return parsed.data;
 }

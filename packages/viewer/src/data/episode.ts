@@ -7,7 +7,7 @@ import type { Artifact, EpisodeView, FileChange, Happening } from "../api.ts";
 import { Refusal } from "../refusal.ts";
 import { judgementOf } from "./judgement.ts";
 import type { OpenEpisode } from "./library.ts";
-import { fileIn } from "./run-files.ts";
+import { fileIn, type RunFile } from "./run-files.ts";
 import { isAudit } from "./summaries.ts";
 
 const MAX_ARTIFACT_MB = 50;
@@ -66,12 +66,17 @@ export function filesOf({ row, trace }: OpenEpisode): FileChange[] {
     .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** It travels inside JSON, so a browser never takes it for a page or a script. */
-export function artifactOf({ run, row }: OpenEpisode, name: string): Artifact {
+export function artifactFileOf({ run, row }: OpenEpisode, name: string): RunFile {
   const file = Object.hasOwn(row.artifacts, name) ? fileIn(run.path, String(row.artifacts[name])) : undefined;
   if (!file) throw new Refusal(404, `the episode has no artefact ${name}`);
+  return file;
+}
+
+/** It travels inside JSON, so a browser never takes it for a page or a script. */
+export function artifactOf(episode: OpenEpisode, name: string): Artifact {
+  const file = artifactFileOf(episode, name);
   if (file.stats.size > MAX_ARTIFACT_MB * 2 ** 20)
-    throw new Refusal(413, `${name} is over ${MAX_ARTIFACT_MB} MB; it is ${row.artifacts[name]} in the run's folder`);
+    throw new Refusal(413, `${name} is over ${MAX_ARTIFACT_MB} MB; open it at ${file.path}`);
   const bytes = readFileSync(file.path);
   const encoding = isUtf8(bytes) ? "utf8" : "base64";
   return { name, bytes: bytes.length, encoding, content: bytes.toString(encoding) };

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { TraceEvent } from "@are-sim/core";
+import type { Json, JsonObject, TraceEvent } from "@are-sim/core";
 import { groupBy } from "@are-sim/runner";
 import * as z from "zod";
 import type { Graph, GraphNode } from "../api.ts";
@@ -52,7 +52,12 @@ export function graphOf({ row, trace }: OpenEpisode): Graph | null {
     const found = calls.slice(start).findLastIndex(fits);
     return found < 0 ? undefined : calls.splice(start + found, 1)[0];
   };
-  pair("arguments", (node) => take(node, ({ args, failed }) => !failed && isDeepStrictEqual(args, node.args)));
+  pair("arguments", (node) => take(node, ({ args, failed }) => !failed && hasArguments(args, node.args)));
   pair("tool", (node) => take(node, () => true));
   return { nodes, otherCalls: Array.from(free, (call) => call.step) };
+}
+
+/** A logged call also has the defaults that the oracle left out. */
+function hasArguments(given: JsonObject, wanted: Json | undefined): boolean {
+  return wanted !== undefined && isDeepStrictEqual(given, { ...given, ...Object(wanted) });
 }

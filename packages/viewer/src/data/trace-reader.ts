@@ -1,7 +1,7 @@
 import { messageOf, TRACE_VERSION, type TraceRecord } from "@are-sim/core";
 import type { Step } from "../api.ts";
 import { Cursors } from "./cursor.ts";
-import { LineFollower, readLinesAt, type Span } from "./line-follower.ts";
+import { LineFollower, readLinesAt } from "./line-follower.ts";
 import type { RunFile } from "./run-files.ts";
 import { stepOf } from "./steps.ts";
 
@@ -13,8 +13,8 @@ export class TraceReader {
   finalMessage: string | null = null;
   error: string | undefined;
   readonly #lines = new LineFollower();
-  readonly #stepSpans: Span[] = [];
-  readonly #otherSpans: Record<"plan" | "file", Span[]> = { plan: [], file: [] };
+  readonly #stepStarts: number[] = [];
+  readonly #otherStarts: Record<"plan" | "file", number[]> = { plan: [], file: [] };
   #file: RunFile | undefined;
 
   follows(file: RunFile | undefined): boolean {
@@ -24,7 +24,7 @@ export class TraceReader {
   catchUp(file: RunFile): void {
     this.#file = file;
     try {
-      this.#lines.readNew(file, (line, span) => this.#take(line as TraceRecord, span));
+      this.#lines.readNew(file, (line, start) => this.#take(line as TraceRecord, start));
     } catch (error) {
       this.error = messageOf(error);
     }
@@ -32,20 +32,20 @@ export class TraceReader {
 
   /** The records of the steps from `start` up to `end`. */
   records(start = 0, end = this.steps.length): Iterable<TraceRecord> {
-    return this.#read(this.#stepSpans.slice(start, end));
+    return this.#read(this.#stepStarts.slice(start, end));
   }
 
   recordsOf<Kind extends "plan" | "file">(kind: Kind): Extract<TraceRecord, { kind: Kind }>[] {
-    return [...this.#read(this.#otherSpans[kind])] as Extract<TraceRecord, { kind: Kind }>[];
+    return [...this.#read(this.#otherStarts[kind])] as Extract<TraceRecord, { kind: Kind }>[];
   }
 
-  #read(spans: readonly Span[]): Iterable<TraceRecord> {
-    return this.#file ? readLinesAt<TraceRecord>(this.#file, spans) : [];
+  #read(starts: readonly number[]): Iterable<TraceRecord> {
+    return this.#file ? readLinesAt<TraceRecord>(this.#file, starts) : [];
   }
 
-  #take(record: TraceRecord, span: Span): void {
+  #take(record: TraceRecord, start: number): void {
     if (record.kind === "start" && record.version > TRACE_VERSION) throw new Error("a newer are-sim wrote it");
-    if (record.kind === "plan" || record.kind === "file") this.#otherSpans[record.kind].push(span);
+    if (record.kind === "plan" || record.kind === "file") this.#otherStarts[record.kind].push(start);
     const step = stepOf(record, this.steps.length);
     if (!step) return;
     if (record.kind === "event" && record.error === undefined) {
@@ -54,6 +54,6 @@ export class TraceReader {
       if (type === "AGENT" && tool === "send_message_to_user") this.finalMessage = String(args.content);
     }
     this.steps.push(step);
-    this.#stepSpans.push(span);
+    this.#stepStarts.push(start);
   }
 }

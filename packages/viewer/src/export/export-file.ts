@@ -1,4 +1,5 @@
-import { hash } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
+import { renameSync } from "node:fs";
 import { homedir } from "node:os";
 import { createRedactor, type Env } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
@@ -49,7 +50,10 @@ export function exportRuns({ folder, file, assets, env, warn, maxMb = MAX_MB }: 
     tail: `<script type="application/json" id="${EXPORT_DATA_ID}">{${members.join(",")}}</script>\n<script type="module">${script}</script>`,
   });
   try {
-    writeWhole(file, page);
+    // In a shared folder, another user could lie in wait at a name that they can guess.
+    const draft = `${file}.${randomUUID()}`;
+    writeWhole(draft, page);
+    renameSync(draft, file);
   } catch (cause) {
     throw new SetupError(`cannot write ${file}: ${messageOf(cause)}`, { cause });
   }

@@ -1,4 +1,5 @@
-import { describeIssues, messageOf, SetupError } from "@are-sim/core";
+import { messageOf, SetupError } from "@are-sim/core";
+import { MAX_DEPTH, parseJson, reading, shaped } from "@are-sim/files";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type * as z from "zod";
@@ -51,7 +52,6 @@ export function createApp(parts: { token: string; assets: Assets; library: Libra
 
 async function bodyOf<Body>({ req }: Context, schema: z.ZodType<Body>): Promise<Body> {
   if (!req.header("content-type")?.startsWith("application/json")) throw new Refusal(415, "the request must be JSON");
-  const parsed = schema.safeParse(await req.json().catch(() => undefined));
-  if (!parsed.success) throw new Refusal(400, `the request is wrong: ${describeIssues(parsed.error)}`);
-  return parsed.data;
+  const text = await req.text();
+  return reading("the request", () => shaped(schema, parseJson(text, MAX_DEPTH.params)));
 }
