@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { SetupError } from "@are-sim/core";
 import {
   type BenchmarkOutcome,
@@ -13,8 +13,8 @@ import {
 import { exitCodeOf, ORACLE_NOTICE, type RunSettings } from "@are-sim/runner";
 import { BENCHMARK_DEFAULTS, type BenchmarkCommand, type BenchmarkFlags } from "../arguments/benchmark-commands.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
-import { writeExports } from "../terminal/outcome.ts";
-import { formatTable, oneLine, print, printJson } from "../terminal/output.ts";
+import { whereToLook, writeExports } from "../terminal/outcome.ts";
+import { formatTable, print, printJson } from "../terminal/output.ts";
 import { runContext } from "../terminal/run-context.ts";
 import { shellWord } from "../terminal/shell-word.ts";
 
@@ -86,7 +86,7 @@ function settingsFor(command: BenchmarkCommand, flags: BenchmarkFlags): RunSetti
 function show(command: BenchmarkCommand, { path, results, figures }: BenchmarkOutcome): void {
   print(`\n${formatTable(figuresTable(figures))}\n\n${overallSentence(figures)}`);
   if (results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
-  print(`Report: ${oneLine(join(path, "report.md"))}`);
+  print(whereToLook(path));
   if (figures.no_verdict > 0)
     print(`To run the episodes that have no verdict: are benchmark ${command} --resume ${shellWord(path)}`);
 }

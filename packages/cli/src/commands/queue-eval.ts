@@ -17,7 +17,7 @@ import { EVAL_DEFAULTS } from "../arguments/eval-commands.ts";
 import type { Flags } from "../arguments/flags.ts";
 import { taskSettingsOf } from "../arguments/task-settings.ts";
 import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
-import { writeExports } from "../terminal/outcome.ts";
+import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import { formatTable, hideSecrets, oneLine, print, printJson, printProgress } from "../terminal/output.ts";
 import { paintStatus } from "../terminal/progress.ts";
 import { runContext } from "../terminal/run-context.ts";
@@ -82,5 +82,5 @@ function show(
   );
   showGateFindings(say, { regressions, noise, mismatches });
   if (flags.updateBaseline) showBaselineUpdate(say, baselinePath, baselineNotes, "case");
-  say(`Report: ${oneLine(join(path, "report.md"))}`);
+  say(whereToLook(path));
 }

@@ -7,6 +7,7 @@ import { taskSettingsOf } from "../arguments/task-settings.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
 import { hideSecrets, oneLine, paint, print, printError, printProgress, printWarning } from "../terminal/output.ts";
+import { shellWord } from "../terminal/shell-word.ts";
 
 export async function run(flags: Flags): Promise<void> {
   if (flags.dryRun) return preview(flags);
@@ -15,6 +16,7 @@ export async function run(flags: Flags): Promise<void> {
   const hold = await queue.drain(flags.task);
   if (hold) printError(`stopped early, and what is not done stays in the queue: ${hold}`);
   else if (statuses.length === 0) print(`No note is waiting in ${oneLine(queue.places.queue)}`);
+  if (statuses.length > 0) printProgress(`To see each step: are view ${shellWord(queue.places.done)}`);
   process.exitCode ??= hold ? 3 : statuses.includes("failed") ? 1 : 0;
 }
 

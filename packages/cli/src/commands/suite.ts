@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { diagnoseClaude } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
 import { countOf, createRedactor, updateBaseline } from "@are-sim/runner";
@@ -16,7 +15,7 @@ import type { Flags } from "../arguments/flags.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
 import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
-import { writeExports } from "../terminal/outcome.ts";
+import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import {
   formatTable,
   hideSecrets,
@@ -138,5 +137,5 @@ function conclude({ path, suite, results, baselinePath }: Omit<SuiteOutcome, "en
     const notes = updateBaseline(baselinePath, gatedResultsOf(suite, results), results.run);
     showBaselineUpdate(say, baselinePath, notes, "task");
   }
-  say(`Report: ${oneLine(join(path, "report.md"))}`);
+  say(whereToLook(path));
 }

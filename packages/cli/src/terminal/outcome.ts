@@ -33,11 +33,15 @@ export async function showOutcome(
     if (only && !second) showEpisode(only);
     else showAnalysis(results);
     if (results.summary.every(({ subject }) => subject === "oracle")) print(ORACLE_NOTICE);
-    print(`Report: ${oneLine(join(path, "report.md"))}`);
+    print(whereToLook(path));
     if (canResume && results.summary.some(({ noVerdict }) => noVerdict > 0))
       print(`To run the episodes that have no verdict: are-run --resume ${shellWord(path)}`);
   }
   await writeExports(results, flags);
+}
+
+export function whereToLook(path: string): string {
+  return `Report: ${oneLine(join(path, "report.md"))}\nTo see each step: are view ${shellWord(path)}`;
 }
 
 export function showAnalysis({ summary, comparisons }: Analysis): void {
