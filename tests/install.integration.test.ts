@@ -64,6 +64,9 @@ function expectUsable(specifier) {
   expect(
     run(project.path, areRun, ["-s", "scenario_claude_agent_manifests"], { CLAUDE_AGENTS_DIR: EXAMPLE_FLEET }),
   ).toContain("17/17");
+  run(project.path, project.at("node_modules/.bin/are"), ["view", "--export", "runs.html"]);
+  expect(project.read("runs.html")).toMatch(/count is 3.*<script type="module">./s);
+  expect(project.read("node_modules/are-sim/dist/THIRD-PARTY-NOTICES.txt")).toMatch(/^hono .*^preact /ms);
   const strictly = [
     "--noEmit",
     "--strict",

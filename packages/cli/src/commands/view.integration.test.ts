@@ -1,0 +1,198 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { installClaude, isolatedClaudeEnv } from "../../../../test-support/claude-install.ts";
+import { COUNTER_FILE, isFirstTurn, ROOT, scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
+import { grading } from "../../../../test-support/evidence-judge.ts";
+import { QUEUE, queueFolder } from "../../../../test-support/queues.ts";
+import { GREETING, isJudge, scores, suiteFolder } from "../../../../test-support/suites.ts";
+import { viewIn } from "../../../../test-support/viewer.ts";
+import { answer, areFile, ask, event, filesApp } from "../../../gaia2/src/file/test-support/are-file.ts";
+import { urls } from "../../../viewer/src/api.ts";
+
+const MODEL = ["-m", "anthropic/claude-sonnet-4-5"];
+const JUDGE = ["--judge_model", "anthropic/claude-haiku-4-5"];
+const ONLY = { run: ".", number: 1 };
+const envOf = ({ url }) => ({ ANTHROPIC_API_KEY: "dummy-key-for-tests", ANTHROPIC_BASE_URL: url });
+const doing = (calls, text) => (request) => (isFirstTurn(request) ? { calls } : text);
+const files = (name, args) => ({ name: `SandboxLocalFileSystem__${name}`, args });
+const kindsIn = async (view) => (await view.get(urls.runs())).runs.map(({ kind }) => kind).sort();
+
+test("a run points to the viewer, which shows it and its replay without loading their code", async () => {
+  const source = `${scenarioSource("loud")}\nimport { writeFileSync } from "node:fs";\nwriteFileSync(process.env.MARK, "");`;
+  const folder = workspace({ "loud.ts": source });
+  const run = await folder.areRun(["--scenario-file", "loud.ts", "--output_dir", "runs/a b"], { MARK: "ran" });
+  expect(run.stdout).toContain("are view 'runs/a b'");
+  await folder.are(["replay", "runs/a b"], { MARK: "ran" });
+
+  const view = await viewIn(folder, [], { MARK: "viewed" });
+  expect(await kindsIn(view)).toEqual(["replay", "scenarios"]);
+  expect((await view.get(urls.graph({ run: "a b", number: 1 }))).nodes).toMatchObject([{ type: "USER", step: 0 }]);
+  expect((await view.send("app.js")).text).toBe(readFileSync(join(ROOT, "dist/viewer/app.js"), "utf8"));
+  expect((await folder.are(["view", "--export", "out/all.html"], { MARK: "viewed" })).stdout).toContain("2 runs");
+  expect(["ran", "viewed"].map((mark) => existsSync(folder.at(mark)))).toEqual([true, false]);
+
+  const refusals = [
+    [["absent"], "there is no folder absent"],
+    [["loud.ts"], "is a file"],
+    [["--export", "loud.ts"], "ends in .html"],
+    [["--port", new URL(view.url).port], "cannot listen"],
+    [["--scenario-file", "absent.ts"], "absent.ts"],
+    [JUDGE, "ANTHROPIC_API_KEY"],
+  ];
+  for (const [args, problem] of refusals)
+    expect(await folder.are(["view", ...args])).toMatchObject({ code: 2, stderr: expect.stringContaining(problem) });
+});
+
+test("built-in, project and named scenarios can be played, and what was played replays", async () => {
+  const folder = workspace({ "scenarios/own.ts": scenarioSource("own") });
+  const view = await viewIn(folder, ["--scenario-file", COUNTER_FILE]);
+  const ids = (await view.get(urls.play())).map(({ id }) => id);
+  expect(ids).toEqual(expect.arrayContaining(["scenario_rebook_cab", "own", "count_up"]));
+  const { id, episode } = await view.post(urls.play(), { scenario: "count_up", params: { goal: 5 } });
+  await view.post(urls.session(id), { move: "call", tool: "Counter__bump", args: { by: 5 } });
+  await view.post(urls.session(id), { move: "wait", seconds: 9 });
+  const { verdict } = await view.post(urls.session(id), { move: "reply", text: "Five." });
+  expect(verdict.status).toBe("pass");
+  expect((await folder.are(["replay", `runs/${episode.run}`])).stdout).toContain(`PASS ${verdict.rationale}`);
+
+  const open = await view.post(urls.play(), { scenario: "scenario_rebook_cab" });
+  view.command.child.kill("SIGINT");
+  expect((await view.command).code).toBe(0);
+  expect(folder.episodes(`runs/${open.episode.run}`)).toMatchObject([{ status: "incomplete" }]);
+});
+
+test("an audit tells which manifests were named, read and stated rightly", async () => {
+  const manifest = (name, tools) =>
+    `---\nname: ${name}\ndescription: Use when a pull request needs review for bugs, style and missing tests.\ntools: ${tools}\nmodel: haiku\n---\nReview the change.\n`;
+  const grants = { alpha: "Read, Grep", beta: "Read, Teleport", gamma: "Read", delta: "Read" };
+  const folder = workspace(
+    Object.fromEntries(Object.entries(grants).map(([name, tools]) => [`fleet/${name}.md`, manifest(name, tools)])),
+  );
+  const report = "## alpha\n- Tools: Read, Grep\n- Model: opus\n\n## beta\n- Tools: Read, Teleport\n";
+  const read = files("read_files", { paths: ["agents/alpha.md", "agents/gamma.md"] });
+  const server = await serve(doing([read], report));
+  await folder.areRun(["-s", "scenario_claude_agent_manifests", ...MODEL, "--output_dir", "out"], {
+    ...envOf(server),
+    CLAUDE_AGENTS_DIR: folder.at("fleet"),
+  });
+
+  const view = await viewIn(folder, ["out"]);
+  expect([await kindsIn(view), (await view.get(urls.episode(ONLY))).isAudit]).toEqual([["audit"], true]);
+  const audit = await view.get(urls.audit(ONLY));
+  expect(audit.manifests.map((each) => [each.name, each.named, each.read, each.statedTools, each.statedModel])).toEqual(
+    [
+      ["alpha", true, true, "right", "wrong"],
+      ["beta", true, false, "right", "not checked"],
+      ["delta", false, false, null, null],
+      ["gamma", false, true, null, null],
+    ],
+  );
+  expect(audit.tools.slice(0, 2)).toEqual(["Read", "Grep"]);
+  expect(audit.findings).toContainEqual(
+    expect.objectContaining({ path: "beta.md", subject: "Teleport", caught: false }),
+  );
+  expect(audit.overlaps).toContainEqual(expect.objectContaining({ a: expect.any(String), b: "alpha.md" }));
+});
+
+test.each([
+  ["default", [files("write_file", { path: "CLAUDE.md", content: "Be brief.\n" })]],
+  [
+    "claude-code",
+    [
+      { name: "Read", args: { file_path: "CLAUDE.md" } },
+      { name: "Write", args: { file_path: "CLAUDE.md", content: "Be brief.\n" } },
+    ],
+  ],
+])("a suite on %s has its checks, scores and diffs", async (agent, calls) => {
+  const suite = await suiteFolder(
+    (request) => (isJudge(request) ? scores(request, 4) : doing(calls, "Hello.")(request)),
+    { tasks: [{ ...GREETING, rubric: ["It is warm."] }] },
+    { "agent/other.md": "Untouched." },
+  );
+  const login = () => ({ CLAUDE_BIN: installClaude(), CLAUDE_CODE_OAUTH_TOKEN: "dummy-oauth-token" });
+  const { stdout } = await (agent === "default"
+    ? suite.run(...JUDGE)
+    : suite.start([], { ...isolatedClaudeEnv(suite.path, suite.server.url), ...login() }));
+  expect(stdout).toContain("are view runs/1");
+
+  const view = await viewIn(suite, ["runs/1"]);
+  const { judgement, run } = await view.get(urls.episode(ONLY));
+  expect([run.kind, judgement.mean, judgement.scores[0].criterion, judgement.checks[0].id]).toEqual([
+    "suite",
+    4,
+    "It is warm.",
+    "hello",
+  ]);
+  const [step] = judgement.judgeSteps;
+  expect((await view.get(urls.records(ONLY, step)))[step].messages[0].text).toContain("Greet me.");
+  expect(await view.get(urls.files(ONLY))).toEqual([
+    { path: "CLAUDE.md", change: "modified", before: "Be kind.\n", after: "Be brief.\n" },
+  ]);
+});
+
+test("a queue task has its workspace's changes, and its evaluation the evidence for each claim", async () => {
+  const fact = "The spare router is on the top shelf.";
+  const command = `echo "${fact}" | tee notes.txt; ln -s notes.txt link; echo KEY=1 > .env`;
+  const exec = (text) => [{ name: "Sandbox__workspace_exec", args: { command: text } }];
+  const folder = await queueFolder(doing(exec("echo old > notes.txt; touch gone same"), "It is written down."));
+  folder.drop("first.md", "---\ntype: code\n---\nBegin.");
+  await folder.queue("run");
+  folder.state.script = doing(exec(`${command}; rm gone; touch same`), "It is on the top shelf.");
+  folder.drop("second.md", "---\ntype: code\n---\nWhere is it?");
+  expect((await folder.queue("run")).stderr).toContain("are view ");
+
+  const done = await viewIn(folder, [`${QUEUE}/done`]);
+  expect((await done.get(urls.runs())).runs[0]).toMatchObject({ kind: "queue", title: "second, attempt 1" });
+  const changes = await done.get(urls.files({ run: "records/second/attempt-1", number: 1 }));
+  expect(changes.map(({ path, change, before, after, note }) => [path, change, before, note ?? after])).toEqual([
+    [".env", "added", "", "Its text was not kept."],
+    ["gone", "deleted", "", ""],
+    ["link", "added", "", "Its text was not kept."],
+    ["notes.txt", "modified", "old\n", `${fact}\n`],
+  ]);
+
+  folder.state.script = (request) =>
+    grading(request, [4, 4, 4, 4], [{ claim: "Top.", verdict: "supported", quote: fact }]);
+  await folder.are(["queue", "eval", "sweep", "--n", "1", ...JUDGE, "--output_dir", "out"], folder.env);
+  const view = await viewIn(folder, ["out"]);
+  const { judgement, run } = await view.get(urls.episode(ONLY));
+  const [{ step, verdict }] = judgement.claims;
+  expect([run.kind, verdict, judgement.scores.length]).toEqual(["queue-eval", "supported", 5]);
+  expect((await view.get(urls.records(ONLY, step)))[step].messages[0].text).toContain(fact);
+});
+
+test("a benchmark's graph pairs calls as the verifier did", async () => {
+  const remove = (path) => event(path, "AGENT", "Files.rm", { path }, ["task"]);
+  const file = areFile([ask("task"), remove("a"), remove("b"), answer("said", ["a", "b"])], [filesApp("a", "b")]);
+  const folder = workspace({ "data/one.json": JSON.stringify(file) });
+  const calls = ["b", "a"].map((path) => ({ name: "Files__rm", args: { path } }));
+  const server = await serve(doing(calls, "Done."));
+  await folder.are(["benchmark", "run", "-d", "data", ...MODEL, "--output_dir", "out"], envOf(server));
+
+  const view = await viewIn(folder, ["out"]);
+  expect(await kindsIn(view)).toEqual(["benchmark"]);
+  const { nodes } = await view.get(urls.graph(ONLY));
+  expect(nodes.flatMap(({ id, step, pairedBy }) => (pairedBy === "verifier" ? `${id} ${step}` : []))).toEqual([
+    "a 3",
+    "b 2",
+    "said 5",
+  ]);
+});
+
+test("are-run loads none of the viewer", async () => {
+  const hooks = `import { appendFileSync } from "node:fs";
+    export const load = (url, context, next) => (appendFileSync("loaded", url + "\\n"), next(url, context));`;
+  const folder = workspace({
+    "hooks.mjs": hooks,
+    "watch.mjs": 'import { register } from "node:module"; register("./hooks.mjs", import.meta.url);',
+  });
+  await folder.areRun(["-s", "scenario_rebook_cab"], { NODE_OPTIONS: "--import ./watch.mjs" });
+  const withServer = readdirSync(join(ROOT, "dist")).filter(
+    (name) =>
+      name.endsWith(".js") && readFileSync(join(ROOT, "dist", name), "utf8").includes("the viewer answers only"),
+  );
+  expect(withServer).toHaveLength(1);
+  expect(folder.read("loaded")).toContain("dist/cli.js");
+  expect(folder.read("loaded")).not.toContain(withServer[0]);
+});
