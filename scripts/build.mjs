@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
 import { install, root } from "./install.mjs";
 
 install();
@@ -63,7 +64,10 @@ execFileSync("node_modules/.bin/tsc", ["-p", "tsconfig.build.json"], { stdio: ["
 // The workspace's packages are not published, so the types must find each other by path.
 for (const name of readdirSync("dist/types", { recursive: true }).filter((file) => file.endsWith(".d.ts"))) {
   const file = join("dist/types", name);
-  const toPath = (_, workspace) => `"${relative(dirname(file), `dist/types/packages/${workspace}/src/index.js`)}"`;
-  const text = readFileSync(file, "utf8").replace(/"@are-sim\/(\w+)"/g, toPath);
+  const toPath = (_, specifier) => {
+    const source = relative(root, fileURLToPath(import.meta.resolve(specifier)));
+    return `"./${relative(dirname(file), join("dist/types", source))}"`;
+  };
+  const text = readFileSync(file, "utf8").replace(/"(@are-sim\/[\w/-]+)"/g, toPath);
   writeFileSync(file, text.replace(/("\.[^"]*)\.ts"/g, '$1.js"'));
 }
