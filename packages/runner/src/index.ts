@@ -11,7 +11,7 @@ export { isAlive } from "./folder/lock.ts";
 export { newRunPath, sampleName, stemOf } from "./folder/names.ts";
 export { readTrace } from "./folder/read-stored.ts";
 export { RunFolder } from "./folder/run-folder.ts";
-export { rowShape } from "./folder/stored-shapes.ts";
+export { journalEntryShape, RECORD_SHAPES, rowShape } from "./folder/stored-shapes.ts";
 export { TraceFile } from "./folder/trace-file.ts";
 export { inBlocks, repeatable, writeUsersFile, writeWhole } from "./folder/whole-file.ts";
 export {

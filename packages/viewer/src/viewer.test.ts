@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { appendFileSync, cpSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { SetupError } from "@are-sim/core";
+import { DEFAULTS } from "@are-sim/core/defaults";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { partingOf, urls } from "./api.ts";
@@ -111,7 +112,7 @@ describe("runs", () => {
     const held = [];
     const script = (request) =>
       request.messages.length === 1 ? right(request) : new Promise((resolve) => held.push(() => resolve("Done.")));
-    const run = view.store("a", script, { repeat: 3, limits: { concurrency: 1, maxCostUsd: 9 } });
+    const run = view.store("a", script, { repeat: 3, limits: { ...DEFAULTS, concurrency: 1 } });
     await vi.waitUntil(() => held.length === 1, { timeout: 20_000, interval: 5 });
     const first = await view.get(urls.run("a"));
     expect([first.summary.state, statusesIn(first)]).toEqual(["running", { 1: "running", 2: "waiting", 3: "waiting" }]);

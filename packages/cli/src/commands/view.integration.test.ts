@@ -133,12 +133,16 @@ test.each([
 
 test("a queue task has its workspace's changes, and its evaluation the evidence for each claim", async () => {
   const fact = "The spare router is on the top shelf.";
-  const command = `echo "${fact}" | tee notes.txt; ln -s notes.txt link; echo KEY=1 > .env`;
+  const command = "echo new > notes.txt; ln -s notes.txt link; echo KEY=1 > .env; rm gone; touch same";
   const exec = (text) => [{ name: "Sandbox__workspace_exec", args: { command: text } }];
   const folder = await queueFolder(doing(exec("echo old > notes.txt; touch gone same"), "It is written down."));
   folder.drop("first.md", "---\ntype: code\n---\nBegin.");
   await folder.queue("run");
-  folder.state.script = doing(exec(`${command}; rm gone; touch same`), "It is on the top shelf.");
+  folder.state.script = doing(
+    [...exec(command), { name: "Notes__read", args: { path: "storage.md" } }],
+    "It is on the top shelf.",
+  );
+  folder.write("notes/storage.md", fact);
   folder.drop("second.md", "---\ntype: code\n---\nWhere is it?");
   expect((await folder.queue("run")).stderr).toContain("are view ");
 
@@ -149,12 +153,15 @@ test("a queue task has its workspace's changes, and its evaluation the evidence 
     [".env", "added", "", "Its text was not kept."],
     ["gone", "deleted", "", ""],
     ["link", "added", "", "Its text was not kept."],
-    ["notes.txt", "modified", "old\n", `${fact}\n`],
+    ["notes.txt", "modified", "old\n", "new\n"],
   ]);
 
   folder.state.script = (request) =>
     grading(request, [4, 4, 4, 4], [{ claim: "Top.", verdict: "supported", quote: fact }]);
-  await folder.are(["queue", "eval", "sweep", "--n", "1", ...JUDGE, "--output_dir", "out"], folder.env);
+  await folder.are(
+    ["queue", "eval", "sweep", "--n", "1", "--no-fact-check", ...JUDGE, "--output_dir", "out"],
+    folder.env,
+  );
   const view = await viewIn(folder, ["out"]);
   const { judgement, run } = await view.get(urls.episode(ONLY));
   const [{ step, verdict }] = judgement.claims;

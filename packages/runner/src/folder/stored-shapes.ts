@@ -86,6 +86,10 @@ export const RECORD_SHAPES = new Map<string, z.ZodType>(
     }),
     usage: z.object({ usage }),
     note: z.object({ name: z.string() }),
+    plan: z.object({
+      events: z.array(z.object({ id: z.string(), type: z.string(), parents: z.array(z.string()), delay: z.number() })),
+    }),
+    file: z.object({ path: z.string(), change: z.string(), before: optionalText, after: optionalText }),
     verdict: z.object({ status, rationale: z.string(), metrics }),
   }),
 );

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { join, sep } from "node:path";
 import { messageOf } from "@are-sim/core";
+import { shaped } from "@are-sim/files";
 import {
   episodeCount,
   episodesOf,
   type JournalEntry,
+  journalEntryShape,
   RunFolder,
   type RunPlan,
   stemOf,
@@ -107,13 +109,15 @@ export class RunReader {
     });
     this.#attempt(() => {
       const journal = fileIn(this.path, JOURNAL);
-      if (journal) this.#journal.readNew(journal, (line) => this.#add(line as JournalEntry));
+      if (journal) this.#journal.readNew(journal, (line) => this.#add(line));
     });
     this.#findStarted(isRunning);
   }
 
-  #add({ number, row }: JournalEntry): void {
-    if (!Number.isInteger(number) || number < 1 || number > MAX_EPISODES) throw new Error("it numbers no episode");
+  #add(line: unknown): void {
+    shaped(journalEntryShape, line);
+    const { number, row } = line as JournalEntry;
+    if (number < 1 || number > MAX_EPISODES) throw new Error("it numbers no episode");
     this.#set(number, row);
     this.#unstarted.delete(number);
   }

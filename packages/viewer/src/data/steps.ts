@@ -1,5 +1,5 @@
 import { MOVE_NOTE } from "@are-sim/agents";
-import type { EventType, TraceRecord } from "@are-sim/core";
+import { type EventType, emptyUsage, type TraceRecord } from "@are-sim/core";
 import { JUDGE } from "@are-sim/runner";
 import type { Step } from "../api.ts";
 import { brief } from "./summaries.ts";
@@ -12,13 +12,11 @@ const LANES: Record<EventType, Step["lane"]> = {
   VALIDATION: "judge",
 };
 
-/** `undefined` for a record that has no place on a timeline. Throws for one that is not what its kind says. */
+/** `undefined` for a record that has no place on a timeline. */
 export function stepOf(record: TraceRecord, index: number): Step | undefined {
   const parts = partsOf(record);
   if (!parts) return undefined;
   const { kind, time, actor } = record as Pick<Step, "kind" | "time" | "actor">;
-  if (typeof time !== "number" || typeof parts.name !== "string" || !parts.lane)
-    throw new Error(`it is no whole ${kind} record`);
   return { index, kind, time, actor: actor === "main" ? undefined : actor, ...parts };
 }
 
@@ -27,17 +25,22 @@ function partsOf(record: TraceRecord): Omit<Step, "index" | "kind" | "time"> | u
     case "event": {
       const { id, type, args, error } = record;
       const failed = error === undefined ? undefined : true;
-      return { lane: LANES[type], name: nameOf(record), preview: previewOf(args), id, type, failed };
+      return { lane: LANES[type] ?? "env", name: nameOf(record), preview: previewOf(args), id, type, failed };
     }
     case "intent":
       return { lane: "agent", name: nameOf(record), preview: previewOf(record.args) };
     case "model": {
-      const { text, toolCalls, usage } = record.reply;
+      const { text, toolCalls = [], usage } = record.reply;
       const preview = previewOf(text || toolCalls.map(({ name }) => name).join(", "));
-      return { lane: record.actor === JUDGE ? "judge" : "agent", name: record.model, preview, usage };
+      return {
+        lane: record.actor === JUDGE ? "judge" : "agent",
+        name: record.model,
+        preview,
+        usage: { ...emptyUsage(), ...usage },
+      };
     }
     case "usage":
-      return { lane: "agent", name: "usage", preview: "", usage: record.usage };
+      return { lane: "agent", name: "usage", preview: "", usage: { ...emptyUsage(), ...record.usage } };
     case "note":
       // These repeat the events, for a replay.
       return record.name === MOVE_NOTE

@@ -20,21 +20,16 @@ export function brief(text: string): string {
   return text.length > BRIEF_LENGTH ? `${text.slice(0, BRIEF_LENGTH).replace(/\p{Surrogate}$/u, "")}…` : text;
 }
 
-/** Throws if the row is none. */
 export function episodeOf(number: number, stored: EpisodeRow, status: EpisodeStatus = stored.status): Episode {
-  const { scenario, agent, rationale = "", fingerprint, metrics = {}, artifacts = {}, tags = [] } = stored;
-  const hasTexts = [scenario, agent, rationale, fingerprint].every((text) => typeof text === "string");
-  if (!hasTexts || !["pass", "fail", "incomplete", "error"].includes(stored.status))
-    throw new Error(`episode ${number} lacks a scenario, an agent, a fingerprint or a status`);
-  const row = { ...stored, rationale, metrics, artifacts, tags };
+  const row = { ...stored, artifacts: stored.artifacts ?? {}, tags: stored.tags ?? [] };
   const { inputTokens, outputTokens, costUsd } = totalUsageOf(row);
   const summary = {
     ...{ number, status, costUsd },
     scenario: caseLabel(row),
     subject: subjectLabel(row),
     sample: row.sample,
-    rationale: status === row.status ? brief(rationale) : "",
-    task: fingerprint.slice(0, 12),
+    rationale: status === row.status ? brief(row.rationale) : "",
+    task: row.fingerprint.slice(0, 12),
     tokens: inputTokens + outputTokens,
     durationMs: row.durationMs ?? 0,
   };

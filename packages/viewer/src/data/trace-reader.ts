@@ -1,4 +1,6 @@
 import { messageOf, TRACE_VERSION, type TraceRecord } from "@are-sim/core";
+import { shaped } from "@are-sim/files";
+import { RECORD_SHAPES } from "@are-sim/runner";
 import type { Step } from "../api.ts";
 import { Cursors } from "./cursor.ts";
 import { LineFollower, readLinesAt } from "./line-follower.ts";
@@ -44,6 +46,8 @@ export class TraceReader {
   }
 
   #take(record: TraceRecord, start: number): void {
+    const shape = RECORD_SHAPES.get(record.kind);
+    if (shape) shaped(shape, record);
     if (record.kind === "start" && record.version > TRACE_VERSION) throw new Error("a newer are-sim wrote it");
     if (record.kind === "plan" || record.kind === "file") this.#otherStarts[record.kind].push(start);
     const step = stepOf(record, this.steps.length);
