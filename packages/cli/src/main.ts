@@ -1,12 +1,13 @@
 import { CommanderError } from "commander";
 import { respell } from "./arguments/flags.ts";
 import { createProgram } from "./arguments/program.ts";
-import { printError } from "./terminal/output.ts";
+import { guardConsole, printError } from "./terminal/output.ts";
 
 /** Runs `are` or `are-run`, then ends the process with its exit code. */
 export async function main(name: "are" | "are-run"): Promise<never> {
   // A closed pipe, as after `| head`, must not cost the run its results.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  guardConsole();
   try {
     await createProgram(name).parseAsync(process.argv.map(respell));
   } catch (error) {

@@ -42,6 +42,11 @@ test("a manifest's words stay text in Markdown", async () => {
   }
 });
 
+test("a manifest's words are neither a link nor a placeholder in SARIF", async () => {
+  const { artifacts } = await audit({ "a.md": manifest("a", { model: '"[a](1){0}"' }) });
+  expect(JSON.parse(artifacts["audit.sarif"]).runs[0].results[0].message.text).toContain("\\[a\\](1){{0}}");
+});
+
 test("audit.json holds each manifest and its findings", async () => {
   const { json } = await audit({
     "team/a.md": manifest("alpha", { tools: undefined, model: undefined }),

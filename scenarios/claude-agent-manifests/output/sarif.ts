@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { oneLine } from "are-sim";
 import type { Manifest } from "../fleet/manifest.ts";
 import type { Audit } from "../rules/audit.ts";
 import { RULE_IDS, RULES, type Severity } from "../rules/catalog.ts";
@@ -22,8 +23,12 @@ export function toSarif({ manifests, open }: Audit): object {
     ruleId: found.rule,
     ruleIndex: RULE_IDS.indexOf(found.rule),
     level: LEVELS[found.severity],
-    // In a SARIF message, square brackets make a link.
-    message: { text: `${found.message} ${found.fix}`.replace(/[\\[\]]/g, "\\$&") },
+    // In a SARIF message, square brackets make a link, and braces a placeholder.
+    message: {
+      text: oneLine(`${found.message} ${found.fix}`)
+        .replace(/[\\[\]]/g, "\\$&")
+        .replace(/[{}]/g, "$&$&"),
+    },
     locations: [
       { physicalLocation: { artifactLocation: { uri: uris.get(found.path) }, region: { startLine: found.line } } },
     ],

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type JsonObject, SetupError } from "@are-sim/core";
+import type { JsonObject } from "@are-sim/core";
 import type { Env } from "../env.ts";
 import type { ScratchFolder } from "../process/scratch-folder.ts";
 import type { ClaudeInstallation } from "./installation.ts";
@@ -83,16 +83,10 @@ export function launchOf(
     "--max-budget-usd": launch.maxCostUsd,
   };
   const args = Object.entries(flags).flatMap(([flag, value]) =>
-    value === undefined ? [] : value === true ? flag : [flag, asValue(flag, String(value))],
+    value === undefined ? [] : value === true ? flag : [flag, String(value)],
   );
   args.push(...confinement.addedFolders.flatMap((path) => ["--add-dir", path]));
   return { args, env: { ...installation.env, ...confinement.env }, cwd: folder?.path ?? scratch.path };
-}
-
-/** Claude Code looks for some flags among all its arguments, wherever they stand. */
-function asValue(flag: string, value: string): string {
-  if (value.startsWith("-")) throw new SetupError(`Claude Code could take "${value}" for a flag, so it is no ${flag}`);
-  return value;
 }
 
 /** Every flag that are-sim may pass, for checking against `claude --help`. */

@@ -128,7 +128,7 @@ test("calibrate takes scores without showing the judge's, keeps them, and shows 
   let [shown, answered] = ["", 0];
   running.child.stdout.on("data", (chunk) => {
     shown += chunk;
-    for (const [, score] of [...shown.matchAll(/Work:\nAnswer (\d)/g)].slice(answered)) {
+    for (const [, score] of [...shown.matchAll(/Work:\n│ Answer (\d)/g)].slice(answered)) {
       answered++;
       running.child.stdin.write(`${score}\nseven\n${6 - score}\n3\ns\ns\n`);
     }

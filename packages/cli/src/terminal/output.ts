@@ -1,4 +1,5 @@
-import { styleText } from "node:util";
+import { Writable } from "node:stream";
+import { stripVTControlCharacters, styleText } from "node:util";
 import { printable } from "@are-sim/core/text";
 
 type Style = Parameters<typeof styleText>[0];
@@ -12,6 +13,7 @@ const CLEAR_LINE = "\r\u001b[K";
 
 let statusLine = "";
 let resultStream: NodeJS.WriteStream = process.stdout;
+let logStream: NodeJS.WriteStream = process.stdout;
 let redact = (text: string): string => text;
 
 /** Text from a user or a model, behind a bar, so that none of its lines can pass for one of ours. */
@@ -37,9 +39,25 @@ export function hideSecrets(redactor: (text: string) => string): void {
   redact = redactor;
 }
 
+/** A scenario that logs a tool's arguments prints what a model wrote. */
+export function guardConsole(): void {
+  const guarded = (target: () => NodeJS.WriteStream): Writable =>
+    new Writable({
+      write(chunk, _encoding, done) {
+        target().write(withoutCommands(printable(redact(stripVTControlCharacters(String(chunk))))));
+        done();
+      },
+    });
+  // In place, so that code which imports node:console gets it too.
+  Object.assign(
+    console,
+    new console.Console({ stdout: guarded(() => logStream), stderr: guarded(() => process.stderr) }),
+  );
+}
+
 /** Sends what a scenario logs to stderr, and results too if stdout is for the protocol. */
 export function reserveStdout(purpose: "for results" | "for the protocol"): void {
-  globalThis.console = new console.Console(process.stderr);
+  logStream = process.stderr;
   if (purpose === "for the protocol") resultStream = process.stderr;
 }
 

@@ -77,7 +77,7 @@ describe("Slack", () => {
 
   it("posts text that cannot mention, link or unfurl", async () => {
     const { requests, options } = await slack(200, '{"ok":true}');
-    await notifySlack(options, "<!channel> & @here https://a.example $0.12");
+    await notifySlack(options, "<!channel>\r\n& @here https://a.example $0.12");
     const text = "&lt;!channel&gt; &amp; @\u200Bhere https:\u200B//a.\u200Bexample $0.12";
     const body = { channel: "C1", text, mrkdwn: false, parse: "none", unfurl_links: false, unfurl_media: false };
     expect(requests).toEqual([{ url: "/api/chat.postMessage", authorization: `Bearer ${token}`, body }]);

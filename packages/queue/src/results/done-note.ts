@@ -1,8 +1,7 @@
-import { markdown, oneLine, printable } from "@are-sim/core/text";
+import { markdown, printable } from "@are-sim/core/text";
 import { deliveryOf } from "@are-sim/grading";
 import { countOf, FORMAT_VERSION, formatCost } from "@are-sim/runner";
 import { stringify } from "yaml";
-import { breakTemplates } from "../cleaning/code.ts";
 import { cleanMarkdown } from "../cleaning/index.ts";
 import { type Attempt, eventsOf, TRACE_PATH } from "../task/attempts.ts";
 import { knownAddresses } from "../task/known-addresses.ts";
@@ -26,8 +25,6 @@ export function doneNoteOf(
   const { text, removed } = cleanMarkdown(printable(output), { isKnownUrl: knownAddresses(events) });
   // A provider's error may quote the model or a page.
   const why = cleanMarkdown(`**Failed:** ${markdown.inline(reason)}`, { isKnownUrl: () => false }).text;
-  // The note chose it.
-  const model = account.model && breakTemplates(oneLine(account.model));
   const last = attempts.findLast((each) => each.trace.length > 0);
   const files = {
     Task: ending !== "cancelled" && TASK_FILE,
@@ -39,7 +36,7 @@ export function doneNoteOf(
       file ? markdown.link(label, `records/${stem}/${file}`) : [],
     );
     const blocks = [
-      `---\n${stringify({ version: FORMAT_VERSION, ...account, model })}---`,
+      `---\n${stringify({ version: FORMAT_VERSION, ...account })}---`,
       ending !== "completed" && why,
       removed.length > 0 && `Changed for safety: ${removed.join("; ")}.`,
       links.join(" · "),

@@ -18,7 +18,7 @@ test("text comes back from CSV, and no cell of it is a formula", () => {
       .trimStart()
       .replace(/^[=+@-]/, "'$&");
     for (const delimiter of [",", [",", ";", "\t"]]) {
-      expect(parse(toCsv([rowOf(text)]), { columns: true, delimiter })).toMatchObject([
+      expect(parse([...toCsv([rowOf(text)])].join(""), { columns: true, delimiter })).toMatchObject([
         { scenario: expected, subject: expected, rationale: expected, [`metric_${printable(text)}`]: "-1" },
       ]);
     }
@@ -33,7 +33,7 @@ test("JUnit is well-formed XML that gives the text back", () => {
     const parser = new SaxesParser();
     parser.on("opentag", (tag) => tags.push(tag));
     parser.on("text", (piece) => (body += piece));
-    parser.write(toJUnit([rowOf(text)])).close();
+    parser.write([...toJUnit([rowOf(text)])].join("")).close();
     expect(tags.map(({ name }) => name)).toEqual(["testsuites", "testsuite", "testcase", "failure"]);
     expect(oneLine(tags[1].attributes.name)).toBe(oneLine(text));
     expect([tags[3].attributes.message, body.trim()]).toEqual([oneLine(text), printable(text).trim()]);
