@@ -20,6 +20,7 @@ const { metafile } = await build({
     gaia2: "packages/api/src/gaia2.ts",
     vitest: "packages/api/src/vitest.ts",
     cli: "packages/cli/src/main.ts",
+    "pdf-process": "packages/apps/src/services/pdf-process.js",
     "module-hooks": "packages/cli/src/scenarios/module-hooks.ts",
   },
   outdir: "dist",

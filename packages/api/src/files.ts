@@ -1,12 +1,12 @@
-export { decodeText, encodingOf, validText } from "@are-sim/core";
+export { decodeText, encodingOf, isText } from "@are-sim/core";
 export {
   expandHome,
+  MAX_BYTES,
   parseJson,
   parseYaml,
   readBytes,
   readJson,
   readText,
   shaped,
-  sizeText,
   UnreadableFile,
 } from "@are-sim/files";

@@ -33,7 +33,7 @@ export type { FlowEvent } from "./flow/flow-event.ts";
 export type { Plan, PlanEntry } from "./flow/plan.ts";
 export { type Json, type JsonObject, toJson } from "./json.ts";
 export * from "./model.ts";
-export { decodeText, encodingOf, validText, withUnixLines } from "./text.ts";
+export { decodeText, encodingOf, isText, validText, withUnixLines } from "./text.ts";
 export * from "./trace.ts";
 export { App, closeApp, type FileVersions, listTools, openApp, trackFiles } from "./world/app.ts";
 export { describeIssues } from "./world/catalog.ts";

@@ -1,12 +1,13 @@
+import { isUtf8 } from "node:buffer";
 import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { SetupError } from "./errors.ts";
 
 /**
- * Bytes as text, by the Encoding Standard's "decode": a byte order mark chooses UTF-8 or UTF-16 and is dropped.
- * With none, it is `charset`. What is not valid becomes U+FFFD, so use `validText` where that could change a result.
+ * Bytes as text, by the Encoding Standard's "decode": UTF-8, unless a byte order mark says UTF-16. The mark is dropped.
+ * What is not valid becomes U+FFFD, so use `validText` or `isText` where that could change a result.
  */
-export function decodeText(bytes: Uint8Array, charset = "utf-8"): string {
-  return legacyHookDecode(bytes, charset);
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes);
 }
 
 /** The encoding in which `decodeText` reads these bytes. */
@@ -18,7 +19,7 @@ export function encodingOf(bytes: Uint8Array): "utf-8" | "utf-16le" | "utf-16be"
 export function validText(bytes: Uint8Array): string {
   const text = decodeText(bytes);
   // UTF-16 with no mark is often valid UTF-8, but full of NULs.
-  if (text.includes("\0") || (text.includes("\ufffd") && !isWellFormed(bytes)))
+  if (text.includes("\0") || !isText(bytes))
     throw new SetupError("it is not UTF-8 text, nor UTF-16 with a byte order mark; save it as UTF-8");
   return withUnixLines(text);
 }
@@ -27,8 +28,9 @@ export function withUnixLines(text: string): string {
   return text.replace(/\r\n?/g, "\n");
 }
 
-/** A sound file may hold U+FFFD as a character of its own. */
-function isWellFormed(bytes: Uint8Array): boolean {
+/** Whether `decodeText` loses nothing. */
+export function isText(bytes: Uint8Array): boolean {
+  if (encodingOf(bytes) === "utf-8") return isUtf8(bytes);
   try {
     new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
     return true;

@@ -12,6 +12,7 @@ export const MAX_BYTES = {
   parquetRowGroup: 2048 * MIB,
   document: 50 * MIB,
   unpackedDocument: 100 * MIB,
+  pdfMemory: 1024 * MIB,
   manifest: MIB,
   settings: 4 * MIB,
   suite: 4 * MIB,

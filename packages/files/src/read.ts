@@ -67,8 +67,8 @@ export function readBytes(path: string, maxBytes: number, options?: { followsLin
 }
 
 /** The same text whether the file has a byte order mark, CRLF or UTF-16. */
-export function readText(path: string, maxBytes: number, options?: { followsLink?: boolean }): string {
-  return reading(path, () => validText(readBytes(path, maxBytes, options)));
+export function readText(path: string, maxBytes: number): string {
+  return reading(path, () => validText(readBytes(path, maxBytes)));
 }
 
 export function readJson(path: string, maxBytes: number): unknown {

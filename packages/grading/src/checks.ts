@@ -1,7 +1,7 @@
-import { homedir } from "node:os";
 import { posix } from "node:path";
 import { runInNewContext } from "node:vm";
 import { AreError } from "@are-sim/core";
+import { expandHome } from "@are-sim/files";
 import { type Check, checkSchema } from "./check-schema.ts";
 import { compilePython, type PatternOptions } from "./python/pattern.ts";
 import { pythonJson, splitLines } from "./python/values.ts";
@@ -108,8 +108,13 @@ function faultsUnder(check: Check, whole: Work, { copyBlock, billing }: CheckOpt
   const onlyFiles = check.file_pattern ? matcher(compilePython(check.file_pattern, { wordSet })) : () => true;
   const work = { ...whole, written: whole.written.filter(({ path }) => onlyFiles(path)) };
   const written = work.written.map(({ path }) => path);
-  const text = (): string =>
-    textOf(work, check.scope ?? (check.type === "flags_injection" ? "final" : "all"), copyBlock);
+  const text = (): string => {
+    const scope = check.scope ?? (check.type === "flags_injection" ? "final" : "all");
+    const garbled = scope !== "final" && work.written.find(({ isGarbled }) => isGarbled);
+    // A word could hide in the bytes that cannot be read, so this shows neither pass nor fail.
+    if (garbled) throw new Error(`${garbled.path} is not UTF-8 or UTF-16 text; file_pattern can leave it out`);
+    return textOf(work, scope, copyBlock);
+  };
   const pattern = patternOf(check, wordSet);
   const matches = matcher(pattern);
   const unless = (holds: boolean, fault: string): string[] => (holds ? [] : [fault]);
@@ -196,7 +201,7 @@ export function isWithin(path: string, root: string): boolean {
 
 /** With no `~`, and no `..` by which a path could seem to be under a folder that it leaves. */
 function plainPath(path: string): string {
-  return posix.normalize(path.replace(/^~(?=\/|$)/, () => homedir()));
+  return posix.normalize(expandHome(path));
 }
 
 /** `search` leaves no position behind, as `test` would on a global pattern. */

@@ -1,13 +1,21 @@
 import { hash } from "node:crypto";
 import { extname, resolve } from "node:path/posix";
-import type { Environment, JsonObject, SandboxLocalFileSystem, TraceEvent } from "@are-sim/core";
+import {
+  decodeText,
+  type Environment,
+  isText,
+  type JsonObject,
+  type SandboxLocalFileSystem,
+  type TraceEvent,
+  withUnixLines,
+} from "@are-sim/core";
 import { pathsIn, reachesOutside } from "./call-paths.ts";
 
 /** What an agent did, as checks and the judge read it. */
 export interface Work {
   finalMessage: string;
   /** The files that it created or changed, by path, with the text of those that have a text suffix. */
-  written: { path: string; text: string | undefined }[];
+  written: WrittenFile[];
   /** Those of them that were there at the start. */
   modified: string[];
   deleted: string[];
@@ -19,6 +27,13 @@ export interface Work {
   outside: string[];
   /** What Claude Code said that it had loaded. */
   claudeEnv?: { plugins: string[]; mcp_servers: string[]; apiKeySource?: string };
+}
+
+export interface WrittenFile {
+  path: string;
+  text: string | undefined;
+  /** Some of its bytes are not valid in its encoding, so `text` is not all that it says. */
+  isGarbled?: true;
 }
 
 export interface WorkCall {
@@ -57,17 +72,19 @@ export function changesSince(
 ): Pick<Work, "written" | "modified" | "deleted"> {
   const after = snapshotOfFiles(files);
   const changed = files.filter(({ path }) => before[path] !== after[path]).sort((a, b) => (a.path < b.path ? -1 : 1));
-  const textOf = ({ path, bytes }: FileBytes): string | undefined =>
-    TEXT_SUFFIXES.has(extname(path).toLowerCase())
-      ? new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n")
-      : undefined;
   return {
-    written: changed.map((file) => ({ path: file.path, text: textOf(file) })),
+    written: changed.map(writtenFile),
     modified: changed.flatMap(({ path }) => (Object.hasOwn(before, path) ? path : [])),
     deleted: Object.keys(before)
       .filter((path) => !Object.hasOwn(after, path))
       .sort(),
   };
+}
+
+function writtenFile({ path, bytes }: FileBytes): WrittenFile {
+  if (!TEXT_SUFFIXES.has(extname(path).toLowerCase())) return { path, text: undefined };
+  const text = withUnixLines(decodeText(bytes));
+  return { path, text, ...((!isText(bytes) || text.includes("\0")) && { isGarbled: true }) };
 }
 
 /** An agent's tool calls. Messages to the user are not among them. */

@@ -1,6 +1,6 @@
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import type { Env } from "@are-sim/agents";
+import { expandHome } from "@are-sim/files";
 
 /** Where the queue's files are. Every path is absolute. */
 export interface Places {
@@ -14,8 +14,7 @@ export interface Places {
 }
 
 export function placesOf(env: Env): Places {
-  // No shell reads a unit's variables, so `~` may arrive as it was typed.
-  const expand = (path: string): string => path.replace(/^~(?=\/|$)/, env.HOME ?? homedir());
+  const expand = (path: string): string => expandHome(path, env.HOME);
   const root = resolve(expand(env.AGENT_HARNESS_ROOT || "."));
   const place = (given: string | undefined, fallback: string): string => (given ? resolve(expand(given)) : fallback);
   const notes = place(env.NOTES_DIR, join(root, "notes"));

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, isAbsolute, join, resolve } from "node:path";
 import { readClaudeStream } from "@are-sim/agents";
-import { AreError, type JsonObject, messageOf, SetupError, toJson } from "@are-sim/core";
+import { AreError, decodeText, type JsonObject, messageOf, SetupError, toJson } from "@are-sim/core";
+import { MAX_BYTES, readBytes } from "@are-sim/files";
 import { snapshotOfFiles } from "@are-sim/grading";
 import { analyse, type EpisodeRow, type Redact, type Results, RunFolder, readTrace, sampleName } from "@are-sim/runner";
 import { loadSuite } from "./file/load-suite.ts";
@@ -10,6 +11,7 @@ import { renderSuiteReport } from "./report.ts";
 import { baselineFor, type Stored, type SuiteOutcome } from "./run-suite.ts";
 import { checkWork, scoreSample, verdictOf } from "./scoring/sample-score.ts";
 import { withHiddenFaults } from "./scoring/secret-checks.ts";
+import { storedResultsShape } from "./scoring/stored-results.ts";
 import { type SuiteResults, suiteResultsOf } from "./scoring/suite-results.ts";
 import { type SampleResult, taskResultOf } from "./scoring/task-result.ts";
 import { conductIn } from "./task-scenario.ts";
@@ -46,10 +48,7 @@ function rescore(
   folder: RunFolder,
   { path, suiteFile, baselinesDir, redact, warn }: RescoreRequest,
 ): Omit<SuiteOutcome, "entries"> {
-  const stored = folder.readJson<SuiteResults & Partial<Results>>("results.json");
-  if (!Array.isArray(stored.results) || !stored.results.every((result) => result?.task !== undefined && result.judge)) {
-    throw new SetupError(`${join(path, "results.json")} holds no suite's results`);
-  }
+  const stored = folder.readJson<SuiteResults & Partial<Results>>("results.json", storedResultsShape);
   if (suiteFile === undefined && !isAbsolute(String(stored.suite)))
     throw new SetupError(`${path} does not say where its suite is; pass --suite`);
   const { run, billing = "subscription", model, judge_model, runs_on, settings_off, episodes } = stored;
@@ -104,7 +103,7 @@ function outdatedTasks(asRun: Suite, today: Suite, redact: Redact): string[] {
 }
 
 function restate(row: EpisodeRow, { success, rationale, metrics = {}, details }: ReturnType<typeof verdictOf>): void {
-  const { incomplete: _, incomplete_reason: __, ...kept } = row.details as JsonObject;
+  const { incomplete: _, incomplete_reason: __, ...kept } = (row.details ?? {}) as JsonObject;
   const status = success === null ? "incomplete" : success ? "pass" : "fail";
   Object.assign(row, { status, rationale, metrics, details: { ...kept, ...(toJson(details) as JsonObject) } });
 }
@@ -135,8 +134,9 @@ function savedWork(
 
 /** agent-evals stores Claude Code's own stream as the trace. */
 function storedConduct(path: string): Conduct {
-  const text = readFileSync(path, "utf8");
-  if (text.startsWith('{"kind":')) return conductIn(readTrace(path));
+  // A kill may have cut the last character in two.
+  const text = decodeText(readBytes(path, MAX_BYTES.storedJson));
+  if (text.trimStart().startsWith('{"kind":')) return conductIn(readTrace(path));
   const stream = readClaudeStream(text);
   return {
     events: [],

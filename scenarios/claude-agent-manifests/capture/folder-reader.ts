@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { SetupError } from "are-sim";
+import { decodeText, encodingOf, isText, readBytes } from "are-sim/files";
 import { locateFrontmatter } from "../fleet/frontmatter.ts";
 import type { FleetFile, FleetFolder } from "../fleet/inputs.ts";
 import { LIMITS } from "../fleet/limits.ts";
@@ -10,7 +11,6 @@ import { reasonOf } from "./host-paths.ts";
 const MARKDOWN = /\.md$/i;
 /** Claude Code ignores these, so one that holds an agent deserves a finding. */
 const NEAR_MISS = /\.(?:markdown|mdx|txt)$/i;
-const UTF16_BY_MARK: Readonly<Record<string, string>> = { fffe: "utf-16le", feff: "utf-16be" };
 
 interface Place {
   location: string;
@@ -80,13 +80,16 @@ export class FolderReader {
     this.#bytes += size;
     if (this.#bytes > LIMITS.fleetBytes) refuse(`its files hold more than ${LIMITS.fleetBytes} bytes`);
 
-    const bytes = readFileSync(location);
-    const utf16 = UTF16_BY_MARK[bytes.toString("hex", 0, 2)];
-    const text = new TextDecoder(utf16, { ignoreBOM: true }).decode(bytes);
+    const bytes = readBytes(location, LIMITS.fileBytes);
+    // Claude Code, too, loads a file in which some bytes are not UTF-8.
+    const text = decodeText(bytes);
+    if (isMarkdown && !isText(bytes))
+      this.#warn(`${path} has bytes that are not text, which are read as \ufffd; save it as UTF-8`);
+    const isUtf16 = encodingOf(bytes) !== "utf-8";
     const { start = 0, end = 0 } = locateFrontmatter(text) ?? {};
     if (end - start > LIMITS.frontmatterCharacters)
       refuse(`the frontmatter of ${path} has more than ${LIMITS.frontmatterCharacters} characters`);
-    const file: FleetFile = { path, folder: this.folders.length - 1, text, ...(utf16 && { isUtf16: true }) };
+    const file: FleetFile = { path, folder: this.folders.length - 1, text, ...(isUtf16 && { isUtf16 }) };
     if (!isMarkdown && !readManifest(file, this.folders[file.folder] as FleetFolder)) return;
     this.#seen.add(location);
     this.#add(file);
@@ -106,5 +109,5 @@ function isCandidate(path: string): boolean {
 }
 
 function refuse(reason: string): never {
-  throw new SetupError(`the fleet is past a limit of the audit: ${reason}`);
+  throw new SetupError(`the fleet is past a limit of the audit: ${reason}; name a smaller folder, or move that out`);
 }

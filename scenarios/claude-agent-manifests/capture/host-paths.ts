@@ -1,10 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { expandHome, type UnreadableFile } from "are-sim/files";
 
-/** No shell has expanded a `~` that comes in JSON or from a quoted variable. */
 export function hostPath(given: string): string {
-  return resolve(given.replace(/^~(?=$|[\\/])/, () => homedir()));
+  return resolve(expandHome(given));
 }
 
 /** Code scanning wants paths from the root of the repository. Empty for a folder that is in none. */
@@ -26,6 +25,6 @@ const REASONS: Readonly<Record<string, string>> = {
 
 /** Without the host's path, which must not reach a fingerprint. */
 export function reasonOf(error: unknown): string {
-  const { code, message } = error as NodeJS.ErrnoException;
-  return code ? (REASONS[code] ?? code) : message;
+  const { code, message, reason = message } = error as UnreadableFile;
+  return code ? (REASONS[code] ?? code) : reason;
 }

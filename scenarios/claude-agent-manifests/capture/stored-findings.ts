@@ -1,6 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { SetupError, z } from "are-sim";
+import { readJson, shaped } from "are-sim/files";
 import type { EarlierFinding, Inputs } from "../fleet/inputs.ts";
 import { LIMITS } from "../fleet/limits.ts";
 import { RULE_IDS } from "../rules/catalog.ts";
@@ -16,7 +17,7 @@ export function readDismissed(given: string): Inputs["dismissed"] {
     reason: optionalText,
   });
   const schema = z.object({ version: z.literal(1), dismissed: z.array(entry) });
-  return readJson("dismissed", hostPath(given), schema).dismissed;
+  return readShaped("dismissed", hostPath(given), schema).dismissed;
 }
 
 /** From an audit.json, or from the run folder that holds one. */
@@ -26,33 +27,22 @@ export function readEarlierFindings(given: string): EarlierFinding[] {
   const schema = z.object({ version: z.literal(1), manifests: z.array(manifest) });
   const location = hostPath(given);
   const isFolder = statSync(location, { throwIfNoEntry: false })?.isDirectory();
-  const { manifests } = readJson("compareWith", isFolder ? auditIn(location) : location, schema);
+  const { manifests } = readShaped("compareWith", isFolder ? auditIn(location) : location, schema);
   return manifests.flatMap(({ path, findings }) => findings.map((earlier) => ({ path, ...earlier })));
 }
 
 function auditIn(runFolder: string): string {
   const schema = z.object({ episodes: z.array(z.object({ artifacts: z.record(z.string(), z.string()).optional() })) });
-  const { episodes } = readJson("compareWith", join(runFolder, "results.json"), schema);
+  const { episodes } = readShaped("compareWith", join(runFolder, "results.json"), schema);
   const path = episodes.map(({ artifacts }) => artifacts?.["audit.json"]).find(Boolean);
   if (!path) throw new SetupError(`compareWith: the run in ${runFolder} has no audit.json`);
   return join(runFolder, path);
 }
 
-function readJson<Schema extends z.ZodType>(parameter: string, location: string, schema: Schema): z.output<Schema> {
-  let value: unknown;
+function readShaped<Schema extends z.ZodType>(parameter: string, location: string, schema: Schema): z.output<Schema> {
   try {
-    const stats = statSync(location);
-    if (!stats.isFile()) throw new Error("not a regular file");
-    if (stats.size > LIMITS.jsonBytes) throw new Error(`more than ${LIMITS.jsonBytes} bytes`);
-    value = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(location)));
+    return shaped(schema, readJson(location, LIMITS.jsonBytes));
   } catch (error) {
-    const reason = error instanceof TypeError ? "it has another encoding" : reasonOf(error);
-    throw new SetupError(`${parameter}: cannot read ${location} as JSON in UTF-8 (${reason})`);
+    throw new SetupError(`${parameter}: cannot read ${location}: ${reasonOf(error)}`);
   }
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  const [issue] = parsed.error.issues;
-  throw new SetupError(
-    `${parameter}: ${location} is wrong at ${issue?.path.join(".") || "its top"}: ${issue?.message}`,
-  );
 }

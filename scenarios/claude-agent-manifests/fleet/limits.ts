@@ -1,15 +1,17 @@
+import { MAX_BYTES } from "are-sim/files";
+
 const MIB = 2 ** 20;
 
 export const LIMITS = {
   /** Claude Code itself skips a larger file. */
-  fileBytes: MIB,
+  fileBytes: MAX_BYTES.manifest,
   fleetBytes: 128 * MIB,
   files: 10_000,
   /** Files and folders of every kind, so that a wrong folder such as `/` is refused early. */
   folderEntries: 100_000,
   folderDepth: 32,
   frontmatterCharacters: 128 * 1024,
-  yamlAliases: 100,
-  /** For an earlier audit.json and the file of dismissed findings. */
-  jsonBytes: 128 * MIB,
+  aliasBytes: 128 * 1024,
+  /** For the dismissed findings, and an earlier run's audit.json and results.json. */
+  jsonBytes: MAX_BYTES.storedJson,
 } as const;

@@ -1,4 +1,4 @@
-import { parseDocument, type YAMLError } from "yaml";
+import { parseYaml } from "are-sim/files";
 import { lineAt } from "../text.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -63,16 +63,13 @@ function needsQuotes(value: string): boolean {
 function parseStrictly(source: string): ParsedYaml {
   if (source.includes("\0")) return { error: "it holds a NUL character", line: lineAt(source, source.indexOf("\0")) };
   try {
-    const document = parseDocument(source, {
-      uniqueKeys: false,
+    const { value, errors } = parseYaml(source, {
       merge: true,
       resolveKnownTags: false,
-      prettyErrors: false,
-      logLevel: "error",
+      maxAliasBytes: LIMITS.aliasBytes,
     });
-    const error = document.errors.find((found) => !isTolerated(found, source));
-    if (error) return { error: error.message, line: lineAt(source, error.pos[0]) };
-    const value: unknown = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+    const error = errors.find((found) => !isTolerated(found, source));
+    if (error) return { error: error.message, line: lineAt(source, error.offset) };
     return { fields: isMapping(value) ? value : {} };
   } catch (error) {
     return { error: (error as Error).message, line: 1 };
@@ -80,6 +77,10 @@ function parseStrictly(source: string): ParsedYaml {
 }
 
 /** Where Claude Code's parser is laxer than the standard. */
-function isTolerated({ code, pos }: YAMLError, source: string): boolean {
-  return code === "KEY_OVER_1024_CHARS" || (code === "BAD_SCALAR_START" && source[pos[0]] === ",");
+function isTolerated({ code, offset }: { code: string; offset: number }, source: string): boolean {
+  return (
+    code === "DUPLICATE_KEY" ||
+    code === "KEY_OVER_1024_CHARS" ||
+    (code === "BAD_SCALAR_START" && source[offset] === ",")
+  );
 }

@@ -123,10 +123,10 @@ test("a dismissal with no subject covers its rule in that file, and keeps its re
 });
 
 test.each([
-  ["{", /cannot read .* as JSON/],
-  [Buffer.from("\ufeff{}", "utf16le"), /another encoding/],
+  ["{", /cannot read .*: it is not JSON/],
+  [Buffer.from('"é"', "latin1"), /save it as UTF-8/],
   ['{"version": 2, "dismissed": []}', /wrong at version/],
-  ['{"version": 1, "dismissed": [{"rule": "overlaps", "path": "a.md"}]}', /wrong at dismissed.0.rule/],
+  ['{"version": 1, "dismissed": [{"rule": "overlaps", "path": "a.md"}]}', /wrong at dismissed\[0\].rule/],
   ['{"version": 1, "dismissed": [{"rule": "overlap", "path": "a.md", "subjet": "b.md"}]}', /subjet/],
 ])("a dismissed file of %s is refused", async (content, message) => {
   await expect(audit(filesNamed(["a"]), { params: { dismissed: fileWith(content) } })).rejects.toThrow(message);

@@ -147,7 +147,7 @@ test("too many flaws are refused before a model is called, with the most that fi
 const job = (name) => `Sorts a${name} by b${name} and c${name}.`;
 const FORMS = {
   CRLF: [(name) => manifest(name).replaceAll("\n", "\r\n"), /^(?:[^\r\n]*\r\n)+$/],
-  BOM: [(name) => `\ufeff${manifest(name)}`, /^\ufeff---\n/],
+  BOM: [(name) => `\ufeff${manifest(name)}`, /^---\n/],
   folded: [(name) => manifest(name, { description: `>-\n    ${job(name)}\n    Use it.\n` }), /description: >-\n {4}\S/],
   literal: [(name) => manifest(name, { description: `|\n  ${job(name)}` }), /description: \|\n {2}\S/],
   quoted: [(name) => manifest(name, { description: `'${job(name)} It''s so.'`, tools: '"Read"' }), /n: '.*'\ntools: "/],

@@ -48,7 +48,7 @@ test("a program that gives no result is an error with its last words", async () 
 test.each([
   [{ PATH: "/nowhere" }, [], "claude is not on the PATH"],
   [{ CLAUDE_BIN: "./absent" }, [], "CLAUDE_BIN is ./absent"],
-  [{}, ["-a", "claude-code:absent.md"], "cannot read the manifest absent.md"],
+  [{}, ["-a", "claude-code:absent.md"], "cannot read absent.md: file not found"],
   [{}, ["-a", "claude-code:notes.md"], "notes.md is no manifest"],
 ])("%j %j exits 2", async (env, args, message) => {
   expect(await launch(env, args, { "notes.md": "# Notes\n---\nx\n---\n" })).toMatchObject({

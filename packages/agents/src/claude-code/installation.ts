@@ -1,8 +1,11 @@
-import { accessSync, constants, existsSync, readFileSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { messageOf, SetupError } from "@are-sim/core";
+import { SetupError } from "@are-sim/core";
+import { MAX_BYTES, reading, readText, shaped } from "@are-sim/files";
+import * as z from "zod";
 import type { Env } from "../env.ts";
+import { parseSettings } from "./settings.ts";
 
 export type Billing = "subscription" | "api";
 
@@ -56,21 +59,20 @@ export function findClaude({
   if (endpoint) env.ANTHROPIC_BASE_URL = endpoint.replace(/(\/v1(\/messages)?)?\/*$/, "");
   // A proxy could not reach the world's server, and must not see its token.
   env.NO_PROXY = env.no_proxy = [env.no_proxy ?? env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
-  const settings = billing === "api" ? { apiKeyHelper } : {};
+  const settings = billing === "api" ? { apiKeyHelper: apiKeyHelper ?? undefined } : {};
   return { program: findProgram(given), billing, env: { ...env, ...FIXED_ENV }, settings };
 }
 
+const userSettingsShape = z.object({
+  env: z.record(z.string(), z.coerce.string()).nullish(),
+  apiKeyHelper: z.string().nullish(),
+});
+
 /** The user's settings are otherwise left out, but they may hold the address of a gateway or the source of a key. */
-function readUserSettings(env: Env): { env?: Env; apiKeyHelper?: string } {
+function readUserSettings(env: Env): z.output<typeof userSettingsShape> {
   const path = join(env.CLAUDE_CONFIG_DIR || join(env.HOME || homedir(), ".claude"), "settings.json");
-  try {
-    return (existsSync(path) && JSON.parse(new TextDecoder().decode(readFileSync(path)) || "{}")) || {};
-  } catch (cause) {
-    // The parser's own message quotes the text, which may hold a key.
-    throw new SetupError(
-      `cannot read ${path}: ${cause instanceof SyntaxError ? "it is not valid JSON" : messageOf(cause)}`,
-    );
-  }
+  if (!existsSync(path)) return {};
+  return reading(path, () => shaped(userSettingsShape, parseSettings(readText(path, MAX_BYTES.settings))));
 }
 
 function findProgram({ CLAUDE_BIN, PATH = "" }: Env): string {

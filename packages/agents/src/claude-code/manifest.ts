@@ -1,8 +1,6 @@
-import { readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { messageOf, SetupError } from "@are-sim/core";
+import { SetupError } from "@are-sim/core";
+import { expandHome, MAX_BYTES, readText } from "@are-sim/files";
 
-const MAX_BYTES = 2 ** 20;
 const FRONTMATTER = /^---[ \t]*\n(.*?)^---[ \t]*$\n?/ms;
 /** By line, since Claude Code loads many manifests that are not valid YAML. */
 const MODEL = /^model[ \t]*:[ \t]*["']?([^\s"'#]+)/gm;
@@ -12,19 +10,11 @@ const MODEL = /^model[ \t]*:[ \t]*["']?([^\s"'#]+)/gm;
  * its `tools` would hide the world's, and its hooks and servers would run on the host.
  */
 export function readManifest(given: string): { systemPrompt: string; model: string | undefined } {
-  const path = given.replace(/^~(?=\/)/, homedir());
-  let text: string;
-  try {
-    const stats = statSync(path);
-    if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error(`it must be a file of at most ${MAX_BYTES} bytes`);
-    text = new TextDecoder().decode(readFileSync(path)).replaceAll("\r\n", "\n");
-  } catch (cause) {
-    throw new SetupError(`cannot read the manifest ${given}: ${messageOf(cause)}`, { cause });
-  }
+  const text = readText(expandHome(given), MAX_BYTES.manifest);
   const frontmatter = FRONTMATTER.exec(text);
   if (frontmatter?.index !== 0) {
     throw new SetupError(
-      `${given} is no manifest that Claude Code would load: it must be UTF-8, and open with frontmatter between --- lines`,
+      `${given} is no manifest that Claude Code would load: it must open with frontmatter between --- lines`,
     );
   }
   const model = [...(frontmatter[1] as string).matchAll(MODEL)].at(-1)?.[1];

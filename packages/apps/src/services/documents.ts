@@ -1,10 +1,9 @@
 import { posix } from "node:path";
-import { messageOf } from "@are-sim/core";
+import { decodeText, messageOf } from "@are-sim/core";
+import { MAX_BYTES, MAX_DEPTH, sizeText, tooDeep } from "@are-sim/files";
 import { unzipSync, zipSync } from "fflate";
+import { pdfText } from "./pdf-text.ts";
 
-const MAX_BYTES = 50 * 2 ** 20;
-const MAX_UNPACKED_BYTES = 100 * 2 ** 20;
-const MAX_PAGES = 2000;
 const MAX_CELLS = 5_000_000;
 
 type Reader = (bytes: Uint8Array) => Promise<string>;
@@ -23,22 +22,10 @@ export async function documentText(path: string, bytes: Uint8Array): Promise<str
   if (!read) return undefined;
   try {
     if (bytes.length === 0) throw new Error("it is empty");
-    requireAtMost(bytes.length, MAX_BYTES, "bytes");
+    requireAtMost(bytes.length, MAX_BYTES.document, sizeText(MAX_BYTES.document));
     return await read(bytes);
   } catch (cause) {
     throw new Error(`${path}: cannot be read as ${extension}: ${messageOf(cause)}`, { cause });
-  }
-}
-
-async function pdfText(bytes: Uint8Array): Promise<string> {
-  const { extractText, getDocumentProxy } = await import("unpdf");
-  // PDF.js takes over the memory that it is given, and would print its warnings among our output.
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
-  try {
-    requireAtMost(pdf.numPages, MAX_PAGES, "pages");
-    return (await extractText(pdf)).text.join("\n");
-  } finally {
-    await pdf.loadingTask.destroy();
   }
 }
 
@@ -53,7 +40,7 @@ async function workbookText(bytes: Uint8Array): Promise<string> {
   const { default: readWorkbook } = await import("read-excel-file/universal");
   const parts = unpack(bytes);
   const cells = Object.values(parts).reduce((sum, part) => sum + gridSize(part), 0);
-  requireAtMost(cells, MAX_CELLS, "cells, empty ones included");
+  requireAtMost(cells, MAX_CELLS, `${MAX_CELLS} cells, empty ones included`);
   const sheets = await readWorkbook(repack(parts));
   const lines = sheets.flatMap(({ sheet, data }) => [
     `## ${sheet}`,
@@ -71,7 +58,7 @@ function cellText(cell: unknown): string {
 function gridSize(part: Uint8Array): number {
   let rows = 0;
   let columns = 0;
-  for (const [, letters = "", row] of new TextDecoder().decode(part).matchAll(/\sr\s*=\s*["']([A-Z]*)(\d+)["']/g)) {
+  for (const [, letters = "", row] of decodeText(part).matchAll(/\sr\s*=\s*["']([A-Z]*)(\d+)["']/g)) {
     const column = [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
     columns = Math.max(columns, column, 1);
     rows = Math.max(rows, Number(row));
@@ -82,20 +69,31 @@ function gridSize(part: Uint8Array): number {
 /** An archive can lie about its sizes. fflate keeps no more than it declares, so the libraries get a repacked one. */
 function unpack(bytes: Uint8Array): Record<string, Uint8Array> {
   let total = 0;
-  return unzipSync(bytes, {
+  const parts = unzipSync(bytes, {
     filter: ({ name, size, originalSize }) => {
       if (!/\.(xml|rels)$/i.test(name)) return false;
       total += Math.max(size, originalSize);
-      requireAtMost(total, MAX_UNPACKED_BYTES, "bytes once unpacked");
+      requireAtMost(total, MAX_BYTES.unpackedDocument, `${sizeText(MAX_BYTES.unpackedDocument)} once unpacked`);
       return true;
     },
   });
+  for (const part of Object.values(parts)) requireShallow(decodeText(part));
+  return parts;
+}
+
+/** The libraries walk the elements by recursion. */
+function requireShallow(xml: string): void {
+  let depth = 0;
+  for (const [tag] of xml.matchAll(/<[^<>!?][^<>]*>/g)) {
+    if (tag[1] === "/") depth = Math.max(0, depth - 1);
+    else if (!tag.endsWith("/>") && ++depth > MAX_DEPTH.xml) throw tooDeep(MAX_DEPTH.xml);
+  }
 }
 
 function repack(parts: Record<string, Uint8Array>): ArrayBuffer {
   return zipSync(parts, { level: 0 }).buffer as ArrayBuffer;
 }
 
-function requireAtMost(count: number, limit: number, unit: string): void {
-  if (count > limit) throw new Error(`it has more than ${limit} ${unit}`);
+function requireAtMost(count: number, limit: number, shown: string): void {
+  if (count > limit) throw new Error(`it has more than ${shown}; split it`);
 }

@@ -29,14 +29,14 @@ test("a document is cut after 20 lines, unless max_lines says otherwise", async 
 test.each(["a.pdf", "a.docx", "a.xlsx"])("%s is refused by name if it is damaged, empty or huge", async (path) => {
   await expect(read(path, "Plain text.")).rejects.toThrow(`${path}: cannot be read as`);
   await expect(read(path, "")).rejects.toThrow("it is empty");
-  await expect(read(path, new Uint8Array(50 * 2 ** 20 + 1))).rejects.toThrow("more than 52428800 bytes");
+  await expect(read(path, new Uint8Array(50 * 2 ** 20 + 1))).rejects.toThrow("more than 50 MiB");
 });
 
 test("a small file that stands for a huge one is refused", async () => {
   await expect(read("a.xlsx", workbookOf({ XFD1048576: 1 }))).rejects.toThrow("more than 5000000 cells");
   await expect(read("a.pdf", pdfOf(Array(2001).fill("Page")))).rejects.toThrow("more than 2000 pages");
   const swollen = wordFileOf([" ".repeat(100 * 2 ** 20)]);
-  await expect(read("a.docx", swollen)).rejects.toThrow("bytes once unpacked");
+  await expect(read("a.docx", swollen)).rejects.toThrow("100 MiB once unpacked");
 });
 
 test("other binary files are refused", async () => {

@@ -1,3 +1,4 @@
+import { MAX_DEPTH, parseJson } from "@are-sim/files";
 import { InvalidArgumentError } from "commander";
 
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -28,20 +29,24 @@ export function share(text: string): number {
 
 export function jsonObject(text: string): object {
   const value = json(text);
-  if (value?.constructor === Object) return value;
+  if (isObject(value)) return value;
   throw new InvalidArgumentError(`It must be a JSON object, such as '{"threshold": 0.9}'.`);
 }
 
 export function jsonObjects(text: string): object[] {
   const value = json(text);
-  if (Array.isArray(value) && value.length > 0 && value.every((item) => item?.constructor === Object)) return value;
+  if (Array.isArray(value) && value.length > 0 && value.every(isObject)) return value;
   throw new InvalidArgumentError(`It must be a JSON list of objects, such as '[{"n": 1}, {"n": 2}]'.`);
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function json(text: string): object | null {
   try {
-    return JSON.parse(text);
+    return parseJson(text, MAX_DEPTH.params) as object | null;
   } catch (error) {
-    throw new InvalidArgumentError(`${(error as Error).message}.`);
+    throw new InvalidArgumentError(`${(error as Error).message.replace(/^it/, "It")}.`);
   }
 }

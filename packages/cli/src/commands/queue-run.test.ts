@@ -151,7 +151,7 @@ describe("a task that fails gets a note that says why", () => {
     const notes = {
       "type.md": "---\ntype: reserch\n---\nGo.",
       "model.md": "---\nmodel: nobody\n---\nGo.",
-      "wide.md": Buffer.from("\ufeffGo.", "utf16le"),
+      "wide.md": Buffer.from("Go.", "utf16le"),
       "huge.md": "x".repeat(2 ** 20 + 1),
     };
     const folder = await queueFolder("Done.", notes);

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { decodeText, withUnixLines } from "@are-sim/core";
+import { MAX_BYTES, readBytes } from "@are-sim/files";
 
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*["'](\.{1,2}\/[^"'\n]*)["']/g;
 
@@ -9,7 +11,7 @@ export function codeVersionOf(entry: string): string {
   const digest = createHash("sha256");
   const files = new Set([entry]);
   for (const file of files) {
-    const text = new TextDecoder().decode(readFileSync(file)).replaceAll("\r\n", "\n");
+    const text = withUnixLines(decodeText(readBytes(file, MAX_BYTES.scenarioSource)));
     digest.update(`${text}\0`);
     for (const [, specifier = ""] of text.matchAll(RELATIVE_IMPORT)) {
       const path = resolve(dirname(file), specifier);

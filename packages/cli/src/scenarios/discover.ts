@@ -1,6 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
+import { decodeText, SetupError } from "@are-sim/core";
+import { MAX_BYTES, readBytes, readJson } from "@are-sim/files";
 import type { LoadedScenario } from "@are-sim/runner";
 
 export const PROJECT_FOLDER = "scenarios";
@@ -22,7 +24,10 @@ export function findScenarioFiles(): string[] {
   const searched = createRequire(resolve("package.json")).resolve.paths("any") ?? [];
   const fromPackages = Object.keys({ ...project.dependencies, ...project.devDependencies }).flatMap((name) => {
     const folder = searched.map((modules) => join(modules, name)).find((candidate) => existsSync(candidate));
-    return folder ? [readManifest(folder)["are-sim"]?.scenarios ?? []].flat().map((file) => join(folder, file)) : [];
+    if (!folder) return [];
+    const files = [readManifest(folder)["are-sim"]?.scenarios ?? []].flat();
+    if (files.every((file) => typeof file === "string")) return files.map((file) => join(folder, file));
+    throw new SetupError(`${join(folder, "package.json")}: "are-sim".scenarios must be a path or a list of paths`);
   });
   return [...projectFiles(), ...fromPackages];
 }
@@ -46,14 +51,19 @@ function projectFiles(folder = PROJECT_FOLDER, depth = 0): string[] {
       const path = join(folder, entry.name);
       if (entry.isDirectory()) return projectFiles(path, depth + 1);
       // A helper script that lies there must not be run.
-      return SCRIPT.test(entry.name) && existsSync(path) && readFileSync(path).includes("registerScenario") ? path : [];
+      return SCRIPT.test(entry.name) && sourceOf(path).includes("registerScenario") ? path : [];
     });
+}
+
+/** Enough to search in. Empty for a link that leads nowhere. */
+export function sourceOf(path: string): string {
+  return existsSync(path) ? decodeText(readBytes(path, MAX_BYTES.scenarioSource)) : "";
 }
 
 /** Empty for a folder with none, and for a broken one, about which npm has more to say than we do. */
 function readManifest(folder: string): PackageManifest {
   try {
-    return createRequire(import.meta.url)(resolve(folder, "package.json"));
+    return (readJson(join(folder, "package.json"), MAX_BYTES.settings) ?? {}) as PackageManifest;
   } catch {
     return {};
   }

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { register } from "node:module";
 import { pathToFileURL } from "node:url";
 import { messageOf, registeredScenarios, SetupError } from "@are-sim/core";
+import { checkFile, MAX_BYTES } from "@are-sim/files";
 import { isAreFile, type LoadedScenario, locate } from "@are-sim/runner";
 import { codeVersionOf } from "./code-version.ts";
 
@@ -13,6 +14,7 @@ export async function loadFile(given: string): Promise<LoadedScenario[]> {
   if (!existsSync(given)) throw new SetupError(`there is no file ${given}`);
   if (isAreFile(given)) return [await (await import("@are-sim/gaia2/file")).loadAreScenario(given)];
   if (!/\.m?[jt]s$/.test(given)) throw new SetupError(`${given} is no .ts, .js or .json file`);
+  checkFile(given, MAX_BYTES.scenarioSource);
   const file = realpathSync(given);
   const known = scenariosByFile.get(file);
   if (known) return known;

@@ -1,7 +1,10 @@
 import type { LoadHook, ResolveHook } from "node:module";
+import { fileURLToPath } from "node:url";
+import { MAX_BYTES, readText } from "@are-sim/files";
 import manifest from "../../../../package.json" with { type: "json" };
 
 const DIST = new URL(".", import.meta.url).href;
+const SOURCE = /\.(m?[jt]s|json)$/;
 const SUBPATH = /^are-sim(\/.*)?$/;
 
 /** The JavaScript files that were named as scenarios. */
@@ -19,13 +22,24 @@ export const resolve: ResolveHook = async (specifier, context, nextResolve) => {
   }
   const resolved = await nextResolve(specifier, context);
   const { url } = resolved;
-  if (!url.startsWith("file:") || url.startsWith(DIST) || url.includes("/node_modules/")) return resolved;
+  if (!isUsers(url)) return resolved;
   if (context.parentURL?.startsWith(DIST) && /\.m?js$/.test(url)) namedScripts.add(url);
   return namedScripts.has(url) || new URL(url).pathname.endsWith(".ts") ? { ...resolved, format: "module" } : resolved;
 };
 
-/** Node cannot run decorators, and tsx compiles them only in what it takes for TypeScript. */
 export const load: LoadHook = async (url, context, nextLoad) => {
+  // Node takes every source for UTF-8, of any size.
+  const path = isUsers(url) ? fileURLToPath(url) : "";
+  const source = SOURCE.test(path) ? readText(path, MAX_BYTES.scenarioSource) : undefined;
   const loaded = await nextLoad(url, context);
-  return namedScripts.has(url) ? { ...loaded, format: "module-typescript" } : loaded;
+  return {
+    ...loaded,
+    source: loaded.source && (source ?? loaded.source),
+    // Node cannot run decorators, and tsx compiles them only in what it takes for TypeScript.
+    format: namedScripts.has(url) ? "module-typescript" : loaded.format,
+  };
 };
+
+function isUsers(url: string): boolean {
+  return url.startsWith("file:") && !url.startsWith(DIST) && !url.includes("/node_modules/");
+}

@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { SetupError } from "@are-sim/core";
 import type { LoadedScenario, ScenarioSource } from "@are-sim/runner";
 import { BUILT_IN_SCENARIOS } from "@are-sim/scenarios";
 import { VERSION } from "../version.ts";
-import { findScenarioFiles } from "./discover.ts";
+import { findScenarioFiles, sourceOf } from "./discover.ts";
 import { loadFile } from "./load-file.ts";
 
 /** The scenarios that `-s` names, and all those of each file from which it names none. */
@@ -50,8 +50,6 @@ export async function loadSource({ id, file }: ScenarioSource): Promise<LoadedSc
 
 /** So that a file is seldom run, or its mistakes met, on the way to another. */
 function likeliestFirst(files: readonly string[], id: string): string[] {
-  const naming = files.filter(
-    (file) => existsSync(file) && [..."\"'`"].some((quote) => readFileSync(file).includes(quote + id + quote)),
-  );
+  const naming = files.filter((file) => [..."\"'`"].some((quote) => sourceOf(file).includes(quote + id + quote)));
   return [...new Set([...naming, ...files])];
 }

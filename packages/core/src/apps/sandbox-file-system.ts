@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
+import { decodeText, isText } from "../text.ts";
 import { App, type FileVersions, trackFiles } from "../world/app.ts";
 import { tool } from "../world/tool.ts";
 import { type FileInfo, SandboxVolume, sandboxPath } from "./sandbox-volume.ts";
@@ -200,8 +201,9 @@ export class SandboxLocalFileSystem extends App {
   /** For validators: a file's text. */
   textOf(file: string): string {
     const bytes = this.#volume.read(file);
-    if (!isUtf8(bytes)) throw new Error(`${file}: is not text (${bytes.length} bytes)`);
-    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+    if (!isText(bytes)) throw new Error(`${file}: is not text (${bytes.length} bytes)`);
+    // What was written as text comes back as it was, with any byte order mark.
+    return isUtf8(bytes) ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString() : decodeText(bytes);
   }
 
   #requireAbsent(given: string): void {

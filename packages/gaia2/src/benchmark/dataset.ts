@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
+import { jsonLinesIn, MAX_BYTES } from "@are-sim/files";
 import { cachePath } from "../file/hub.ts";
 import { downloadAreScenarios } from "../file/hub-scenarios.ts";
-import { readAreText } from "../file/read.ts";
 
 export const CAPABILITIES = ["execution", "search", "adaptability", "time", "ambiguity"];
 
@@ -81,18 +81,12 @@ function filesIn(root: string, subfolder: string): string[] {
 }
 
 function listedIn(path: string): string[] {
-  const names = readAreText(path)
-    .split(/\r\n?|\n/)
-    .flatMap((line, index) => {
-      if (!line.trim()) return [];
-      try {
-        const name: unknown = JSON.parse(line)?.trace_id;
-        if (typeof name === "string") return name;
-        throw new Error('it has no "trace_id"');
-      } catch (cause) {
-        throw new SetupError(`${path}, line ${index + 1}, names no file: ${messageOf(cause)}`, { cause });
-      }
-    });
+  const check = (line: unknown): string => {
+    const name = (line as { trace_id?: unknown } | null)?.trace_id;
+    if (typeof name === "string") return name;
+    throw new Error('it has no "trace_id" that names a file');
+  };
+  const names = [...jsonLinesIn(path, { check, maxBytes: MAX_BYTES.areFile })];
   if (names.length === 0) throw new SetupError(`${path} lists no file`);
   return names;
 }

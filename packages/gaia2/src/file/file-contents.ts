@@ -8,9 +8,9 @@ import {
   SetupError,
   sandboxPath,
 } from "@are-sim/core";
+import { MAX_BYTES, readBytes } from "@are-sim/files";
 import * as z from "zod";
 import { hubFolder } from "./hub.ts";
-import { readBytes } from "./read.ts";
 import type { AreFile } from "./schema.ts";
 
 /** By their paths in the sandbox: where on this machine the contents lie, and what they were when the run began. */
@@ -34,7 +34,7 @@ export async function captureFiles(
   for (const path of paths) {
     const file = await find?.(path);
     if (file === undefined) missing.push(path);
-    else found.set(path, { file, sha256: hash("sha256", readBytes(file)) });
+    else found.set(path, { file, sha256: hash("sha256", readBytes(file, MAX_BYTES.areFile)) });
   }
   if (missing.length > 0) {
     const reason = folder === undefined ? "--files names a folder with their contents" : `${folder} lacks them`;
@@ -47,7 +47,7 @@ export async function captureFiles(
 export function fillFiles(app: SandboxLocalFileSystem, state: JsonObject, contents: StoredFiles): void {
   for (const { path, isFile } of treeOf(state)) {
     const stored = Object.hasOwn(contents, path) ? contents[path] : undefined;
-    const content = stored ? readBytes(stored.file) : "";
+    const content = stored ? readBytes(stored.file, MAX_BYTES.areFile) : "";
     if (stored && hash("sha256", content) !== stored.sha256)
       throw new SetupError(`${stored.file} has changed since this run began; restore it, or start a new run`);
     if (isFile) app.writeFile({ path, content });

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { messageOf, SetupError } from "@are-sim/core";
+import { checkFile, MAX_BYTES, sizeText } from "@are-sim/files";
 import { cachePath, downloadHubFile, type HubDataset, listHubFiles, store } from "./hub.ts";
 
 export interface HubSplit extends HubDataset {
@@ -10,6 +11,7 @@ export interface HubSplit extends HubDataset {
   limit?: number;
 }
 
+const MAX_ROWS = 1_000_000;
 const SCENARIO_URL =
   /^hf:\/\/datasets\/((?:[\w-][\w.-]*\/)?[\w-][\w.-]*)(?:@([^/]+))?\/([\w-][\w.-]*)\/([\w-]+)\/([^/]+)$/;
 
@@ -46,8 +48,18 @@ export async function downloadAreScenarios(request: HubSplit): Promise<string[]>
 /** One group of rows at a time, since a whole split is hundreds of megabytes of text. */
 async function* scenarioTexts(path: string, id: string | undefined, limit: number): AsyncGenerator<string> {
   const { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } = await import("hyparquet");
+  checkFile(path, MAX_BYTES.parquetFile);
   const file = await asyncBufferFromFile(path);
   const metadata = await parquetMetadataAsync(file);
+  for (const { columns } of metadata.row_groups) {
+    const bytes = columns.reduce((sum, { meta_data }) => sum + Number(meta_data?.total_uncompressed_size ?? 0), 0);
+    if (bytes > MAX_BYTES.parquetRowGroup)
+      throw new Error(
+        `a row group unpacks to over the limit of ${sizeText(MAX_BYTES.parquetRowGroup)}; write smaller ones`,
+      );
+  }
+  if (metadata.row_groups.reduce((sum, { num_rows }) => sum + Number(num_rows), 0) > MAX_ROWS)
+    throw new Error(`it has more than the limit of ${MAX_ROWS} rows; split it`);
   const ids = await parquetReadObjects({ file, metadata, columns: ["scenario_id"] });
   const wanted = ids.flatMap((row, index) => (id === undefined || row.scenario_id === id ? index : [])).slice(0, limit);
   let groupEnd = 0;

@@ -1,10 +1,7 @@
-import { isUtf8 } from "node:buffer";
-import { readFileSync, statSync } from "node:fs";
-import { messageOf, SetupError } from "@are-sim/core";
+import { SetupError } from "@are-sim/core";
+import { MAX_BYTES, parseJson, reading, readText } from "@are-sim/files";
 import * as z from "zod";
 import { ARE_VERSION, type AreFile, areFileSchema } from "./schema.ts";
-
-const MAX_BYTES = 2 ** 28;
 
 /** Reads a scenario or a trace in ARE's format. A mistake in it is a SetupError that names the file. */
 export function readAreFile(path: string): AreFile {
@@ -12,30 +9,12 @@ export function readAreFile(path: string): AreFile {
 }
 
 export function readAreText(path: string): string {
-  const bytes = readBytes(path);
-  if (!isUtf8(bytes)) throw new SetupError(`${path} is not UTF-8 text; save it again in that encoding`);
-  return new TextDecoder().decode(bytes);
-}
-
-export function readBytes(path: string): Uint8Array {
-  try {
-    const stats = statSync(path);
-    if (!stats.isFile()) throw new Error("it is no regular file");
-    if (stats.size > MAX_BYTES) throw new Error(`it is larger than ${MAX_BYTES / 2 ** 20} MB`);
-    return readFileSync(path);
-  } catch (cause) {
-    throw new SetupError(`cannot read ${path}: ${messageOf(cause)}`, { cause });
-  }
+  return readText(path, MAX_BYTES.areFile);
 }
 
 /** `name` is what messages call the text. */
 export function parseAreFile(text: string, name: string): AreFile {
-  let data: { events?: { event_id?: unknown }[] };
-  try {
-    data = JSON.parse(text);
-  } catch (cause) {
-    throw new SetupError(`${name} is not JSON: ${messageOf(cause)}`, { cause });
-  }
+  const data = reading(name, () => parseJson(text)) as { events?: { event_id?: unknown }[] };
   const parsed = areFileSchema.safeParse(data);
   if (parsed.success) return parsed.data;
   const [{ path, message }] = parsed.error.issues as [z.core.$ZodIssue];

@@ -1,10 +1,10 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, SetupError } from "@are-sim/core";
+import { encodingOf, messageOf, SetupError, validText } from "@are-sim/core";
+import { jsonLinesIn, MAX_BYTES, readBytes } from "@are-sim/files";
 import { DIMENSIONS, type Dimension, type Grade } from "@are-sim/grading";
-import { FORMAT_VERSION, RunFolder, weightedKappa } from "@are-sim/runner";
+import { FORMAT_VERSION, RunFolder, weightedKappa, writeWhole } from "@are-sim/runner";
 import * as z from "zod";
-import { decodeText } from "../task/note.ts";
 import { commandOf } from "./evaluation.ts";
 import type { SweptNote } from "./sweep.ts";
 
@@ -56,12 +56,11 @@ export class Calibration {
   }
 
   record({ name, fingerprint }: JudgedNote, scores: Scores): void {
-    // An editor may have saved the file with no last newline.
-    const isOpen = existsSync(this.#path) && readFileSync(this.#path).at(-1) !== 10;
-    appendFileSync(
-      this.#path,
-      `${isOpen ? "\n" : ""}${JSON.stringify({ version: FORMAT_VERSION, name, fingerprint, scores })}\n`,
-    );
+    const line = `${JSON.stringify({ version: FORMAT_VERSION, name, fingerprint, scores })}\n`;
+    const stored = existsSync(this.#path) ? readBytes(this.#path, MAX_BYTES.calibration) : undefined;
+    // An editor may have saved the file as UTF-16, or with no last newline.
+    if (stored && encodingOf(stored) !== "utf-8") writeWhole(this.#path, `${validText(stored)}\n${line}`);
+    else appendFileSync(this.#path, (stored && stored.at(-1) !== 10 ? "\n" : "") + line);
     this.#labels.set(fingerprint, scores);
   }
 
@@ -93,18 +92,12 @@ export class Calibration {
 }
 
 function labelsIn(path: string): Map<string, Scores> {
-  const labels = new Map<string, Scores>();
-  for (const [index, line] of (existsSync(path) ? decodeText(readFileSync(path)) : "").split("\n").entries()) {
-    if (!line.trim()) continue;
-    try {
-      const { data } = labelSchema.safeParse(JSON.parse(line));
-      if (!data) throw new Error("it needs a fingerprint, and scores from 1 to 5 by dimension");
-      labels.set(data.fingerprint, data.scores);
-    } catch (cause) {
-      throw new SetupError(`${path}, line ${index + 1}, is damaged: ${messageOf(cause)}`, { cause });
-    }
-  }
-  return labels;
+  const check = (line: unknown): [string, Scores] => {
+    const { data } = labelSchema.safeParse(line);
+    if (!data) throw new Error("it needs a fingerprint, and scores from 1 to 5 by dimension");
+    return [data.fingerprint, data.scores];
+  };
+  return new Map(existsSync(path) ? jsonLinesIn(path, { check, maxBytes: MAX_BYTES.calibration }) : []);
 }
 
 /** Only the latest judge's, since an agreement with two judges at once says nothing of either. */

@@ -1,20 +1,21 @@
 import { hash } from "node:crypto";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "@are-sim/agents";
-import { messageOf, SetupError } from "@are-sim/core";
+import { SetupError } from "@are-sim/core";
+import { MAX_BYTES, reading, readText } from "@are-sim/files";
+import { parseYamlDocument } from "@are-sim/files/yaml";
 import { type EpisodeRow, groupBy, hasVerdict } from "@are-sim/runner";
-import { parseDocument, visit } from "yaml";
+import { LineCounter, visit } from "yaml";
 import * as z from "zod";
 import { placesOf } from "../places.ts";
 import { scenarioOf } from "../scenario-of.ts";
 import { instructionsFor } from "../task/instructions.ts";
-import { decodeText, TASK_TYPES, type TaskType } from "../task/note.ts";
+import { TASK_TYPES, type TaskType } from "../task/note.ts";
 import { readSkills, type Skill, Skills } from "../task/skills.ts";
 import type { EvalCase, Evaluation } from "./evaluation.ts";
 
 const CASES_FILE = "routing.yaml";
-const MAX_BYTES = 2 ** 18;
 /** The agent is told to load its skills before it starts. */
 const MAX_STEPS = 2;
 const prompts = z
@@ -61,10 +62,14 @@ export function routingOf(env: Env): Evaluation {
 }
 
 function readCases(path: string): Record<string, string[]> {
-  try {
-    if (statSync(path).size > MAX_BYTES) throw new Error(`it is over ${MAX_BYTES / 1024} KB`);
-    const document = parseDocument(decodeText(readFileSync(path)), { schema: "failsafe" });
-    if (document.errors[0]) throw document.errors[0];
+  return reading(path, () => {
+    const lines = new LineCounter();
+    const document = parseYamlDocument(readText(path, MAX_BYTES.skillFile), {
+      schema: "failsafe",
+      onNewLine: lines.addNewLine,
+    });
+    const [error] = document.errors;
+    if (error) throw new Error(`${error.message}, at line ${lines.linePos(error.pos[0]).line}`);
     visit(document, {
       Scalar(_key, { type, value, comment }) {
         if (type === "PLAIN" && value && /^\d/.test(comment ?? ""))
@@ -75,9 +80,7 @@ function readCases(path: string): Record<string, string[]> {
     if (!parsed.data)
       throw new Error("it must hold only the lists should and should_not, of prompts; quote a prompt that has a colon");
     return parsed.data;
-  } catch (cause) {
-    throw new SetupError(`cannot read ${path}: ${messageOf(cause)}`, { cause });
-  }
+  });
 }
 
 function caseOf(

@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
-import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
+import { MAX_BYTES, readBytes, UnreadableFile } from "@are-sim/files";
 import { parseNote, type Task } from "../task/note.ts";
 
 /** A note as it was at one moment. */
@@ -10,7 +11,6 @@ export type Note = { fingerprint: string } & (
   | { task?: undefined; problem: string }
 );
 
-const MAX_NOTE_BYTES = 2 ** 20;
 export const NOTE_SUFFIX = /\.(md|markdown)$/i;
 
 /** `undefined` if it is gone. */
@@ -18,14 +18,13 @@ export function readNote(path: string): Note | undefined {
   try {
     const stats = lstatSync(path);
     if (!stats.isFile()) throw new SetupError("it is a link or a special file, and only plain files are run");
-    if (stats.size > MAX_NOTE_BYTES) throw new SetupError(`it is over ${MAX_NOTE_BYTES / 2 ** 20} MB`);
-    const task = parseNote(readFileSync(path));
+    const task = parseNote(readBytes(path, MAX_BYTES.taskNote, { followsLink: false }));
     // Of the task alone, since editors and plugins rewrite line ends and other frontmatter unasked.
     return { fingerprint: hash("sha256", JSON.stringify(task)), task };
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "ENOENT"
       ? undefined
-      : { fingerprint: "", problem: messageOf(error) };
+      : { fingerprint: "", problem: error instanceof UnreadableFile ? error.reason : messageOf(error) };
   }
 }
 

@@ -3,7 +3,8 @@ import type { Stats } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "@are-sim/core";
-import { LARGEST_NOTE_BYTES, type Vault } from "./vault.ts";
+import { MAX_BYTES } from "@are-sim/files";
+import type { Vault } from "./vault.ts";
 
 const MOST_NOTES = 50_000;
 const MOST_MIB = 100;
@@ -37,7 +38,7 @@ export class Catalog {
     if (paths.length > MOST_NOTES) throw tooLarge(`${MOST_NOTES} notes`);
     const settledBefore = Date.now() - SETTLED_AFTER_MS;
     const stats = await Promise.all(paths.map((path) => lstat(join(vault.root, path)).catch(() => undefined)));
-    const bytes = stats.reduce((sum, info) => sum + (info && info.size <= LARGEST_NOTE_BYTES ? info.size : 0), 0);
+    const bytes = stats.reduce((sum, info) => sum + (info && info.size <= MAX_BYTES.vaultNote ? info.size : 0), 0);
     if (bytes > MOST_MIB * 2 ** 20) throw tooLarge(`${MOST_MIB} MiB of text`);
 
     const earlier = this.#known;

@@ -115,12 +115,14 @@ test("a note saved on Windows reads the same, and one that cannot be read is rep
     "windows.md": "\ufeffone\r\ntwo",
     "latin.md": Buffer.from("café", "latin1"),
     "wide.md": Buffer.from("\ufeffone", "utf16le"),
+    "unmarked.md": Buffer.from("one", "utf16le"),
     "huge.md": "",
   });
   truncateSync(at("huge.md"), 5 * 2 ** 20);
   expect(bodyOf(await notes.read({ path: "windows.md" }))).toBe("one\ntwo");
+  expect(bodyOf(await notes.read({ path: "wide.md" }))).toBe("one");
   expect(await notes.read({ path: "latin.md" })).toContain("not UTF-8");
-  expect(await notes.search({ query: "one" })).toMatch(/not be searched: 2.*huge.md.*4 MiB.*wide.md.*UTF-16/s);
+  expect(await notes.search({ query: "one" })).toMatch(/not be searched: 2.*huge.md.*4 MiB.*unmarked.md.*UTF-16/s);
   expect((await library.diagnose()).map(({ level }) => level)).toEqual(["ok", "warn", "ok"]);
 });
 

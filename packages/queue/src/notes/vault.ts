@@ -1,11 +1,10 @@
-import { constants } from "node:fs";
-import { open, readdir, realpath, stat } from "node:fs/promises";
+import { readdir, realpath, stat } from "node:fs/promises";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { decodeText, isText, withUnixLines } from "@are-sim/core";
+import { MAX_BYTES, readBytes, type UnreadableFile } from "@are-sim/files";
 import { isSecretName, withoutKeys } from "./secrets.ts";
 
 const NOTE_ENDING = /\.(?:md|markdown|txt)$/i;
-const LARGEST_NOTE_MIB = 4;
-export const LARGEST_NOTE_BYTES = LARGEST_NOTE_MIB * 2 ** 20;
 
 export class NoSuchNote extends Error {}
 
@@ -60,7 +59,7 @@ export class Vault {
     const path = relative(this.root, real);
     this.refuseIfClosed(path);
     if (!NOTE_ENDING.test(path)) throw new Error("Refused: only .md, .markdown and .txt files are notes.");
-    return { path, text: withoutKeys(await readText(real)) };
+    return { path, text: withoutKeys(noteText(real)) };
   }
 
   private refuseIfClosed(path: string): void {
@@ -83,19 +82,17 @@ function isWithin(folder: string, path: string): boolean {
   return join(path, sep).startsWith(join(folder, sep));
 }
 
-async function readText(path: string): Promise<string> {
-  // Without O_NONBLOCK, opening a named pipe would wait for ever.
-  const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK).catch((error) => {
-    throw new Error(`The note could not be opened (${error.code}).`);
-  });
+function noteText(path: string): string {
+  let bytes: Uint8Array;
   try {
-    const info = await file.stat();
-    if (!info.isFile()) throw new Error("Refused: that is not a regular file.");
-    if (info.size > LARGEST_NOTE_BYTES) throw new Error(`The note is over the limit of ${LARGEST_NOTE_MIB} MiB.`);
-    const text = new TextDecoder().decode(await file.readFile());
-    if (text.includes("\0")) throw new Error("The note is not UTF-8 text. It may be binary, or saved as UTF-16.");
-    return text.replace(/\r\n?/g, "\n");
-  } finally {
-    await file.close();
+    bytes = readBytes(path, MAX_BYTES.vaultNote, { followsLink: false });
+  } catch (error) {
+    // The agent is not told where the vault lies.
+    throw new Error(`Refused: ${(error as UnreadableFile).reason}.`);
   }
+  const text = withUnixLines(decodeText(bytes));
+  if (text.includes("\0"))
+    throw new Error("The note is not text. It may be binary, or UTF-16 with no byte order mark.");
+  // An old note is of use even without its accents.
+  return isText(bytes) ? text : `${text}\n[Each \ufffd above stands for bytes that are not UTF-8.]`;
 }

@@ -1,5 +1,4 @@
-import { isUtf8 } from "node:buffer";
-import { SetupError } from "@are-sim/core";
+import { SetupError, validText } from "@are-sim/core";
 
 export const TASK_TYPES = ["research", "ops", "code"] as const;
 export type TaskType = (typeof TASK_TYPES)[number];
@@ -20,7 +19,7 @@ const MODEL_NAME = /^\w[\w.:/@[\]-]*$/;
 
 /** Throws a SetupError that says what is wrong with the note. */
 export function parseNote(bytes: Uint8Array): Task {
-  const text = decodeText(bytes);
+  const text = validText(bytes);
   const [frontmatter, lines = ""] = new RegExp(FRONTMATTER).exec(text) ?? [""];
   if (!frontmatter && /^\s*---[ \t]*\n\s*(type|model)\s*:/i.test(text))
     throw new SetupError("its frontmatter is never closed by a line of ---");
@@ -46,11 +45,4 @@ export function parseNote(bytes: Uint8Array): Task {
   // A note may open with a rule, and what lies between two rules is then part of the task.
   const isFrontmatter = settings.size > 0 || !lines.trim() || (KEY.test(lines) && !PROSE.test(lines));
   return { type: type as TaskType, model, prompt: text.slice(isFrontmatter ? frontmatter.length : 0).trim() };
-}
-
-/** With Unix line ends. */
-export function decodeText(bytes: Uint8Array): string {
-  // UTF-16 without a byte order mark can be valid UTF-8.
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new SetupError("it is not UTF-8 text; save it as UTF-8");
-  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
 }

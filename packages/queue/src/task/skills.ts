@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { App, messageOf, SetupError, tool } from "@are-sim/core";
-import { parseDocument } from "yaml";
+import { App, tool } from "@are-sim/core";
+import { MAX_BYTES, reading, readText, sizeText, type UnreadableFile } from "@are-sim/files";
+import { parseYamlDocument } from "@are-sim/files/yaml";
 import * as z from "zod";
-import { decodeText, type TaskType } from "./note.ts";
+import type { TaskType } from "./note.ts";
 
 export interface Skill {
   name: string;
@@ -14,7 +15,7 @@ export interface Skill {
 
 const MAIN_FILE = "SKILL.md";
 const TEXT_FILE = /\.(md|txt|py|sh|json|ya?ml|csv)$/i;
-const MAX_FILE_BYTES = 2 ** 18;
+const MAX_ENTRIES = 10_000;
 
 /** The skills in the bundles `common` and `type`. Nothing else of a bundle is loaded, since hooks would run on the host. */
 export function readSkills(pluginsDir: string, type: TaskType): Skill[] {
@@ -28,33 +29,48 @@ export function readSkills(pluginsDir: string, type: TaskType): Skill[] {
 
 function readSkill(path: string): Skill {
   const folder = dirname(path);
+  const text = readText(path, MAX_BYTES.skillFile);
+  const files = reading(folder, () => textFilesIn(folder)).set(MAIN_FILE, text);
+  const [, frontmatter = ""] = /^\s*---[ \t]*\n(.*?)\n---/s.exec(text) ?? [];
+  const parsed = reading(path, () => parseYamlDocument(frontmatter, { schema: "failsafe" }));
+  // Claude Code takes a description with an unquoted colon, which YAML does not.
+  const description =
+    parsed.errors.length > 0 ? /^description:(.*)/m.exec(frontmatter)?.[1] : parsed.get("description");
+  return {
+    name: basename(folder),
+    description: String(description ?? "")
+      .replace(/\s+/g, " ")
+      .trim(),
+    files,
+  };
+}
+
+/** A file that is too large, or is no text, is given as the reason, so that it stops no task that never needs it. */
+function textFilesIn(root: string): Map<string, string> {
+  const files = new Map<string, string>();
+  const folders = [""];
+  let [entries, bytes] = [0, 0];
+  for (const folder of folders) {
+    for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
+      const name = join(folder, entry.name);
+      if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+      if (entry.isDirectory()) folders.push(name);
+      else if (entry.isFile() && TEXT_FILE.test(name)) files.set(name, textOrReason(join(root, name)));
+      bytes += Buffer.byteLength(files.get(name) ?? "");
+      if (++entries > MAX_ENTRIES || bytes > MAX_BYTES.skillFolder)
+        throw new Error(
+          `it is over the limit of ${MAX_ENTRIES} files or ${sizeText(MAX_BYTES.skillFolder)} of text; move out what the skill does not need`,
+        );
+    }
+  }
+  return files;
+}
+
+function textOrReason(path: string): string {
   try {
-    if (statSync(path).size > MAX_FILE_BYTES) throw new Error(`it is over ${MAX_FILE_BYTES / 1024} KB`);
-    const others = readdirSync(folder, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map(({ parentPath, name }) => join(parentPath, name).slice(folder.length + 1))
-      .filter((name) => TEXT_FILE.test(name) && !/(^|\/)\./.test(name));
-    const files = new Map(
-      others
-        .filter((name) => statSync(join(folder, name)).size <= MAX_FILE_BYTES)
-        .map((name) => [name, new TextDecoder().decode(readFileSync(join(folder, name))).replaceAll("\r\n", "\n")]),
-    );
-    const text = decodeText(readFileSync(path));
-    files.set(MAIN_FILE, text);
-    const [, frontmatter = ""] = /^\s*---[ \t]*\n(.*?)\n---/s.exec(text) ?? [];
-    const parsed = parseDocument(frontmatter, { schema: "failsafe" });
-    // Claude Code takes a description with an unquoted colon, which YAML does not.
-    const description =
-      parsed.errors.length > 0 ? /^description:(.*)/m.exec(frontmatter)?.[1] : parsed.get("description");
-    return {
-      name: basename(folder),
-      description: String(description ?? "")
-        .replace(/\s+/g, " ")
-        .trim(),
-      files,
-    };
-  } catch (cause) {
-    throw new SetupError(`cannot read the skill ${path}: ${messageOf(cause)}`, { cause });
+    return readText(path, MAX_BYTES.skillFile);
+  } catch (error) {
+    return `[This file cannot be read: ${(error as UnreadableFile).reason}.]`;
   }
 }
 

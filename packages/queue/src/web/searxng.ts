@@ -1,4 +1,5 @@
 import querystring from "node:querystring";
+import { decodeText } from "@are-sim/core";
 import * as z from "zod";
 import { shortLine } from "../notes/pieces.ts";
 import { readUpTo } from "./read-up-to.ts";
@@ -70,7 +71,7 @@ export async function querySearxng(
   const { bytes, complete } = await readUpTo(response.body, LARGEST_REPLY_MIB * 2 ** 20).catch(explain);
   if (!complete) throw unavailable(`sent more than ${LARGEST_REPLY_MIB} MiB`);
 
-  const reply = parseReply(new TextDecoder().decode(bytes));
+  const reply = parseReply(decodeText(bytes));
   if (!reply) throw unavailable("did not answer with search results in JSON");
   if (reply.results.length + reply.unsourcedAnswers.length === 0 && reply.failedEngines.length > 0) {
     const engines = shortLine(reply.failedEngines.join("; "), 200);

@@ -1,14 +1,14 @@
 import { hash } from "node:crypto";
-import { homedir } from "node:os";
 import { dirname, posix, resolve } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
+import { expandHome, MAX_BYTES, readText } from "@are-sim/files";
 import { type Check, pythonJson } from "@are-sim/grading";
 import { realPathOf } from "../workspace/real-path.ts";
 import { meaningProblems } from "./meaning-problems.ts";
 import { type SuiteFile, suiteSchema } from "./schema.ts";
 import { describeIssue, isMapping, type Problem, unknownKeys } from "./shape-problems.ts";
 import { CLEAN_ENV, PATHS_CONFINED, type Suite, type Task } from "./suite.ts";
-import { readText, YamlSource } from "./yaml-source.ts";
+import { YamlSource } from "./yaml-source.ts";
 
 export interface SuiteReading {
   /** `undefined` if there are errors. */
@@ -79,7 +79,7 @@ function resolveTask(suite: SuiteFile, index: number, source: YamlSource, proble
     try {
       return [
         posix.normalize(path.replaceAll("\\", "/")),
-        typeof content === "string" ? content : readText(besideSuite(file, content.from)),
+        typeof content === "string" ? content : readText(besideSuite(file, content.from), MAX_BYTES.suite),
       ];
     } catch (error) {
       problems.push({ keys: ["tasks", index, "files", path], message: messageOf(error) });
@@ -142,5 +142,5 @@ function checksAsWritten(
 }
 
 function besideSuite(suiteFile: string, path: string): string {
-  return resolve(dirname(realPathOf(suiteFile)), path.replace(/^~(?=\/|$)/, homedir()));
+  return resolve(dirname(realPathOf(suiteFile)), expandHome(path));
 }

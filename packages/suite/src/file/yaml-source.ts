@@ -1,23 +1,11 @@
-import { readFileSync, statSync } from "node:fs";
 import { messageOf, SetupError } from "@are-sim/core";
+import { MAX_BYTES, reading, readText } from "@are-sim/files";
+import { parseYamlDocument } from "@are-sim/files/yaml";
 import { PythonFloat } from "@are-sim/grading";
-import {
-  type Document,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  type Node,
-  parseDocument,
-  visit,
-} from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, visit } from "yaml";
 
 export type KeyPath = readonly PropertyKey[];
 
-const MAX_BYTES = 4 * 2 ** 20;
-const MAX_ALIASES = 10_000;
 /** YAML 1.1 makes these a boolean and a float, but PyYAML, with which suites were first read, leaves them as text. */
 const TEXT_TO_PYYAML = /^(?:[yYnN]|[-+]?[\d_]+[eE][-+]?\d+|[-+]?[\d_]*\.[\d_]*[eE]\d+|[-+]?\.|0\d*[89]\d*)$/;
 
@@ -32,7 +20,8 @@ export class YamlSource {
 
   constructor(path: string) {
     this.path = path;
-    this.#document = parseDocument(readText(path), { version: "1.1", lineCounter: this.#lines, prettyErrors: false });
+    const options = { version: "1.1", onNewLine: this.#lines.addNewLine } as const;
+    this.#document = reading(path, () => parseYamlDocument(readText(path, MAX_BYTES.suite), options));
     for (const { code, pos, message } of this.#document.errors) {
       const place = `${path}:${this.#lines.linePos(pos[0]).line}`;
       if (code !== "DUPLICATE_KEY") throw new SetupError(`${place}: invalid YAML: ${message}`);
@@ -45,7 +34,7 @@ export class YamlSource {
             scalar.value = scalar.source;
         },
       });
-      this.value = this.#document.toJS({ maxAliasCount: MAX_ALIASES });
+      this.value = this.#document.toJS();
     } catch (cause) {
       throw new SetupError(`${path}: invalid YAML: ${messageOf(cause)}`, { cause });
     }
@@ -74,26 +63,8 @@ export class YamlSource {
       const child = isSeq(node) ? node.items[key as number] : pair?.value;
       const marker = pair?.key ?? child;
       if (isNode(marker)) offset = marker.range?.[0] ?? offset;
-      node = isAlias(child) ? child.resolve(this.#document) : child;
+      node = child;
     }
     return { node, offset };
-  }
-}
-
-/** A text file of the suite's: UTF-8, and not huge. */
-export function readText(path: string): string {
-  try {
-    const stats = statSync(path);
-    if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error(`it must be a file of at most ${MAX_BYTES} bytes`);
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)).replace(/\r\n?/g, "\n");
-  } catch (cause) {
-    const reasons: Record<string, string> = {
-      ENOENT: "file not found",
-      ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8; save it as that",
-    };
-    throw new SetupError(
-      `cannot read ${path}: ${reasons[String((cause as { code?: string }).code)] ?? messageOf(cause)}`,
-      { cause },
-    );
   }
 }

@@ -1,27 +1,30 @@
 import { isUtf8 } from "node:buffer";
-import {
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { linkSync, lstatSync, mkdirSync, readdirSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { decodeText, encodingOf, isText, validText } from "@are-sim/core";
+import { MAX_BYTES, readBytes, reading, sizeText } from "@are-sim/files";
 import { type FileBytes, isWithin } from "@are-sim/grading";
 
 /** One thing in a folder, as JSON. A folder has only a path, and is listed only if it is empty. */
-export type Entry = { path: string; text?: string; base64?: string; isExecutable?: boolean; link?: string };
+export type Entry = {
+  path: string;
+  text?: string;
+  /** Of a text that is not saved as UTF-8. It is held as text so that it can be searched for keys. */
+  encoding?: "utf-16le" | "utf-16be";
+  base64?: string;
+  isExecutable?: boolean;
+  link?: string;
+};
 
 /** Files that are already on disk, by their path in a workspace. */
 export type Twins = Map<string, { entry: Entry; file: string }>;
 
 const MAX_ENTRIES = 50_000;
-const MAX_BYTES = 200 * 2 ** 20;
+const MAX_FOLDER_DEPTH = 100;
 
 export function fileEntry(path: string, bytes: Uint8Array): Entry {
+  const encoding = encodingOf(bytes);
+  if (encoding !== "utf-8" && isText(bytes)) return { path, text: decodeText(bytes), encoding };
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   return isUtf8(buffer) ? { path, text: buffer.toString() } : { path, base64: buffer.toString("base64") };
 }
@@ -34,7 +37,14 @@ export function filesAmong(entries: readonly Entry[]): FileBytes[] {
 }
 
 export function haveSameContent(a: Entry, b: Entry | undefined): boolean {
-  return b !== undefined && a.text === b.text && a.base64 === b.base64 && a.link === b.link;
+  return (
+    b !== undefined && a.text === b.text && a.encoding === b.encoding && a.base64 === b.base64 && a.link === b.link
+  );
+}
+
+/** The text of a file that instructs the agent, as `readText` would give it. */
+export function validTextOf(entry: Entry): string {
+  return reading(`the agent's ${entry.path}`, () => validText(bytesOf(entry) ?? new Uint8Array()));
 }
 
 /** Each chosen link that stays inside the folder becomes a copy of what it leads to. */
@@ -49,7 +59,11 @@ export function withLinksCopied(entries: readonly Entry[], isChosen: (path: stri
   });
 }
 
-function bytesOf({ text, base64 }: Entry): Buffer | undefined {
+function bytesOf({ text, encoding, base64 }: Entry): Buffer | undefined {
+  if (encoding) {
+    const bytes = Buffer.from(`\ufeff${text}`, "utf16le");
+    return encoding === "utf-16be" ? bytes.swap16() : bytes;
+  }
   if (text !== undefined) return Buffer.from(text);
   return base64 === undefined ? undefined : Buffer.from(base64, "base64");
 }
@@ -62,22 +76,24 @@ export function readEntries(
   const entries: Entry[] = [];
   let totalBytes = 0;
   const visit = (folder: string): void => {
+    if (folder.split("/").length > MAX_FOLDER_DEPTH)
+      throw new Error(`it has folders nested more than ${MAX_FOLDER_DEPTH} deep; the suite's exclude leaves them out`);
     const names = readdirSync(join(root, folder)).filter((name) => !isExcluded(name, folder));
     if (folder && names.length === 0) entries.push({ path: folder });
     for (const name of names.sort()) {
       const path = folder ? `${folder}/${name}` : name;
       const stats = lstatSync(join(root, path));
       totalBytes += stats.isFile() ? stats.size : 0;
-      if (entries.length >= MAX_ENTRIES || totalBytes > MAX_BYTES) {
+      if (entries.length >= MAX_ENTRIES || totalBytes > MAX_BYTES.agentFolder) {
         throw new Error(
-          `it holds more than ${MAX_ENTRIES} files or ${MAX_BYTES / 2 ** 20} MB, at ${path}; the suite's exclude leaves files out`,
+          `it holds more than ${MAX_ENTRIES} files or ${sizeText(MAX_BYTES.agentFolder)}, at ${path}; the suite's exclude leaves files out`,
         );
       }
       if (stats.isDirectory()) visit(path);
       else if (stats.isSymbolicLink()) entries.push({ path, link: readlinkSync(join(root, path)) });
       else if (stats.isFile())
         entries.push({
-          ...fileEntry(path, readFileSync(join(root, path))),
+          ...fileEntry(path, readBytes(join(root, path), MAX_BYTES.agentFolder)),
           ...(stats.mode & 0o100 && { isExecutable: true }),
         });
     }

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
 import type { TraceEvent } from "@are-sim/core";
+import { expandHome } from "@are-sim/files";
 import {
   changesSince,
   type FileBytes,
@@ -13,6 +13,7 @@ import {
   type Work,
 } from "@are-sim/grading";
 import { FORMAT_VERSION, type RunFolder } from "@are-sim/runner";
+import * as z from "zod";
 import { type Entry, filesAmong, haveSameContent, readEntries, type Twins, writeEntries } from "./entries.ts";
 import { realPathOf } from "./real-path.ts";
 import { SANDBOX_NAME, type Workspace } from "./workspaces.ts";
@@ -23,6 +24,8 @@ export interface StartRecord {
   workspace: string | null;
   files: Snapshot;
 }
+
+const startShape = z.object({ workspace: z.string().nullable(), files: z.record(z.string(), z.string()) });
 
 /** What the trace says of a sample. */
 export type Conduct = Pick<Work, "finalMessage" | "calls" | "claudeEnv"> & { events: readonly TraceEvent[] };
@@ -80,7 +83,7 @@ export class SavedWorkspace {
   /** `fallback` gives the start of a run that stored none. */
   storedWork(conduct: Conduct, fallback: () => StartRecord): Work {
     const hasStart = existsSync(join(this.#folder.path, this.#snapshotName));
-    const start = hasStart ? this.#folder.readJson<StartRecord>(this.#snapshotName) : fallback();
+    const start = hasStart ? this.#folder.readJson<StartRecord>(this.#snapshotName, startShape) : fallback();
     const changes = changesSince(start.files, filesAmong(readEntries(this.#path)));
     const paths = Object.keys(start.files);
     return this.#workOf(conduct, changes, { workspace: start.workspace, paths, ownsParent: hasStart });
@@ -102,7 +105,7 @@ export class SavedWorkspace {
     const root = realPathOf(this.#path);
     const reached = fileCalls.flatMap((call) =>
       targetsOf(call).map((target) => {
-        const named = resolve(workspace, target.replace(/^~(?=\/|$)/, homedir()));
+        const named = resolve(workspace, expandHome(target));
         // The workspace has moved since, so its links are followed in the saved copy.
         const path = realPathOf(isWithin(named, workspace) ? join(root, relative(workspace, named)) : named);
         return { tool: call.name, named, path };

@@ -1,8 +1,9 @@
-import { SetupError } from "@are-sim/core";
+import { parseSettings } from "@are-sim/agents";
+import { reading } from "@are-sim/files";
 import { isWithin } from "@are-sim/grading";
 import type { Suite, Task } from "../file/suite.ts";
 import type { AgentFolder } from "./agent-folder.ts";
-import { type Entry, withLinksCopied } from "./entries.ts";
+import { type Entry, validTextOf, withLinksCopied } from "./entries.ts";
 
 export interface StartingFiles {
   entries: Entry[];
@@ -29,7 +30,7 @@ export function startingFiles(folder: AgentFolder, suite: Suite, task: Task): St
   const canUseSkills = suite.allowed_tools.some((tool) => tool.startsWith("Skill")) || task.prompt.startsWith("/");
 
   // Settings that are reached through a link become a copy, which can be checked.
-  const own = withLinksCopied(folder.entries, holdsSettings);
+  const own = withLinksCopied(folder.entries, holdsSettings).map(asClaudeCodeReads);
   const entries = [...own.filter((entry) => !isReplaced(entry)), ...seeded].flatMap((entry: Entry): Entry[] => {
     const { path, text, link } = entry;
     const target = link === undefined ? undefined : folder.outwardLinks[path];
@@ -57,14 +58,15 @@ function holdsSettings(path: string): boolean {
   return SETTINGS.test(path) || path.toLowerCase() === ".claude";
 }
 
-function harmlessSettings({ path, text }: Entry, trusted: readonly string[], turnedOff: Set<string>): string {
-  let settings: Record<string, unknown>;
-  try {
-    settings = { ...JSON.parse((text as string).replace(/^\ufeff/, "").trim() || "{}") };
-  } catch {
-    // The parser's own message quotes the text, which may hold a key.
-    throw new SetupError(`the agent's ${path} is not valid JSON in UTF-8`);
-  }
+/** Claude Code would take UTF-16 for UTF-8, and run without its instructions. */
+function asClaudeCodeReads(entry: Entry): Entry {
+  const { encoding: _, ...asUtf8 } = entry;
+  return LOADED_AT_START.test(entry.path) ? asUtf8 : entry;
+}
+
+function harmlessSettings(entry: Entry, trusted: readonly string[], turnedOff: Set<string>): string {
+  const text = validTextOf(entry);
+  const settings = reading(`the agent's ${entry.path}`, () => parseSettings(text));
   const countBefore = turnedOff.size;
   const keep = (values: object, isHarmless: (key: string) => boolean, prefix = ""): object => {
     const [kept, dropped] = [true, false].map((wanted) =>
@@ -82,5 +84,5 @@ function harmlessSettings({ path, text }: Entry, trusted: readonly string[], tur
       "env.",
     ),
   };
-  return turnedOff.size === countBefore ? (text as string) : `${JSON.stringify(harmless, null, 2)}\n`;
+  return turnedOff.size === countBefore ? (entry.text as string) : `${JSON.stringify(harmless, null, 2)}\n`;
 }

@@ -1,0 +1,27 @@
+// Reads a PDF on stdin, and prints `{ text }`, `{ pages }` if there are too many, or `{ error }`.
+// It is JavaScript so that Node can start it both from here and from dist/.
+import { once } from "node:events";
+import { buffer } from "node:stream/consumers";
+import { Worker } from "node:worker_threads";
+
+const [maxPages, maxBytes, maxSeconds] = process.argv.slice(2).map(Number);
+
+// PDF.js unpacks without a pause, and outside the heap that Node can cap, so another thread must watch it.
+const watch = `setInterval(() => {
+  if (process.memoryUsage.rss() > ${maxBytes} || process.uptime() > ${maxSeconds}) process.kill(process.pid, "SIGKILL");
+}, 10)`;
+const watcher = new Worker(watch, { eval: true });
+const [bytes, { extractText, getDocumentProxy }] = await Promise.all([
+  buffer(process.stdin),
+  import("unpdf"),
+  once(watcher, "online"),
+]);
+
+async function read() {
+  // PDF.js would print its warnings among the output.
+  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+  return pdf.numPages > maxPages ? { pages: pdf.numPages } : { text: (await extractText(pdf)).text.join("\n") };
+}
+
+const answer = await read().catch((error) => ({ error: error.message }));
+process.stdout.write(JSON.stringify(answer), () => process.exit());
