@@ -1,14 +1,36 @@
 import { isUtf8 } from "node:buffer";
+import { messageOf } from "../errors.ts";
+import type { EventGraph } from "../flow/flow-event.ts";
 import { type Json, toJson } from "../json.ts";
 import type { FileRecord, PlanRecord } from "../trace.ts";
-import type { FileVersions } from "../world/app.ts";
+import { type FileVersions, trackFiles } from "../world/app.ts";
 import type { Environment } from "../world/environment.ts";
+import type { Simulation } from "../world/simulation.ts";
 
 const MAX_FILE_BYTES = 2 ** 18;
 const MAX_EPISODE_BYTES = 2 ** 23;
+/** No one could read a larger graph, and it would nearly double the trace. */
+const MAX_PLANNED_EVENTS = 10_000;
+
+/** Called once the world is set up. What it returns records the plan and the files that have changed since. */
+export function prepareAftermath(simulation: Simulation, graph: EventGraph): () => void {
+  const trackers = simulation.apps.flatMap((app) => app[trackFiles]?.() ?? []);
+  return () => {
+    const files = trackers.flatMap((changed) => {
+      try {
+        return [...changed()];
+      } catch (error) {
+        simulation.emit("warning", `the files that changed are not recorded: ${messageOf(error)}`);
+        return [];
+      }
+    });
+    if (graph.events.length <= MAX_PLANNED_EVENTS) simulation.record(planRecordOf(simulation));
+    for (const record of fileRecordsOf(files)) simulation.record(record);
+  };
+}
 
 /** The flow as data, so that showing it never takes the scenario's code. */
-export function planRecordOf(env: Environment): PlanRecord {
+function planRecordOf(env: Environment): PlanRecord {
   const happened = new Map(env.events.map((event) => [event.id, event]));
   const resultOf = (id: string): unknown => {
     if (!happened.has(id)) throw new Error(`${id} has no result`);
@@ -30,7 +52,7 @@ export function planRecordOf(env: Environment): PlanRecord {
   };
 }
 
-export function* fileRecordsOf(files: Iterable<FileVersions>): Generator<FileRecord> {
+function* fileRecordsOf(files: Iterable<FileVersions>): Generator<FileRecord> {
   let room = MAX_EPISODE_BYTES;
   for (const { path, before, after } of files) {
     const versions = [before, after].filter((version) => version !== undefined);

@@ -9,9 +9,9 @@ import { Scheduler } from "../flow/scheduler.ts";
 import { toJson } from "../json.ts";
 import { emptyUsage } from "../model.ts";
 import { TRACE_VERSION } from "../trace.ts";
-import { closeApp, type FileVersions, trackFiles } from "../world/app.ts";
+import { closeApp } from "../world/app.ts";
 import { Simulation } from "../world/simulation.ts";
-import { fileRecordsOf, planRecordOf } from "./aftermath.ts";
+import { prepareAftermath } from "./aftermath.ts";
 import { blame, type Conclusion, concludeFromError } from "./conclusion.ts";
 import { captureInputs, parseParams } from "./inputs.ts";
 import { Judging } from "./judging.ts";
@@ -52,7 +52,7 @@ class Episode {
   #timer: NodeJS.Timeout | undefined;
   #setupError: SetupError | undefined;
   /** Set once the world is set up, if the aftermath is to be recorded. */
-  #fileTrackers: (() => Iterable<FileVersions>)[] | undefined;
+  #recordAftermath: (() => void) | undefined;
   // Made on demand: most oracle episodes need neither, and they would be a good part of the cost.
   #abort: AbortController | undefined;
   #meter: Meter | undefined;
@@ -87,7 +87,7 @@ class Episode {
     if (this.#agentRun) await settleWithin(this.#agentRun, WIND_DOWN_MS);
     await this.#dispose();
     if (this.#setupError) throw this.#setupError;
-    if (this.#fileTrackers) this.#recordAftermath(this.#fileTrackers);
+    this.#recordAftermath?.();
     return this.#finish(conclusion);
   }
 
@@ -95,8 +95,7 @@ class Episode {
     const simulation = this.#simulation;
     const scenario = await this.#createScenario();
     const graph = await setUpWorld(scenario, simulation, this.#options.locatesEvents);
-    if (this.#options.recordsAftermath)
-      this.#fileTrackers = simulation.apps.flatMap((app) => app[trackFiles]?.() ?? []);
+    if (this.#options.recordsAftermath) this.#recordAftermath = prepareAftermath(simulation, graph);
     const agent = this.#chooseAgent(scenario);
     const scheduler = new Scheduler(simulation, graph, {
       runsOracle: !agent,
@@ -212,20 +211,6 @@ class Episode {
         this.#simulation.emit("warning", `cleaning up failed: ${messageOf(error)}`);
       await settleWithin(Promise.resolve().then(cleanUp).catch(warn), DISPOSE_MS);
     }
-  }
-
-  #recordAftermath(trackers: readonly (() => Iterable<FileVersions>)[]): void {
-    const simulation = this.#simulation;
-    const files = trackers.flatMap((changed) => {
-      try {
-        return [...changed()];
-      } catch (error) {
-        simulation.emit("warning", `the files that changed are not recorded: ${messageOf(error)}`);
-        return [];
-      }
-    });
-    simulation.record(planRecordOf(simulation));
-    for (const record of fileRecordsOf(files)) simulation.record(record);
   }
 
   #finish(conclusion: Conclusion): EpisodeResult {
