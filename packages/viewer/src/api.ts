@@ -36,7 +36,7 @@ export const urls = {
   /** `TraceRecord[]`: the page that holds a step's record, which is at `index % RECORDS_PER_PAGE` in it. */
   records: (episode: EpisodeRef, index: number): string =>
     ofEpisode("records", episode, { page: Math.floor(index / RECORDS_PER_PAGE) }),
-  /** `Graph`, or `null` for a trace that holds none. */
+  /** `Graph`, or `null` for a trace that holds none: it has not ended, is old, or planned over 10,000 events. */
   graph: (episode: EpisodeRef): string => ofEpisode("graph", episode),
   /** `FileChange[]` */
   files: (episode: EpisodeRef): string => ofEpisode("files", episode),
@@ -94,6 +94,8 @@ export interface RunSummary {
   subjects: string[];
   episodes: number;
   counts: Record<EpisodeStatus, number>;
+  /** The first episode that failed, or else the first that ended with no verdict. */
+  firstProblem?: Pick<EpisodeSummary, "number" | "status" | "rationale">;
   /** `null` when a price is unknown. */
   costUsd: number | null;
 }

@@ -54,6 +54,19 @@ describe("an episode", () => {
     });
   });
 
+  test("of a flow too large to draw has its steps and no graph", async () => {
+    class Busy extends Tidy {
+      duration = 10;
+      buildEventsFlow(flow) {
+        super.buildEventsFlow(flow);
+        for (let count = 0; count < 10_000; count++) flow.env(this.files).ls({}).dependsOn(null, { delaySeconds: 99 });
+      }
+    }
+    const view = await viewing();
+    await view.store("a", right, { scenario: Busy });
+    expect([await view.get(urls.graph(A)), (await view.get(urls.files(A))).length]).toEqual([null, 1]);
+  });
+
   test("has each file that ended other than it began", async () => {
     const view = await viewing();
     const move = { name: "Files__mv", args: { path1: "scrap.md", path2: "old/scrap.md" } };
@@ -176,6 +189,10 @@ describe("runs", () => {
       ],
       contrasts: [{ scenario: "tidy", pass: A, fail: B }],
     });
+    expect((await view.get(urls.runs())).runs.map(({ firstProblem }) => firstProblem)).toEqual([
+      { number: 1, status: "fail", rationale: "the draft says wrong" },
+      undefined,
+    ]);
     const [a, b, again] = await Promise.all(
       [A, B, { run: "a", number: 2 }].map((each) => view.get(urls.happenings(each))),
     );
@@ -298,6 +315,14 @@ describe("playing by hand", () => {
     expect(await view.get(urls.episode(episode))).toMatchObject({
       ...{ run: { state: "finished" }, row: { agent: "human" }, finalMessage: "All done." },
     });
+  });
+
+  test("can be followed as it goes, like any episode that waits for something", async () => {
+    const view = await viewing();
+    const { make, episode } = await start(view);
+    await make({ move: "call", tool: "Files__ls", args: {} });
+    const lastStep = async () => (await view.get(urls.episode(episode))).steps.at(-1)?.name;
+    await expect.poll(lastStep, { timeout: 20_000 }).toBe("Files__ls");
   });
 
   test("is judged when finished early, and has no verdict when abandoned or when the viewer stops", async () => {

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { installClaude, isolatedClaudeEnv } from "../../../../test-support/claude-install.ts";
 import { COUNTER_FILE, isFirstTurn, ROOT, scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
 import { grading } from "../../../../test-support/evidence-judge.ts";
-import { QUEUE, queueFolder } from "../../../../test-support/queues.ts";
+import { hang, QUEUE, queueFolder } from "../../../../test-support/queues.ts";
 import { GREETING, isJudge, scores, suiteFolder } from "../../../../test-support/suites.ts";
 import { viewIn } from "../../../../test-support/viewer.ts";
 import { answer, areFile, ask, event, filesApp } from "../../../gaia2/src/file/test-support/are-file.ts";
@@ -167,6 +167,15 @@ test("a queue task has its workspace's changes, and its evaluation the evidence 
   const [{ step, verdict }] = judgement.claims;
   expect([run.kind, verdict, judgement.scores.length]).toEqual(["queue-eval", "supported", 5]);
   expect((await view.get(urls.records(ONLY, step)))[step].messages[0].text).toContain(fact);
+});
+
+test("a queue's folder shows the task that is running", async () => {
+  const folder = await queueFolder(hang, { "slow.md": "Think." });
+  const view = await viewIn(folder, ["notes"]);
+  void folder.queue("run");
+  await expect
+    .poll(async () => (await view.get(urls.runs())).runs, { timeout: 60_000 })
+    .toMatchObject([{ kind: "queue", state: "running", title: expect.stringMatching(/^slow.*, attempt 1$/) }]);
 });
 
 test("a benchmark's graph pairs calls as the verifier did", async () => {

@@ -2,9 +2,11 @@ import { type Dirent, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { SetupError } from "@are-sim/core";
 
-/** From a notes folder, inbox/task-queue/done/records/NOTE/attempt-1 lies this deep. */
-const MAX_DEPTH = 6;
+/** From a notes folder, a queue's task that is running lies this deep. */
+const MAX_DEPTH = 7;
 const MAX_FOLDERS = 100_000;
+/** The queue's tasks are in .claims until they are done. */
+const PASSED_OVER = /^(\.(?!claims$)|node_modules$)/;
 /** What an agent left in these may look like a run. */
 const RUN_PARTS = new Set(["traces", "inputs", "artifacts", "attempts", "workspaces"]);
 
@@ -19,7 +21,7 @@ export function findRuns(root: string): string[] {
     if (isRun) runs.push(id);
     for (const entry of depth < MAX_DEPTH ? entries : []) {
       const { name } = entry;
-      const isPassedOver = name.startsWith(".") || name === "node_modules" || (isRun && RUN_PARTS.has(name));
+      const isPassedOver = PASSED_OVER.test(name) || (isRun && RUN_PARTS.has(name));
       if (entry.isDirectory() && !isPassedOver) folders.push({ id: posix.join(id, name), depth: depth + 1 });
     }
     if (folders.length > MAX_FOLDERS)

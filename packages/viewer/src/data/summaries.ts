@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { caseLabel, type RunPlan, subjectLabel, totalCost, totalUsageOf } from "@are-sim/runner";
 import type { EpisodeRow, EpisodeStatus, EpisodeSummary, RunKind, RunSummary } from "../api.ts";
 
@@ -51,15 +51,24 @@ export function runSummaryOf(
   const counts = { pass: 0, fail: 0, incomplete: 0, error: 0, running: 0, waiting: 0 };
   for (const { summary } of episodes) counts[summary.status]++;
   const kind = kindOf(plan, episodes);
-  const name = basename(path);
+  const first = (...statuses: EpisodeStatus[]): EpisodeSummary | undefined =>
+    episodes.find(({ summary }) => statuses.includes(summary.status))?.summary;
+  const problem = first("fail") ?? first("error", "incomplete");
   return {
     ...{ ...facts, kind, counts },
-    title: /^attempt-\d+$/.test(name) ? `${basename(dirname(path))}, ${name.replace("-", " ")}` : name,
+    title: titleOf(path),
+    firstProblem: problem && { number: problem.number, status: problem.status, rationale: problem.rationale },
     scenarios: [...new Set(episodes.map(({ row }) => row.scenario))],
     subjects: [...new Set(episodes.map(({ summary }) => summary.subject))],
     episodes: episodes.length,
     costUsd: totalCost(episodes.map(({ summary }) => summary.costUsd)),
   };
+}
+
+/** A queue keeps a task's attempts under its note's name: in done/records, or until then in its claim. */
+function titleOf(path: string): string {
+  const [, claimed, done, attempt] = path.match(/(?:\.claims\/([^/]+)\/[^/]+\/records|([^/]+))\/attempt-(\d+)$/) ?? [];
+  return attempt ? `${claimed ?? done}, attempt ${attempt}` : basename(path);
 }
 
 function kindOf(plan: RunPlan | undefined, episodes: readonly Episode[]): RunKind {
