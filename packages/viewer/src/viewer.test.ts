@@ -108,7 +108,10 @@ describe("an episode", () => {
       for (const cut of [...cuts.sort((a, b) => a - b), whole.length]) {
         appendFileSync(view.at("runs", TRACE), whole.subarray(statSync(view.at("runs", TRACE)).size, cut));
         const news = await view.get(urls.episode(A, cursor));
-        expect([news.isWhole, news.traceError]).toEqual([false, undefined]);
+        expect([news.isWhole, news.traceError]).toEqual([
+          false,
+          cut < whole.length - 1 ? "the trace is cut short" : undefined,
+        ]);
         seen.push(...news.steps);
         cursor = news.cursor;
       }

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { gistOf, isHappening } from "@are-sim/runner";
+import { gistOf, hasVerdict, isHappening } from "@are-sim/runner";
 import * as z from "zod";
 import type { Artifact, EpisodeView, FileChange, Happening } from "../api.ts";
 import { Refusal } from "../refusal.ts";
@@ -31,7 +31,7 @@ export function episodeView(episode: OpenEpisode, after?: string): EpisodeView {
     request: trace.request,
     finalMessage: trace.finalMessage,
     steps: trace.steps.slice(position),
-    traceError: trace.error,
+    traceError: trace.error ?? (hasVerdict(row) && !trace.hasEnded ? "the trace is cut short" : undefined),
     judgement: judgementOf(episode),
     isAudit: isAudit(row),
     cursor: trace.cursors.at(trace.steps.length),

@@ -13,6 +13,7 @@ export class TraceReader {
   readonly cursors = new Cursors();
   request: string | null = null;
   finalMessage: string | null = null;
+  hasEnded = false;
   error: string | undefined;
   readonly #lines = new LineFollower();
   readonly #stepStarts: number[] = [];
@@ -46,10 +47,12 @@ export class TraceReader {
   }
 
   #take(record: TraceRecord, start: number): void {
+    if (typeof record?.kind !== "string") throw new Error("it is no record of a trace");
     const shape = RECORD_SHAPES.get(record.kind);
     if (shape) shaped(shape, record);
     if (record.kind === "start" && record.version > TRACE_VERSION) throw new Error("a newer are-sim wrote it");
     if (record.kind === "plan" || record.kind === "file") this.#otherStarts[record.kind].push(start);
+    if (record.kind === "verdict") this.hasEnded = true;
     const step = stepOf(record, this.steps.length);
     if (!step) return;
     if (record.kind === "event" && record.error === undefined) {

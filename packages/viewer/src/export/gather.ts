@@ -27,6 +27,7 @@ export function gather(
     const leaveOut = (problem: string): void => warn(`${episode.run}, episode ${episode.number}: ${problem}`);
     const view = ask<EpisodeView>(urls.episode(episode), leaveOut);
     if (!view) return;
+    if (view.traceError) leaveOut(view.traceError);
     for (let index = 0; index < view.steps.length; index += RECORDS_PER_PAGE)
       ask(urls.records(episode, index), leaveOut);
     for (const urlOf of [urls.graph, urls.files, urls.happenings]) ask(urlOf(episode), leaveOut);
