@@ -22,6 +22,7 @@ const { metafile } = await build({
     cli: "packages/cli/src/main.ts",
     "pdf-process": "packages/apps/src/services/pdf-process.js",
     "module-hooks": "packages/cli/src/scenarios/module-hooks.ts",
+    watchdog: "packages/runner/src/loops/watchdog.ts",
   },
   outdir: "dist",
   // One file loads several times faster than the hundreds that these libraries ship.

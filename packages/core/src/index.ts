@@ -6,6 +6,7 @@ export { type FileContent, firstLines, SandboxLocalFileSystem } from "./apps/san
 export type { FileInfo } from "./apps/sandbox-volume.ts";
 export { sandboxPath } from "./apps/sandbox-volume.ts";
 export { SystemApp } from "./apps/system-app.ts";
+export { interruptionOf, timerMs } from "./episode/deadline.ts";
 export { checkSetUp, runEpisode } from "./episode/episode.ts";
 export { captureInputs, paramNames, parseParams } from "./episode/inputs.ts";
 export type { EpisodeOptions, EpisodeResult } from "./episode/options.ts";

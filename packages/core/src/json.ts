@@ -42,3 +42,13 @@ function objectToJson(value: object, depth: number): Json {
   }
   return copy;
 }
+
+/** Roughly how many characters it takes as text, without making that text. */
+export function lengthOf(value: Json): number {
+  if (typeof value === "string") return value.length + 2;
+  if (typeof value !== "object" || value === null) return 4;
+  let length = 2;
+  if (Array.isArray(value)) for (const item of value) length += lengthOf(item);
+  else for (const key in value) length += key.length + lengthOf((value as JsonObject)[key] as Json);
+  return length;
+}

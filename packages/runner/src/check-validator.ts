@@ -7,6 +7,7 @@ import {
   type TraceEvent,
   type TraceRecord,
 } from "@are-sim/core";
+import { guarded } from "./loops/guard.ts";
 
 export interface ValidatorCheck {
   /** It must pass. */
@@ -25,6 +26,7 @@ const MAX_MUTANTS = 200;
 
 /** Tests that a scenario's validator can tell right from wrong. */
 export async function checkValidator(scenario: ScenarioClass, options: EpisodeOptions = {}): Promise<ValidatorCheck> {
+  const play = (given: EpisodeOptions): Promise<EpisodeResult> => guarded(given, (all) => runEpisode(scenario, all));
   const writes: TraceEvent[] = [];
   const noteWrite = (call: TraceEvent): boolean => {
     writes.push(call);
@@ -38,19 +40,19 @@ export async function checkValidator(scenario: ScenarioClass, options: EpisodeOp
   const doNothing: Agent = async ({ tools }) => {
     offered = tools.map(({ name }) => name);
   };
-  const oracle = await runEpisode(scenario, {
+  const oracle = await play({
     ...options,
     oracle: true,
     dropsWrite: noteWrite,
     sink: { write: noteCall },
   });
-  const idle = await runEpisode(scenario, { ...options, agent: doNothing, subject: "an idle agent" });
+  const idle = await play({ ...options, agent: doNothing, subject: "an idle agent" });
   const hiddenToolsUsed = [...called].filter((name) => offered?.includes(name) === false);
 
   const mutants: ValidatorCheck["mutants"] = [];
   for (const [index, dropped] of oracle.status === "pass" ? writes.slice(0, MAX_MUTANTS).entries() : []) {
     let seen = 0;
-    const { status, rationale } = await runEpisode(scenario, {
+    const { status, rationale } = await play({
       ...options,
       oracle: true,
       dropsWrite: () => seen++ === index,

@@ -1,5 +1,6 @@
 import { type EpisodeOptions, ExhaustedError, type ScenarioClass } from "@are-sim/core";
 import type { Played } from "./executor.ts";
+import { guarded } from "./loops/guard.ts";
 import { type EpisodeSpec, episodeOptionsOf } from "./plan.ts";
 import type { RunParts } from "./run.ts";
 import { locate } from "./source-location.ts";
@@ -12,7 +13,9 @@ export async function playEpisode(
   options: EpisodeOptions,
 ): Promise<Played> {
   const started = performance.now();
-  const result = await cast.play(spec, scenario, { ...episodeOptionsOf(plan, spec), ...options }, folder);
+  const result = await guarded({ ...episodeOptionsOf(plan, spec), ...options }, (all) =>
+    cast.play(spec, scenario, all, folder),
+  );
   const { status, metrics, notes, details, tags, usage, artifacts, finalMessage, cause } = result;
   return {
     ...{ status, metrics, notes, details, tags, usage, artifacts, finalMessage },

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import type { Redact } from "@are-sim/agents";
 import {
   captureInputs,
+  IncompleteError,
   type Json,
   type JsonObject,
   paramNames,
@@ -10,6 +11,7 @@ import {
   toJson,
 } from "@are-sim/core";
 import type { RunFolder } from "./folder/run-folder.ts";
+import { withinLimit } from "./loops/guard.ts";
 import type { Case, ScenarioSource } from "./plan.ts";
 
 export interface LoadedScenario {
@@ -33,7 +35,7 @@ export interface PreparedCase {
 export async function prepareCases(
   scenarios: readonly LoadedScenario[],
   paramSets: readonly JsonObject[],
-  context: { redact: Redact; warn(message: string): void },
+  context: { redact: Redact; warn(message: string): void; signal?: AbortSignal; timeoutSeconds?: number },
 ): Promise<PreparedCase[]> {
   const takes = (scenario: ScenarioClass, name: string): boolean => paramNames(scenario)?.includes(name) ?? true;
   const prepared = new Map<string, PreparedCase>();
@@ -47,7 +49,13 @@ export async function prepareCases(
       const key = JSON.stringify([source.id, params]);
       if (prepared.has(key)) continue;
 
-      const captured = await captureInputs(scenario, parseParams(scenario, params), context);
+      const captured = await withinLimit(context, () =>
+        captureInputs(scenario, parseParams(scenario, params), context),
+      ).catch((error) => {
+        throw error instanceof IncompleteError
+          ? new IncompleteError(`${source.id}: captureInputs() did not end: ${error.message}`)
+          : error;
+      });
       const { inputs, key: inputsHash } = sealInputs(captured, context.redact);
       if (inputs !== captured)
         context.warn(

@@ -5,6 +5,7 @@ import { assembleCast } from "./cast.ts";
 import { newRunPath } from "./folder/names.ts";
 import type { OpenJournal } from "./folder/open-journal.ts";
 import { RunFolder } from "./folder/run-folder.ts";
+import { guarded } from "./loops/guard.ts";
 import { FORMAT_VERSION, type Limits, type RunPlan, type RunSettings } from "./plan.ts";
 import { type LoadedScenario, prepareCases, restoreCases, type ScenarioLoader } from "./prepare.ts";
 import { replayCast } from "./replay/replay-cast.ts";
@@ -38,6 +39,8 @@ export async function startRun(
   const cases = await prepareCases(scenarios, paramSets, {
     redact: createRedactor(env),
     warn: (message) => observer.onWarning(message),
+    signal: context.signal,
+    timeoutSeconds: settings.limits.timeoutSeconds,
   });
   const plan: RunPlan = {
     version: FORMAT_VERSION,
@@ -80,7 +83,7 @@ async function checkCases({ plan, cases }: Pick<RunParts, "plan" | "cases">, sig
     const { params, source } = testCase;
     const { timeoutSeconds } = plan.limits;
     const options = { params, inputs, seed: plan.seed, locatesEvents: true, timeoutSeconds, signal };
-    await checkSetUp(scenario, options).catch((error) => {
+    await guarded(options, (all) => checkSetUp(scenario, all)).catch((error) => {
       throw inScenario(error, source);
     });
   }

@@ -36,6 +36,7 @@ export async function check(flags: Flags, givenIds: string[]): Promise<void> {
   for (const { scenario, testCase, inputs } of await prepareCases(scenarios, [flags.kwargs ?? {}], {
     redact: createRedactor(env),
     warn: printWarning,
+    signal,
   })) {
     const { source, params } = testCase;
     const found = await checkValidator(scenario, { ...shared, params, inputs }).catch((error) => {

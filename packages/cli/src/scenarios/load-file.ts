@@ -1,10 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { register } from "node:module";
 import { pathToFileURL } from "node:url";
-import { messageOf, registeredScenarios, SetupError } from "@are-sim/core";
+import { IncompleteError, messageOf, registeredScenarios, SetupError } from "@are-sim/core";
 import { checkFile, MAX_BYTES } from "@are-sim/files";
-import { isAreFile, type LoadedScenario, locate } from "@are-sim/runner";
+import { isAreFile, type LoadedScenario, locate, withinLimit } from "@are-sim/runner";
+import { printWarning } from "../terminal/output.ts";
 import { codeVersionOf } from "./code-version.ts";
+
+const LOAD_SECONDS = 300;
 
 const scenariosByFile = new Map<string, LoadedScenario[]>();
 let hooksInstalled: Promise<void> | undefined;
@@ -23,11 +26,19 @@ export async function loadFile(given: string): Promise<LoadedScenario[]> {
   await hooksInstalled;
   const before = new Set(registeredScenarios().keys());
   let exported: unknown[];
+  const stop = new AbortController();
+  const interrupt = (): void => stop.abort();
+  process.on("SIGINT", interrupt);
   try {
-    exported = Object.values(await import(pathToFileURL(file).href));
+    exported = Object.values(
+      await withinLimit({ timeoutSeconds: LOAD_SECONDS, signal: stop.signal }, () => import(pathToFileURL(file).href)),
+    );
   } catch (cause) {
     const place = messageOf(cause).includes(`${file}:`) ? "" : locate(cause, file);
-    throw new SetupError(`cannot load ${given}: ${messageOf(cause)}${place}`, { cause });
+    const Failure = cause instanceof IncompleteError ? IncompleteError : SetupError;
+    throw new Failure(`cannot load ${given}: ${messageOf(cause)}${place}`, { cause });
+  } finally {
+    process.off("SIGINT", interrupt);
   }
   const codeVersion = codeVersionOf(file);
   const scenarios = [...registeredScenarios()]
@@ -38,7 +49,11 @@ export async function loadFile(given: string): Promise<LoadedScenario[]> {
 }
 
 async function installHooks(): Promise<void> {
+  const { watchForLoops } = await import("@are-sim/runner/loops");
+  // Its thread starts while the hooks' does.
+  const watching = watchForLoops(new URL("./watchdog.js", import.meta.url), printWarning);
   register("./module-hooks.js", import.meta.url);
   // A project's tsconfig may turn on the old decorators, with which @tool cannot work.
   (await import("tsx/esm/api")).register({ tsconfig: false });
+  await watching;
 }

@@ -1,6 +1,5 @@
 import { setImmediate } from "node:timers/promises";
 import { AgentStopped, SetupError } from "../errors.ts";
-import { toJson } from "../json.ts";
 import type { MeteredModel, ToolDescription, Usage } from "../model.ts";
 import type { CallOutcome } from "../trace.ts";
 import type { Notification } from "../world/world.ts";
@@ -121,9 +120,7 @@ export class Actor implements AgentHandle {
     simulation.record({ kind: "usage", actor: this.actor, time: this.now, usage });
   };
 
-  readonly record = (name: string, data: unknown): void => {
-    this.#stage.parts.simulation.record({ kind: "note", actor: this.actor, time: this.now, name, data: toJson(data) });
-  };
+  readonly record = (name: string, data: unknown): void => this.#stage.note(this.actor, name, data);
 
   readonly warn = (message: string): void => void this.#stage.parts.simulation.emit("warning", message);
 

@@ -15,11 +15,17 @@ export class Meter {
   readonly #simulation: Simulation;
   readonly #signal: AbortSignal;
   readonly #lastRequests = new Map<string, ModelRequest>();
+  readonly #awaited: string[] = [];
 
   constructor(simulation: Simulation, budget: Budget, signal: AbortSignal) {
     this.#simulation = simulation;
     this.budget = budget;
     this.#signal = signal;
+  }
+
+  /** The name of a model that has yet to answer. */
+  get awaitedModel(): string | undefined {
+    return this.#awaited[0];
   }
 
   spend(usage: Usage): void {
@@ -31,7 +37,14 @@ export class Meter {
     this.budget.requireFunds();
     const started = performance.now();
     const warn = (message: string): void => void this.#simulation.emit("warning", message);
-    const { durationMs, ...reply } = await model.generate(request, { actor, signal: this.#signal, warn });
+    let answer: ModelReply;
+    this.#awaited.push(model.name);
+    try {
+      answer = await model.generate(request, { actor, signal: this.#signal, warn });
+    } finally {
+      this.#awaited.splice(this.#awaited.indexOf(model.name), 1);
+    }
+    const { durationMs, ...reply } = answer;
     this.spend(reply.usage);
     return { reply, durationMs: durationMs ?? Math.round(performance.now() - started) };
   }

@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
 import { AgentStopped } from "../errors.ts";
 import type { Scheduler } from "../flow/scheduler.ts";
-import { type JsonObject, toJson } from "../json.ts";
+import { type JsonObject, lengthOf, toJson } from "../json.ts";
 import type { Model } from "../model.ts";
 import type { CallOutcome, TraceEvent } from "../trace.ts";
 import { ToolCatalog } from "../world/catalog.ts";
@@ -14,6 +14,10 @@ import type { Meter } from "./meter.ts";
 
 /** Bounds the memory of an agent that calls tools in a loop and takes no steps. */
 const MAX_CALLS = 1_000_000;
+/** The same for one whose calls are big: the log keeps each, whatever becomes of what it wrote. */
+const MAX_LOGGED_LENGTH = 2 ** 28;
+/** What a note takes in the trace beside its data. */
+const NOTE_LENGTH = 64;
 const ACTIONS_BETWEEN_BREATHS = 1024;
 
 export interface StageParts {
@@ -35,6 +39,7 @@ export class Stage {
   readonly catalog: ToolCatalog;
   #calls = 0;
   #actions = 0;
+  #loggedLength = 0;
 
   constructor(parts: StageParts) {
     this.parts = parts;
@@ -58,6 +63,7 @@ export class Stage {
   async call(actor: string, name: string, args: unknown, options?: CallOptions): Promise<CallOutcome> {
     const { simulation, scheduler } = this.parts;
     if (++this.#calls > MAX_CALLS) throw new AgentStopped(`ran out of tool calls (${MAX_CALLS})`);
+    this.#requireRoom();
     const header = { id: `CALL#${this.#calls}`, type: "AGENT", actor } as const;
     const target = this.catalog.find(name);
     if (!target) {
@@ -71,11 +77,14 @@ export class Stage {
         time: simulation.now,
       };
       const problem = `there is no tool "${name}"; the tools are ${this.catalog.names.join(", ")}`;
-      return { error: refuse(simulation, event, args ?? {}, problem).event.error };
+      refuse(simulation, event, args ?? {}, problem);
+      this.#count(event);
+      return { error: event.error };
     }
 
     simulation.requestedWait = undefined;
     const call = await invoke(simulation, { ...header, maxReadLength: options?.maxReadLength }, target, args);
+    this.#count(call.event);
     const wait: number | undefined = simulation.requestedWait;
     await scheduler.observe(target, call);
     if (wait === undefined) await scheduler.advance(simulation.now);
@@ -91,6 +100,8 @@ export class Stage {
   observe(actor: string, { app, tool, args, result = null, error }: Parameters<AgentHandle["observe"]>[0]): void {
     const { simulation } = this.parts;
     const call = { app, tool: snakeCase(tool), args: toJson(args ?? {}) as JsonObject, time: simulation.now };
+    this.#requireRoom();
+    this.#count({ args: call.args, result, error });
     simulation.record({
       kind: "event",
       id: `CALL#${++this.#calls}`,
@@ -99,6 +110,15 @@ export class Stage {
       ...(error === undefined ? { result } : { error }),
       actor,
     });
+  }
+
+  note(actor: string, name: string, given: unknown): void {
+    const { simulation } = this.parts;
+    const data = toJson(given);
+    // An agent may note why it stops, so this never throws.
+    if (this.#loggedLength > MAX_LOGGED_LENGTH) return;
+    this.#loggedLength += NOTE_LENGTH + lengthOf(data);
+    simulation.record({ kind: "note", actor, time: simulation.now, name, data });
   }
 
   /** Only the main agent is woken by notifications: they are never a fork's. */
@@ -112,6 +132,15 @@ export class Stage {
 
   requireTimeLeft(until: number): void {
     if (until > this.parts.simulation.endTime) throw new AgentStopped("ran out of simulated time");
+  }
+
+  #count({ args, result = null, error = "" }: Pick<TraceEvent, "args" | "result" | "error">): void {
+    this.#loggedLength += lengthOf(args) + lengthOf(result) + error.length;
+  }
+
+  #requireRoom(): void {
+    if (this.#loggedLength > MAX_LOGGED_LENGTH)
+      throw new AgentStopped(`ran out of output: its calls and their results passed ${MAX_LOGGED_LENGTH} characters`);
   }
 }
 

@@ -13,6 +13,7 @@ import { closeApp } from "../world/app.ts";
 import { Simulation } from "../world/simulation.ts";
 import { prepareAftermath } from "./aftermath.ts";
 import { blame, type Conclusion, concludeFromError } from "./conclusion.ts";
+import { Deadline, interruptionOf, settlesWithin } from "./deadline.ts";
 import { captureInputs, parseParams } from "./inputs.ts";
 import { Judging } from "./judging.ts";
 import { Lifecycle } from "./lifecycle.ts";
@@ -23,9 +24,7 @@ import { setUpWorld } from "./world-setup.ts";
 
 /** How long a stopped agent gets to end its processes and say what it spent. */
 const WIND_DOWN_MS = 1500;
-/** setTimeout fires at once for anything longer. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
-const DISPOSE_MS = 30_000;
+const DISPOSE_SECONDS = 30;
 
 /** Runs one episode in memory. It rejects only with a SetupError; every other ending is a status. */
 export function runEpisode(scenario: ScenarioClass, options: EpisodeOptions = {}): Promise<EpisodeResult> {
@@ -47,9 +46,9 @@ class Episode {
   readonly #simulation: Simulation;
   readonly #lifecycle = new Lifecycle();
   readonly #judging: Judging;
+  readonly #deadline: Deadline;
   #scenario: Scenario<unknown> | undefined;
   #agentRun: Promise<unknown> | undefined;
-  #timer: NodeJS.Timeout | undefined;
   #setupError: SetupError | undefined;
   /** Set once the world is set up, if the aftermath is to be recorded. */
   #recordAftermath: (() => void) | undefined;
@@ -60,6 +59,7 @@ class Episode {
   constructor(scenario: ScenarioClass, options: EpisodeOptions) {
     this.#class = scenario;
     this.#options = options;
+    this.#deadline = new Deadline(options.holdUps, (seconds, holdUp) => this.#timeOut(seconds, holdUp));
     const { agent, model, onWarning } = options;
     const subject = agent && (options.subject ?? model?.name ?? "custom agent");
     this.#simulation = new Simulation(options, subject);
@@ -72,19 +72,20 @@ class Episode {
 
   async run(): Promise<EpisodeResult> {
     const { signal, timeoutSeconds = DEFAULTS.timeoutSeconds } = this.#options;
-    const interrupt = (): void =>
-      this.#halt(
-        signal?.reason instanceof IncompleteError ? signal.reason : new IncompleteError("the run was interrupted"),
-      );
-    this.#limitTime(timeoutSeconds);
+    const interrupt = (): void => this.#halt(interruptionOf(signal));
+    this.#deadline.set(timeoutSeconds);
     signal?.addEventListener("abort", interrupt);
     if (signal?.aborted) interrupt();
-    else this.#play().then((conclusion) => this.#conclude(conclusion), this.#halt);
+    // Off this stack, which must outlive a scenario's code that has to be ended by force.
+    else
+      Promise.resolve()
+        .then(() => this.#play())
+        .then((conclusion) => this.#conclude(conclusion), this.#halt);
 
     const conclusion = await this.#lifecycle.conclusion;
-    clearTimeout(this.#timer);
+    this.#deadline.clear();
     signal?.removeEventListener("abort", interrupt);
-    if (this.#agentRun) await settleWithin(this.#agentRun, WIND_DOWN_MS);
+    if (this.#agentRun) await settlesWithin(this.#agentRun, WIND_DOWN_MS);
     await this.#dispose();
     if (this.#setupError) throw this.#setupError;
     this.#recordAftermath?.();
@@ -168,16 +169,15 @@ class Episode {
     // A judge costs money, and its verdict would be thrown away.
     if (!this.#lifecycle.send("judge")) throw new IncompleteError("the episode has ended");
     const { judgingSeconds } = this.#options;
-    if (judgingSeconds !== undefined) this.#limitTime(judgingSeconds);
+    if (judgingSeconds !== undefined) this.#deadline.set(judgingSeconds);
     scheduler.requireMilestones();
     return this.#judging.validate(scenario);
   }
 
-  #limitTime(seconds: number): void {
-    const timeOut = (): void =>
-      this.#halt(new IncompleteError(`the time limit of ${seconds} s ran out while ${this.#lifecycle.phase}`));
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(timeOut, Math.min(seconds * 1000, MAX_TIMER_MS));
+  #timeOut(seconds: number, holdUp: string | undefined): void {
+    const awaited = this.#meter?.awaitedModel ?? this.#simulation.awaitedTool;
+    const why = (awaited ? `, waiting for ${awaited}` : "") + (holdUp ? `, after ${holdUp}` : "");
+    this.#halt(new IncompleteError(`the time limit of ${seconds} s ran out while ${this.#lifecycle.phase}${why}`));
   }
 
   #getSignal(): AbortSignal {
@@ -206,10 +206,14 @@ class Episode {
   async #dispose(): Promise<void> {
     const cleanUps = this.#simulation.apps.flatMap((app) => app[closeApp]?.bind(app) ?? []) as (() => unknown)[];
     if (this.#scenario?.dispose) cleanUps.push(this.#scenario.dispose.bind(this.#scenario));
+    const { signal, timeoutSeconds = DISPOSE_SECONDS } = this.#options;
+    const limitMs = Math.max(WIND_DOWN_MS, Math.min(timeoutSeconds, DISPOSE_SECONDS) * 1000);
     for (const cleanUp of cleanUps) {
       const warn = (error: unknown): unknown =>
         this.#simulation.emit("warning", `cleaning up failed: ${messageOf(error)}`);
-      await settleWithin(Promise.resolve().then(cleanUp).catch(warn), DISPOSE_MS);
+      const hurry = signal && { signal, graceMs: WIND_DOWN_MS };
+      if (!(await settlesWithin(Promise.resolve().then(cleanUp).catch(warn), limitMs, hurry)))
+        warn("dispose(), or the closing of an app, did not end in time");
     }
   }
 
@@ -228,12 +232,4 @@ class Episode {
       artifacts: this.#judging.artifacts,
     };
   }
-}
-
-function settleWithin(work: Promise<unknown>, milliseconds: number): Promise<unknown> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, milliseconds);
-    const settle = (): void => resolve(clearTimeout(timer));
-    work.then(settle, settle);
-  });
 }

@@ -28,6 +28,8 @@ export interface EpisodeOptions extends WorldOptions {
   timeoutSeconds?: number;
   /** A time limit of its own for `validate()`. Otherwise that counts against `timeoutSeconds`. */
   judgingSeconds?: number;
+  /** The times when the whole process stood still. They do not count against the limits. */
+  holdUps?(): readonly { ms: number; cause: string }[];
   /** Whether a step moves the clock by 1 s, or by as long as it really took. */
   generationTime?: "fixed" | "measured";
   budget?: Budget;

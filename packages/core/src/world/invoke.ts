@@ -110,9 +110,16 @@ async function invokeLive(simulation: Simulation, call: Call, owner: App): Promi
 }
 
 function settle(simulation: Simulation, call: Call, running: Promise<unknown>): Promise<Invocation> {
+  simulation.awaitedTool = `${call.event.app}__${call.event.tool}`;
   return running.then(
-    (value) => succeed(simulation, call, value),
-    (error) => fail(simulation, call.event, error),
+    (value) => {
+      simulation.awaitedTool = undefined;
+      return succeed(simulation, call, value);
+    },
+    (error) => {
+      simulation.awaitedTool = undefined;
+      return fail(simulation, call.event, error);
+    },
   );
 }
 

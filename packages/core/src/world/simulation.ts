@@ -23,6 +23,8 @@ export class Simulation
   isOver = false;
   /** How long the tool that is running asked its agent to wait. */
   requestedWait: number | undefined = undefined;
+  /** The async tool that has yet to return. */
+  awaitedTool: string | undefined = undefined;
   caller: EventType | undefined = undefined;
   /** Set once the flow is built. */
   declare plan: () => Plan;

@@ -1,0 +1,108 @@
+import { setImmediate } from "node:timers/promises";
+import { type EpisodeOptions, IncompleteError, interruptionOf, type TraceSink, timerMs } from "@are-sim/core";
+import { DEFAULTS } from "@are-sim/core/defaults";
+
+/** Code that has been ended because it never yielded. */
+interface Loop {
+  code: string;
+  silentMs: number;
+  wasInterrupted: boolean;
+}
+
+interface Guard {
+  seconds: number;
+  abort: AbortController;
+  /** Loops that it lived through, one of which may have been its own. */
+  loops: Loop[];
+}
+
+/** The work in this process that may run a user's code. */
+class Guards {
+  areOn = false;
+  #latestSeconds = DEFAULTS.timeoutSeconds;
+  readonly #open = new Set<Guard>();
+  /** The one that has shown life since the event loop last turned. Code that runs now is its code. */
+  #acting: Guard | undefined;
+
+  /** Code can outlive the work that started it, and is then held to the latest limit. */
+  get longestLimitMs(): number {
+    return 1000 * [...this.#open].reduce((longest, { seconds }) => Math.max(longest, seconds), this.#latestSeconds);
+  }
+
+  async run<Result>(options: EpisodeOptions, work: (options: EpisodeOptions) => Promise<Result>): Promise<Result> {
+    const { signal, sink, timeoutSeconds: seconds = DEFAULTS.timeoutSeconds } = options;
+    const guard: Guard = { seconds, abort: new AbortController(), loops: [] };
+    // A loop is ended with all on its stack and all promises that are due, so it must share neither with the caller.
+    await setImmediate();
+    const forward = (): void => guard.abort.abort(signal?.reason);
+    signal?.addEventListener("abort", forward);
+    if (signal?.aborted) forward();
+    this.#open.add(guard);
+    this.#latestSeconds = seconds;
+    this.#noteLife(guard);
+    const watchedSink: TraceSink = {
+      write: (record) => {
+        this.#noteLife(guard);
+        sink?.write(record);
+      },
+      flush: () => sink?.flush?.(),
+    };
+    const holdUps = (): { ms: number; cause: string }[] =>
+      guard.loops.map(({ code, silentMs }) => ({ ms: silentMs, cause: `${code} never yielded` }));
+    try {
+      return await work({ ...options, signal: guard.abort.signal, sink: watchedSink, holdUps });
+    } finally {
+      this.#open.delete(guard);
+      signal?.removeEventListener("abort", forward);
+    }
+  }
+
+  /** The others get the time back. If it is not known whose loop it was, its own time limit ends that one. */
+  noteLoop(loop: Loop): void {
+    for (const { loops } of this.#open) loops.push(loop);
+    const culprit = this.#open.size === 1 ? [...this.#open][0] : this.#acting;
+    const why = loop.wasInterrupted ? "the run was interrupted" : `the time limit of ${culprit?.seconds} s ran out`;
+    process.nextTick(() => culprit?.abort.abort(new IncompleteError(`${why}: ${loop.code} never yielded`)));
+  }
+
+  #noteLife(guard: Guard): void {
+    if (!this.#acting) process.nextTick(this.#forgetActing);
+    this.#acting = guard;
+  }
+
+  readonly #forgetActing = (): void => {
+    this.#acting = undefined;
+  };
+}
+
+export const guards = new Guards();
+
+/** Plays an episode so that, once `watchForLoops` has been called, a loop in its code can be ended. */
+export function guarded<Result>(
+  options: EpisodeOptions,
+  play: (options: EpisodeOptions) => Promise<Result>,
+): Promise<Result> {
+  return guards.areOn ? guards.run(options, play) : play(options);
+}
+
+/** Gives a time limit to a user's code that runs outside any episode. It rejects if that runs out, or on an interrupt. */
+export function withinLimit<Result>(
+  limit: Pick<EpisodeOptions, "signal" | "timeoutSeconds">,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return guarded(limit, ({ signal, timeoutSeconds = DEFAULTS.timeoutSeconds }) => {
+    let cleanUp = (): void => {};
+    return new Promise<Result>((resolve, reject) => {
+      const stop = (): void => reject(interruptionOf(signal));
+      const timeOut = (): void => reject(new IncompleteError(`the time limit of ${timeoutSeconds} s ran out`));
+      const timer = setTimeout(timeOut, timerMs(timeoutSeconds));
+      signal?.addEventListener("abort", stop);
+      cleanUp = () => {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", stop);
+      };
+      if (signal?.aborted) stop();
+      else Promise.resolve().then(work).then(resolve, reject);
+    }).finally(() => cleanUp());
+  });
+}

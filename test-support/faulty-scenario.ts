@@ -1,0 +1,36 @@
+/**
+ * The source of a scenario that goes wrong as its environment says: FAULT_AT names the place, and FAULT the way. Only the
+ * first episode that gets there is hit. It says "stuck" on stderr first.
+ */
+export const FAULTY_SCENARIO = `
+import { writeSync } from "node:fs";
+import { AgentUserInterface, App, registerScenario, Scenario, tool, z } from "are-sim";
+let hasStruck = false;
+function fault(place) {
+  if (hasStruck || place !== process.env.FAULT_AT) return undefined;
+  hasStruck = true;
+  writeSync(2, "stuck\\n");
+  if (process.env.FAULT === "loop") for (;;);
+  if (process.env.FAULT === "chain") return (async () => { for (;;) await null; })();
+  return new Promise(() => {});
+}
+await fault("load");
+class Counter extends App {
+  @tool({ description: "Add.", operation: "write", input: z.object({ by: z.number() }) })
+  bump() { return fault("tool"); }
+}
+@registerScenario("faulty")
+export class Faulty extends Scenario {
+  ui = new AgentUserInterface();
+  counter = new Counter();
+  made = void fault("constructor");
+  static async captureInputs() { await fault("capture"); return {}; }
+  async initAndPopulateApps() { await fault("set-up"); return [this.ui, this.counter]; }
+  buildEventsFlow(flow) {
+    const ask = flow.user(this.ui).sendMessageToAgent({ content: "Count." });
+    flow.when(() => !fault("condition"));
+    flow.oracle(this.counter).bump({ by: 3 }).dependsOn(ask);
+  }
+  async validate() { await fault("validator"); return { success: true }; }
+  dispose() { return fault("dispose"); }
+}`;
