@@ -14,16 +14,22 @@ export const SAVED_FORMS = {
 export const anySavedForm = fc.constantFrom(...Object.values(SAVED_FORMS));
 
 const PIECES = ["", "null", "[]", "{}", "7", '"x"', "*a", "&a ", "[", "{", '"', ": ", "\n", "\0", "---\n", "\ufeff"];
-const TOKEN = /"(?:[^"\\]|\\.)*"|\[[^[\]]*\]|\{[^{}]*\}|[\w.]+/g;
+const TOKEN = /"(?:[^"\\]|\\.)*"|[[\]{}]|[\w.]+/g;
+
+/** Where each word, string and pair of brackets starts and ends. */
+function spansIn(text) {
+  const opened = [];
+  return Array.from(text.matchAll(TOKEN)).flatMap(({ 0: token, index }) => {
+    if (!"[{".includes(token)) return [["]}".includes(token) ? (opened.pop() ?? index) : index, index + token.length]];
+    opened.push(index);
+    return [];
+  });
+}
 
 /** The text with a word or a value replaced, or its bytes cut short or overwritten. */
 export function damaged(text) {
-  const tokens = Array.from(text, (_, index) => index).flatMap((index) => {
-    const found = Object.assign(new RegExp(TOKEN, "y"), { lastIndex: index }).exec(text);
-    return found && /^$|[\s:,[]/.test(text[index - 1] ?? "") ? [[index, index + found[0].length]] : [];
-  });
   const replaced = fc
-    .tuple(fc.constantFrom(...tokens), fc.constantFrom(...PIECES))
+    .tuple(fc.constantFrom(...spansIn(text)), fc.constantFrom(...PIECES))
     .map(([[start, end], piece]) => Buffer.from(text.slice(0, start) + piece + text.slice(end)));
   const broken = fc.tuple(anySavedForm, fc.nat(), fc.option(fc.nat(255), { freq: 2 })).map(([save, place, byte]) => {
     const bytes = save(text);

@@ -3,7 +3,9 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SetupError } from "@are-sim/core";
+import fc from "fast-check";
 import { afterEach, beforeAll, beforeEach, expect, it } from "vitest";
+import { damaged, SAVED_FORMS } from "../../../test-support/saved-forms.ts";
 import { installProgram } from "./outward/test-support/debian.ts";
 import { readSecrets } from "./secrets.ts";
 
@@ -34,6 +36,26 @@ it.each([[[]], [["--armor"]]])("reads what age %j wrote, and writes no file", as
   encrypt(PLAIN, ...flags);
   expect(await readSecrets({ HOME })).toEqual(SECRETS);
   expect(readdirSync(HOME, { recursive: true }).sort()).toEqual([".age-key", ".secrets", ".secrets/secrets.env.age"]);
+});
+
+it.each(Object.keys(SAVED_FORMS))("reads secrets, their armour and their key saved with %s", async (form) => {
+  encrypt(SAVED_FORMS[form](PLAIN), "--armor");
+  for (const file of [secretsFile, keyFile]) writeFileSync(file, SAVED_FORMS[form](readFileSync(file, "utf8")));
+  expect(await readSecrets({ HOME })).toEqual(SECRETS);
+});
+
+it("gives the secrets or a clear error, however their file or key is damaged", async () => {
+  encrypt(PLAIN, "--armor");
+  for (const file of [secretsFile, keyFile]) {
+    const text = readFileSync(file, "utf8");
+    const property = fc.asyncProperty(damaged(text), async (bytes) => {
+      writeFileSync(file, bytes);
+      const outcome = await readSecrets({ HOME }).catch((error) => error);
+      if (!(outcome instanceof SetupError)) expect(outcome).toEqual(SECRETS);
+    });
+    await fc.assert(property, { seed: 11, numRuns: 40 });
+    writeFileSync(file, text);
+  }
 });
 
 it("reads named files saved on Windows, with the right key second", async () => {

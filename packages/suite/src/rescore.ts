@@ -11,9 +11,9 @@ import { renderSuiteReport } from "./report.ts";
 import { baselineFor, type Stored, type SuiteOutcome } from "./run-suite.ts";
 import { checkWork, scoreSample, verdictOf } from "./scoring/sample-score.ts";
 import { withHiddenFaults } from "./scoring/secret-checks.ts";
-import { storedResultsShape } from "./scoring/stored-results.ts";
 import { type SuiteResults, suiteResultsOf } from "./scoring/suite-results.ts";
 import { type SampleResult, taskResultOf } from "./scoring/task-result.ts";
+import { storedResultsShape, storedSettingsShape } from "./stored-shapes.ts";
 import { conductIn } from "./task-scenario.ts";
 import { excluder } from "./workspace/agent-folder.ts";
 import { filesAmong, readEntries } from "./workspace/entries.ts";
@@ -53,7 +53,7 @@ function rescore(
     throw new SetupError(`${path} does not say where its suite is; pass --suite`);
   const { run, billing = "subscription", model, judge_model, runs_on, settings_off, episodes } = stored;
   const today = loadSuite(suiteFile ?? stored.suite, warn, { needsAgentFolder: false });
-  const asRun = folder.hasPlan ? (folder.readPlan().frontEnd?.settings as Stored | undefined)?.suite : undefined;
+  const asRun = folder.hasPlan ? folder.readSettings<Stored>(storedSettingsShape).suite : undefined;
   const suite = { ...today, judge_model: asRun?.judge_model ?? today.judge_model };
   const outdated = asRun && outdatedTasks(asRun, today, redact);
   for (const id of outdated ?? [])
@@ -64,10 +64,10 @@ function rescore(
     const task = suite.tasks.find(({ id }) => id === String(result.task));
     if (!task) {
       warn(`${result.task} is no longer in the suite, so its result stays as it was`);
-      return result;
+      return { ...result, task: String(result.task), title: String(result.title ?? result.task) };
     }
     const samples = (result.samples ?? [result]).map((sample, index): SampleResult => {
-      if (!sample.run_ok) return sample;
+      if (!sample.run_ok) return { ...sample, task: task.id, title: task.title };
       const { incomplete: _, incomplete_reason: __, ...kept } = sample;
       const work = savedWork(folder, suite, task, result.samples && index + 1);
       const checks = withHiddenFaults(checkWork(suite, task, work, billing), sample.checks);

@@ -29,6 +29,7 @@ import { fileNameOf, type Suite, type Task } from "./file/suite.ts";
 import { renderSuiteReport, turnedOffIn } from "./report.ts";
 import { type RunFacts, type SuiteResults, suiteResultsOf } from "./scoring/suite-results.ts";
 import { sampleResultOf, taskResultOf } from "./scoring/task-result.ts";
+import { storedSettingsShape } from "./stored-shapes.ts";
 import { suiteCast } from "./suite-cast.ts";
 import { TaskScenario } from "./task-scenario.ts";
 import { type AgentFolder, captureAgentFolder } from "./workspace/agent-folder.ts";
@@ -124,7 +125,7 @@ export async function resumeSuite(
   const { frontEnd } = new RunFolder(path).readPlan();
   if (frontEnd?.command !== COMMAND)
     throw new SetupError(`${path} is no suite's run; go on with it by are-run --resume`);
-  const { suite } = frontEnd.settings as Stored;
+  const { suite } = new RunFolder(path).readSettings<Stored>(storedSettingsShape);
   const { baseline, baselinePath } = baselineFor(suite, request, (message) => context.observer.onWarning(message));
   const restore: Restore = async (plan, folder) =>
     partsOf(plan, folder.readInputs(plan.cases[0]?.inputs ?? null) as AgentFolder, baseline, context);

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { pdfOf, wordFileOf, workbookOf } from "../test-support/documents.ts";
 import { Files } from "./files.ts";
@@ -12,6 +13,7 @@ test.each([
   ["lease.PDF", pdfOf(["Rent is due", "on the first"]), "Rent is due\non the first"],
   ["lease.docx", wordFileOf(["Loyer dû", "le premier"]), "Loyer dû\nle premier\n"],
   ["rent.xlsx", workbookOf({ A1: "Month", B1: "Paid", B3: 950.5 }), "## Rent\nMonth\tPaid\n\t950.5"],
+  ["wide.txt", Buffer.from("\ufeffLoyer dû", "utf16le"), "Loyer dû"],
   ["notes.md", "# Notes\n", "# Notes\n"],
 ])("%s is read as text, as often as asked", async (file_path, content, text) => {
   const files = new Files();
@@ -37,6 +39,21 @@ test("a small file that stands for a huge one is refused", async () => {
   await expect(read("a.pdf", pdfOf(Array(2001).fill("Page")))).rejects.toThrow("more than 2000 pages");
   const swollen = wordFileOf([" ".repeat(100 * 2 ** 20)]);
   await expect(read("a.docx", swollen)).rejects.toThrow("100 MiB once unpacked");
+});
+
+test("XML that is nested too deep is refused", async () => {
+  await expect(read("a.docx", wordFileOf(["<w:r>".repeat(10_000)]))).rejects.toThrow("limit of 500 levels");
+});
+
+test.each([
+  ["a.docx", wordFileOf(["Rent"])],
+  ["a.xlsx", workbookOf({ A1: "Rent" })],
+])("%s gives text or an error that names it, whichever byte is damaged", async (path, sound) => {
+  const property = fc.asyncProperty(fc.nat(sound.length - 1), fc.nat(255), async (index, byte) => {
+    const outcome = await read(path, sound.with(index, byte)).catch((error) => error);
+    if (typeof outcome !== "string") expect(outcome.message).toContain(`${path}: cannot be read as`);
+  });
+  await fc.assert(property, { seed: 11, numRuns: 25 });
 });
 
 test("other binary files are refused", async () => {

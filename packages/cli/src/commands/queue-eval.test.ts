@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { answering, grading, isExtraction } from "../../../../test-support/evidence-judge.ts";
 import { isFirstTurn, queueFolder } from "../../../../test-support/queues.ts";
+import { SAVED_FORMS } from "../../../../test-support/saved-forms.ts";
 
 const JUDGE = ["--judge_model", "anthropic/claude-haiku-4-5"];
 const MODEL = ["-m", "anthropic/claude-sonnet-4-5"];
@@ -141,7 +142,7 @@ test("calibrate takes scores without showing the judge's, keeps them, and shows 
   expect((await evaluate(folder, "calibrate")).stdout).toMatch(table);
 
   const saved = folder.read("calibration.jsonl");
-  folder.write("calibration.jsonl", `\ufeff${saved.trim().replaceAll("\n", "\r\n\r\n")}`);
+  folder.write("calibration.jsonl", SAVED_FORMS["utf-16le"](saved.trim().replaceAll("\n", "\n\n")));
   folder.write("runs/damaged/run.json", "{");
   expect(await evaluate(folder, "calibrate", "--n", "0")).toMatchObject({
     stdout: expect.stringMatching(table),

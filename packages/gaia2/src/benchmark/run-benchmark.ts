@@ -17,6 +17,7 @@ import {
   resumeRun,
   withRowsLoaded,
 } from "@are-sim/runner";
+import * as z from "zod";
 import { refuseBadParams } from "../file/scenario.ts";
 import { benchmarkCast, refusal } from "./cast.ts";
 import { type DatasetSpec, openDataset } from "./dataset.ts";
@@ -40,6 +41,13 @@ export interface BenchmarkRequest {
 export interface StoredBenchmark extends BenchmarkRequest {
   tasks: Record<string, Task>;
 }
+
+const text = z.string().optional();
+const storedShape = z.object({
+  dataset: z.object({ path: text, hub: text, revision: text, split: text }),
+  phases: z.array(z.object({ params: z.object({}) })),
+  tasks: z.record(z.string(), z.object({ name: z.string(), phase: z.string(), capability: z.string() })),
+});
 
 export type BenchmarkOutcome = RunOutcome<EpisodeRow[]> & { figures: BenchmarkFigures };
 
@@ -77,7 +85,7 @@ export async function resumeBenchmark(
     throw new SetupError(
       `${request.path} was made by ${frontEnd?.command ?? "are-run"}, which alone can go on with it`,
     );
-  const stored = frontEnd.settings as StoredBenchmark;
+  const stored = new RunFolder(request.path).readSettings<StoredBenchmark>(storedShape);
   const dataset = openDataset(stored.dataset);
   const restore: Restore = async (plan) => {
     const cast = await benchmarkCast(plan, stored, dataset, context.env);

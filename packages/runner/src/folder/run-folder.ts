@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
-import { appendFileSync, chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { appendFileSync, chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Redact } from "@are-sim/agents";
 import { AreError, type Json, messageOf, SetupError, type StorageError, type TraceRecord } from "@are-sim/core";
+import { MAX_BYTES } from "@are-sim/files";
 import type * as z from "zod";
 import { type EpisodeSpec, FORMAT_VERSION, type RunPlan } from "../plan.ts";
 import type { EpisodeRow } from "../results.ts";
@@ -14,7 +15,7 @@ import { OpenJournal } from "./open-journal.ts";
 import { FILE_MODE, FOLDER_MODE } from "./private-files.ts";
 import { journalEntriesIn, readStored, readTrace } from "./read-stored.ts";
 import { Reserve } from "./reserve.ts";
-import { planShape, resultsShape } from "./stored-shapes.ts";
+import { planShape, planWithSettings, resultsShape } from "./stored-shapes.ts";
 import { TraceFile } from "./trace-file.ts";
 import { writeWhole } from "./whole-file.ts";
 
@@ -122,13 +123,20 @@ export class RunFolder {
     return this.readJson(PLAN, planShape);
   }
 
+  /** What the command that made the run keeps in its plan. */
+  readSettings<Settings>(shape: z.ZodType): Settings {
+    return this.readJson<{ frontEnd: { settings: Settings } }>(PLAN, planWithSettings(shape)).frontEnd.settings;
+  }
+
   readJournal(): JournalEntry[] {
     return [...journalEntriesIn(this.#at(JOURNAL))];
   }
 
-  /** The rows of results.json; or, while the run is going or after it was killed, those of its journal. */
+  /** The rows of results.json; or, while the run is going, after it was killed or if it is huge, those of its journal. */
   readEpisodes(): EpisodeRow[] {
-    if (existsSync(this.#at(LOCK)) || !existsSync(this.#at(RESULTS))) {
+    const results = this.#at(RESULTS);
+    const isHuge = (): boolean => this.hasPlan && statSync(results).size > MAX_BYTES.storedJson;
+    if (existsSync(this.#at(LOCK)) || !existsSync(results) || isHuge()) {
       return completeEntries(this.readPlan(), this.readJournal(), "the run has not ended").map(({ row }) => row);
     }
     return this.readJson<{ episodes: EpisodeRow[] }>(RESULTS, resultsShape).episodes;

@@ -29,7 +29,7 @@ export const rowShape = subject.extend({
   earlierUsage: usage.optional(),
   durationMs: z.number().optional(),
   trace: z.string().nullish(),
-  artifacts: z.record(z.string(), z.string()).optional(),
+  artifacts: z.record(z.string(), z.string()),
 });
 
 export const resultsShape = z.object({ episodes: z.array(rowShape) });
@@ -52,7 +52,7 @@ export const planShape = z.object({
     }),
   ),
   subjects: z.array(subject),
-  repeat: count,
+  repeat: count.max(1_000_000),
   seed: z.number(),
   ...{ provider: optionalText, endpoint: optionalText, judgeModel: optionalText, judgeEndpoint: optionalText },
   limits: z.object({
@@ -66,6 +66,10 @@ export const planShape = z.object({
   replay: z.object({ path: z.string() }).optional(),
   frontEnd: z.object({ command: z.string() }).optional(),
 });
+
+export function planWithSettings(settings: z.ZodType): z.ZodType {
+  return z.object({ frontEnd: z.object({ settings }) });
+}
 
 const call = z.object({ id: z.string(), app: z.string(), tool: z.string(), args: mapping, time: z.number() });
 
@@ -82,7 +86,11 @@ export const RECORD_SHAPES = new Map<string, z.ZodType>(
       ...{ actor: z.string(), model: z.string(), system: optionalText, keptMessages: count, durationMs: z.number() },
       tools: z.array(z.object({ name: z.string() })).optional(),
       messages: z.array(mapping),
-      reply: z.object({ toolCalls: z.array(mapping).optional(), usage }),
+      reply: z.object({
+        text: z.string(),
+        toolCalls: z.array(z.object({ name: z.string(), input: z.string() })),
+        usage,
+      }),
     }),
     usage: z.object({ usage }),
     note: z.object({ name: z.string() }),

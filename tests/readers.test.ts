@@ -1,0 +1,106 @@
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { AreError, replayScenario } from "are-sim";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { CountUp } from "../examples/custom-app/scenario.ts";
+import { MAX_BYTES, MAX_DEPTH, sizeText } from "../packages/files/src/index.ts";
+import { changesSince, runChecks } from "../packages/grading/src/index.ts";
+import { compareRuns } from "../packages/runner/src/index.ts";
+import { rescoreRun } from "../packages/suite/src/rescore.ts";
+import { fileEntry, filesAmong } from "../packages/suite/src/workspace/entries.ts";
+import { COUNTER_FILE, counts, ROOT, serve, workspace } from "../test-support/cli.ts";
+import { READERS, SAMPLES } from "../test-support/readers.ts";
+import { damaged, SAVED_FORMS } from "../test-support/saved-forms.ts";
+import { suiteFolder } from "../test-support/suites.ts";
+
+const SEEDED = { seed: 11, numRuns: 15, endOnFailure: true };
+const ENGINE_ERROR = /Cannot (read|convert|destructure|use)|is not (a function|iterable)|call stack|Received /;
+
+/** The file at `path` gives one result however it was saved, and a result or a clear error however it was damaged. */
+async function expectSoundReader(path, read) {
+  const text = readFileSync(path, "utf8");
+  const readAs = async (content) => {
+    writeFileSync(path, content);
+    return read();
+  };
+  const clean = await readAs(text);
+  for (const [form, save] of Object.entries(SAVED_FORMS)) expect(await readAs(save(text)), form).toEqual(clean);
+
+  const property = fc.asyncProperty(damaged(text), async (bytes) => {
+    const outcome = await readAs(bytes).catch((error) => {
+      if (error instanceof AreError) return error.message;
+      throw error;
+    });
+    expect(JSON.stringify(outcome)).not.toMatch(ENGINE_ERROR);
+  });
+  await fc.assert(property, SEEDED);
+  writeFileSync(path, text);
+}
+
+test.each(Object.keys(SAMPLES))("%s survives any encoding and any damage", async (name) => {
+  const { at } = workspace(SAMPLES);
+  await expectSoundReader(at(name), () => READERS[name](at));
+});
+
+test("so does each file of a run folder", async () => {
+  const { at, areRun, episodes } = workspace();
+  const model = ["-m", "openai/any", "--endpoint", (await serve(counts)).url];
+  expect((await areRun(["--scenario-file", COUNTER_FILE, ...model, "--output_dir", "out"])).code).toBe(0);
+  const compare = () => compareRuns([at("out"), at("out")], { warn() {} });
+  const replay = async () => {
+    const { status, rationale, events } = await replayScenario(CountUp, at("out"));
+    return { status, rationale, events };
+  };
+  expect((await replay()).status).toBe("pass");
+  await expectSoundReader(at("out/results.json"), compare);
+  await expectSoundReader(at("out", episodes()[0].trace), replay);
+  rmSync(at("out/results.json"));
+  await expectSoundReader(at("out/episodes.jsonl"), compare);
+  await expectSoundReader(at("out/run.json"), async () => [compare(), await replay()]);
+});
+
+test("so does each file that a rescore reads", async () => {
+  const folder = await suiteFolder("hello", {}, { "agent/.claude/settings.json": '{"hooks": {}}' });
+  expect((await folder.run("--repeat", "2")).code).toBe(0);
+  const path = folder.at(folder.state.last);
+  const stored = folder.read(folder.state.last, "results.json");
+  const rescore = () =>
+    rescoreRun({ path, baselinesDir: folder.at("baselines"), redact: (text) => text, warn() {} }).results;
+  await expectSoundReader(`${path}/results.json`, rescore);
+  const [trace, snapshot] = [/traces\/.*jsonl$/, /snapshot\.json$/].map((pattern) =>
+    folder.filesIn(folder.state.last).find((name) => pattern.test(name)),
+  );
+  for (const name of [trace, snapshot, `${folder.state.last}/run.json`]) {
+    await expectSoundReader(folder.at(name), () => {
+      writeFileSync(`${path}/results.json`, stored);
+      return rescore();
+    });
+  }
+});
+
+test("so does a file that checks read, and one in another encoding gives no verdict", () => {
+  const check = (bytes) => {
+    const work = { finalMessage: "", ...changesSince({}, [{ path: "a.md", bytes }]) };
+    return runChecks([{ id: "plain", type: "regex_absent", pattern: "^café$" }], work)[0].passed;
+  };
+  for (const save of Object.values(SAVED_FORMS))
+    expect([check(save("café\n")), check(save("tea\n"))]).toEqual([false, true]);
+  expect(() => check(Buffer.from("café\n", "latin1"))).toThrow("check plain: a.md is not UTF-8 or UTF-16 text");
+});
+
+test("a suite keeps the bytes of an agent's UTF-16 file, and its text can be searched for keys", () => {
+  for (const form of ["utf-16le", "utf-16be"]) {
+    const bytes = SAVED_FORMS[form]("key 😀");
+    const entry = fileEntry("data.csv", bytes);
+    expect([entry.text, filesAmong([entry])[0].bytes]).toEqual(["key 😀", bytes]);
+  }
+});
+
+test("the docs state each limit", () => {
+  const page = readFileSync(`${ROOT}/docs/limits.md`, "utf8");
+  const figures = [
+    ...Object.values(MAX_BYTES).map(sizeText),
+    ...Object.values(MAX_DEPTH).map((depth) => `${depth} levels`),
+  ];
+  expect(figures.filter((figure) => !page.includes(` ${figure}`))).toEqual([]);
+});
