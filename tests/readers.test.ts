@@ -6,12 +6,13 @@ import { CountUp } from "../examples/custom-app/scenario.ts";
 import { MAX_BYTES, MAX_DEPTH, sizeText } from "../packages/files/src/index.ts";
 import { changesSince, runChecks } from "../packages/grading/src/index.ts";
 import { compareRuns } from "../packages/runner/src/index.ts";
+import { readSuite } from "../packages/suite/src/file/load-suite.ts";
 import { rescoreRun } from "../packages/suite/src/rescore.ts";
 import { fileEntry, filesAmong } from "../packages/suite/src/workspace/entries.ts";
 import { COUNTER_FILE, counts, ROOT, serve, workspace } from "../test-support/cli.ts";
 import { READERS, SAMPLES } from "../test-support/readers.ts";
 import { damaged, SAVED_FORMS } from "../test-support/saved-forms.ts";
-import { suiteFolder } from "../test-support/suites.ts";
+import { GREETING, suiteFolder, suiteText } from "../test-support/suites.ts";
 
 const SEEDED = { seed: 11, numRuns: 15, endOnFailure: true };
 const ENGINE_ERROR = /Cannot (read|convert|destructure|use)|is not (a function|iterable)|call stack|Received /;
@@ -94,6 +95,24 @@ test("a suite keeps the bytes of an agent's UTF-16 file, and its text can be sea
     const entry = fileEntry("data.csv", bytes);
     expect([entry.text, filesAmong([entry])[0].bytes]).toEqual(["key 😀", bytes]);
   }
+});
+
+test("a suite whose variables multiply is refused", () => {
+  const vars = Object.fromEntries(
+    Array.from({ length: 9 }, (_, at) => [`v${at}`, `${"-".repeat(1e4)}{v${at + 1}}`.repeat(9)]),
+  );
+  const { at } = workspace({ "suite.yaml": suiteText({ path: ".", vars, tasks: [{ ...GREETING, prompt: "{v0}" }] }) });
+  expect(() => READERS["suite.yaml"](at)).toThrow(/suite.yaml: vars and from add over the limit of 64 MiB/);
+});
+
+test("a pattern whose accents are typed apart is named", () => {
+  const { at } = workspace({ ...SAMPLES, "suite.yaml": SAMPLES["suite.yaml"].normalize("NFD") });
+  expect(readSuite(at("suite.yaml")).warnings[0]).toMatch(/suite.yaml:14: tasks.0..checks.0.: has an accent/);
+});
+
+test("a start time in milliseconds is refused", async () => {
+  const { at } = workspace({ "scenario.json": SAMPLES["scenario.json"].replace("1700000000", "$&000") });
+  await expect(READERS["scenario.json"](at)).rejects.toThrow(/start_time: .*give seconds/);
 });
 
 test("the docs state each limit", () => {

@@ -18,9 +18,12 @@ export function encodingOf(bytes: Uint8Array): "utf-8" | "utf-16le" | "utf-16be"
 /** The text of a user's file, with Unix line ends. It throws if a character would be lost. */
 export function validText(bytes: Uint8Array): string {
   const text = decodeText(bytes);
-  // UTF-16 with no mark is often valid UTF-8, but full of NULs.
-  if (text.includes("\0") || !isText(bytes))
-    throw new SetupError("it is not UTF-8 text, nor UTF-16 with a byte order mark; save it as UTF-8");
+  if (!isText(bytes)) throw new SetupError("it is not UTF-8 text, nor UTF-16 with a byte order mark; save it as UTF-8");
+  // UTF-16 with no mark is often valid UTF-8.
+  if (text.includes("\0"))
+    throw new SetupError(
+      "it holds a NUL, as binary files and UTF-16 with no byte order mark do; save it as UTF-8 text",
+    );
   return withUnixLines(text);
 }
 

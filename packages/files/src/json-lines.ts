@@ -22,20 +22,29 @@ export function* jsonLinesIn<Line = unknown>(
   { maxBytes = Number.POSITIVE_INFINITY, check = (value) => value as Line, mayBeTorn }: JsonLinesOptions<Line> = {},
 ): Generator<Line> {
   let number = 0;
-  for (const line of linesIn(path, maxBytes)) {
-    number++;
-    let value: unknown;
+  const damage = (cause: unknown): SetupError =>
+    new SetupError(`${path}, line ${number + 1}, is damaged: ${messageOf(cause)}`, { cause });
+  for (const bytes of linesIn(path, maxBytes)) {
+    let values: unknown[];
     try {
-      const text = validText(line);
-      if (!text.trim()) continue;
-      value = parseJson(text);
-      value = check(value);
+      // More than one only where lines end in a bare CR.
+      values = validText(bytes)
+        .split("\n")
+        .filter((text) => text.trim())
+        .map((text) => parseJson(text));
     } catch (cause) {
       // A whole last line with no end is kept: some editors save files so.
-      if (mayBeTorn && value === undefined && line.at(-1) !== LINE_FEED) return;
-      throw new SetupError(`${path}, line ${number}, is damaged: ${messageOf(cause)}`, { cause });
+      if (mayBeTorn && bytes.at(-1) !== LINE_FEED) return;
+      throw damage(cause);
     }
-    yield value as Line;
+    let lines: Line[];
+    try {
+      lines = values.map(check);
+    } catch (cause) {
+      throw damage(cause);
+    }
+    yield* lines;
+    number++;
   }
 }
 

@@ -16,6 +16,7 @@ export const MAX_BYTES = {
   manifest: MIB,
   settings: 4 * MIB,
   suite: 4 * MIB,
+  taskTexts: 64 * MIB,
   agentFolder: 200 * MIB,
   aliasExpansion: 16 * MIB,
   baseline: 64 * MIB,

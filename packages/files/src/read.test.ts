@@ -63,6 +63,10 @@ test("JSON Lines are the same however they were saved, and wherever a block ends
   fc.assert(property, { ...SEEDED, numRuns: 30 });
 });
 
+test("JSON Lines may end in a bare CR", () => {
+  expect([...jsonLinesIn(workspace({ a: "1\r2\r" }).at("a"))]).toEqual([1, 2]);
+});
+
 test("only the last line may be torn, and only in a file that is appended to", () => {
   const { at } = workspace({ torn: Buffer.from('{"a":1}\n{"a":"é').subarray(0, -1), damaged: '{"a":\n{"a":1}\n' });
   expect([...jsonLinesIn(at("torn"), { mayBeTorn: true })]).toEqual([{ a: 1 }]);

@@ -8,7 +8,9 @@ export function parseSettings(text: string): Record<string, unknown> {
     settings = parseJson(text.trim() || "{}") ?? {};
   } catch (error) {
     // The parser's own message quotes the text, which may hold a key.
-    throw error instanceof SyntaxError ? new SetupError("it is not valid JSON") : error;
+    throw error instanceof SyntaxError
+      ? new SetupError("it is not valid JSON; look for a comment, a last comma or a missing quote")
+      : error;
   }
   if (typeof settings !== "object" || Array.isArray(settings)) throw new SetupError("it must be a JSON object");
   return settings as Record<string, unknown>;

@@ -6,6 +6,8 @@ export const ARE_VERSION = "are_simulation_v1";
 /** Left unchecked here: each app checks its own state, and that is most of a file. */
 const object = z.custom<JsonObject>((value) => value?.constructor === Object, "expected an object");
 const text = z.string().nullish();
+/** Python's dates end here, so ARE's do. */
+const LAST_SECOND = Date.UTC(10_000, 0) / 1000;
 const seconds = z.number().min(0).nullish();
 
 const action = z.looseObject({
@@ -39,7 +41,10 @@ export const areFileSchema = z.object({
       scenario_id: z.string().min(1),
       seed: z.int().nullish(),
       duration: seconds,
-      start_time: seconds,
+      start_time: seconds.refine(
+        (time) => (time ?? 0) < LAST_SECOND,
+        "it is past the year 9999; give seconds, not milliseconds",
+      ),
       run_number: z.int().nullish(),
       config: text,
       tags: z.array(z.string()).nullish(),

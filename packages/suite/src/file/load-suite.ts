@@ -1,13 +1,14 @@
 import { hash } from "node:crypto";
 import { dirname, posix, resolve } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
-import { expandHome, MAX_BYTES, readText } from "@are-sim/files";
+import { expandHome, UnreadableFile } from "@are-sim/files";
 import { type Check, pythonJson } from "@are-sim/grading";
 import { realPathOf } from "../workspace/real-path.ts";
 import { meaningProblems } from "./meaning-problems.ts";
 import { type SuiteFile, suiteSchema } from "./schema.ts";
 import { describeIssue, isMapping, type Problem, unknownKeys } from "./shape-problems.ts";
 import { CLEAN_ENV, PATHS_CONFINED, type Suite, type Task } from "./suite.ts";
+import { TaskTexts } from "./task-texts.ts";
 import { YamlSource } from "./yaml-source.ts";
 
 export interface SuiteReading {
@@ -37,11 +38,12 @@ export function readSuite(path: string, { needsAgentFolder = true } = {}): Suite
     const file = resolve(path);
     const folder = besideSuite(file, settings.path);
     problems.push(...meaningProblems(parsed.data, folder).filter(({ keys }) => needsAgentFolder || keys[0] !== "path"));
+    const texts = new TaskTexts(parsed.data, source);
     suite = {
       ...settings,
       file,
       path: folder,
-      tasks: tasks.map((_task, index) => resolveTask(parsed.data, index, source, problems)),
+      tasks: tasks.map((_task, index) => resolveTask(parsed.data, index, source, texts, problems)),
     };
   }
   const linesOf = (wanted: boolean): string[] =>
@@ -67,21 +69,18 @@ export function loadSuite(
   return suite;
 }
 
-function resolveTask(suite: SuiteFile, index: number, source: YamlSource, problems: Problem[]): Task {
+function resolveTask(suite: SuiteFile, index: number, source: YamlSource, texts: TaskTexts, problems: Problem[]): Task {
   const task = suite.tasks[index] as SuiteFile["tasks"][number];
   const file = resolve(source.path);
-  const prompt = Object.entries(suite.vars ?? {}).reduce((text, [name, value]) => {
-    const printed =
-      typeof value === "boolean" ? (value ? "True" : "False") : String(source.asPython(["vars", name], value));
-    return text.split(`{${name}}`).join(printed.trimEnd());
-  }, task.prompt);
+  const prompt = texts.prompt(task.prompt);
   const files = Object.entries(task.files ?? {}).map(([path, content]) => {
     try {
       return [
         posix.normalize(path.replaceAll("\\", "/")),
-        typeof content === "string" ? content : readText(besideSuite(file, content.from), MAX_BYTES.suite),
+        typeof content === "string" ? content : texts.file(besideSuite(file, content.from)),
       ];
     } catch (error) {
+      if (!(error instanceof UnreadableFile)) throw error;
       problems.push({ keys: ["tasks", index, "files", path], message: messageOf(error) });
       return [path, ""];
     }

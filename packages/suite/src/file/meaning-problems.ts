@@ -66,12 +66,17 @@ function excludeWarnings({ exclude }: SuiteFile): Problem[] {
 }
 
 function checkProblems(checks: readonly Check[] | null | undefined, owner: KeyPath): Problem[] {
-  return (checks ?? []).flatMap((check, index) =>
-    patternProblems(check).map(({ key, problem }) => ({
-      keys: [...owner, "checks", index, key],
+  return (checks ?? []).flatMap((check, index) => {
+    const keys = [...owner, "checks", index];
+    const problems = patternProblems(check).map(({ key, problem }) => ({
+      keys: [...keys, key],
       message: `bad pattern: ${problem}`,
-    })),
-  );
+    }));
+    const sought = JSON.stringify(["pattern" in check && check.pattern, "words" in check && check.words]);
+    // Text that is pasted from a Mac's file names comes so. It may be meant, so it is not changed.
+    const message = "has an accent typed apart from its letter, which matches no usual text; type it again";
+    return sought === sought.normalize() ? problems : [...problems, { keys, message, isWarning: true }];
+  });
 }
 
 function fileProblems({ exclude }: SuiteFile, { files }: TaskFile, owner: KeyPath): Problem[] {

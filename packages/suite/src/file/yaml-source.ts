@@ -2,7 +2,18 @@ import { messageOf, SetupError } from "@are-sim/core";
 import { MAX_BYTES, reading, readText } from "@are-sim/files";
 import { parseYamlDocument } from "@are-sim/files/yaml";
 import { PythonFloat } from "@are-sim/grading";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, visit } from "yaml";
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  type Pair,
+  visit,
+  type YAMLMap,
+} from "yaml";
 
 export type KeyPath = readonly PropertyKey[];
 
@@ -17,6 +28,7 @@ export class YamlSource {
   readonly warnings: string[] = [];
   readonly #document: Document;
   readonly #lines = new LineCounter();
+  readonly #pairs = new Map<YAMLMap, Map<PropertyKey, Pair>>();
 
   constructor(path: string) {
     this.path = path;
@@ -57,14 +69,20 @@ export class YamlSource {
     let node: unknown = this.#document.contents;
     let offset = (node as Node | null)?.range?.[0] ?? 0;
     for (const key of keys) {
-      const pair = isMap(node)
-        ? node.items.findLast((item) => isScalar(item.key) && String(item.key.value) === key)
-        : undefined;
+      const pair = isMap(node) ? this.#pairsOf(node).get(key) : undefined;
       const child = isSeq(node) ? node.items[key as number] : pair?.value;
       const marker = pair?.key ?? child;
       if (isNode(marker)) offset = marker.range?.[0] ?? offset;
       node = child;
     }
     return { node, offset };
+  }
+
+  #pairsOf(map: YAMLMap): Map<PropertyKey, Pair> {
+    const pairs =
+      this.#pairs.get(map) ??
+      new Map(map.items.flatMap((pair) => (isScalar(pair.key) ? [[String(pair.key.value), pair] as const] : [])));
+    this.#pairs.set(map, pairs);
+    return pairs;
   }
 }
