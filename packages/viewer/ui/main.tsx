@@ -1,4 +1,5 @@
 import { render } from "preact";
+import { App } from "./app.tsx";
 import "./styles/index.css";
 
-render(<h1>are-sim</h1>, document.getElementById("app") as HTMLElement);
+render(<App />, document.getElementById("app") as HTMLElement);

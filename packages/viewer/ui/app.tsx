@@ -1,0 +1,56 @@
+import type { ComponentType, VNode } from "preact";
+import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import { ComparePage } from "./compare/compare-page.tsx";
+import { SideBySidePage } from "./compare/side-by-side-page.tsx";
+import { EpisodePage } from "./episode/episode-page.tsx";
+import { Empty, Problem } from "./parts/states.tsx";
+import { TopBar } from "./parts/top-bar.tsx";
+import { PlayPage } from "./play/play-page.tsx";
+import { useRoute } from "./route.ts";
+import { RunPage } from "./runs/run-page.tsx";
+import { RunsPage } from "./runs/runs-page.tsx";
+
+const PAGES = new Map<string, ComponentType>([
+  ["", RunsPage],
+  ["run", RunPage],
+  ["episode", EpisodePage],
+  ["compare", ComparePage],
+  ["side-by-side", SideBySidePage],
+  ["play", PlayPage],
+]);
+
+function NoSuchPage(): VNode {
+  return (
+    <Empty title="There is no such page">
+      <a href="#/">See the runs</a>
+    </Empty>
+  );
+}
+
+function Page({ name }: { name: string }): VNode {
+  const [error] = useErrorBoundary();
+  const Content = PAGES.get(name) ?? NoSuchPage;
+  return error ? <Problem>This page cannot be shown: {String(error)}</Problem> : <Content />;
+}
+
+export function App(): VNode {
+  const { page, query } = useRoute();
+  const main = useRef<HTMLElement>(null);
+  const place = [
+    page,
+    ...["run", "number", "session"].map((name) => (page === "compare" ? "" : query.get(name))),
+  ].join();
+  // As after a page load, the keyboard starts from the top of the new content.
+  useLayoutEffect(() => {
+    main.current?.focus();
+    main.current?.scrollTo(0, 0);
+  }, [place]);
+  return (
+    <>
+      <TopBar page={page} />
+      <main ref={main} tabIndex={-1}>
+        <Page key={place} name={page} />
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,118 @@
+import { axisY, dot, gridX, gridY, ruleX, ruleY, text } from "@observablehq/plot";
+import type { VNode } from "preact";
+import type { ComparisonView } from "../../src/api.ts";
+import { formatCost, formatPercent } from "../format.ts";
+import { Chart } from "../parts/chart.tsx";
+import { Card } from "../parts/layout.tsx";
+import { Empty } from "../parts/states.tsx";
+
+type Subject = ComparisonView["subjects"][number];
+
+const COLOURS = ["agent", "judge", "user", "env", "cached"];
+const RATE_AXIS = { domain: [0, 1], tickFormat: formatPercent, ticks: 5, tickSize: 0, label: null };
+
+export const rateText = ({ passRate, interval }: Pick<Subject, "passRate" | "interval">): string =>
+  interval ? `${formatPercent(passRate)} (${interval.map(formatPercent).join(" to ")})` : "no verdict";
+
+/** A subject has one number and one colour in both charts. */
+const pointsOf = (
+  subjects: readonly Subject[],
+): (Subject & { number: number; colour: string; low?: number; high?: number })[] =>
+  subjects.map((subject, at) => ({
+    ...subject,
+    number: at + 1,
+    colour: `var(--${COLOURS[at % COLOURS.length]})`,
+    low: subject.interval?.[0],
+    high: subject.interval?.[1],
+  }));
+
+const NUMBERED = { text: "number", fill: "var(--surface)", fontWeight: 700, fontSize: 10 };
+
+export function RatesChart({ subjects }: { subjects: readonly Subject[] }): VNode {
+  const points = pointsOf(subjects);
+  const place = { x: "passRate", y: "number" };
+  return (
+    <Card title="Pass rate" note="with its 95% interval">
+      <Chart
+        label={`Pass rates: ${subjects.map((each) => `${each.subject} ${rateText(each)}`).join("; ")}`}
+        inputs={[subjects]}
+        options={(width) => ({
+          height: Math.max(points.length > 1 ? 220 : 110, points.length * 56 + 40),
+          ...{ marginLeft: 12, marginRight: 18, marginTop: 16 },
+          x: RATE_AXIS,
+          y: { type: "point", padding: 0.5, axis: null },
+          marks: [
+            gridX({ ticks: 5 }),
+            ruleY(points, {
+              y: "number",
+              x1: "low",
+              x2: "high",
+              stroke: "colour",
+              strokeWidth: 4,
+              strokeOpacity: 0.45,
+              strokeLinecap: "round",
+            }),
+            dot(points, { ...place, r: 8, fill: "colour" }),
+            text(points, { ...place, ...NUMBERED }),
+            text(points, {
+              y: "number",
+              text: (point) =>
+                width > 520 ? `${point.subject}  ·  ${rateText(point)}` : `${point.subject}\n${rateText(point)}`,
+              ...{ frameAnchor: "left", lineAnchor: "bottom", dy: -12, fontSize: 12, fill: "var(--text)" },
+              ...{ stroke: "var(--surface)", strokeWidth: 4 },
+            }),
+          ],
+        })}
+      />
+    </Card>
+  );
+}
+
+export function CostChart({ subjects }: { subjects: readonly Subject[] }): VNode {
+  const all = pointsOf(subjects);
+  const points = all.filter(({ costPerEpisodeUsd, passRate }) => costPerEpisodeUsd !== null && passRate !== null);
+  const left = all.filter((point) => !points.includes(point));
+  const place = { x: "costPerEpisodeUsd", y: "passRate" };
+  const most = Math.max(...points.map(({ costPerEpisodeUsd }) => costPerEpisodeUsd ?? 0));
+  return (
+    <Card title="Cost against pass rate" note="mean cost of an episode">
+      {points.length === 0 ? (
+        <Empty title="No model has both a known price and a verdict" />
+      ) : (
+        <Chart
+          label={`Cost of an episode: ${points.map((each) => `${each.subject} ${formatCost(each.costPerEpisodeUsd)}`).join("; ")}`}
+          inputs={[subjects]}
+          options={() => ({
+            ...{ height: 220, marginLeft: 44, marginRight: 24, marginTop: 14 },
+            x: { domain: [0, most * 1.1 || 1], tickFormat: "$~f", ticks: 4, tickSize: 0, label: null, insetLeft: 10 },
+            y: { domain: [0, 1] },
+            marks: [
+              gridY({ ticks: 5 }),
+              axisY({ ...RATE_AXIS }),
+              ruleX(points, {
+                x: place.x,
+                y1: "low",
+                y2: "high",
+                stroke: "colour",
+                strokeWidth: 4,
+                strokeOpacity: 0.45,
+                strokeLinecap: "round",
+              }),
+              dot(points, {
+                ...place,
+                r: 8,
+                fill: "colour",
+                tip: true,
+                title: (point) => `${point.subject}\n${formatCost(point.costPerEpisodeUsd)}, ${rateText(point)}`,
+              }),
+              text(points, { ...place, ...NUMBERED }),
+            ],
+          })}
+        />
+      )}
+      {points.length > 0 && left.length > 0 && (
+        <small>Left out, with no price or no verdict: {left.map(({ subject }) => subject).join(", ")}</small>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,149 @@
+import { Equal, EqualNot } from "lucide-preact";
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import { type EpisodeRef, type EpisodeView, type Happening, partingOf, urls } from "../../src/api.ts";
+import { useEpisode, useRun } from "../data/followed.ts";
+import { type Loaded, useData } from "../data/use-data.ts";
+import { type Episode, episodeOf } from "../episode/episode.ts";
+import { StepBody } from "../episode/step-details.tsx";
+import { StepName } from "../episode/steps.tsx";
+import { countOf, formatClock } from "../format.ts";
+import { Card, PageHead } from "../parts/layout.tsx";
+import { Await, Problem } from "../parts/states.tsx";
+import { type Column, Table } from "../parts/table.tsx";
+import { Verdict } from "../parts/verdict.tsx";
+import { episodeLink, link, numberIn, setQuery, useRoute } from "../route.ts";
+
+interface Side<View> {
+  name: string;
+  episode: View;
+  happenings: Happening[];
+}
+
+const MAX_CHOICES = 200;
+
+function useSide(name: string, at: EpisodeRef): Loaded<Side<EpisodeView>> {
+  const episode = useEpisode(at);
+  const happenings = useData<Happening[]>(urls.happenings(at), {
+    revision: episode.data?.row ? undefined : episode.data?.steps.length,
+  });
+  return {
+    error: episode.error ?? happenings.error,
+    data: episode.data && happenings.data && { name, episode: episode.data, happenings: happenings.data },
+  };
+}
+
+function OtherMenu({ episode: { at, summary } }: { episode: Episode }): VNode {
+  const twins = useRun(at.run).data?.episodes.filter(
+    ({ task, number }) => task === summary.task && number !== at.number,
+  );
+  return (
+    <select
+      aria-label="Episode B"
+      value={at.number}
+      onChange={(event) => setQuery({ other: event.currentTarget.value, at: undefined })}
+    >
+      {[summary, ...(twins ?? []).slice(0, MAX_CHOICES)].map(({ number, status, subject }) => (
+        <option key={number} value={number}>{`B: #${number} ${status}, ${subject}`}</option>
+      ))}
+    </select>
+  );
+}
+
+function columnOf({ name, episode, happenings }: Side<Episode>): Column<number> {
+  return {
+    title: `${name}: episode ${episode.at.number}`,
+    width: 1,
+    cell(position) {
+      const step = episode.stepAt(happenings[position]?.[0]);
+      return (
+        step && (
+          <>
+            <span class="faint clock wide-only">{formatClock(step.time - episode.origin)}</span>
+            <StepName step={step} /> <code class="faint">{step.preview}</code>
+          </>
+        )
+      );
+    },
+  };
+}
+
+function Shown({ a, b }: Record<"a" | "b", Side<EpisodeView>>): VNode {
+  const [first, second] = [episodeOf(a.episode), episodeOf(b.episode)];
+  const sides = [
+    { ...a, episode: first },
+    { ...b, episode: second },
+  ];
+  const parting = useMemo(() => partingOf(a.happenings, b.happenings), [a.happenings, b.happenings]);
+  const length = Math.max(a.happenings.length, b.happenings.length);
+  const rows = useMemo(() => Array.from({ length }, (_, position) => position), [length]);
+  const selected = Math.min(length - 1, numberIn(useRoute().query, "at") ?? parting ?? 0);
+  const isSame = (position: number): boolean => a.happenings[position]?.[1] === b.happenings[position]?.[1];
+  const sameness: Column<number> = {
+    title: "Same",
+    header: <span class="unseen">Same</span>,
+    width: 34,
+    cell: (position) =>
+      isSame(position) ? <Equal class="faint" aria-label="same" /> : <EqualNot aria-label="different" />,
+  };
+  return (
+    <>
+      <PageHead
+        title={first.summary.scenario}
+        trail={{ [link("compare", { run: [...new Set([first.at.run, second.at.run])] })]: "Compare" }}
+        facts={[
+          parting === null ? "The same events happened in both" : `They part after ${countOf(parting, "shared event")}`,
+        ]}
+      >
+        {parting !== null && selected !== parting && (
+          <button type="button" onClick={() => setQuery({ at: undefined })}>
+            Back to where they part
+          </button>
+        )}
+        <OtherMenu episode={second} />
+      </PageHead>
+      {first.summary.task !== second.summary.task && <Problem>These episodes were not set the same task.</Problem>}
+      <div class="columns even">
+        {sides.map(({ name, episode: { at, summary, row } }) => (
+          <Verdict key={name} status={summary.status} rationale={row?.rationale ?? ""}>
+            <a href={episodeLink(at)}>{`${name}: episode ${at.number}, ${summary.subject}`}</a>
+          </Verdict>
+        ))}
+      </div>
+      <div class="pane short">
+        <Table
+          label="Events side by side"
+          {...{ rows, selected }}
+          columns={[sameness, ...sides.map(columnOf)]}
+          onSelect={(at) => setQuery({ at })}
+          rowClass={(position) =>
+            position === parting ? "parting" : parting === null || position < parting ? "shared" : ""
+          }
+          empty="Nothing happened in either"
+        />
+      </div>
+      <div class="columns even">
+        {sides.map(({ name, episode, happenings }) => {
+          const step = episode.stepAt(happenings[selected]?.[0]);
+          return (
+            <Card key={name} title={`${name}: ${step?.name ?? "no event"}`}>
+              {step ? (
+                <StepBody episode={episode} step={step} />
+              ) : (
+                <p class="faint">This episode has no more events.</p>
+              )}
+            </Card>
+          );
+        })}
+      </div>
+    </>
+  );
+}
+
+export function SideBySidePage(): VNode {
+  const { query } = useRoute();
+  const a = useSide("A", { run: query.get("run") ?? "", number: Number(query.get("number")) });
+  const b = useSide("B", { run: query.get("otherRun") ?? "", number: Number(query.get("other")) });
+  const loaded = { error: a.error ?? b.error, data: a.data && b.data && { a: a.data, b: b.data } };
+  return <Await loaded={loaded}>{(sides) => <Shown {...sides} />}</Await>;
+}

@@ -1,0 +1,83 @@
+import type { ComponentType, VNode } from "preact";
+import type { EpisodeView } from "../../src/api.ts";
+import { AuditTab } from "../audit/audit-tab.tsx";
+import { useEpisode } from "../data/followed.ts";
+import { formatCost, formatDuration, formatNumber } from "../format.ts";
+import { PageHead, Tabs } from "../parts/layout.tsx";
+import { Await, Problem } from "../parts/states.tsx";
+import { Verdict } from "../parts/verdict.tsx";
+import { episodeLink, link, useRoute } from "../route.ts";
+import { ArtifactsTab } from "./artifacts-tab.tsx";
+import { CostTab } from "./cost-tab.tsx";
+import { type Episode, episodeOf } from "./episode.ts";
+import { FilesTab } from "./files-tab.tsx";
+import { GraphTab } from "./graph-tab.tsx";
+import { Neighbours } from "./neighbours.tsx";
+import { ScoresTab } from "./scores-tab.tsx";
+import { SummaryTab } from "./summary-tab.tsx";
+import { TimelineTab } from "./timeline-tab.tsx";
+
+interface Tab {
+  id: string;
+  title: string;
+  Content: ComponentType<{ episode: Episode }>;
+  applies?(view: EpisodeView): boolean;
+}
+
+/** The first that applies is the one that best explains the verdict. */
+const TABS: Tab[] = [
+  { id: "audit", title: "Audit", Content: AuditTab, applies: ({ isAudit }) => isAudit },
+  { id: "scores", title: "Scores", Content: ScoresTab, applies: ({ judgement }) => judgement !== null },
+  { id: "timeline", title: "Timeline", Content: TimelineTab },
+  { id: "summary", title: "Summary", Content: SummaryTab },
+  { id: "graph", title: "Event graph", Content: GraphTab },
+  { id: "cost", title: "Tokens and cost", Content: CostTab },
+  { id: "files", title: "Files", Content: FilesTab },
+  {
+    id: "artifacts",
+    title: "Artifacts",
+    Content: ArtifactsTab,
+    applies: ({ row }) => Object.keys(row?.artifacts ?? {}).length > 0,
+  },
+];
+
+function Shown({ view }: { view: EpisodeView }): VNode {
+  const episode = episodeOf(view);
+  const { at, run, summary, row, traceError } = episode;
+  const { query } = useRoute();
+  const tabs = TABS.filter(({ applies }) => applies?.(view) ?? true);
+  const wanted = query.get("tab") ?? (query.has("step") ? "timeline" : undefined);
+  const { title, Content } = tabs.find(({ id }) => id === wanted) ?? (tabs[0] as Tab);
+  return (
+    <>
+      <PageHead
+        title={summary.scenario}
+        trail={{ [link("")]: "Runs", [link("run", { run: run.id })]: run.id === "." ? run.title : run.id }}
+        facts={[
+          summary.subject,
+          `sample ${summary.sample}`,
+          row && `${formatNumber(summary.tokens)} tokens`,
+          row && `cost ${formatCost(summary.costUsd)}`,
+          row && formatDuration(summary.durationMs),
+        ]}
+      >
+        {run.episodes > 1 && <Neighbours episode={episode} />}
+      </PageHead>
+      <Verdict status={summary.status} rationale={row?.rationale ?? summary.rationale} />
+      {traceError && <Problem>{traceError}</Problem>}
+      <Tabs
+        class="tabs"
+        label="Views of the episode"
+        current={title}
+        links={Object.fromEntries(tabs.map(({ id, title }) => [title, episodeLink(at, { tab: id })]))}
+      />
+      <Content episode={episode} />
+    </>
+  );
+}
+
+export function EpisodePage(): VNode {
+  const { query } = useRoute();
+  const loaded = useEpisode({ run: query.get("run") ?? "", number: Number(query.get("number")) });
+  return <Await loaded={loaded}>{(view) => <Shown view={view} />}</Await>;
+}

@@ -1,0 +1,17 @@
+import type { EpisodeRef, EpisodeView, Step } from "../../src/api.ts";
+import { originOf } from "../format.ts";
+
+/** What every tab of an episode is given. */
+export interface Episode extends EpisodeView {
+  at: EpisodeRef;
+  /** The clock's reading that counts as zero. */
+  origin: number;
+  stepAt(index: number | undefined): Step | undefined;
+}
+
+export const episodeOf = (view: EpisodeView): Episode => ({
+  ...view,
+  at: { run: view.run.id, number: view.summary.number },
+  origin: originOf(view.steps[0]?.time),
+  stepAt: (index) => view.steps[index ?? -1],
+});

@@ -1,0 +1,120 @@
+import type { VNode } from "preact";
+import { RECORDS_PER_PAGE, type Step, type TraceRecord, urls } from "../../src/api.ts";
+import { type Loaded, useData } from "../data/use-data.ts";
+import { formatCost, formatDuration, formatMoment, formatNumber } from "../format.ts";
+import { Details, Facts, Part } from "../parts/layout.tsx";
+import { Markdown } from "../parts/markdown.tsx";
+import { Await } from "../parts/states.tsx";
+import { Text } from "../parts/text.tsx";
+import { Value } from "../parts/value.tsx";
+import type { Episode } from "./episode.ts";
+import { Lane, selectStep, useSelectedStep } from "./steps.tsx";
+
+export function useRecord({ at, steps }: Episode, { index }: Step): Loaded<TraceRecord> {
+  // The last page grows while the episode runs.
+  const revision = Math.min(steps.at(-1)?.index ?? 0, index + RECORDS_PER_PAGE);
+  const { data, error } = useData<TraceRecord[]>(urls.records(at, index), {
+    revision: revision < index + RECORDS_PER_PAGE && revision,
+  });
+  return { data: data?.[index % RECORDS_PER_PAGE], error };
+}
+
+/** A reply that was cut off may end in the middle of its JSON. */
+function parsedOrText(input: string): unknown {
+  try {
+    return JSON.parse(input);
+  } catch {
+    return input;
+  }
+}
+
+function ModelCall({ record, quote }: { record: Extract<TraceRecord, { kind: "model" }>; quote?: RegExp }): VNode {
+  const { reply, messages, system, tools, keptMessages } = record;
+  return (
+    <>
+      {reply.text && (
+        <Part title="Reply">
+          {record.actor === "judge" ? <Value value={parsedOrText(reply.text)} /> : <Markdown text={reply.text} />}
+        </Part>
+      )}
+      {reply.toolCalls.map(({ id, name, input }) => (
+        <Part key={id} title={`Asks for ${name}`}>
+          <Value value={parsedOrText(input)} />
+        </Part>
+      ))}
+      <Part title={keptMessages > 0 ? `Was shown, after ${keptMessages} earlier messages` : "Was shown"}>
+        <Value
+          value={{
+            ...(system && { system }),
+            messages,
+            ...(tools && { tools: tools.map(({ name }) => name).join("\n") }),
+          }}
+          quote={quote}
+        />
+      </Part>
+    </>
+  );
+}
+
+function RecordBody({ record, quote }: { record: TraceRecord; quote?: RegExp }): VNode {
+  if (record.kind === "model") return <ModelCall record={record} quote={quote} />;
+  if (record.kind !== "event" && record.kind !== "intent")
+    return (
+      <Part title="Data">
+        <Value value={record.kind === "note" ? record.data : record.kind === "usage" ? record.usage : record} />
+      </Part>
+    );
+  return (
+    <>
+      <Part title="Arguments">
+        <Value value={record.args} quote={record.kind === "event" && record.type === "AGENT" ? undefined : quote} />
+      </Part>
+      {record.kind === "event" && (
+        <Part title={record.error === undefined ? "Result" : "Error"}>
+          {record.error === undefined ? (
+            <Value value={record.result} quote={quote} />
+          ) : (
+            <div class="value failure">
+              <Text text={record.error} quote={quote} />
+            </div>
+          )}
+        </Part>
+      )}
+    </>
+  );
+}
+
+export function StepBody({ episode, step, quote }: { episode: Episode; step: Step; quote?: RegExp }): VNode {
+  const loaded = useRecord(episode, step);
+  const { lane, time, actor, id, usage } = step;
+  const record = loaded.data;
+  return (
+    <>
+      <Facts
+        facts={[
+          <Lane key="lane" lane={lane} />,
+          actor !== lane && actor,
+          formatMoment(time),
+          id && <code key="id">{id}</code>,
+          usage && `${formatNumber(usage.inputTokens)} in, ${formatNumber(usage.outputTokens)} out`,
+          usage && `cost ${formatCost(usage.costUsd)}`,
+          record && "durationMs" in record && record.durationMs !== undefined && formatDuration(record.durationMs),
+          record?.kind === "model" && record.reply.stop !== "end" && `stopped: ${record.reply.stop}`,
+        ]}
+      />
+      <Await loaded={loaded}>
+        {(record) => <RecordBody key={`${step.index} ${quote}`} record={record} quote={quote} />}
+      </Await>
+    </>
+  );
+}
+
+export function SelectedStep({ episode, quote }: { episode: Episode; quote?: RegExp }): VNode | null {
+  const step = useSelectedStep(episode);
+  if (!step) return null;
+  return (
+    <Details title={step.name} onClose={() => selectStep()}>
+      <StepBody {...{ episode, step, quote }} />
+    </Details>
+  );
+}

@@ -1,0 +1,44 @@
+import type { VNode } from "preact";
+import type { Step } from "../../src/api.ts";
+import { type Facet, useFilters } from "../parts/filters.tsx";
+import { Empty } from "../parts/states.tsx";
+import type { Column } from "../parts/table.tsx";
+import type { Episode } from "./episode.ts";
+import { LanesChart } from "./lanes-chart.tsx";
+import { SelectedStep } from "./step-details.tsx";
+import { LANES, Lane, NAME_COLUMN, PREVIEW_COLUMN, StepTable, timeColumn } from "./steps.tsx";
+
+const FACETS: Facet<Step>[] = [
+  { name: "Lane", valuesOf: ({ lane }) => LANES[lane].label },
+  { name: "Kind", valuesOf: ({ kind, failed }) => (failed ? [kind, "failed"] : kind) },
+];
+
+const LANE_COLUMN: Column<Step> = {
+  title: "Lane",
+  width: 120,
+  cell: ({ lane, actor }) => <Lane lane={lane} label={lane === "agent" ? actor : undefined} />,
+};
+
+const textOf = ({ name, preview, id = "", actor = "" }: Step): string => `${name} ${preview} ${id} ${actor}`;
+
+export function TimelineTab({ episode }: { episode: Episode }): VNode {
+  const [steps, filterBar] = useFilters(episode.steps, FACETS, textOf);
+  if (episode.steps.length === 0) return <Empty title="Nothing has happened in this episode" />;
+  return (
+    <>
+      <LanesChart episode={episode} steps={steps} />
+      <div class="split">
+        <div class="pane">
+          {filterBar}
+          <StepTable
+            label="Steps"
+            {...{ episode, steps }}
+            columns={[timeColumn(episode), LANE_COLUMN, NAME_COLUMN, PREVIEW_COLUMN]}
+            empty="No step fits these filters"
+          />
+        </div>
+        <SelectedStep episode={episode} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import { Clock, FastForward, Send } from "lucide-preact";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { type PlayMove, type PlayState, urls } from "../../src/api.ts";
+import { post } from "../data/source.ts";
+import { formatMoment, originOf } from "../format.ts";
+import { Card, PageHead } from "../parts/layout.tsx";
+import { Problem } from "../parts/states.tsx";
+import { Verdict } from "../parts/verdict.tsx";
+import { episodeLink, link } from "../route.ts";
+import { Log } from "./log.tsx";
+import { ToolForm } from "./tool-form.tsx";
+import { textIn, useAction } from "./use-action.ts";
+
+export function Session({ first }: { first: PlayState }): VNode {
+  const [{ id, scenario, tools, now, log, episode, verdict }, setState] = useState(first);
+  const { error, submit } = useAction();
+  const send = async (move: PlayMove): Promise<void> => setState(await post<PlayState>(urls.session(id), move));
+  const wait = (form: HTMLFormElement): Promise<void> => {
+    const seconds = textIn(form, "seconds");
+    return send({ move: "wait", seconds: seconds ? Number(seconds) : undefined });
+  };
+  const reply = async (form: HTMLFormElement): Promise<void> => {
+    await send({ move: "reply", text: textIn(form, "text") });
+    form.reset();
+  };
+  return (
+    <>
+      <PageHead title={scenario} trail={{ [link("play")]: "Play" }}>
+        <span class="status now" role="timer" aria-label="Virtual clock">
+          <Clock /> {formatMoment(now)}
+        </span>
+        {verdict ? (
+          <a class="button" href={link("play", { scenario })}>
+            Play again
+          </a>
+        ) : (
+          (["abandon", "finish"] as const).map((move) => (
+            <form key={move} onSubmit={submit(() => send({ move }))}>
+              <button type="submit">{move === "finish" ? "Get the verdict" : "Abandon"}</button>
+            </form>
+          ))
+        )}
+      </PageHead>
+      {error && <Problem>{error}</Problem>}
+      {verdict && (
+        <Verdict {...verdict}>
+          <a href={episodeLink(episode)}>Open the episode</a>
+        </Verdict>
+      )}
+      <div class="split">
+        <Log entries={log} origin={originOf(log[0]?.time ?? now)} />
+        {!verdict && (
+          <div class="stack scrolls moves">
+            <ToolForm tools={tools} send={send} />
+            <Card title="Move the clock" note="It stops at the next notification">
+              <form class="in-line" onSubmit={submit(wait)}>
+                <input
+                  name="seconds"
+                  type="number"
+                  min={0}
+                  step="any"
+                  aria-label="Seconds"
+                  placeholder="Seconds, or empty for no limit"
+                />
+                <button type="submit">
+                  <FastForward /> Wait
+                </button>
+              </form>
+            </Card>
+            <Card title="Reply to the user" note="A last reply ends the episode">
+              <form class="in-line" onSubmit={submit(reply)}>
+                <textarea name="text" aria-label="Reply" rows={1} required />
+                <button type="submit">
+                  <Send /> Send
+                </button>
+              </form>
+            </Card>
+          </div>
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+import { useEffect, useState } from "preact/hooks";
+import type { EpisodeRef } from "../src/api.ts";
+
+/** All that a link must hold is in the hash, so it works in an export too. */
+export interface Route {
+  page: string;
+  query: URLSearchParams;
+}
+
+export type Query = Record<string, string | number | readonly string[] | undefined>;
+
+/** Browsers refuse a page that rewrites its address as fast as a held key repeats. */
+const ADDRESS_PAUSE_MS = 150;
+
+function readAddress(): Route {
+  const [, page = "", query] = location.hash.match(/^#\/?([^?]*)\??(.*)$/s) ?? [];
+  return { page, query: new URLSearchParams(query) };
+}
+
+let current = readAddress();
+let pause: ReturnType<typeof setTimeout> | undefined;
+const listeners = new Set<(route: Route) => void>();
+
+function show(route: Route): void {
+  current = route;
+  for (const listener of listeners) listener(route);
+}
+
+addEventListener("hashchange", () => {
+  clearTimeout(pause);
+  pause = undefined;
+  show(readAddress());
+});
+
+export function useRoute(): Route {
+  const [, setRoute] = useState(current);
+  useEffect(() => {
+    listeners.add(setRoute);
+    setRoute(current);
+    return () => void listeners.delete(setRoute);
+  }, []);
+  return current;
+}
+
+function changed(base: URLSearchParams | undefined, changes: Query): URLSearchParams {
+  const query = new URLSearchParams(base);
+  for (const [name, value] of Object.entries(changes)) {
+    query.delete(name);
+    for (const each of [value ?? []].flat()) if (each !== "") query.append(name, String(each));
+  }
+  return query;
+}
+
+const hashOf = ({ page, query }: Route): string => `#/${page}${query.size > 0 ? `?${query}` : ""}`;
+
+export const link = (page: string, query: Query = {}): string => hashOf({ page, query: changed(undefined, query) });
+
+export const episodeLink = ({ run, number }: EpisodeRef, more: Query = {}): string =>
+  link("episode", { run, number, ...more });
+
+export const sideBySideLink = (a: EpisodeRef, b: EpisodeRef): string =>
+  link("side-by-side", { run: a.run, number: a.number, otherRun: b.run, other: b.number });
+
+function writeAddress(): void {
+  const written = current;
+  history.replaceState(null, "", hashOf(written));
+  pause = setTimeout(() => {
+    pause = undefined;
+    if (current !== written) writeAddress();
+  }, ADDRESS_PAUSE_MS);
+}
+
+/** Changes a filter or a selection, without a new entry in the history. */
+export function setQuery(changes: Query): void {
+  show({ page: current.page, query: changed(current.query, changes) });
+  if (pause === undefined) writeAddress();
+}
+
+export function numberIn(query: URLSearchParams, name: string): number | undefined {
+  const text = query.get(name) ?? "";
+  return /^\d+$/.test(text) ? Number(text) : undefined;
+}
