@@ -101,7 +101,7 @@ export interface PlanRecord {
     app?: string;
     tool?: string;
     label?: string;
-    /** Only for a call that did not happen, and that needs no result of another such. */
+    /** Only for a call that did not happen, and only if they can be worked out without it. */
     args?: Json;
   }[];
 }

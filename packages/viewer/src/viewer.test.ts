@@ -54,6 +54,27 @@ describe("an episode", () => {
     });
   });
 
+  test("is stored without running the argument functions of events that never came", async () => {
+    const args = vi.fn(() => ({}));
+    class Late extends Tidy {
+      duration = 10;
+      buildEventsFlow(flow) {
+        super.buildEventsFlow(flow);
+        flow.env(this.files).ls(args).withId("late").dependsOn(null, { delaySeconds: 99 });
+      }
+    }
+    const view = await viewing();
+    await view.store("a", right, { scenario: Late });
+    expect((await view.get(urls.graph(A))).nodes.at(-1)).toEqual({
+      id: "late",
+      type: "ENV",
+      name: "Files__ls",
+      parents: [],
+      delay: 99,
+    });
+    expect(args).not.toHaveBeenCalled();
+  });
+
   test("of a flow too large to draw has its steps and no graph", async () => {
     class Busy extends Tidy {
       duration = 10;
@@ -404,7 +425,7 @@ describe("an export", () => {
     const view = await viewing();
     expect(() => exporting(view)).toThrow("there is no run in");
     await view.store("a", doing(write("a.md", "x".repeat(2 ** 20))));
-    expect(() => exporting(view, { maxMb: 1 })).toThrow("holds 1 MB at most");
+    expect(() => exporting(view, { maxMb: 1 })).toThrow("holds 1 MiB at most");
     expect(readdirSync(view.path)).toEqual(["runs"]);
   });
 });

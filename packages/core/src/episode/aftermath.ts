@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { messageOf } from "../errors.ts";
 import type { EventGraph } from "../flow/flow-event.ts";
 import { type Json, toJson } from "../json.ts";
-import type { FileRecord, PlanRecord } from "../trace.ts";
+import type { EventType, FileRecord, PlanRecord } from "../trace.ts";
 import { type FileVersions, trackFiles } from "../world/app.ts";
 import type { Environment } from "../world/environment.ts";
 import type { Simulation } from "../world/simulation.ts";
@@ -36,7 +36,9 @@ function planRecordOf(env: Environment): PlanRecord {
     if (!happened.has(id)) throw new Error(`${id} has no result`);
     return toJson(happened.get(id)?.result);
   };
-  const settled = (args: unknown): Json | undefined => {
+  const settled = (type: EventType, args: unknown): Json | undefined => {
+    // Any other function may be what ended the episode, by never returning.
+    if (typeof args === "function" && (type !== "AGENT" || env.subject === undefined)) return undefined;
     try {
       return toJson((typeof args === "function" ? args(resultOf) : args) ?? {});
     } catch {
@@ -47,7 +49,7 @@ function planRecordOf(env: Environment): PlanRecord {
     kind: "plan",
     events: env.plan().events.map(({ id, type, parents, delay, app, tool, label, args }) => ({
       ...{ id, type, parents, delay, app, tool, label },
-      args: tool === undefined || happened.has(id) ? undefined : settled(args),
+      args: tool === undefined || happened.has(id) ? undefined : settled(type, args),
     })),
   };
 }

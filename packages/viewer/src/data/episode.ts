@@ -76,7 +76,7 @@ export function artifactFileOf({ run, row }: OpenEpisode, name: string): RunFile
 export function artifactOf(episode: OpenEpisode, name: string): Artifact {
   const file = artifactFileOf(episode, name);
   if (file.stats.size > MAX_ARTIFACT_MB * 2 ** 20)
-    throw new Refusal(413, `${name} is over ${MAX_ARTIFACT_MB} MB; open it at ${file.path}`);
+    throw new Refusal(413, `${name} is over ${MAX_ARTIFACT_MB} MiB; open it at ${file.path}`);
   const bytes = readFileSync(file.path);
   const encoding = isUtf8(bytes) ? "utf8" : "base64";
   return { name, bytes: bytes.length, encoding, content: bytes.toString(encoding) };

@@ -35,7 +35,9 @@ export function exportRuns({ folder, file, assets, env, warn, maxMb = MAX_MB }: 
     const member = `${JSON.stringify(url)}:${clean(JSON.stringify(value))}`.replaceAll("<", "\\u003c");
     bytes += Buffer.byteLength(member);
     if (bytes > maxMb * 2 ** 20)
-      throw new SetupError(`an export holds ${maxMb} MB at most, and ${folder} has more; export fewer or smaller runs`);
+      throw new SetupError(
+        `an export holds ${maxMb} MiB at most, and ${folder} has more; export fewer or smaller runs`,
+      );
     members.push(member);
   };
   gather(library, keep, warn);

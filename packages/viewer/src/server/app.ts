@@ -21,7 +21,7 @@ const PAGE = pageOf({
 export function createApp(parts: { token: string; assets: Assets; library: Library; sessions: Sessions }): Hono {
   const { token, assets, library, sessions } = parts;
   const tooLong = (): never => {
-    throw new Refusal(413, `a request may have ${MAX_BODY_MB} MB at most`);
+    throw new Refusal(413, `a request may have ${MAX_BODY_MB} MiB at most`);
   };
   const app = new Hono()
     .use(guard(token), bodyLimit({ maxSize: MAX_BODY_MB * 2 ** 20, onError: tooLong }))
