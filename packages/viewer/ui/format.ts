@@ -29,5 +29,3 @@ export function formatMoment(time: number): string {
   const moment = time >= EARLIEST_DATE && new Date(time * 1000).toJSON();
   return moment ? `${moment.slice(0, 19).replace("T", " ")} UTC` : formatClock(time);
 }
-
-export const prettyJson = (value: unknown): string => JSON.stringify(value, null, 2);

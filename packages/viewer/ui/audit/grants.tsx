@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { AuditView } from "../../src/api.ts";
 import { formatNumber } from "../format.ts";
 import { type Facet, useFilters } from "../parts/filters.tsx";
+import { useIsNarrow } from "../parts/hooks.ts";
 import { type Column, Table } from "../parts/table.tsx";
 import { useRoute } from "../route.ts";
 import { type Manifest, manifestText, PATH_COLUMN } from "./manifests.tsx";
@@ -16,12 +17,12 @@ function grantOf({ effectiveTools: tools }: Manifest, tool: string): keyof typeo
   return tools?.only.includes(tool) ? "granted" : undefined;
 }
 
-function columnOf(tool: string): Column<Manifest> {
+function columnOf(tool: string, isUpright: boolean): Column<Manifest> {
   return {
     title: `Tool ${tool}`,
     header: <span title={tool}>{tool}</span>,
-    width: 34,
-    class: "grant",
+    width: isUpright ? 34 : 92,
+    class: isUpright ? "grant upright" : "grant",
     cell(manifest) {
       const grant = grantOf(manifest, tool);
       return (
@@ -36,6 +37,7 @@ function columnOf(tool: string): Column<Manifest> {
 }
 
 export function Grants({ audit: { manifests, tools } }: { audit: AuditView }): VNode {
+  const isNarrow = useIsNarrow();
   const chosen = useRoute().query.get("tool");
   const facet: Facet<Manifest> = {
     name: "Tool",
@@ -51,7 +53,11 @@ export function Grants({ audit: { manifests, tools } }: { audit: AuditView }): V
     (manifest) => `${manifestText(manifest)} ${manifest.tools ?? ""}`,
   );
   const shown = [...new Set([...(chosen ? [chosen] : []), ...tools.slice(0, MAX_COLUMNS)])];
-  const columns = [{ ...PATH_COLUMN, width: 220, class: "pinned" }, ...shown.map(columnOf)];
+  const isUpright = isNarrow || shown.length > 10 || shown.some((tool) => tool.length > 12);
+  const columns = [
+    { ...PATH_COLUMN, width: isNarrow ? 136 : 280, class: "pinned" },
+    ...shown.map((tool) => columnOf(tool, isUpright)),
+  ];
   return (
     <>
       {filterBar}
@@ -60,7 +66,7 @@ export function Grants({ audit: { manifests, tools } }: { audit: AuditView }): V
         {...{ rows, columns }}
         {...useSelection(manifests, rows, ({ path }) => path)}
         rowHeight={28}
-        headerHeight={96}
+        headerHeight={isUpright ? 96 : undefined}
         empty="No manifest to show"
       />
       <small>

@@ -67,7 +67,9 @@ function Shown({ view: { warnings, comparisons, subjects, summary, contrasts } }
               </p>
             )}
           </Some>
-          {unjudged > 0 && <small>Episodes with no verdict are in no rate: {formatNumber(unjudged)} here.</small>}
+          {comparisons.length === 0 && (
+            <small>Episodes with no verdict are in no rate: {formatNumber(unjudged)} here.</small>
+          )}
         </section>
       )}
       <div class="columns even">

@@ -13,6 +13,7 @@ import { Await, Problem } from "../parts/states.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { Verdict } from "../parts/verdict.tsx";
 import { episodeLink, link, numberIn, setQuery, useRoute } from "../route.ts";
+import { Difference } from "./difference.tsx";
 
 interface Side<View> {
   name: string;
@@ -79,6 +80,7 @@ function Shown({ a, b }: Record<"a" | "b", Side<EpisodeView>>): VNode {
   const rows = useMemo(() => Array.from({ length }, (_, position) => position), [length]);
   const selected = Math.min(length - 1, numberIn(useRoute().query, "at") ?? parting ?? 0);
   const isSame = (position: number): boolean => a.happenings[position]?.[1] === b.happenings[position]?.[1];
+  const [stepA, stepB] = sides.map(({ episode, happenings }) => episode.stepAt(happenings[selected]?.[0]));
   const sameness: Column<number> = {
     title: "Same",
     header: <span class="unseen">Same</span>,
@@ -122,9 +124,13 @@ function Shown({ a, b }: Record<"a" | "b", Side<EpisodeView>>): VNode {
           empty="Nothing happened in either"
         />
       </div>
+      {stepA && stepB && stepA.name === stepB.name && !isSame(selected) && (
+        <Difference a={[first, stepA]} b={[second, stepB]} />
+      )}
       <div class="columns even">
-        {sides.map(({ name, episode, happenings }) => {
-          const step = episode.stepAt(happenings[selected]?.[0]);
+        {" "}
+        {sides.map(({ name, episode }, side) => {
+          const step = [stepA, stepB][side];
           return (
             <Card key={name} title={`${name}: ${step?.name ?? "no event"}`}>
               {step ? (

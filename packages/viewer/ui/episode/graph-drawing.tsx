@@ -1,3 +1,4 @@
+import { Target } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { GraphNode } from "../../src/api.ts";
@@ -10,7 +11,12 @@ import { layOut } from "./graph-layout.ts";
 import { Lane, ToolName } from "./steps.tsx";
 
 const NARROW_BOX = 160;
-const ROLES = { USER: "User", ENV: "Environment", AGENT: "Oracle", CONDITION: "Condition", VALIDATION: "Check" };
+const ROLES = {
+  USER: { lane: "user" },
+  ENV: { lane: "env" },
+  CONDITION: { lane: "env", label: "Condition" },
+  VALIDATION: { lane: "judge", label: "Check" },
+} as const;
 const PAIRINGS = { verifier: "matched", arguments: "same call", tool: "other arguments" };
 
 function Box({ episode, node }: { episode: Episode; node: GraphNode }): VNode {
@@ -22,7 +28,13 @@ function Box({ episode, node }: { episode: Episode; node: GraphNode }): VNode {
     <>
       <span class={`half ${!isOracle && !step ? "absent" : ""}`}>
         <small>
-          <Lane lane={isOracle ? "judge" : type === "USER" ? "user" : "env"} label={ROLES[type]} />
+          {isOracle ? (
+            <span class="status waiting">
+              <Target /> Oracle
+            </span>
+          ) : (
+            <Lane {...ROLES[type]} />
+          )}
           {isOracle ? (
             delay > 0 && `after ${formatClock(delay)}`
           ) : step?.failed ? (

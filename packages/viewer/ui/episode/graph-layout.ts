@@ -9,7 +9,7 @@ export interface Layout {
   edges: string[];
 }
 
-const BOX = { width: 236, height: 66 };
+const BOX = { width: 200, height: 66 };
 
 function pathThrough([start, ...rest]: Point[]): string {
   const bends = rest.slice(0, -1).map((point, at) => {

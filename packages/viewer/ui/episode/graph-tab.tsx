@@ -2,8 +2,7 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { type Graph, type GraphNode, type Step, urls } from "../../src/api.ts";
 import { useData } from "../data/use-data.ts";
-import { formatClock, formatNumber, prettyJson } from "../format.ts";
-import { Diff } from "../parts/diff.tsx";
+import { formatClock, formatNumber } from "../format.ts";
 import { Details, Part, Tabs } from "../parts/layout.tsx";
 import { Await, Empty } from "../parts/states.tsx";
 import { Text } from "../parts/text.tsx";
@@ -13,25 +12,16 @@ import type { Episode } from "./episode.ts";
 import { GraphDrawing } from "./graph-drawing.tsx";
 import { SelectedStep, StepBody, useRecord } from "./step-details.tsx";
 import { NAME_COLUMN, PREVIEW_COLUMN, StepTable, selectStep, timeColumn } from "./steps.tsx";
+import { ValueDiff } from "./value-diff.tsx";
 
 /** A larger graph is slow to lay out and too large to read, so it is drawn a part at a time. */
 const NODES_AT_ONCE = 60;
-
-/** In one order of keys, so that only values differ. */
-function linesOf(args: unknown): string {
-  const sorted = JSON.stringify(args, (_, value: unknown) =>
-    value && typeof value === "object" && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => a.localeCompare(b)))
-      : value,
-  );
-  return `${prettyJson(JSON.parse(sorted))}\n`;
-}
 
 function ArgumentsDiff({ episode, node, step }: { episode: Episode; node: GraphNode; step: Step }): VNode {
   return (
     <Part title="The oracle's arguments (−) and the agent's (+)">
       <Await loaded={useRecord(episode, step)}>
-        {(record) => "args" in record && <Diff before={linesOf(node.args)} after={linesOf(record.args)} />}
+        {(record) => "args" in record && <ValueDiff before={node.args} after={record.args} />}
       </Await>
     </Part>
   );

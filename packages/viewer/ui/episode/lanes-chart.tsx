@@ -1,31 +1,34 @@
-import { axisX, axisY, dot, pointer, ruleX, ruleY, tip } from "@observablehq/plot";
+import { axisX, axisY, dot, pointer, rect, ruleX, ruleY, text, tip } from "@observablehq/plot";
 import { ZoomIn, ZoomOut } from "lucide-preact";
 import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
 import type { Step } from "../../src/api.ts";
 import { formatClock, formatNumber } from "../format.ts";
 import { Chart } from "../parts/chart.tsx";
 import { numberIn, setQuery, useRoute } from "../route.ts";
 import type { Episode } from "./episode.ts";
 import { LANES, selectStep, useSelectedStep } from "./steps.tsx";
+import { type TimeAxis, timeAxisOf } from "./time-axis.ts";
 
 /** Steps too close to tell apart. The one that stands for them is the first that failed, or else the first. */
 interface Cluster {
   step: Step;
+  place: number;
   count: number;
 }
 
-const CLUSTER_PIXELS = 9;
-const LANE_HEIGHT = 26;
+const CLUSTER_PIXELS = 12;
+const TICK_PIXELS = 72;
+const LANE_HEIGHT = 22;
 const MAX_ZOOM = 12;
-/** Spans between ticks that read well on a clock. */
-const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400];
 
-function clustersOf(steps: readonly Step[], from: number, to: number, slots: number): Cluster[] {
+function clustersOf(steps: readonly Step[], axis: TimeAxis, from: number, span: number, slots: number): Cluster[] {
   const clusters = new Map<string, Cluster>();
   for (const step of steps) {
-    if (step.time < from || step.time > to) continue;
-    const key = step.lane + Math.floor(((step.time - from) / (to - from)) * slots);
-    const cluster = clusters.get(key) ?? { step, count: 0 };
+    const place = axis.placeOf(step.time);
+    if (place < from || place > from + span) continue;
+    const key = step.lane + Math.floor(((place - from) / span) * slots);
+    const cluster = clusters.get(key) ?? { step, place, count: 0 };
     cluster.count++;
     if (step.failed && !cluster.step.failed) cluster.step = step;
     clusters.set(key, cluster);
@@ -33,22 +36,41 @@ function clustersOf(steps: readonly Step[], from: number, to: number, slots: num
   return [...clusters.values()];
 }
 
-function ticksOf(from: number, to: number, most: number): number[] {
-  const least = (to - from) / most;
-  const gap = TICK_SECONDS.find((seconds) => seconds >= least) ?? Math.ceil(least / 86_400) * 86_400;
-  return Array.from({ length: most + 1 }, (_, at) => (Math.ceil(from / gap) + at) * gap).filter((tick) => tick <= to);
+/** The clock is read at steps, since a fold leaves no even scale to mark. */
+function ticksOf(clusters: readonly Cluster[], gap: number): Cluster[] {
+  const ticks: Cluster[] = [];
+  for (const cluster of clusters) if (cluster.place >= (ticks.at(-1)?.place ?? -gap) + gap) ticks.push(cluster);
+  return ticks;
+}
+
+function ZoomButton({ label, to, children }: { label: string; to: number | false; children: VNode }): VNode {
+  return (
+    <button
+      type="button"
+      class="icon"
+      aria-label={label}
+      title={label}
+      disabled={to === false}
+      onClick={() => setQuery({ zoom: to || undefined })}
+    >
+      {children}
+    </button>
+  );
 }
 
 export function LanesChart({ episode, steps }: { episode: Episode; steps: readonly Step[] }): VNode {
-  const { origin } = episode;
   const selected = useSelectedStep(episode);
   const zoom = Math.min(MAX_ZOOM, numberIn(useRoute().query, "zoom") ?? 0);
-  const end = Math.max(1, (episode.steps.at(-1)?.time ?? 0) - origin);
-  const span = Math.max(1, end / 4 ** zoom);
-  const from = Math.max(0, Math.min(end - span, (selected?.time ?? origin) - origin - span / 2));
-  const lanes = ["user", "env", "agent", ...(episode.steps.at(-1)?.lane === "judge" ? ["judge"] : [])];
-  const place = { x: ({ step }: Cluster) => step.time - origin, y: ({ step }: Cluster) => step.lane };
-  const colour = ({ step }: Cluster): string => `var(--${step.failed ? "fail" : step.lane})`;
+  const axis = useMemo(() => timeAxisOf(episode.steps, episode.origin), [episode.steps]);
+  const hasJudge = useMemo(() => episode.steps.some(({ lane }) => lane === "judge"), [episode.steps]);
+  const lanes = Object.keys(LANES).filter((lane) => hasJudge || lane !== "judge");
+  const span = Math.max(1, axis.length / 4 ** zoom);
+  const from = Math.max(0, Math.min(axis.length - span, (selected ? axis.placeOf(selected.time) : 0) - span / 2));
+  const folds = axis.folds.filter((fold) => fold.from >= from && fold.to <= from + span);
+  const clock = ({ step }: Cluster): string => formatClock(step.time - episode.origin);
+  const place = { x: "place", y: ({ step }: Cluster) => step.lane };
+  const title = (cluster: Cluster): string =>
+    `${clock(cluster)}  ${cluster.step.name}${cluster.count > 1 ? `\nand ${formatNumber(cluster.count - 1)} more` : ""}`;
   return (
     <section class="card lanes" aria-label="Lanes">
       <Chart
@@ -56,26 +78,34 @@ export function LanesChart({ episode, steps }: { episode: Episode; steps: readon
         inputs={[steps, selected, zoom]}
         onPick={({ step }: Cluster) => selectStep(step)}
         options={(width) => {
-          const clusters = clustersOf(steps, origin + from, origin + from + span, width / CLUSTER_PIXELS);
-          const title = ({ step, count }: Cluster): string =>
-            `${formatClock(step.time - origin)}  ${step.name}${count > 1 ? `\nand ${formatNumber(count - 1)} more` : ""}`;
+          const inner = Math.max(100, width - 120);
+          const clusters = clustersOf(steps, axis, from, span, inner / CLUSTER_PIXELS);
+          const foldText = ({ seconds }: { seconds: number }): string =>
+            `${inner > 400 ? "idle " : ""}${formatClock(seconds)}`;
           return {
-            height: lanes.length * LANE_HEIGHT + 30,
+            height: lanes.length * LANE_HEIGHT + 28,
             ...{ marginLeft: 84, marginRight: 16, marginTop: 4, marginBottom: 24 },
             x: { domain: [from, from + span], inset: 10 },
-            y: { domain: lanes, padding: 0.5 },
+            y: { type: "point", domain: lanes, padding: 0.5 },
             r: { type: "identity" },
             symbol: { type: "identity" },
             marks: [
-              axisX(ticksOf(from, from + span, Math.ceil(width / 110)), { tickFormat: formatClock, tickSize: 0 }),
+              axisX(ticksOf(clusters, (span * TICK_PIXELS) / inner), {
+                x: "place",
+                text: clock,
+                tickSize: 0,
+                label: null,
+              }),
               axisY({ tickFormat: (lane: Step["lane"]) => LANES[lane].label, tickSize: 0, label: null }),
               ruleY(lanes, { stroke: "var(--line)" }),
-              selected && ruleX([selected.time - origin], { stroke: "var(--accent)", strokeWidth: 1.5 }),
+              rect(folds, { x1: "from", x2: "to", insetLeft: 8, insetRight: 8, r: 4, fill: "var(--sunken)" }),
+              text(folds, { x: ({ from, to }) => (from + to) / 2, text: foldText, rotate: inner > 400 ? 0 : -90 }),
+              selected && ruleX([axis.placeOf(selected.time)], { stroke: "var(--accent)", strokeWidth: 1.5 }),
               dot(clusters, {
                 ...place,
-                r: ({ count }: Cluster) => (count > 1 ? 6 : 4.5),
+                r: ({ count }: Cluster) => (count > 1 ? 5.5 : 4.5),
                 symbol: ({ step }: Cluster) => (step.failed ? "triangle" : "circle"),
-                fill: colour,
+                fill: ({ step }: Cluster) => `var(--${step.failed ? "fail" : step.lane})`,
                 stroke: "var(--surface)",
                 strokeWidth: 1,
               }),
@@ -85,26 +115,12 @@ export function LanesChart({ episode, steps }: { episode: Episode; steps: readon
         }}
       />
       <div class="zoom">
-        <button
-          type="button"
-          class="icon"
-          aria-label="Zoom in"
-          title="Zoom in on the selected step"
-          disabled={span <= 1}
-          onClick={() => setQuery({ zoom: zoom + 1 })}
-        >
+        <ZoomButton label="Zoom in on the selected step" to={span > 1 && zoom + 1}>
           <ZoomIn />
-        </button>
-        <button
-          type="button"
-          class="icon"
-          aria-label="Zoom out"
-          title="Zoom out"
-          disabled={zoom === 0}
-          onClick={() => setQuery({ zoom: zoom - 1 || undefined })}
-        >
+        </ZoomButton>
+        <ZoomButton label="Zoom out" to={zoom > 0 && zoom - 1}>
           <ZoomOut />
-        </button>
+        </ZoomButton>
       </div>
     </section>
   );

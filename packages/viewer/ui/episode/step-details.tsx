@@ -3,11 +3,11 @@ import { RECORDS_PER_PAGE, type Step, type TraceRecord, urls } from "../../src/a
 import { type Loaded, useData } from "../data/use-data.ts";
 import { formatCost, formatDuration, formatMoment, formatNumber } from "../format.ts";
 import { Details, Facts, Part } from "../parts/layout.tsx";
-import { Markdown } from "../parts/markdown.tsx";
 import { Await } from "../parts/states.tsx";
 import { Text } from "../parts/text.tsx";
 import { Value } from "../parts/value.tsx";
 import type { Episode } from "./episode.ts";
+import { ModelCall } from "./model-call.tsx";
 import { Lane, selectStep, useSelectedStep } from "./steps.tsx";
 
 export function useRecord({ at, steps }: Episode, { index }: Step): Loaded<TraceRecord> {
@@ -17,43 +17,6 @@ export function useRecord({ at, steps }: Episode, { index }: Step): Loaded<Trace
     revision: revision < index + RECORDS_PER_PAGE && revision,
   });
   return { data: data?.[index % RECORDS_PER_PAGE], error };
-}
-
-/** A reply that was cut off may end in the middle of its JSON. */
-function parsedOrText(input: string): unknown {
-  try {
-    return JSON.parse(input);
-  } catch {
-    return input;
-  }
-}
-
-function ModelCall({ record, quote }: { record: Extract<TraceRecord, { kind: "model" }>; quote?: RegExp }): VNode {
-  const { reply, messages, system, tools, keptMessages } = record;
-  return (
-    <>
-      {reply.text && (
-        <Part title="Reply">
-          {record.actor === "judge" ? <Value value={parsedOrText(reply.text)} /> : <Markdown text={reply.text} />}
-        </Part>
-      )}
-      {reply.toolCalls.map(({ id, name, input }) => (
-        <Part key={id} title={`Asks for ${name}`}>
-          <Value value={parsedOrText(input)} />
-        </Part>
-      ))}
-      <Part title={keptMessages > 0 ? `Was shown, after ${keptMessages} earlier messages` : "Was shown"}>
-        <Value
-          value={{
-            ...(system && { system }),
-            messages,
-            ...(tools && { tools: tools.map(({ name }) => name).join("\n") }),
-          }}
-          quote={quote}
-        />
-      </Part>
-    </>
-  );
 }
 
 function RecordBody({ record, quote }: { record: TraceRecord; quote?: RegExp }): VNode {

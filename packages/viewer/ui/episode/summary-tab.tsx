@@ -41,7 +41,7 @@ export function SummaryTab({ episode: { request, finalMessage, row } }: { episod
           </Card>
           {details !== undefined && (
             <Card title="The validator's details">
-              <Value value={details} depth={3} />
+              <Value value={details} startsClosed />
             </Card>
           )}
         </div>

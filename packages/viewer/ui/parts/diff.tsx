@@ -31,7 +31,7 @@ function linesOf(oldText: string, newText: string): Line[] {
         after: " +".includes(sign) ? after++ : undefined,
       };
     });
-    return oldStart > 1 ? [{ sign: "@", text: `from line ${oldStart}` }, ...numbered] : numbered;
+    return oldStart > 1 ? [{ sign: "@", text: "⋯" }, ...numbered] : numbered;
   });
 }
 

@@ -88,6 +88,7 @@ export function Table<Row>(props: Props<Row>): VNode {
     <div
       ref={scroller}
       class={`table ${linkOf || onSelect ? "pickable" : ""}`}
+      style={{ "--least-height": `${Math.min(200, virtual.getTotalSize() + 2)}px` }}
       role="grid"
       tabIndex={0}
       aria-label={label}

@@ -37,7 +37,7 @@ export function quotePattern(quote: string): RegExp {
   return new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("\\s+"), "i");
 }
 
-const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: "nearest" });
+const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: "center" });
 
 export function Text({ text, limit = 4000, quote }: { text: string; limit?: number; quote?: RegExp }): VNode {
   const found = quote?.exec(text);

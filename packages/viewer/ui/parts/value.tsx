@@ -8,6 +8,7 @@ interface Props {
   /** Evidence to mark. What holds it starts open. */
   quote?: RegExp;
   depth?: number;
+  startsClosed?: boolean;
 }
 
 const OPEN_DEPTH = 3;
@@ -31,7 +32,7 @@ function Branch({
     <details open={isOpen} onToggle={(event) => setIsOpen(event.currentTarget.open)}>
       <summary>
         <span class="key">{name}</span>{" "}
-        <span class="faint">{countOf(Object.keys(value).length, Array.isArray(value) ? "item" : "field")}</span>
+        <span class="faint">({countOf(Object.keys(value).length, Array.isArray(value) ? "item" : "field")})</span>
       </summary>
       {isOpen && <Value value={value} quote={quote} depth={depth} />}
     </details>
@@ -39,7 +40,7 @@ function Branch({
 }
 
 /** JSON as a tree, with strings as the text that they are. */
-export function Value({ value, quote, depth = 0 }: Props): VNode {
+export function Value({ value, quote, depth = 0, startsClosed }: Props): VNode {
   if (typeof value === "string" && value !== "")
     return (
       <div class="value">
@@ -59,7 +60,7 @@ export function Value({ value, quote, depth = 0 }: Props): VNode {
               {...{ name, quote }}
               value={each}
               depth={depth + 1}
-              startsOpen={depth < OPEN_DEPTH && position < OPEN_SIBLINGS}
+              startsOpen={!startsClosed && depth < OPEN_DEPTH && position < OPEN_SIBLINGS}
             />
           ) : (
             <div key={name} class="entry">

@@ -38,7 +38,7 @@ function Input(props: Props): VNode {
   const id = useId();
   const choices = choicesOf(schema);
   const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
-  const fallback = schema.default === undefined ? undefined : `default: ${shown(schema.default)}`;
+  const fallback = (schema.default ?? null) === null ? undefined : `default: ${shown(schema.default)}`;
   const common = { id, required: isRequired, "data-key": name, "data-read": "json" };
   return (
     <div class="field">
@@ -60,7 +60,7 @@ function Input(props: Props): VNode {
           data-read="number"
           type="number"
           step={schema.type === "integer" ? 1 : "any"}
-          min={schema.type === "integer" && (schema.minimum ?? 0) < -1e15 ? undefined : schema.minimum}
+          min={schema.minimum === Number.MIN_SAFE_INTEGER ? undefined : schema.minimum}
           max={schema.maximum}
           placeholder={fallback}
         />
@@ -158,14 +158,15 @@ function Union({ variants, ...props }: Props & { variants: Schema[] }): VNode {
       key={chosen}
       {...props}
       schema={{ description, default: fallback, ...variants[chosen] }}
-      control={[props.control, menu]}
+      control={[props.control, variants.length > 1 && menu]}
     />
   );
 }
 
 function Field(props: Props): VNode {
   const schema = resolved(props.schema, props.root);
-  const variants = variantsOf(schema);
+  // Where null is the default, leaving the field empty says the same.
+  const variants = variantsOf(schema)?.filter(({ type }) => type !== "null" || schema.default !== null);
   if (variants) return <Union {...props} {...{ schema, variants }} />;
   const isGroup = schema.type === "array" ? !schema.prefixItems : Object.keys(schema.properties ?? {}).length > 0;
   return isGroup ? <Group {...props} schema={schema} /> : <Input {...props} schema={schema} />;

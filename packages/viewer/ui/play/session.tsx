@@ -49,33 +49,39 @@ export function Session({ first }: { first: PlayState }): VNode {
         </Verdict>
       )}
       <div class="split">
-        <Log entries={log} origin={originOf(log[0]?.time ?? now)} />
+        <div class="stack">
+          <Log entries={log} origin={originOf(log[0]?.time ?? now)} />
+          {!verdict && (
+            <div class="columns even">
+              <Card title="Move the clock" note="To the next notification">
+                <form class="in-line" onSubmit={submit(wait)}>
+                  <input
+                    name="seconds"
+                    type="number"
+                    min={0}
+                    step="any"
+                    aria-label="Seconds"
+                    placeholder="Seconds at most (optional)"
+                  />
+                  <button type="submit">
+                    <FastForward /> Wait
+                  </button>
+                </form>
+              </Card>
+              <Card title="Reply to the user" note="The last reply is judged">
+                <form class="in-line" onSubmit={submit(reply)}>
+                  <textarea name="text" aria-label="Reply" rows={1} required />
+                  <button type="submit">
+                    <Send /> Send
+                  </button>
+                </form>
+              </Card>
+            </div>
+          )}
+        </div>
         {!verdict && (
           <div class="stack scrolls moves">
             <ToolForm tools={tools} send={send} />
-            <Card title="Move the clock" note="It stops at the next notification">
-              <form class="in-line" onSubmit={submit(wait)}>
-                <input
-                  name="seconds"
-                  type="number"
-                  min={0}
-                  step="any"
-                  aria-label="Seconds"
-                  placeholder="Seconds, or empty for no limit"
-                />
-                <button type="submit">
-                  <FastForward /> Wait
-                </button>
-              </form>
-            </Card>
-            <Card title="Reply to the user" note="A last reply ends the episode">
-              <form class="in-line" onSubmit={submit(reply)}>
-                <textarea name="text" aria-label="Reply" rows={1} required />
-                <button type="submit">
-                  <Send /> Send
-                </button>
-              </form>
-            </Card>
           </div>
         )}
       </div>

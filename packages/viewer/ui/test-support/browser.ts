@@ -1,0 +1,48 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { launchChromium } from "../../../../test-support/chromium.ts";
+import { makeRuns } from "./runs.ts";
+
+/** One Chromium for a file of tests. The function opens a page, which must end with no script error or CSP breach. */
+export function browserPages() {
+  let browser;
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterAll(() => browser.close());
+  return async (url, options = {}) => {
+    const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, ...options });
+    const [faults, requests] = [[], []];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+    page.context().on("request", (request) => requests.push(request.url()));
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(url);
+    return Object.assign(page, { requested: requests });
+  };
+}
+
+/** A folder with a real run of each kind, for a file of tests. */
+export function sharedRuns() {
+  const folder = mkdtempSync(join(tmpdir(), "are-runs-"));
+  beforeAll(() => makeRuns(folder));
+  afterAll(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 25 });
+
+/** The text of what a locator finds, with its spacing made plain. */
+export const textOf = (locator) =>
+  eventually(async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " "));
+
+export const region = (page, name) => page.getByRole("region", { name, exact: true });
+export const rowsOf = (page, name) => page.getByRole("grid", { name, exact: true }).locator(".row");
+export const follow = (page, name) => page.getByRole("link", { name }).first().click();
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+export const field = (page, name) => page.getByLabel(name, { exact: true });
