@@ -6,6 +6,7 @@ import type { Row } from "./measure.ts";
 import { oneRequestRows } from "./one-request-rows.ts";
 import { queueRows } from "./queue-rows.ts";
 import { suiteRows } from "./suite-rows.ts";
+import { viewerRows } from "./viewer-rows.ts";
 
 const words = process.argv.slice(2);
 const wanted = (work: string): boolean => words.length === 0 || words.some((word) => work.includes(word));
@@ -31,6 +32,6 @@ function cellsOf({ work, unit, ours, peer, target }: Row): string[] {
 
 console.log(`${cpus().length} cores (${cpus()[0]?.model.trim()}), Node ${process.versions.node}\n`);
 console.log("| Work | are-sim | Peer | Ratio | Target |\n| --- | --- | --- | --- | --- |");
-for (const rows of [commandRows, oneRequestRows, libraryRows, suiteRows, queueRows]) {
+for (const rows of [commandRows, oneRequestRows, libraryRows, suiteRows, queueRows, viewerRows]) {
   for await (const row of rows(wanted)) console.log(`| ${cellsOf(row).join(" | ")} |`);
 }
