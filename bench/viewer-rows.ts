@@ -64,6 +64,15 @@ const RUNS: { flags(folder: string): string[]; pages: Record<string, [hash: stri
   },
 ];
 
+/** Runs in the page. Playwright's own waits poll too slowly to time by, or need `eval`. */
+const untilDrawn = (selector: string): string => `(async () => {
+  while (!document.querySelector(${JSON.stringify(selector)})) {
+    if (performance.now() > 60000) throw new Error("it never showed: " + document.body.innerText.slice(0, 500));
+    await new Promise(requestAnimationFrame);
+  }
+  await new Promise(requestAnimationFrame);
+})()`;
+
 /** Runs in the page. It scrolls three rows or so a frame, for 180 frames, and gives the time between frames. */
 const SCROLL = `(async () => {
   const list = document.querySelector("[role=grid], .graph");
@@ -89,8 +98,7 @@ async function visit(
     const [url] = await once(server.stdout, "data", { signal: AbortSignal.timeout(30_000) });
     const started = performance.now();
     await page.goto(`${String(url).trim()}#/${hash}`);
-    await page.waitForFunction(`document.querySelector(${JSON.stringify(shown)}) !== null`);
-    await page.evaluate("new Promise(requestAnimationFrame)");
+    await page.evaluate(untilDrawn(shown));
     return { seconds: (performance.now() - started) / 1000, frames: await page.evaluate(SCROLL) };
   } finally {
     server.kill();

@@ -58,7 +58,14 @@ export function RatesChart({ subjects }: { subjects: readonly Subject[] }): VNod
               y: "number",
               text: (point) =>
                 width > 520 ? `${point.subject}  ·  ${rateText(point)}` : `${point.subject}\n${rateText(point)}`,
-              ...{ frameAnchor: "left", lineAnchor: "bottom", dy: -12, fontSize: 12, fill: "var(--text)" },
+              ...{
+                frameAnchor: "left",
+                lineAnchor: "bottom",
+                dy: -12,
+                fontSize: 12,
+                lineHeight: 1.25,
+                fill: "var(--text)",
+              },
               ...{ stroke: "var(--surface)", strokeWidth: 4 },
             }),
           ],

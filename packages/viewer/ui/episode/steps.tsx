@@ -45,7 +45,7 @@ export function StepName({ step: { kind, name, failed } }: { step: Step }): VNod
 
 export const timeColumn = ({ origin }: Episode): Column<Step> => ({
   title: "Time",
-  width: 72,
+  width: 76,
   class: "number faint",
   cell: ({ time }) => formatClock(time - origin),
 });

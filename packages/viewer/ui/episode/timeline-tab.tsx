@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Step } from "../../src/api.ts";
 import { type Facet, useFilters } from "../parts/filters.tsx";
+import { useIsNarrow } from "../parts/hooks.ts";
 import { Empty } from "../parts/states.tsx";
 import type { Column } from "../parts/table.tsx";
 import type { Episode } from "./episode.ts";
@@ -19,9 +20,17 @@ const LANE_COLUMN: Column<Step> = {
   cell: ({ lane, actor }) => <Lane lane={lane} label={lane === "agent" ? actor : undefined} />,
 };
 
+const LANE_ICON_COLUMN: Column<Step> = {
+  ...LANE_COLUMN,
+  header: <span class="unseen">Lane</span>,
+  width: 24,
+  class: "icon-only",
+};
+
 const textOf = ({ name, preview, id = "", actor = "" }: Step): string => `${name} ${preview} ${id} ${actor}`;
 
 export function TimelineTab({ episode }: { episode: Episode }): VNode {
+  const isNarrow = useIsNarrow();
   const [steps, filterBar] = useFilters(episode.steps, FACETS, textOf);
   if (episode.steps.length === 0) return <Empty title="Nothing has happened in this episode" />;
   return (
@@ -33,7 +42,7 @@ export function TimelineTab({ episode }: { episode: Episode }): VNode {
           <StepTable
             label="Steps"
             {...{ episode, steps }}
-            columns={[timeColumn(episode), LANE_COLUMN, NAME_COLUMN, PREVIEW_COLUMN]}
+            columns={[timeColumn(episode), isNarrow ? LANE_ICON_COLUMN : LANE_COLUMN, NAME_COLUMN, PREVIEW_COLUMN]}
             empty="No step fits these filters"
           />
         </div>

@@ -2,7 +2,7 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, and names its active row
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid handles the keys of its rows
 import type { ComponentChildren, VNode } from "preact";
-import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useIsNarrow } from "./hooks.ts";
 import { Empty } from "./states.tsx";
 import { HEADER_HEIGHT, useVirtualRows } from "./use-virtual-rows.ts";
@@ -36,6 +36,9 @@ interface Props<Row> {
 }
 
 const isShare = (width: number): boolean => width <= 10;
+
+/** Draws again only when an input changes, so a scroll costs just the rows that come into sight. */
+const Kept = ({ inputs, children }: { inputs: unknown[]; children(): VNode }): VNode => useMemo(children, inputs);
 
 /** A list of any length, of which only the rows in sight are drawn. */
 export function Table<Row>(props: Props<Row>): VNode {
@@ -84,6 +87,24 @@ export function Table<Row>(props: Props<Row>): VNode {
     onSelect?.(rows[next] as Row);
   };
 
+  const drawRow = (index: number, start: number): VNode => (
+    <div
+      id={`${id}-${index}`}
+      role="row"
+      class={`row ${index === active ? "active" : ""} ${props.rowClass?.(rows[index] as Row) ?? ""}`}
+      style={{ top: `${start}px` }}
+      aria-rowindex={index + 2}
+      aria-selected={onSelect && index === selected}
+      onClick={(event) => (event.target as Element).closest("a, label") || open(index)}
+    >
+      {[...across, ...columns.filter(isBelow)].map((column) => (
+        <div key={column.title} role="gridcell" class={`${column.class ?? ""} ${isBelow(column) ? "below" : ""}`}>
+          {column.cell(rows[index] as Row, index === active ? 0 : -1)}
+        </div>
+      ))}
+    </div>
+  );
+
   return (
     <div
       ref={scroller}
@@ -105,22 +126,9 @@ export function Table<Row>(props: Props<Row>): VNode {
           ))}
         </div>
         {virtual.getVirtualItems().map(({ index, start }) => (
-          <div
-            key={index}
-            id={`${id}-${index}`}
-            role="row"
-            class={`row ${index === active ? "active" : ""} ${props.rowClass?.(rows[index] as Row) ?? ""}`}
-            style={{ top: `${start}px` }}
-            aria-rowindex={index + 2}
-            aria-selected={onSelect && index === selected}
-            onClick={(event) => (event.target as Element).closest("a, label") || open(index)}
-          >
-            {[...across, ...columns.filter(isBelow)].map((column) => (
-              <div key={column.title} role="gridcell" class={`${column.class ?? ""} ${isBelow(column) ? "below" : ""}`}>
-                {column.cell(rows[index] as Row, index === active ? 0 : -1)}
-              </div>
-            ))}
-          </div>
+          <Kept key={index} inputs={[props, isNarrow, index === active]}>
+            {() => drawRow(index, start)}
+          </Kept>
         ))}
       </div>
       {rows.length === 0 && <Empty title={props.empty} />}

@@ -1,77 +1,14 @@
 import { Plus, X } from "lucide-preact";
-import type { ComponentChildren, VNode } from "preact";
-import { useId, useState } from "preact/hooks";
-import { choicesOf, nameOf, resolved, type Schema, variantsOf } from "./schema.ts";
-
-/**
- * The form's own elements hold what was typed. Each says in `data-read` how its value is read,
- * and in `data-key` under which name, so `readForm` needs no second copy of it.
- */
-interface Props {
-  name: string;
-  schema: Schema;
-  root: Schema;
-  isRequired: boolean;
-  /** What stands beside the label. */
-  control?: ComponentChildren;
-}
-
-function Label({ name, schema, isRequired, control, id }: Props & { id?: string }): VNode {
-  return (
-    <div class="label">
-      {id ? <label for={id}>{name}</label> : <span>{name}</span>}
-      {!isRequired && <small>optional</small>}
-      {control}
-      {schema.description && <small class="help">{schema.description}</small>}
-    </div>
-  );
-}
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { Input, Label, type Props } from "./input.tsx";
+import { nameOf, resolved, type Schema, variantsOf } from "./schema.ts";
 
 const SmallButton = ({ label, onClick, children }: { label: string; onClick(): void; children: VNode }): VNode => (
   <button type="button" class="icon small" aria-label={label} title={label} onClick={onClick}>
     {children}
   </button>
 );
-
-function Input(props: Props): VNode {
-  const { name, schema, isRequired } = props;
-  const id = useId();
-  const choices = choicesOf(schema);
-  const shown = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
-  const fallback = (schema.default ?? null) === null ? undefined : `default: ${shown(schema.default)}`;
-  const common = { id, required: isRequired, "data-key": name, "data-read": "json" };
-  return (
-    <div class="field">
-      <Label {...props} id={id} />
-      {choices ? (
-        <select {...common}>
-          {(choices.length > 1 || !isRequired) && (
-            <option value="">{fallback ?? (isRequired ? "Choose…" : "Not set")}</option>
-          )}
-          {choices.map((choice) => (
-            <option key={shown(choice)} value={JSON.stringify(choice)}>
-              {shown(choice)}
-            </option>
-          ))}
-        </select>
-      ) : schema.type === "number" || schema.type === "integer" ? (
-        <input
-          {...common}
-          data-read="number"
-          type="number"
-          step={schema.type === "integer" ? 1 : "any"}
-          min={schema.minimum === Number.MIN_SAFE_INTEGER ? undefined : schema.minimum}
-          max={schema.maximum}
-          placeholder={fallback}
-        />
-      ) : schema.type === "string" ? (
-        <textarea {...common} data-read="text" rows={1} placeholder={fallback} />
-      ) : (
-        <textarea {...common} class="code" rows={2} placeholder={fallback ?? "JSON"} />
-      )}
-    </div>
-  );
-}
 
 export function Properties({ schema, root }: Pick<Props, "schema" | "root">): VNode {
   return (
