@@ -1,0 +1,118 @@
+import { ArrowDown, ArrowUp, GitCompareArrows } from "lucide-preact";
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import type { EpisodeSummary, RunView } from "../../src/api.ts";
+import { useRun } from "../data/followed.ts";
+import { formatCost, formatDate, formatDuration, formatNumber } from "../format.ts";
+import { type Facet, useFilters } from "../parts/filters.tsx";
+import { PageHead } from "../parts/layout.tsx";
+import { Await, Problem } from "../parts/states.tsx";
+import { STATUS_NAMES, StatusLabel } from "../parts/status.tsx";
+import { type Column, Table } from "../parts/table.tsx";
+import { episodeLink, link, setQuery, useRoute } from "../route.ts";
+import { RunState } from "./run-state.tsx";
+
+const FACETS: Facet<EpisodeSummary>[] = [
+  { name: "Status", valuesOf: ({ status }) => status },
+  { name: "Scenario", valuesOf: ({ scenario }) => scenario },
+  { name: "Model", valuesOf: ({ subject }) => subject },
+];
+
+const SORTS = new Map<string, (episode: EpisodeSummary) => number>([
+  ["Tokens", ({ tokens }) => tokens],
+  ["Cost", ({ costUsd }) => costUsd ?? -1],
+  ["Time", ({ durationMs }) => durationMs],
+]);
+
+const textOf = ({ scenario, subject, rationale }: EpisodeSummary): string => `${scenario} ${subject} ${rationale}`;
+
+function measure(title: string, sort: string, text: (episode: EpisodeSummary) => string): Column<EpisodeSummary> {
+  const [down, up] = [`-${title}`, title];
+  const header = (
+    <button type="button" onClick={() => setQuery({ sort: sort === down ? up : sort === up ? undefined : down })}>
+      {sort === down && <ArrowDown aria-label="most first" />}
+      {sort === up && <ArrowUp aria-label="least first" />}
+      {title}
+    </button>
+  );
+  const cell = (episode: EpisodeSummary): string => (["running", "waiting"].includes(episode.status) ? "" : text(episode));
+  return { title, header, cell, width: 84, class: "number", narrow: "hidden" };
+}
+
+function Run({ view: { summary, episodes } }: { view: RunView }): VNode {
+  const { query } = useRoute();
+  const sort = query.get("sort") ?? "";
+  const [filtered, filterBar] = useFilters(episodes, FACETS, textOf);
+  const rows = useMemo(() => {
+    const keyOf = SORTS.get(sort.replace("-", ""));
+    return keyOf ? filtered.toSorted((a, b) => (keyOf(a) - keyOf(b)) * (sort.startsWith("-") ? -1 : 1)) : filtered;
+  }, [filtered, sort]);
+  const { id, counts, state } = summary;
+  const present = STATUS_NAMES.filter((status) => counts[status] > 0);
+  const linkOf = ({ number }: EpisodeSummary): string => episodeLink({ run: id, number });
+
+  const columns: Column<EpisodeSummary>[] = [
+    { title: "#", width: 56, class: "number faint", narrow: "hidden", cell: ({ number }) => number },
+    { title: "Status", width: 116, cell: ({ status }) => <StatusLabel status={status} /> },
+    {
+      title: "Scenario",
+      width: 3,
+      cell: (episode) => (
+        <a class="name" tabIndex={-1} href={linkOf(episode)} title={episode.scenario}>
+          {episode.scenario}
+        </a>
+      ),
+    },
+    { title: "Model", width: 2.6, narrow: summary.subjects.length > 1 ? "below" : "hidden", cell: (row) => row.subject },
+    { title: "Sample", width: 68, class: "number", narrow: "hidden", cell: ({ sample }) => sample },
+    { title: "Rationale", width: 5, class: "faint", narrow: "below", cell: ({ rationale }) => rationale },
+    measure("Tokens", sort, ({ tokens }) => formatNumber(tokens)),
+    measure("Cost", sort, ({ costUsd }) => formatCost(costUsd)),
+    measure("Time", sort, ({ durationMs }) => formatDuration(durationMs)),
+  ];
+
+  return (
+    <>
+      <PageHead
+        title={summary.title}
+        trail={{ [link("")]: "Runs" }}
+        facts={[
+          state !== "finished" && <RunState key="state" state={state} />,
+          summary.kind,
+          
+          formatDate(summary.startedAt),
+          `cost ${formatCost(summary.costUsd)}`,
+        ]}
+      >
+        <a class="button" href={link("compare", { run: id })}>
+          <GitCompareArrows /> {summary.subjects.length > 1 ? "Compare models" : "Pass rates"}
+        </a>
+      </PageHead>
+      {summary.error && <Problem>{summary.error}</Problem>}
+      <section class="tally" aria-label="Tally">
+        <div class="bar" aria-hidden="true">
+          {present.map((status) => (
+            <span key={status} class={status} style={{ flexGrow: counts[status] }} />
+          ))}
+        </div>
+        {present.map((status) => (
+          <button
+            key={status}
+            type="button"
+            class="quiet"
+            aria-pressed={query.get("status") === status}
+            onClick={() => setQuery({ status: query.get("status") === status ? undefined : status })}
+          >
+            <StatusLabel status={status}>{`${formatNumber(counts[status])} ${status}`}</StatusLabel>
+          </button>
+        ))}
+      </section>
+      {filterBar}
+      <Table label="Episodes" {...{ rows, columns, linkOf }} rowHeight={34} empty="No episode to show" />
+    </>
+  );
+}
+
+export function RunPage(): VNode {
+  return <Await loaded={useRun(useRoute().query.get("run") ?? "")}>{(view) => <Run view={view} />}</Await>;
+}

@@ -1,0 +1,115 @@
+import { GitCompareArrows } from "lucide-preact";
+import type { VNode } from "preact";
+import type { RunList, RunSummary } from "../../src/api.ts";
+import { useRuns } from "../data/followed.ts";
+import { countOf, formatCost, formatDate } from "../format.ts";
+import { type Facet, useFilters } from "../parts/filters.tsx";
+import { PageHead } from "../parts/layout.tsx";
+import { Await, Empty } from "../parts/states.tsx";
+import { Counts, STATUS_NAMES } from "../parts/status.tsx";
+import { type Column, Table } from "../parts/table.tsx";
+import { episodeLink, link, setQuery, useRoute } from "../route.ts";
+import { Reason } from "./reason.tsx";
+import { RunState } from "./run-state.tsx";
+
+const FACETS: Facet<RunSummary>[] = [
+  { name: "Status", valuesOf: ({ counts }) => STATUS_NAMES.filter((status) => counts[status] > 0) },
+  { name: "Scenario", valuesOf: ({ scenarios }) => scenarios },
+  { name: "Model", valuesOf: ({ subjects }) => subjects },
+  { name: "Kind", valuesOf: ({ kind }) => kind },
+];
+
+const textOf = ({ id, title, scenarios, subjects }: RunSummary): string => [id, title, scenarios, subjects].join(" ");
+
+/** A run that was given no name is known better by what it ran than by its time stamp. */
+function namesOf({ title, scenarios }: RunSummary): string[] {
+  const ran = scenarios.slice(0, 5).join(", ");
+  return ran && /^\d{4}-\d\d-\d\dT/.test(title) ? [ran, title] : [title, ran];
+}
+
+function Runs({ list: { folder, runs } }: { list: RunList }): VNode {
+  const { query } = useRoute();
+  const picked = query.getAll("pick");
+  const toggle = (id: string): void =>
+    setQuery({ pick: picked.includes(id) ? picked.filter((each) => each !== id) : [...picked, id] });
+  const carried = Object.fromEntries(["status", "scenario", "model"].map((key) => [key, query.get(key) ?? undefined]));
+  const linkOf = ({ id, episodes }: RunSummary): string =>
+    episodes === 1 ? episodeLink({ run: id, number: 1 }) : link("run", { run: id, ...carried });
+  const [shown, filterBar] = useFilters(runs, FACETS, textOf);
+
+  const columns: Column<RunSummary>[] = [
+    {
+      title: "Pick",
+      header: <span class="unseen">Pick</span>,
+      width: 32,
+      class: "pick",
+      cell: ({ id }, tabIndex) => (
+        <label>
+          <input
+            type="checkbox"
+            tabIndex={tabIndex}
+            aria-label={`Pick ${id} to compare`}
+            checked={picked.includes(id)}
+            onChange={() => toggle(id)}
+          />
+        </label>
+      ),
+    },
+    {
+      title: "Run",
+      width: 4,
+      class: "two-lines",
+      cell: (run) => (
+        <>
+          <a class="name" tabIndex={-1} href={linkOf(run)}>
+            {namesOf(run)[0]}</a>
+          <small>
+            <RunState state={run.state} /> {run.kind !== "scenarios" && `${run.kind} · `}{namesOf(run)[1]}
+          </small>
+        </>
+      ),
+    },
+    {
+      title: "Model",
+      width: 3,
+      narrow: "hidden",
+      class: "two-lines",
+      cell: ({ subjects: [first, ...rest] }) => (
+        <>
+          <span>{first}</span>
+          {rest.length > 0 && <small title={rest.join("\n")}>{rest.join(", ")}</small>}
+        </>
+      ),
+    },
+    { title: "Episodes", width: 2.4, cell: ({ counts }) => <Counts counts={counts} /> },
+    { title: "First problem", width: 5, narrow: "below", cell: (run, at) => <Reason run={run} tabIndex={at} /> },
+    { title: "Cost", width: 84, narrow: "hidden", class: "number", cell: ({ costUsd }) => formatCost(costUsd) },
+    { title: "Started", width: 164, narrow: "hidden", class: "number faint", cell: (run) => formatDate(run.startedAt) },
+  ];
+
+  return (
+    <>
+      <PageHead title="Runs" facts={[`In the folder “${folder}”`]}>
+        {picked.length > 0 && (
+          <a class="button primary" href={link("compare", { run: picked })}>
+            <GitCompareArrows /> Compare {countOf(picked.length, "run")}
+          </a>
+        )}
+      </PageHead>
+      {runs.length === 0 ? (
+        <Empty title="No runs yet">
+          Start one with <code>are-run -s SCENARIO</code>, and it appears here.
+        </Empty>
+      ) : (
+        <>
+          {filterBar}
+          <Table label="Runs" rows={shown} {...{ columns, linkOf }} rowHeight={52} empty="No run fits these filters" />
+        </>
+      )}
+    </>
+  );
+}
+
+export function RunsPage(): VNode {
+  return <Await loaded={useRuns()}>{(list) => <Runs list={list} />}</Await>;
+}
