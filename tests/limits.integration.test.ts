@@ -1,10 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, rmSync, truncateSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import { deflateSync } from "node:zlib";
-import { describe, expect, test } from "vitest";
+import fc from "fast-check";
+import { parquetWriteBuffer } from "hyparquet-writer";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Files } from "../packages/apps/src/services/files.ts";
 import { pdfOf } from "../packages/apps/src/test-support/documents.ts";
+import { downloadAreScenarios } from "../packages/gaia2/src/file/hub-scenarios.ts";
 import { COUNTER_FILE, scenarioSource, workspace } from "../test-support/cli.ts";
+import { startHub } from "../test-support/hub.ts";
 import { QUEUE, queueFolder } from "../test-support/queues.ts";
 import { SAMPLES } from "../test-support/readers.ts";
 import { SAVED_FORMS } from "../test-support/saved-forms.ts";
@@ -128,6 +132,53 @@ test("a scenario's source is the same task however it was saved", async () => {
     rows.push(folder.episodes().map(({ rationale, fingerprint }) => [rationale, fingerprint]));
   }
   expect(rows).toEqual(Array(5).fill([["thé\nvert", rows[0][0][1]]]));
+});
+
+test("the readers bring no library into a command that does not use it", async () => {
+  const folder = workspace();
+  const loadedBy = async (...args) => {
+    rmSync(folder.at("coverage"), { recursive: true, force: true });
+    expect((await folder.areRun(args, { NODE_V8_COVERAGE: "coverage" })).code).toBe(0);
+    const urls = folder
+      .filesIn("coverage")
+      .flatMap((name) => JSON.parse(folder.read(name)).result.map(({ url }) => url));
+    const code = urls
+      .filter((url) => url.includes("/dist/") && !url.includes("node_modules"))
+      .map((url) => readFileSync(new URL(url)))
+      .join();
+    return Object.entries({ zod: "$ZodString", yaml: "Flow sequence" }).flatMap(([name, sign]) =>
+      code.includes(sign) ? name : [],
+    );
+  };
+  expect(await loadedBy("--list-scenarios")).toEqual([]);
+  expect(await loadedBy("--scenario-file", COUNTER_FILE)).toEqual(["zod"]);
+});
+
+test("a Parquet file with too many rows is refused, and a damaged one gets a clear error", async () => {
+  const tableOf = (rows) => {
+    const column = (name, text) => ({ name, data: Array(rows).fill(text), type: "STRING" });
+    return Buffer.from(parquetWriteBuffer({ columnData: [column("scenario_id", "a"), column("data", "{}")] }));
+  };
+  const files = {};
+  const hub = await startHub(files);
+  const folder = workspace();
+  for (const [name, value] of Object.entries({ ...hub.env, XDG_CACHE_HOME: folder.at("cache") }))
+    vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const download = (table) => {
+    rmSync(folder.at("cache"), { recursive: true, force: true });
+    files["mini/validation-0.parquet"] = table;
+    return downloadAreScenarios({ dataset: "owner/set", config: "mini", split: "validation" });
+  };
+  const sound = tableOf(2);
+  expect(await download(sound)).toHaveLength(2);
+  await expect(download(tableOf(1_000_001))).rejects.toThrow("limit of 1000000 rows");
+  const property = fc.asyncProperty(fc.nat(sound.length - 1), fc.nat(255), async (index, byte) => {
+    const outcome = await download(Buffer.from(sound.with(index, byte))).catch((error) => error);
+    if (!Array.isArray(outcome))
+      expect(outcome.message).toMatch(/^cannot read mini\/validation-0.parquet of owner\/set as Parquet: /);
+  });
+  await fc.assert(property, { seed: 11, numRuns: 40 });
 });
 
 test("a PDF that unpacks to gigabytes is refused, and this process does not grow", async () => {

@@ -3,10 +3,10 @@ export {
   expandHome,
   MAX_BYTES,
   parseJson,
-  parseYaml,
   readBytes,
   readJson,
   readText,
   shaped,
   UnreadableFile,
 } from "@are-sim/files";
+export { parseYaml } from "@are-sim/files/parse-yaml";

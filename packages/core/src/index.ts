@@ -6,6 +6,7 @@ export { type FileContent, firstLines, SandboxLocalFileSystem } from "./apps/san
 export type { FileInfo } from "./apps/sandbox-volume.ts";
 export { sandboxPath } from "./apps/sandbox-volume.ts";
 export { SystemApp } from "./apps/system-app.ts";
+export { decodeText, encodingOf, isText, validText, withUnixLines } from "./decode.ts";
 export { interruptionOf, timerMs } from "./episode/deadline.ts";
 export { checkSetUp, runEpisode } from "./episode/episode.ts";
 export { captureInputs, paramNames, parseParams } from "./episode/inputs.ts";
@@ -34,7 +35,6 @@ export type { FlowEvent } from "./flow/flow-event.ts";
 export type { Plan, PlanEntry } from "./flow/plan.ts";
 export { type Json, type JsonObject, toJson } from "./json.ts";
 export * from "./model.ts";
-export { decodeText, encodingOf, isText, validText, withUnixLines } from "./text.ts";
 export * from "./trace.ts";
 export { App, closeApp, type FileVersions, listTools, openApp, trackFiles } from "./world/app.ts";
 export { describeIssues } from "./world/catalog.ts";

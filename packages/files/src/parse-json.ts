@@ -1,4 +1,4 @@
-import { messageOf, SetupError } from "@are-sim/core";
+import { messageOf, SetupError } from "@are-sim/core/errors";
 import { MAX_DEPTH } from "./limits.ts";
 
 /** `JSON.parse`, for text that may be nested deeper than memory, or the code that walks the value, can bear. */

@@ -5,7 +5,8 @@ import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { workspace } from "../../../test-support/cli.ts";
 import { anySavedForm } from "../../../test-support/saved-forms.ts";
-import { expandHome, jsonLinesIn, parseJson, parseYaml, readJson, readText } from "./index.ts";
+import { expandHome, jsonLinesIn, parseJson, readJson, readText } from "./index.ts";
+import { parseYaml } from "./parse-yaml.ts";
 
 const SEEDED = { seed: 11, numRuns: 60 };
 const lines = fc.array(fc.string({ unit: fc.constantFrom(..."aé€😀\ufffd\u0a0a \t") })).map((all) => all.join("\n"));

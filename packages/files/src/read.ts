@@ -1,5 +1,6 @@
 import { closeSync, constants, openSync, readFileSync, statSync } from "node:fs";
-import { messageOf, SetupError, validText } from "@are-sim/core";
+import { validText } from "@are-sim/core/decode";
+import { messageOf, SetupError } from "@are-sim/core/errors";
 import { sizeText } from "./limits.ts";
 import { parseJson } from "./parse-json.ts";
 

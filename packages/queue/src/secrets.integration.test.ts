@@ -69,7 +69,7 @@ it("reads named files saved on Windows, with the right key second", async () => 
 
 it.each([
   ["AGE_SECRETS_FILE does not exist", () => ({ AGE_SECRETS_FILE: join(HOME, "gone") })],
-  ["cannot be read (EISDIR)", () => ({ AGE_SECRETS_FILE: HOME })],
+  ["cannot be read (it is a folder", () => ({ AGE_SECRETS_FILE: HOME })],
   ["AGE_KEY_FILE does not exist", () => rmSync(keyFile)],
   ["not a key.", () => ({ AGE_KEY_FILE: String(run("age-keygen", [])) })],
   ["holds no key", () => writeFileSync(keyFile, "# none\n")],

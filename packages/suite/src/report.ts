@@ -65,7 +65,7 @@ function taskSection(result: TaskResult): string[] {
     vector,
     error,
     incomplete_reason,
-    checks,
+    checks = [],
     judge,
     tools,
     files_written,

@@ -21,7 +21,7 @@ const sample = z.object({
   },
   ...{ title: name.optional(), category: text, vector: text },
   tokens: z.object({}),
-  checks: z.array(z.object({ id: name, passed: z.boolean(), detail: z.string() })),
+  checks: z.array(z.object({ id: name, passed: z.boolean(), detail: z.string() })).optional(),
   judge: z.object({
     scores: z.array(z.object({ criterion: text, reason: text, score: number })),
     mean: number,

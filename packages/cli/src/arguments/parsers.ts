@@ -1,4 +1,5 @@
-import { MAX_DEPTH, parseJson } from "@are-sim/files";
+import { MAX_DEPTH } from "@are-sim/files/limits";
+import { parseJson } from "@are-sim/files/parse-json";
 import { InvalidArgumentError } from "commander";
 
 export function collect(value: string, earlier: string[] = []): string[] {

@@ -1,8 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
-import { decodeText, SetupError } from "@are-sim/core";
-import { MAX_BYTES, readBytes, readJson } from "@are-sim/files";
+import { decodeText } from "@are-sim/core/decode";
+import { SetupError } from "@are-sim/core/errors";
+import { MAX_BYTES } from "@are-sim/files/limits";
+import { readBytes, readJson } from "@are-sim/files/read";
 import type { LoadedScenario } from "@are-sim/runner";
 
 export const PROJECT_FOLDER = "scenarios";

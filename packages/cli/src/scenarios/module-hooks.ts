@@ -1,6 +1,7 @@
 import type { LoadHook, ResolveHook } from "node:module";
 import { fileURLToPath } from "node:url";
-import { MAX_BYTES, readText } from "@are-sim/files";
+import { MAX_BYTES } from "@are-sim/files/limits";
+import { readText } from "@are-sim/files/read";
 import manifest from "../../../../package.json" with { type: "json" };
 
 const DIST = new URL(".", import.meta.url).href;

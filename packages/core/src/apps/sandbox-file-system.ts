@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import * as z from "zod";
+import { decodeText, isText } from "../decode.ts";
 import { messageOf } from "../errors.ts";
-import { decodeText, isText } from "../text.ts";
 import { App, type FileVersions, trackFiles } from "../world/app.ts";
 import { tool } from "../world/tool.ts";
 import { type FileInfo, SandboxVolume, sandboxPath } from "./sandbox-volume.ts";

@@ -38,7 +38,7 @@ export async function downloadAreScenarios(request: HubSplit): Promise<string[]>
       for await (const text of scenarioTexts(local, id, limit - paths.length))
         paths.push(await store(cachePath(`${hash("sha256", text)}.json`), text));
     } catch (cause) {
-      throw new SetupError(`cannot read ${table.path} of ${dataset}: ${messageOf(cause)}`, { cause });
+      throw new SetupError(`cannot read ${table.path} of ${dataset} as Parquet: ${messageOf(cause)}`, { cause });
     }
     if (paths.length >= limit) break;
   }
