@@ -161,7 +161,7 @@ describe("a task that fails gets a note that says why", () => {
       type: "research, ops, code",
       model: "nobody",
       wide: "UTF-8",
-      huge: "1 MB",
+      huge: "limit of 1 MiB",
       link: "link",
     })) {
       expect(folder.doneNote(`${name}.md`)).toMatchObject({
