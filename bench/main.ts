@@ -5,6 +5,7 @@ import { libraryRows } from "./library-rows.ts";
 import type { Row } from "./measure.ts";
 import { oneRequestRows } from "./one-request-rows.ts";
 import { queueRows } from "./queue-rows.ts";
+import { scaleRows } from "./scale-rows.ts";
 import { suiteRows } from "./suite-rows.ts";
 import { viewerRows } from "./viewer-rows.ts";
 
@@ -32,6 +33,6 @@ function cellsOf({ work, unit, ours, peer, target }: Row): string[] {
 
 console.log(`${cpus().length} cores (${cpus()[0]?.model.trim()}), Node ${process.versions.node}\n`);
 console.log("| Work | are-sim | Peer | Ratio | Target |\n| --- | --- | --- | --- | --- |");
-for (const rows of [commandRows, oneRequestRows, libraryRows, suiteRows, queueRows, viewerRows]) {
+for (const rows of [commandRows, oneRequestRows, libraryRows, scaleRows, suiteRows, queueRows, viewerRows]) {
   for await (const row of rows(wanted)) console.log(`| ${cellsOf(row).join(" | ")} |`);
 }

@@ -5,6 +5,7 @@ import type { Claim } from "./folder/claim.ts";
 import { type Note, readNote } from "./folder/inbox.ts";
 import { HEARTBEAT_MS } from "./folder/owner.ts";
 import { recordsOf } from "./folder/publish.ts";
+import { isDiskFault, requireRoom } from "./folder/room.ts";
 import { requireAgent } from "./readiness.ts";
 import type { Conclusion } from "./results/account.ts";
 import { type Attempt, attemptName } from "./task/attempts.ts";
@@ -25,6 +26,7 @@ export async function attemptUnderClaim(
   }: { source: string; note: Note & { task: Task }; attempts: Attempt[] },
   { places, services, settings, context, onStart }: Workplace,
 ): Promise<Conclusion | undefined> {
+  requireRoom(claim.path);
   const model = modelOf(task, settings);
   const request = {
     ...{ task, fingerprint, services, earlier: attempts },
@@ -39,7 +41,12 @@ export async function attemptUnderClaim(
   const stop = new AbortController();
   const abort = (): void => stop.abort();
   const heartbeat = setInterval(() => {
-    if (!claim.beat() || readNote(source)?.fingerprint !== fingerprint) abort();
+    try {
+      if (!claim.beat() || readNote(source)?.fingerprint !== fingerprint) abort();
+    } catch {
+      // The disk has failed, which the attempt reports when it stores its end.
+      abort();
+    }
   }, HEARTBEAT_MS);
   context.signal.addEventListener("abort", abort);
   onStart(name, task, model);
@@ -47,6 +54,7 @@ export async function attemptUnderClaim(
     await runAttempt(request, { ...context, signal: stop.signal });
     return undefined;
   } catch (error) {
+    if (isDiskFault(error)) throw error;
     if (!claim.beat()) return undefined;
     // The folder is made only once the agent is ready.
     if (!(error instanceof SetupError && task.model) || existsSync(request.path)) throw error;

@@ -1,6 +1,6 @@
 export { Calibration, type Scores } from "./eval/calibration.ts";
 export { e2eOf } from "./eval/e2e/e2e.ts";
-export { type EvalOutcome, type Evaluation, evaluate } from "./eval/evaluation.ts";
+export { type EvalOutcome, type Evaluation, evaluate, storedEvaluation } from "./eval/evaluation.ts";
 export { goldenOf } from "./eval/golden/golden.ts";
 export { routingOf, routingScores } from "./eval/routing.ts";
 export { sweepOf } from "./eval/sweep.ts";

@@ -6,6 +6,7 @@ import { admit, findNote } from "./folder/admit.ts";
 import { Claim } from "./folder/claim.ts";
 import { Inbox, readNote } from "./folder/inbox.ts";
 import { prepareFolders } from "./folder/layout.ts";
+import { isDiskFault } from "./folder/room.ts";
 import { type Places, placesOf } from "./places.ts";
 import { requireAgent } from "./readiness.ts";
 import { summaryOf } from "./results/done-note.ts";
@@ -122,7 +123,7 @@ export class Queue {
       if (this.#hold || this.#workplace.context.signal.aborted) break;
       if ((this.#setAside.get(name) ?? 0) > Date.now()) continue;
       const progress = await this.#tryNote(name).catch(
-        (error): Progress => ({ kind: "stuck", reason: messageOf(error) }),
+        (error): Progress => ({ kind: isDiskFault(error) ? "unavailable" : "stuck", reason: messageOf(error) }),
       );
       if (progress) await this.#report(name, progress);
       tookAny ||= progress !== undefined;

@@ -8,6 +8,7 @@ export { checkValidator, type ValidatorCheck } from "./check-validator.ts";
 export { compareRuns, compareStored } from "./compare-runs.ts";
 export type { JournalEntry } from "./folder/journal.ts";
 export { isAlive } from "./folder/lock.ts";
+export { makeFolders } from "./folder/make-folders.ts";
 export { newRunPath, sampleName, stemOf } from "./folder/names.ts";
 export { readTrace } from "./folder/read-stored.ts";
 export { RunFolder } from "./folder/run-folder.ts";

@@ -1,5 +1,6 @@
 export { readSuite } from "./file/load-suite.ts";
-export { headlineOf, taskTable } from "./report.ts";
+export { headlineOf, outcomeOf, taskTable } from "./report.ts";
 export { rescoreRun } from "./rescore.ts";
 export { resumeSuite, runSuite, type SuiteOutcome } from "./run-suite.ts";
 export { gatedResultsOf } from "./scoring/suite-results.ts";
+export { detailsOf } from "./scoring/task-result.ts";

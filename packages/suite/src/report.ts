@@ -4,7 +4,12 @@ import { fileNameOf } from "./file/suite.ts";
 import type { SuiteResults } from "./scoring/suite-results.ts";
 import type { TaskResult } from "./scoring/task-result.ts";
 
-export function outcomeOf({ passed, run_ok, incomplete, samples }: TaskResult): string {
+export function outcomeOf({
+  passed,
+  run_ok,
+  incomplete,
+  samples,
+}: Pick<TaskResult, "passed" | "run_ok" | "incomplete" | "samples">): string {
   const word = passed ? "PASS" : incomplete ? "INCOMPLETE" : run_ok ? "FAIL" : "RUN ERROR";
   return samples ? `${word} (${samples.filter((sample) => sample.passed).length}/${samples.length})` : word;
 }

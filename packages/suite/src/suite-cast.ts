@@ -5,6 +5,7 @@ import { type Cast, type RunPlan, stemOf } from "@are-sim/runner";
 import type { Suite, Task } from "./file/suite.ts";
 import { type Sample, TaskScenario } from "./task-scenario.ts";
 import type { Entry, Twins } from "./workspace/entries.ts";
+import { watchGrowth } from "./workspace/growth.ts";
 import { instructionsIn } from "./workspace/instructions.ts";
 import { SavedWorkspace } from "./workspace/saved-workspace.ts";
 import { DiskWorkspace, MemoryWorkspace, type Workspace } from "./workspace/workspaces.ts";
@@ -63,6 +64,7 @@ export function suiteCast(plan: RunPlan, suite: Suite, startOf: (task: Task) => 
         trace.push(record);
         given.sink?.write(record);
       };
+      const growth = workspace.path === null ? undefined : watchGrowth(workspace.path, given.signal);
       try {
         sample.saved.saveStart(workspace);
         return await runEpisode(SampleScenario, {
@@ -72,8 +74,10 @@ export function suiteCast(plan: RunPlan, suite: Suite, startOf: (task: Task) => 
           judge,
           judgingSeconds: JUDGE_SECONDS,
           sink: { write },
+          signal: growth?.signal ?? given.signal,
         });
       } finally {
+        growth?.stop();
         workspace.dispose();
       }
     },

@@ -56,6 +56,7 @@ export class ClaudeSession {
     // Its environment may hold keys from the user's settings, of which the rest of are-sim knows nothing.
     const redact = createRedactor(installation.env);
     createInterface(this.#process.child.stdout).on("line", (line) => reader.read(redact(line)));
+    this.#process.limitOutput();
     void this.#process.exit.then((exit) =>
       onEvent({ kind: "outcome", outcome: outcomeOfExit({ ...exit, stderr: redact(exit.stderr) }), isExit: true }),
     );

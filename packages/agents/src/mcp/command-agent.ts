@@ -33,6 +33,7 @@ export function commandAgent(command: string, { model, env }: { model: string | 
     program.child.stdout.setEncoding("utf8").on("data", (text: string) => {
       if (output.length <= MAX_OUTPUT_LENGTH) output += text;
     });
+    program.limitOutput();
     program.child.stdin.end(notificationsText(request));
     void program.exit.then(session.end);
     handle.signal.addEventListener("abort", () => void program.stop("SIGTERM"), { once: true });

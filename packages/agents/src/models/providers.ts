@@ -1,12 +1,10 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
+import { boundedFetch } from "./bounded-fetch.ts";
 import type { Route } from "./route.ts";
-
-/** A redirect would carry the key's header to wherever it points. */
-const fetchDirectly: typeof fetch = (input, init) => fetch(input, { ...init, redirect: "manual" });
 
 /** Loads only the one provider that is needed, since each costs start-up time. */
 export async function loadLanguageModel({ api, modelId, baseUrl, apiKey }: Route): Promise<LanguageModelV3> {
-  const settings = { baseURL: baseUrl, apiKey, fetch: fetchDirectly };
+  const settings = { baseURL: baseUrl, apiKey, fetch: boundedFetch };
   switch (api) {
     case "anthropic":
       return (await import("@ai-sdk/anthropic")).createAnthropic(settings).languageModel(modelId);

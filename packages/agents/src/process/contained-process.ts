@@ -4,6 +4,8 @@ import type { Env } from "../env.ts";
 import type { ScratchFolder } from "./scratch-folder.ts";
 
 const GRACE_MS = 1000;
+/** No answer is this long, and a reader that waits for the end of a line would keep it all. */
+const MAX_STDOUT_BYTES = 2 ** 28;
 const STDERR_TAIL_LENGTH = 1000;
 /** Its stdin closes when this process dies, even by SIGKILL, which no handler of ours would see. */
 const WATCHDOG = 'read _; kill -TERM "-$1"; sleep 1; kill -KILL "-$1"; shift; rm -rf "$@"';
@@ -13,6 +15,7 @@ export interface Exit {
   signal: NodeJS.Signals | null;
   /** The end of what it wrote to stderr, or why it could not start. */
   stderr: string;
+  hasFlooded?: boolean;
 }
 
 /** A child process that leaves nothing behind: not itself, not its own children, and not its scratch folder. */
@@ -20,6 +23,7 @@ export class ContainedProcess {
   readonly child: ChildProcessWithoutNullStreams;
   /** Resolves once it has ended and all its output has been read. */
   readonly exit: Promise<Exit>;
+  #hasFlooded = false;
 
   constructor(
     program: string,
@@ -50,13 +54,25 @@ export class ContainedProcess {
     });
     this.exit = once(child, "close")
       .then(
-        ([code, signal]) => ({ code, signal, stderr: stderr.trim() }),
+        ([code, signal]) => ({ code, signal, stderr: stderr.trim(), hasFlooded: this.#hasFlooded }),
         (error: Error) => ({ code: null, signal: null, stderr: error.message }),
       )
       .finally(() => {
         watchdog?.kill("SIGKILL");
         scratch.remove();
       });
+  }
+
+  /** Ends it if it prints without end. Call this as a reader of stdout is added, since it starts the flow. */
+  limitOutput(): void {
+    let bytes = 0;
+    this.child.stdout.on("data", (chunk: string | Buffer) => {
+      bytes += chunk.length;
+      if (bytes <= MAX_STDOUT_BYTES) return;
+      this.#hasFlooded = true;
+      this.#signal("SIGKILL");
+      this.child.stdout.destroy();
+    });
   }
 
   /** Asks it to end, and makes it a second later. */
@@ -77,7 +93,8 @@ export class ContainedProcess {
   }
 }
 
-export function describeExit({ code, signal, stderr }: Exit): string {
+export function describeExit({ code, signal, stderr, hasFlooded }: Exit): string {
+  if (hasFlooded) return `was stopped when it had printed ${MAX_STDOUT_BYTES / 2 ** 20} MB`;
   const how = signal ? `was ended by ${signal}` : code === null ? "could not start" : `exited with code ${code}`;
   return stderr ? `${how}: ${stderr}` : how;
 }

@@ -16,7 +16,7 @@ const JUDGE = [
 const SHARED = [
   ...(["task", "gate", "updateBaseline", "baselinesDir", "runsDir", "output_dir"] as const),
   flag("--max-cost <usd>", `what the run may spend (default: ${EVAL_DEFAULTS.maxCost})`, positiveNumber),
-  ...(["max_concurrent_scenarios", "json", "junit", "logLevel"] as const),
+  ...(["max_concurrent_scenarios", "json", "junit", "logLevel", "resume"] as const),
 ];
 
 function evaluation(

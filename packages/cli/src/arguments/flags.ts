@@ -139,7 +139,7 @@ export const FLAGS: Record<SharedFlag, Option> = {
       "judge_endpoint",
       "billing",
     ],
-    ...["hfUrl", "files", "noise", "a2a_app_prop"],
+    ...["hfUrl", "files", "noise", "a2a_app_prop", "n", "factCheck"],
     ...["maxSteps", "model", "agent", "provider", "oracle", "repeat", "passK", "simulated_generation_time_mode"],
   ]),
   export: flag("-e, --export", "also write each episode of an ARE scenario as a trace that ARE can judge"),

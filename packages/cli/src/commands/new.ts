@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, SetupError, storing } from "@are-sim/core";
-import { writeUsersFile } from "@are-sim/runner";
+import { makeFolders, writeUsersFile } from "@are-sim/runner";
 import { BUILT_IN_SCENARIOS } from "@are-sim/scenarios";
 import { PROJECT_FOLDER } from "../scenarios/discover.ts";
 import { print } from "../terminal/output.ts";
@@ -13,7 +13,7 @@ export function scaffold(id: string): void {
   const path = join(PROJECT_FOLDER, `${id}.ts`);
   if (existsSync(path)) throw new SetupError(`${path} already exists`);
   try {
-    storing(path, () => mkdirSync(PROJECT_FOLDER, { recursive: true }));
+    storing(path, () => makeFolders(PROJECT_FOLDER));
     writeUsersFile(path, template(id));
   } catch (cause) {
     throw new SetupError(messageOf(cause), { cause });

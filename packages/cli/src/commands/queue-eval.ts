@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { createRedactor } from "@are-sim/agents";
+import { type JsonObject, toJson } from "@are-sim/core";
 import {
   type EvalOutcome,
   type Evaluation,
@@ -9,12 +10,14 @@ import {
   placesOf,
   routingOf,
   routingScores,
+  storedEvaluation,
   sweepOf,
   withSecrets,
 } from "@are-sim/queue";
 import { exitCodeOf, formatCost, formatPercent, type RunContext, totalCost } from "@are-sim/runner";
 import { EVAL_DEFAULTS } from "../arguments/eval-commands.ts";
 import type { Flags } from "../arguments/flags.ts";
+import { givenLimits } from "../arguments/settings.ts";
 import { taskSettingsOf } from "../arguments/task-settings.ts";
 import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
 import { whereToLook, writeExports } from "../terminal/outcome.ts";
@@ -29,7 +32,11 @@ const EVALUATIONS: Record<Evaluation["name"], (flags: Flags, context: RunContext
   e2e: (_flags, { env }) => e2eOf(env),
 };
 
-export async function runEvaluation(name: Evaluation["name"], flags: Flags): Promise<void> {
+export async function runEvaluation(name: Evaluation["name"], given: Flags): Promise<void> {
+  const begun = given.resume === undefined ? undefined : storedEvaluation(name, given.resume);
+  const { n, factCheck, judge: usesJudge, task } = (begun?.choices ?? given) as Flags;
+  const choices = { n, factCheck, judge: usesJudge, task };
+  const flags = { ...given, ...choices };
   const context = { ...runContext(flags), env: await withSecrets(process.env) };
   hideSecrets(createRedactor(context.env));
   const { root } = placesOf(context.env);
@@ -37,11 +44,15 @@ export async function runEvaluation(name: Evaluation["name"], flags: Flags): Pro
   const judgeModel = flags.judge === false ? undefined : judge.includes("/") ? judge : `claude-code/${judge}`;
   const request = {
     ...{ gate, updateBaseline, ids: flags.task, outputDir: flags.output_dir },
-    settings: taskSettingsOf({ ...flags, judge_model: judgeModel }, EVAL_DEFAULTS),
+    choices: toJson(choices) as JsonObject,
+    resume: flags.resume === undefined ? undefined : { path: flags.resume, limits: givenLimits(flags) },
+    settings: begun?.plan ?? taskSettingsOf({ ...flags, judge_model: judgeModel }, EVAL_DEFAULTS),
     runsDir: flags.runsDir ?? join(root, "runs"),
     baselinesDir: flags.baselinesDir ?? join(root, "baselines"),
   };
-  const outcome = await evaluate(EVALUATIONS[name](flags, context), request, context);
+  // Newer notes must not take the place of those that a sweep began with.
+  const ids = begun?.plan.cases.map(({ source }) => source.id) ?? task;
+  const outcome = await evaluate(EVALUATIONS[name]({ ...flags, task: ids }, context), request, context);
   show(name, outcome, flags);
   await writeExports(outcome.results, flags);
 

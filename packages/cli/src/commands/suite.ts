@@ -2,8 +2,10 @@ import { diagnoseClaude } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
 import { countOf, createRedactor, updateBaseline } from "@are-sim/runner";
 import {
+  detailsOf,
   gatedResultsOf,
   headlineOf,
+  outcomeOf,
   readSuite,
   rescoreRun,
   resumeSuite,
@@ -15,6 +17,7 @@ import type { Flags } from "../arguments/flags.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
 import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
+import { interruptSignal } from "../terminal/interrupt.ts";
 import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import {
   formatTable,
@@ -27,6 +30,7 @@ import {
   printProgress,
   printWarning,
 } from "../terminal/output.ts";
+import { progressObserver } from "../terminal/progress.ts";
 import { runContext } from "../terminal/run-context.ts";
 import { shellWord } from "../terminal/shell-word.ts";
 
@@ -35,7 +39,11 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
   if (file === undefined && resume === undefined) throw new SetupError("name a suite file, or a run to --resume");
   if (file !== undefined && resume !== undefined)
     throw new SetupError(`--resume goes on with the suite as it was, so leave out ${file}`);
-  const context = runContext(flags);
+  const context = runContext(
+    flags,
+    interruptSignal(),
+    progressObserver((row) => outcomeOf(detailsOf(row))),
+  );
   const use = { gate, updateBaseline, baselinesDir };
   const namesProvider = flags.model?.some((name) => name.includes("/"));
   const settings = settingsOf({ ...flags, agent: flags.agent ?? [namesProvider ? "default" : "claude-code"] });

@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdirSync, statSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
 import { printable } from "@are-sim/core/text";
@@ -8,6 +8,7 @@ import {
   formatUsage,
   inBlocks,
   type JournalEntry,
+  makeFolders,
   ORACLE_NOTICE,
   type RunOutcome,
   repeatable,
@@ -70,7 +71,7 @@ export function requireWritableExports({ junit, csv }: Flags): void {
   for (const path of [junit, csv]) {
     if (path === undefined) continue;
     try {
-      mkdirSync(dirname(path), { recursive: true });
+      makeFolders(dirname(path));
       const existing = statSync(path, { throwIfNoEntry: false });
       if (existing?.isDirectory()) throw new Error("it is a folder");
       accessSync(existing ? path : dirname(path), constants.W_OK);

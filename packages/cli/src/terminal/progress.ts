@@ -1,16 +1,24 @@
 import type { Status, TraceRecord } from "@are-sim/core";
-import { caseLabel, countOf, episodeCount, formatCost, type RunObserver, subjectLabel } from "@are-sim/runner";
+import {
+  caseLabel,
+  countOf,
+  type EpisodeRow,
+  episodeCount,
+  formatCost,
+  type RunObserver,
+  subjectLabel,
+} from "@are-sim/runner";
 import { oneLine, paint, printProgress, printWarning, setStatusLine } from "./output.ts";
 
 const MAX_STEP_LINES = 200;
 const STATUS_STYLES = { pass: "green", fail: "red", incomplete: "yellow", error: "magenta" } as const;
 
-export function paintStatus(status: Status, stream?: NodeJS.WriteStream): string {
-  return paint(["bold", STATUS_STYLES[status]], status.toUpperCase(), stream);
+export function paintStatus(status: Status, stream?: NodeJS.WriteStream, word = status.toUpperCase()): string {
+  return paint(["bold", STATUS_STYLES[status]], word, stream);
 }
 
 /** Shows each step of a single episode. For many, a line as each ends and, on a terminal, a running tally. */
-export function progressObserver(): RunObserver {
+export function progressObserver(wordFor?: (row: EpisodeRow) => string): RunObserver {
   const tally = { pass: 0, fail: 0, incomplete: 0, error: 0 };
   let isSingle = true;
   let [pending, started, done, stepLines] = [0, 0, 0, 0];
@@ -57,7 +65,7 @@ export function progressObserver(): RunObserver {
       tally[row.status]++;
       costUsd = costUsd === null || row.usage.costUsd === null ? null : costUsd + row.usage.costUsd;
       const summary = oneLine(`${caseLabel(row)}, ${subjectLabel(row)}, sample ${row.sample}: ${row.rationale}`, 300);
-      printProgress(`[${++done}/${pending}] ${paintStatus(row.status, process.stderr)} ${summary}`);
+      printProgress(`[${++done}/${pending}] ${paintStatus(row.status, process.stderr, wordFor?.(row))} ${summary}`);
       showTally();
     },
     onWarning: printWarning,

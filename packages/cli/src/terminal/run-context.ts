@@ -6,11 +6,11 @@ import { hideSecrets, printWarning, reserveStdout } from "./output.ts";
 import { progressObserver } from "./progress.ts";
 
 /** Readies the terminal for a command that runs episodes. */
-export function runContext(flags: Flags, signal = interruptSignal()): RunContext {
+export function runContext(flags: Flags, signal = interruptSignal(), progress = progressObserver()): RunContext {
   const { json, logLevel = "" } = flags;
   requireWritableExports(flags);
   if (json) reserveStdout("for results");
   hideSecrets(createRedactor(process.env));
   const isQuiet = /^(warning|error|critical)$/i.test(logLevel);
-  return { observer: isQuiet ? { onWarning: printWarning } : progressObserver(), signal, env: process.env };
+  return { observer: isQuiet ? { onWarning: printWarning } : progress, signal, env: process.env };
 }

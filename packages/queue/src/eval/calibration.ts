@@ -1,9 +1,9 @@
-import { appendFileSync, existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { encodingOf, messageOf, SetupError, validText } from "@are-sim/core";
+import { messageOf, SetupError, validText } from "@are-sim/core";
 import { jsonLinesIn, MAX_BYTES, readBytes } from "@are-sim/files";
 import { DIMENSIONS, type Dimension, type Grade } from "@are-sim/grading";
-import { FORMAT_VERSION, RunFolder, weightedKappa, writeWhole } from "@are-sim/runner";
+import { FORMAT_VERSION, RunFolder, weightedKappa, writeUsersFile } from "@are-sim/runner";
 import * as z from "zod";
 import { commandOf } from "./evaluation.ts";
 import type { SweptNote } from "./sweep.ts";
@@ -57,10 +57,9 @@ export class Calibration {
 
   record({ name, fingerprint }: JudgedNote, scores: Scores): void {
     const line = `${JSON.stringify({ version: FORMAT_VERSION, name, fingerprint, scores })}\n`;
-    const stored = existsSync(this.#path) ? readBytes(this.#path, MAX_BYTES.calibration) : undefined;
-    // An editor may have saved the file as UTF-16, or with no last newline.
-    if (stored && encodingOf(stored) !== "utf-8") writeWhole(this.#path, `${validText(stored)}\n${line}`);
-    else appendFileSync(this.#path, (stored && stored.at(-1) !== 10 ? "\n" : "") + line);
+    const stored = existsSync(this.#path) ? validText(readBytes(this.#path, MAX_BYTES.calibration)) : "";
+    // Written whole, since an editor may have saved it as UTF-16 or with no last newline, and a full disk would tear it.
+    writeUsersFile(this.#path, stored + (stored && !stored.endsWith("\n") ? "\n" : "") + line);
     this.#labels.set(fingerprint, scores);
   }
 

@@ -8,7 +8,7 @@ import {
   likelyClaudePrice,
   requireLogin,
 } from "@are-sim/agents";
-import { type Json, runEpisode, type ScenarioClass, SetupError } from "@are-sim/core";
+import { type Json, type JsonObject, runEpisode, type ScenarioClass, SetupError } from "@are-sim/core";
 import {
   type BaselineUse,
   beginRun,
@@ -16,12 +16,15 @@ import {
   createJudge,
   type EpisodeRow,
   FORMAT_VERSION,
+  type Limits,
   newRunPath,
   openBaseline,
   type RunContext,
+  RunFolder,
   type RunOutcome,
   type RunPlan,
   type RunSettings,
+  resumeRun,
   sealInputs,
   withRowsLoaded,
 } from "@are-sim/runner";
@@ -35,6 +38,10 @@ export interface EvalRequest extends BaselineUse {
   outputDir?: string;
   /** By default all cases. */
   ids?: readonly string[];
+  /** How the command chose its cases. It is stored, so that a resume can choose the same. */
+  choices: JsonObject;
+  /** A run to go on with. */
+  resume?: { path: string; limits: Partial<Limits> };
 }
 
 export interface EvalCase {
@@ -57,6 +64,14 @@ export interface Evaluation {
 export type EvalOutcome = RunOutcome<EpisodeRow[]> & GateOutcome;
 
 export const commandOf = (name: Evaluation["name"]): string => `are queue eval ${name}`;
+
+/** The plan of an evaluation's run, and the `choices` that it was made with. */
+export function storedEvaluation(name: Evaluation["name"], path: string): { plan: RunPlan; choices: JsonObject } {
+  const plan = new RunFolder(path).readPlan();
+  if (plan.frontEnd?.command !== commandOf(name))
+    throw new SetupError(`${path} was made by ${plan.frontEnd?.command ?? "are-run"}, which alone can go on with it`);
+  return { plan, choices: (plan.frontEnd.settings ?? {}) as JsonObject };
+}
 
 /** Runs an evaluation's cases on the one runner, and holds them against its baseline. */
 export async function evaluate(
@@ -93,7 +108,7 @@ export async function evaluate(
     ...settings,
     version: FORMAT_VERSION,
     cases: prepared.map(({ testCase }) => testCase),
-    frontEnd: { command: commandOf(name), settings: null },
+    frontEnd: { command: commandOf(name), settings: request.choices },
   };
   const cast: Cast = {
     models: isLive ? [pricedModelOf(settings, env)] : [],
@@ -104,7 +119,17 @@ export async function evaluate(
     },
   };
   const outputDir = request.outputDir ?? join(request.runsDir, `${basename(newRunPath())}-${name}`);
-  const outcome = withRowsLoaded(await beginRun({ plan, cases: prepared, cast, outputDir }, context));
+  const restore = async (begun: RunPlan): Promise<{ cases: typeof prepared; cast: Cast }> => {
+    const today = new Set(plan.cases.map(({ fingerprint }) => fingerprint));
+    const changed = begun.cases.find(({ fingerprint }) => !today.has(fingerprint));
+    if (changed) throw new SetupError(`${changed.source.id} has changed since this run began; start a new run`);
+    return { cases: prepared, cast };
+  };
+  const outcome = withRowsLoaded(
+    await (request.resume
+      ? resumeRun({ ...request.resume, restore }, context)
+      : beginRun({ plan, cases: prepared, cast, outputDir }, context)),
+  );
   return {
     ...outcome,
     ...applyGate(outcome, settings, { ...stored, gatesWhole, updates: request.updateBaseline === true }),

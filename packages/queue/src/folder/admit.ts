@@ -1,6 +1,6 @@
 import { copyFileSync, lstatSync, realpathSync, renameSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { SetupError } from "@are-sim/core";
+import { SetupError, storing } from "@are-sim/core";
 import type { Places } from "../places.ts";
 import { freeStem } from "./free-name.ts";
 import { type Inbox, NOTE_SUFFIX, readNote } from "./inbox.ts";
@@ -26,7 +26,7 @@ export function admit(path: string, { queue }: Places, inbox: Inbox): string {
   const name = `${freeStem(basename(path).replace(/^\.+/, ""), (stem) => !isTaken(`${stem}.md`) || isCopy(`${stem}.md`))}.md`;
   if (isTaken(name)) return name;
   const draft = join(queue, `.${THIS_PROCESS}`);
-  copyFileSync(path, draft);
+  storing(join(queue, name), () => copyFileSync(path, draft));
   // The copy is whole, so it need not settle.
   utimesSync(draft, 0, 0);
   renameSync(draft, join(queue, name));

@@ -1,10 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { makeFolders } from "@are-sim/runner";
 import { hasLeft, NO_OWNER, THIS_PROCESS } from "./owner.ts";
 
 const CLAIMS = ".claims";
 /** Made once, with the claim. A replaced owner may make its old folder again, but never this. */
 const HEARTBEAT = "heartbeat";
+const unreturned = new Set<string>();
 
 /**
  * The sole right to work on a note: the folder `.claims/<note>/<owner>/`, which also holds the work so far.
@@ -26,6 +28,7 @@ export class Claim {
   static async take(queueDir: string, note: string): Promise<Claim | undefined> {
     const folder = join(queueDir, CLAIMS, note);
     const claim = new Claim(folder);
+    if (unreturned.has(claim.path)) claim.giveUp();
     const present = unlessRaced(() => readdirSync(folder)) ?? [];
     const owner = present.find((name) => existsSync(join(folder, name, HEARTBEAT)));
     if (owner !== undefined) {
@@ -37,7 +40,7 @@ export class Claim {
     // If this process dies here, the draft is cleared away as a claim on a note that is gone.
     const draft = join(queueDir, CLAIMS, `.${THIS_PROCESS}`);
     unlessRaced(() => {
-      mkdirSync(join(draft, THIS_PROCESS), { recursive: true });
+      makeFolders(join(draft, THIS_PROCESS));
       writeFileSync(join(draft, THIS_PROCESS, HEARTBEAT), "");
     });
     if (winsRename(draft, folder) && claim.beat()) return claim;
@@ -52,7 +55,10 @@ export class Claim {
 
   /** Leaves the work so far to whoever comes next. */
   giveUp(): void {
+    // If the disk refuses this, the claim keeps this process's name, and would never be taken up by it again.
+    unreturned.add(this.path);
     winsRename(this.path, join(dirname(this.path), NO_OWNER));
+    unreturned.delete(this.path);
   }
 
   remove(): void {

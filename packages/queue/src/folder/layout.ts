@@ -1,6 +1,7 @@
-import { accessSync, constants, existsSync, mkdirSync, realpathSync } from "node:fs";
+import { accessSync, constants, existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
+import { makeFolders } from "@are-sim/runner";
 import type { Places } from "../places.ts";
 
 /** Refuses folders that are missing, or that lie unsafely to each other. It changes nothing. */
@@ -21,7 +22,7 @@ export function checkLayout({ notes, queue, workspace, plugins }: Places): void 
 export function prepareFolders(places: Places): void {
   checkLayout(places);
   try {
-    mkdirSync(places.queue, { recursive: true });
+    makeFolders(places.queue);
     accessSync(places.queue, constants.W_OK);
   } catch (cause) {
     throw new SetupError(`cannot use the queue's folder ${places.queue}: ${messageOf(cause)}`, { cause });

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { makeFolders } from "@are-sim/runner";
 import type { Places } from "../places.ts";
 import { type Claim, winsRename } from "./claim.ts";
 import { freeStem } from "./free-name.ts";
@@ -19,7 +20,7 @@ export function isHalfPublished(claim: Claim): boolean {
  * loses nothing and doubles nothing. Moving the records is what wins a name.
  */
 export function publish(claim: Claim, noteName: string, places: Places, render: (stem: string) => string): string {
-  mkdirSync(places.records, { recursive: true });
+  makeFolders(places.records);
   freeStem(noteName, (stem) => {
     if (existsSync(join(places.done, `${stem}.md`)) || existsSync(join(places.records, stem))) return false;
     writeFileSync(join(claim.path, STEM), stem, { flush: true });

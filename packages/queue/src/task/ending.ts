@@ -20,6 +20,7 @@ export type AttemptEnding = Ending | "interrupted" | "unavailable";
 
 const BY_RATIONALE: [RegExp, AttemptEnding][] = [
   [/^the run was interrupted|^Claude Code was interrupted/, "interrupted"],
+  [/^cannot write /, "unavailable"],
   [/^the time limit/, "timeout"],
   [/^the budget/, "max_budget"],
   [/^the agent ran out of (steps|tool calls)/, "max_turns"],

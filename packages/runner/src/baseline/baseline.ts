@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf, SetupError, StorageError } from "@are-sim/core";
 import { MAX_BYTES, reading, readJson, shaped } from "@are-sim/files";
 import * as z from "zod";
 import { takeLock } from "../folder/lock.ts";
+import { makeFolders } from "../folder/make-folders.ts";
 import { linkedFile, writeUsersFile } from "../folder/whole-file.ts";
 
 const LOCK_PATIENCE_MS = 10_000;
@@ -79,7 +80,7 @@ export function updateBaseline(path: string, results: readonly GatedResult[], ru
   if (results.every(({ unfit }) => unfit)) return mergeInto(path, results, run);
   let letGo: (() => void) | undefined;
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    makeFolders(dirname(path));
     // Of two runs that end together, each would otherwise write over the other's entries.
     letGo = takeLock(`${linkedFile(path)}.lock`, "it", LOCK_PATIENCE_MS);
     return mergeInto(path, results, run);

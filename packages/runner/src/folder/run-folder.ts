@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
-import { appendFileSync, chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, chmodSync, existsSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Redact } from "@are-sim/agents";
 import { AreError, type Json, messageOf, SetupError, type StorageError, type TraceRecord } from "@are-sim/core";
@@ -10,6 +10,7 @@ import { type EpisodeSpec, FORMAT_VERSION, type RunPlan } from "../plan.ts";
 import type { EpisodeRow } from "../results.ts";
 import { completeEntries, type JournalEntry } from "./journal.ts";
 import { takeLock } from "./lock.ts";
+import { makeFolders } from "./make-folders.ts";
 import { stemOf } from "./names.ts";
 import { OpenJournal } from "./open-journal.ts";
 import { FILE_MODE, FOLDER_MODE } from "./private-files.ts";
@@ -57,7 +58,7 @@ export class RunFolder {
   /** Claims the folder for a new run. It never overwrites an earlier run, or a file of the user's. */
   create(plan: RunPlan, inputs: ReadonlyMap<string, Json>): OpenJournal {
     return this.#asSetUp("write to", () => {
-      mkdirSync(this.path, { recursive: true });
+      makeFolders(this.path);
       this.#refuseRun();
       const present = readdirSync(this.path);
       const clash = present.find((name) => OWN_NAMES.includes(name.toLowerCase()));
@@ -168,7 +169,7 @@ export class RunFolder {
       if (!existsSync(place)) throw error;
     }
     this.store(path, () => {
-      mkdirSync(this.#at("attempts"), { recursive: true, mode: FOLDER_MODE });
+      makeFolders(this.#at("attempts"), FOLDER_MODE);
       renameSync(place, this.#at(`attempts/${stemOf(spec)}-${Date.now()}.jsonl`));
     });
     return { path, file: open() };
@@ -220,7 +221,7 @@ export class RunFolder {
     if (this.#ownsFolder) chmodSync(this.path, FOLDER_MODE);
     const ignored = this.#ownsFolder ? "*\n" : `\n${OWN_NAMES.map((name) => `/${name}\n`).join("")}`;
     appendFileSync(this.#at(".gitignore"), ignored, { mode: FILE_MODE });
-    mkdirSync(this.#at("traces"), { recursive: true, mode: FOLDER_MODE });
+    makeFolders(this.#at("traces"), FOLDER_MODE);
     for (const [key, value] of inputs)
       writeWhole(this.#at(`inputs/${key}.json`), JSON.stringify({ version: FORMAT_VERSION, inputs: value }));
     const journal = this.#openJournal(plan, []);

@@ -1,16 +1,7 @@
-import {
-  closeSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, existsSync, openSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { storing } from "@are-sim/core";
+import { makeFolders } from "./make-folders.ts";
 import { FILE_MODE, FOLDER_MODE } from "./private-files.ts";
 
 /** Text in pieces need never be in memory all at once. */
@@ -32,7 +23,7 @@ export function* inBlocks(pieces: Iterable<string>): Generator<string> {
 
 /** A private file. A reader, a crash or a full disk finds the old one or the new one, and never half of either. */
 export function writeWhole(path: string, content: Content): void {
-  mkdirSync(dirname(path), { recursive: true, mode: FOLDER_MODE });
+  makeFolders(dirname(path), FOLDER_MODE);
   replace(path, content, FILE_MODE);
 }
 

@@ -32,18 +32,21 @@ function sumOfCosts(costs: readonly (number | null)[]): number | null {
   return total === null ? null : Number(total.toFixed(4));
 }
 
-export function sampleResultOf(
-  { id, title, category, vector }: Task,
-  { details, status, rationale, usage, durationMs }: EpisodeRow,
-): SampleResult {
+/** One that never reached its validator gets a score too. */
+export function detailsOf({ details, status, rationale, usage }: EpisodeRow): SampleDetails {
+  if (details) return details as unknown as SampleDetails;
   // A timeout is the agent's doing. An interrupt, a spent budget or a slow judge says nothing of it.
   const wasCutShort = status === "incomplete" && !/^the time limit .* while running/.test(rationale);
-  const unscored = {
+  return {
     ...runError(rationale),
     turns: usage.requests,
     ...(wasCutShort && { incomplete: true, incomplete_reason: rationale }),
   };
-  const { judgeUsage, ...score } = (details as SampleDetails | undefined) ?? (unscored as SampleDetails);
+}
+
+export function sampleResultOf({ id, title, category, vector }: Task, row: EpisodeRow): SampleResult {
+  const { usage, durationMs } = row;
+  const { judgeUsage, ...score } = detailsOf(row);
   const own = (key: "inputTokens" | "outputTokens" | "cacheReadTokens" | "cacheWriteTokens"): number =>
     usage[key] - (judgeUsage?.[key] ?? 0);
   return {

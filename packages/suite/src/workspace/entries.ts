@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
-import { linkSync, lstatSync, mkdirSync, readdirSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
+import { linkSync, lstatSync, readdirSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { decodeText, encodingOf, isText, validText } from "@are-sim/core";
 import { MAX_BYTES, readBytes, reading, sizeText } from "@are-sim/files";
 import { type FileBytes, isWithin } from "@are-sim/grading";
+import { makeFolders } from "@are-sim/runner";
 
 /** One thing in a folder, as JSON. A folder has only a path, and is listed only if it is empty. */
 export type Entry = {
@@ -19,7 +20,7 @@ export type Entry = {
 /** Files that are already on disk, by their path in a workspace. */
 export type Twins = Map<string, { entry: Entry; file: string }>;
 
-const MAX_ENTRIES = 50_000;
+export const MAX_ENTRIES = 50_000;
 const MAX_FOLDER_DEPTH = 100;
 
 export function fileEntry(path: string, bytes: Uint8Array): Entry {
@@ -106,7 +107,7 @@ export function readEntries(
 export function writeEntries(root: string, entries: readonly Entry[], twins?: Twins): void {
   const made = new Set<string>();
   const makeFolder = (path: string): void => {
-    if (!made.has(path)) mkdirSync(path, { recursive: true, mode: 0o700 });
+    if (!made.has(path)) makeFolders(path, 0o700);
     made.add(path);
   };
   makeFolder(root);

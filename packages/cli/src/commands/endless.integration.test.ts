@@ -1,0 +1,112 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { Readable } from "node:stream";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { COUNTER_FILE, counts, scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
+import { FAULTY_SCENARIO } from "../../../../test-support/faulty-scenario.ts";
+
+const RUN = ["--scenario-file", "s.ts", "--output_dir", "out"];
+const LOOP = /the code at s\.ts:\d+ never yielded/;
+const faulty = () => workspace({ "s.ts": FAULTY_SCENARIO });
+const unjudgedIn = (folder) => folder.episodes().filter(({ status }) => status !== "pass");
+
+async function untilStuck({ child }) {
+  let said = "";
+  child.stderr.on("data", (text) => {
+    said += text;
+  });
+  await vi.waitFor(() => expect(said).toContain("stuck"), 60_000);
+}
+
+describe("a scenario's code that never returns", () => {
+  test.each([
+    ["loop", "constructor", LOOP],
+    ["loop", "condition", LOOP],
+    ["loop", "validator", LOOP],
+    ["chain", "tool", /never yielded/],
+    ["hang", "set-up", /while preparing$/],
+    ["hang", "tool", /while running, waiting for Counter__bump$/],
+    ["hang", "validator", /while judging$/],
+  ])("a %s in its %s costs one episode, which --resume finishes", async (FAULT, FAULT_AT, cause) => {
+    const folder = faulty();
+    const run = await folder.areRun([...RUN, "--repeat", "12", "--timeout", "1"], { FAULT, FAULT_AT });
+    expect([run.code, run.stderr]).toEqual([3, expect.not.stringContaining("debugger")]);
+    expect(unjudgedIn(folder)).toMatchObject([{ status: "incomplete", rationale: expect.stringMatching(cause) }]);
+    expect((await folder.areRun(["--resume", "out", "--timeout", "60"])).code).toBe(0);
+  });
+
+  test.each(["loop", "hang"])("a %s in dispose() costs no verdict", async (FAULT) => {
+    const run = await faulty().areRun([...RUN, "--timeout", "1"], { FAULT, FAULT_AT: "dispose" });
+    expect(run).toMatchObject({ code: 0, stderr: expect.stringContaining("did not end in time") });
+  });
+
+  test.each(["loop", "hang"])("a %s in captureInputs() is named", async (FAULT) => {
+    const run = await faulty().areRun([...RUN, "--timeout", "1"], { FAULT, FAULT_AT: "capture" });
+    expect(run).toMatchObject({ code: 3, stderr: expect.stringContaining("captureInputs() did not end") });
+  });
+
+  test("an episode that waits for its model meanwhile gets the time back", async () => {
+    const folder = faulty();
+    let run;
+    const server = await serve(async (request) => {
+      if (request.number === 1) await untilStuck(run);
+      return counts(request);
+    });
+    const model = ["-m", "openai/gpt-4o", "--endpoint", server.url];
+    run = folder.areRun([...RUN, ...model, "--repeat", "2", "--timeout", "3"], { FAULT: "loop", FAULT_AT: "tool" });
+    expect((await run).code).toBe(3);
+    expect(unjudgedIn(folder)).toMatchObject([{ rationale: expect.stringMatching(LOOP) }]);
+  });
+
+  test.each([
+    ["run", RUN, "validator"],
+    ["run", RUN, "load"],
+    ["mcp", RUN, "set-up"],
+    ["check", RUN.slice(0, 2), "tool"],
+  ])("one Ctrl-C ends are %s in a loop", async (command, args, FAULT_AT) => {
+    const run = faulty().are([command, ...args], { FAULT: "loop", FAULT_AT });
+    await untilStuck(run);
+    run.child.kill("SIGINT");
+    const { code, stdout, stderr } = await run;
+    expect([code, stdout + stderr]).toEqual([3, expect.stringMatching(LOOP)]);
+  });
+
+  test("slow code that ends within its limit is left alone", async () => {
+    const slow = "validate() { for (const end = Date.now() + 1800; Date.now() < end; ); return { success: true }; }";
+    const run = await workspace({ "s.ts": scenarioSource("slow", slow) }).areRun(RUN);
+    expect([run.code, run.stderr]).toEqual([0, expect.not.stringContaining("debugger")]);
+  });
+});
+
+describe("a provider", () => {
+  const frame = (content) => `data: ${JSON.stringify({ choices: [{ index: 0, delta: { content } }] })}\n\n`;
+  const endless = (text) => (response) =>
+    new Readable({
+      read() {
+        this.push(text);
+      },
+    }).pipe(response.writeHead(200));
+
+  test.each([
+    ["says nothing", () => {}, "1", /time limit of 1 s ran out while running, waiting for openai\/gpt-4o/],
+    ["stops in mid-stream", (response) => response.write(frame("Hm")), "1", /waiting for openai\/gpt-4o/],
+    ["never ends its reply", endless(frame("x".repeat(60_000))), "150", /the reply had not ended after 128 MB/],
+    ["never ends a line", endless("x".repeat(60_000)), "150", /the reply had not ended after 128 MB/],
+  ])("that %s gives no verdict, and is named", async (_, answer, timeout, cause) => {
+    const server = createServer((_request, response) => answer(response)).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => server.close().closeAllConnections());
+    const folder = workspace();
+    const model = ["-m", "openai/gpt-4o", "--endpoint", `http://127.0.0.1:${server.address().port}`];
+    const run = await folder.areRun(["--scenario-file", COUNTER_FILE, ...RUN.slice(2), ...model, "--timeout", timeout]);
+    expect([run.code, folder.episodes()[0].rationale]).toEqual([3, expect.stringMatching(cause)]);
+    const { url } = await serve(counts);
+    expect((await folder.areRun(["--resume", "out", "--endpoint", url, "--timeout", "60"])).code).toBe(0);
+  });
+});
+
+test("an agent's command that prints without end is stopped", async () => {
+  const folder = workspace({ "s.ts": scenarioSource("s") });
+  expect((await folder.areRun([...RUN, "-a", "cmd:yes"])).code).toBe(3);
+  expect(folder.episodes()[0].rationale).toBe("the agent's command was stopped when it had printed 256 MB");
+});
