@@ -25,6 +25,8 @@ import { setUpWorld } from "./world-setup.ts";
 /** How long a stopped agent gets to end its processes and say what it spent. */
 const WIND_DOWN_MS = 1500;
 const DISPOSE_SECONDS = 30;
+/** One for all episodes, since a stack is costly to capture and would say nothing. */
+const ENDED = new AreError("the episode has ended");
 
 /** Runs one episode in memory. It rejects only with a SetupError; every other ending is a status. */
 export function runEpisode(scenario: ScenarioClass, options: EpisodeOptions = {}): Promise<EpisodeResult> {
@@ -200,7 +202,7 @@ class Episode {
   #conclude(conclusion: Conclusion): void {
     if (!this.#lifecycle.conclude(conclusion)) return;
     this.#simulation.isOver = true;
-    this.#abort?.abort(new AreError("the episode has ended"));
+    this.#abort?.abort(ENDED);
   }
 
   async #dispose(): Promise<void> {
