@@ -174,6 +174,15 @@ describe("what passes", () => {
     expect((await suite.run()).stdout).toContain("RUN ERROR");
     expect(suite.results().results).toMatchObject([{ passed: false, run_ok: false, checks: [] }]);
   });
+
+  test("a timeout has the same name in the progress lines as in the table", async () => {
+    const suite = await suiteFolder(() => new Promise(() => {}), { timeout_s: 1 });
+    const { stdout, stderr } = await suite.run("--repeat", "2");
+    expect([stdout, stderr]).toEqual([
+      expect.stringContaining("RUN ERROR (0/2)"),
+      expect.stringContaining("[2/2] RUN ERROR"),
+    ]);
+  });
 });
 
 describe("stopping and resuming", () => {

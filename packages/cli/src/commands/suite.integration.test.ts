@@ -235,3 +235,12 @@ describe("the agent's own settings", () => {
     expect((await withSettings({ trusted_settings: ["hooks"] })).ran).toEqual(["hook-ran"]);
   });
 });
+
+test("an agent that fills its workspace is stopped", async () => {
+  const command = "truncate -s 2G big; sleep 100";
+  const suite = await suiteFolder(doing([{ name: "Bash", args: { command } }]), {
+    allowed_tools: ["Bash"],
+    disallowed_tools: [],
+  });
+  expect((await play(suite)).stdout).toMatch(/RUN ERROR.*the workspace grew past 1000 MB/s);
+});

@@ -271,3 +271,13 @@ test("a trace grows linearly with the conversation", async () => {
   };
   expect(await sizeAfter(200)).toBeLessThan(2.1 * (await sizeAfter(100)));
 });
+
+test("an agent that sends big calls without end is stopped, and judged on what it did", async () => {
+  const content = "x".repeat(2 ** 24);
+  const agent = async (handle) => {
+    for (;;) await handle.reply(content);
+  };
+  const { status, rationale, events } = await runScenario(CountToThree, { agent });
+  expect([status, rationale]).toEqual(["fail", expect.stringContaining("the agent ran out of output")]);
+  expect(events.filter(({ type }) => type === "AGENT")).toHaveLength(16);
+});

@@ -12,6 +12,8 @@ export interface FileInfo {
 }
 
 const MAX_TOTAL_BYTES = 2 ** 30;
+/** Each takes over a kilobyte of memory, however little it holds. */
+const MAX_ENTRIES = 200_000;
 const MAX_PATH_LENGTH = 4096;
 const MAX_PATH_DEPTH = 128;
 
@@ -72,7 +74,10 @@ export class SandboxVolume {
     const size = bytes.length + (append ? (old?.size ?? 0) : 0);
     const totalBytes = this.#totalBytes + size - (old?.size ?? 0);
     if (totalBytes > MAX_TOTAL_BYTES) throw new Error(`${path}: the sandbox is full (${MAX_TOTAL_BYTES} bytes)`);
-    if (!old) this.makeFolder(parentOf(name));
+    if (!old) {
+      this.#requireRoomFor(name);
+      this.makeFolder(parentOf(name));
+    }
     this.#touch(name);
     this.#volume.writeFileSync(`/${name}`, bytes, { flag: append ? "a" : "w" });
     this.#totalBytes = totalBytes;
@@ -85,6 +90,7 @@ export class SandboxVolume {
     if (old?.type === "file") refuse(name, "is a file, not a folder");
     if (old) return;
     requireShallow(name);
+    this.#requireRoomFor(name);
     this.makeFolder(parentOf(name));
     this.#volume.mkdirSync(`/${name}`);
     this.#entries.set(name, { name, type: "directory", size: 0, mtime: this.#clock() });
@@ -148,6 +154,10 @@ export class SandboxVolume {
 
   #bytesOf(name: string): Uint8Array | undefined {
     return this.#entries.get(name)?.type === "file" ? this.read(name) : undefined;
+  }
+
+  #requireRoomFor(name: string): void {
+    if (this.#entries.size > MAX_ENTRIES) refuse(name, `the sandbox is full (${MAX_ENTRIES} files and folders)`);
   }
 
   #withContents(entry: Readonly<FileInfo>): Readonly<FileInfo>[] {
