@@ -1,48 +1,23 @@
 import { isUtf8 } from "node:buffer";
-import { hash } from "node:crypto";
-import { appendFileSync, chmodSync, existsSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, chmodSync, existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import type { Redact } from "@are-sim/agents";
-import { AreError, type Json, messageOf, SetupError, type StorageError, type TraceRecord } from "@are-sim/core";
-import { MAX_BYTES } from "@are-sim/files";
-import type * as z from "zod";
+import { AreError, type Json, messageOf, SetupError, type StorageError } from "@are-sim/core";
 import { type EpisodeSpec, FORMAT_VERSION, type RunPlan } from "../plan.ts";
-import type { EpisodeRow } from "../results.ts";
-import { completeEntries, type JournalEntry } from "./journal.ts";
+import type { JournalEntry } from "./journal.ts";
+import { JOURNAL, LEFTOVER, LOCK, OWN_NAMES, PLAN, RESERVE, RESULTS } from "./layout.ts";
 import { takeLock } from "./lock.ts";
 import { makeFolders } from "./make-folders.ts";
 import { stemOf } from "./names.ts";
 import { OpenJournal } from "./open-journal.ts";
 import { FILE_MODE, FOLDER_MODE } from "./private-files.ts";
-import { journalEntriesIn, readStored, readTrace } from "./read-stored.ts";
+import { journalEntriesIn } from "./read-stored.ts";
 import { Reserve } from "./reserve.ts";
-import { planShape, planWithSettings, resultsShape } from "./stored-shapes.ts";
+import { StoredRun } from "./stored-run.ts";
 import { TraceFile } from "./trace-file.ts";
 import { writeWhole } from "./whole-file.ts";
 
-const PLAN = "run.json";
-const JOURNAL = "episodes.jsonl";
-const RESULTS = "results.json";
-const LOCK = "run.lock";
-const RESERVE = "run.reserve";
-const LEFTOVER = /^(episodes\.jsonl|results\.json|report\.md)\.\d+\.partial$/;
-const OWN_NAMES = [
-  PLAN,
-  JOURNAL,
-  LOCK,
-  RESERVE,
-  RESULTS,
-  "report.md",
-  "traces",
-  "inputs",
-  "artifacts",
-  "attempts",
-  "workspaces",
-];
-
-/** The files of one run. All text that goes in is cleared of secrets. */
-export class RunFolder {
-  readonly path: string;
+/** Writes the files of one run. All text that goes in is cleared of secrets. */
+export class RunFolder extends StoredRun {
   readonly redact: Redact;
   readonly #reserve: Reserve;
   #journal: OpenJournal | undefined;
@@ -50,9 +25,9 @@ export class RunFolder {
   #ownsFolder = false;
 
   constructor(path: string, redact: Redact = (text) => text) {
-    this.path = path;
+    super(path);
     this.redact = redact;
-    this.#reserve = new Reserve(this.#at(RESERVE));
+    this.#reserve = new Reserve(this.at(RESERVE));
   }
 
   /** Claims the folder for a new run. It never overwrites an earlier run, or a file of the user's. */
@@ -84,8 +59,8 @@ export class RunFolder {
     return this.#asSetUp("resume", () => {
       // What a killed process left half written takes room that this one may need.
       for (const name of readdirSync(this.path))
-        if (name === RESERVE || LEFTOVER.test(name)) rmSync(this.#at(name), { force: true });
-      const journal = this.#openJournal(plan, journalEntriesIn(this.#at(JOURNAL)));
+        if (name === RESERVE || LEFTOVER.test(name)) rmSync(this.at(name), { force: true });
+      const journal = this.#openJournal(plan, journalEntriesIn(this.at(JOURNAL)));
       this.#reserve.fill();
       return journal;
     });
@@ -93,7 +68,7 @@ export class RunFolder {
 
   /** Keeps other processes from writing here, until `release()`. */
   lock(): void {
-    this.#unlock = this.#asSetUp("write to", () => takeLock(this.#at(LOCK), "this run"));
+    this.#unlock = this.#asSetUp("write to", () => takeLock(this.at(LOCK), "this run"));
   }
 
   release(): void {
@@ -107,7 +82,7 @@ export class RunFolder {
   /** Removes a run that never got going, so that the same command can be tried again. */
   discard(): void {
     for (const name of this.#ownsFolder ? [...OWN_NAMES, ".gitignore"] : OWN_NAMES)
-      if (name !== LOCK) rmSync(this.#at(name), { recursive: true, force: true });
+      if (name !== LOCK) rmSync(this.at(name), { recursive: true, force: true });
   }
 
   /** Set once the disk has been found full, though the write that found it may have been saved. */
@@ -115,53 +90,10 @@ export class RunFolder {
     return this.#reserve.shortage;
   }
 
-  get hasPlan(): boolean {
-    return existsSync(this.#at(PLAN));
-  }
-
-  readPlan(): RunPlan {
-    if (!this.hasPlan) throw new SetupError(`${this.path} is no run folder: it has no ${PLAN}`);
-    return this.readJson(PLAN, planShape);
-  }
-
-  /** What the command that made the run keeps in its plan. */
-  readSettings<Settings>(shape: z.ZodType): Settings {
-    return this.readJson<{ frontEnd: { settings: Settings } }>(PLAN, planWithSettings(shape)).frontEnd.settings;
-  }
-
-  readJournal(): JournalEntry[] {
-    return [...journalEntriesIn(this.#at(JOURNAL))];
-  }
-
-  /** The rows of results.json; or, while the run is going, after it was killed or if it is huge, those of its journal. */
-  readEpisodes(): EpisodeRow[] {
-    const results = this.#at(RESULTS);
-    const isHuge = (): boolean => this.hasPlan && statSync(results).size > MAX_BYTES.storedJson;
-    if (existsSync(this.#at(LOCK)) || !existsSync(results) || isHuge()) {
-      return completeEntries(this.readPlan(), this.readJournal(), "the run has not ended").map(({ row }) => row);
-    }
-    return this.readJson<{ episodes: EpisodeRow[] }>(RESULTS, resultsShape).episodes;
-  }
-
-  /** Empty for an episode that never started. */
-  readTraceOf(spec: EpisodeSpec): TraceRecord[] {
-    const path = this.#at(`traces/${stemOf(spec)}.jsonl`);
-    return existsSync(path) ? readTrace(path) : [];
-  }
-
-  readInputs(key: string | null): Json {
-    if (key === null) return null;
-    const path = this.#at(`inputs/${key}.json`);
-    const { inputs } = this.readJson<{ inputs: Json }>(`inputs/${key}.json`);
-    if (hash("sha256", JSON.stringify(inputs ?? null)) !== key)
-      throw new SetupError(`${path} has changed since it was captured`);
-    return inputs;
-  }
-
   /** The trace of an earlier attempt is kept, since it may list outward actions. */
   openTrace(spec: EpisodeSpec): { path: string; file: TraceFile } {
     const path = `traces/${stemOf(spec)}.jsonl`;
-    const place = this.#at(path);
+    const place = this.at(path);
     const open = (): TraceFile => new TraceFile(place, this.redact, (write) => this.store(path, write));
     try {
       return { path, file: open() };
@@ -169,8 +101,8 @@ export class RunFolder {
       if (!existsSync(place)) throw error;
     }
     this.store(path, () => {
-      makeFolders(this.#at("attempts"), FOLDER_MODE);
-      renameSync(place, this.#at(`attempts/${stemOf(spec)}-${Date.now()}.jsonl`));
+      makeFolders(this.at("attempts"), FOLDER_MODE);
+      renameSync(place, this.at(`attempts/${stemOf(spec)}-${Date.now()}.jsonl`));
     });
     return { path, file: open() };
   }
@@ -186,7 +118,7 @@ export class RunFolder {
     const clean = isText
       ? this.redact(typeof content === "string" ? content : Buffer.from(content).toString())
       : content;
-    this.store(name, () => writeWhole(this.#at(name), clean));
+    this.store(name, () => writeWhole(this.at(name), clean));
   }
 
   /** The last thing that a run stores, so it gets what is left of the reserve. No piece may end within a string. */
@@ -198,18 +130,14 @@ export class RunFolder {
     this.#reserve.release();
     this.store(RESULTS, () => {
       // If the new ones do not fit, those from before a resume must not pass for them. The journal has every row.
-      rmSync(this.#at(RESULTS), { force: true });
-      writeWhole(this.#at(RESULTS), clean());
+      rmSync(this.at(RESULTS), { force: true });
+      writeWhole(this.at(RESULTS), clean());
     });
   }
 
   /** Does a write of the file or folder `name`, which may have to be done twice. It fails with a StorageError. */
   store<Value>(name: string, write: () => Value): Value {
-    return this.#reserve.backing(this.#at(name), write);
-  }
-
-  readJson<Content>(name: string, shape?: z.ZodType): Content {
-    return readStored(this.#at(name), shape);
+    return this.#reserve.backing(this.at(name), write);
   }
 
   #refuseRun(): void {
@@ -220,25 +148,21 @@ export class RunFolder {
   #furnish(plan: RunPlan, inputs: ReadonlyMap<string, Json>): OpenJournal {
     if (this.#ownsFolder) chmodSync(this.path, FOLDER_MODE);
     const ignored = this.#ownsFolder ? "*\n" : `\n${OWN_NAMES.map((name) => `/${name}\n`).join("")}`;
-    appendFileSync(this.#at(".gitignore"), ignored, { mode: FILE_MODE });
-    makeFolders(this.#at("traces"), FOLDER_MODE);
+    appendFileSync(this.at(".gitignore"), ignored, { mode: FILE_MODE });
+    makeFolders(this.at("traces"), FOLDER_MODE);
     for (const [key, value] of inputs)
-      writeWhole(this.#at(`inputs/${key}.json`), JSON.stringify({ version: FORMAT_VERSION, inputs: value }));
+      writeWhole(this.at(`inputs/${key}.json`), JSON.stringify({ version: FORMAT_VERSION, inputs: value }));
     const journal = this.#openJournal(plan, []);
     // Last, so that a folder with a plan has all that the plan names.
-    writeWhole(this.#at(PLAN), this.redact(`${JSON.stringify(plan, null, 2)}\n`));
+    writeWhole(this.at(PLAN), this.redact(`${JSON.stringify(plan, null, 2)}\n`));
     this.#reserve.fill();
     return journal;
   }
 
   #openJournal(plan: RunPlan, earlier: Iterable<JournalEntry>): OpenJournal {
-    const parts = { path: this.#at(JOURNAL), plan, redact: this.redact, reserve: this.#reserve };
+    const parts = { path: this.at(JOURNAL), plan, redact: this.redact, reserve: this.#reserve };
     this.#journal = new OpenJournal(parts, earlier);
     return this.#journal;
-  }
-
-  #at(name: string): string {
-    return join(this.path, name);
   }
 
   #asSetUp<Value>(verb: string, work: () => Value): Value {

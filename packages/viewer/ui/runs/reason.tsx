@@ -4,7 +4,13 @@ import { STATUSES, StatusLabel } from "../parts/status.tsx";
 import { episodeLink } from "../route.ts";
 
 /** Why a run did not pass, as a link to the episode that says so. */
-export function Reason({ run: { id, error, firstProblem }, tabIndex }: { run: RunSummary; tabIndex: number }): VNode | null {
+export function Reason({
+  run: { id, error, firstProblem },
+  tabIndex,
+}: {
+  run: RunSummary;
+  tabIndex: number;
+}): VNode | null {
   if (error) return <span title={error}>{error}</span>;
   if (!firstProblem) return null;
   const { number, status, rationale } = firstProblem;
@@ -17,4 +23,3 @@ export function Reason({ run: { id, error, firstProblem }, tabIndex }: { run: Ru
     </a>
   );
 }
-

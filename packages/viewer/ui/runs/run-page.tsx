@@ -35,7 +35,8 @@ function measure(title: string, sort: string, text: (episode: EpisodeSummary) =>
       {title}
     </button>
   );
-  const cell = (episode: EpisodeSummary): string => (["running", "waiting"].includes(episode.status) ? "" : text(episode));
+  const cell = (episode: EpisodeSummary): string =>
+    ["running", "waiting"].includes(episode.status) ? "" : text(episode);
   return { title, header, cell, width: 84, class: "number", narrow: "hidden" };
 }
 
@@ -63,7 +64,12 @@ function Run({ view: { summary, episodes } }: { view: RunView }): VNode {
         </a>
       ),
     },
-    { title: "Model", width: 2.6, narrow: summary.subjects.length > 1 ? "below" : "hidden", cell: (row) => row.subject },
+    {
+      title: "Model",
+      width: 2.6,
+      narrow: summary.subjects.length > 1 ? "below" : "hidden",
+      cell: (row) => row.subject,
+    },
     { title: "Sample", width: 68, class: "number", narrow: "hidden", cell: ({ sample }) => sample },
     { title: "Rationale", width: 5, class: "faint", narrow: "below", cell: ({ rationale }) => rationale },
     measure("Tokens", sort, ({ tokens }) => formatNumber(tokens)),
@@ -79,7 +85,7 @@ function Run({ view: { summary, episodes } }: { view: RunView }): VNode {
         facts={[
           state !== "finished" && <RunState key="state" state={state} />,
           summary.kind,
-          
+
           formatDate(summary.startedAt),
           `cost ${formatCost(summary.costUsd)}`,
         ]}

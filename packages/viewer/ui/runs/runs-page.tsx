@@ -62,9 +62,11 @@ function Runs({ list: { folder, runs } }: { list: RunList }): VNode {
       cell: (run) => (
         <>
           <a class="name" tabIndex={-1} href={linkOf(run)}>
-            {namesOf(run)[0]}</a>
+            {namesOf(run)[0]}
+          </a>
           <small>
-            <RunState state={run.state} /> {run.kind !== "scenarios" && `${run.kind} · `}{namesOf(run)[1]}
+            <RunState state={run.state} /> {run.kind !== "scenarios" && `${run.kind} · `}
+            {namesOf(run)[1]}
           </small>
         </>
       ),

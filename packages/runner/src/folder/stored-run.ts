@@ -1,0 +1,73 @@
+import { hash } from "node:crypto";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { type Json, SetupError, type TraceRecord } from "@are-sim/core";
+import { MAX_BYTES } from "@are-sim/files";
+import type * as z from "zod";
+import type { EpisodeSpec, RunPlan } from "../plan.ts";
+import type { EpisodeRow } from "../results.ts";
+import { completeEntries, type JournalEntry } from "./journal.ts";
+import { JOURNAL, LOCK, PLAN, RESULTS } from "./layout.ts";
+import { stemOf } from "./names.ts";
+import { journalEntriesIn, readStored, readTrace } from "./read-stored.ts";
+import { planShape, planWithSettings, resultsShape } from "./stored-shapes.ts";
+
+/** Reads the files of one run, which may still be going. */
+export class StoredRun {
+  readonly path: string;
+
+  constructor(path: string) {
+    this.path = path;
+  }
+
+  get hasPlan(): boolean {
+    return existsSync(this.at(PLAN));
+  }
+
+  readPlan(): RunPlan {
+    if (!this.hasPlan) throw new SetupError(`${this.path} is no run folder: it has no ${PLAN}`);
+    return this.readJson(PLAN, planShape);
+  }
+
+  /** What the command that made the run keeps in its plan. */
+  readSettings<Settings>(shape: z.ZodType): Settings {
+    return this.readJson<{ frontEnd: { settings: Settings } }>(PLAN, planWithSettings(shape)).frontEnd.settings;
+  }
+
+  readJournal(): JournalEntry[] {
+    return [...journalEntriesIn(this.at(JOURNAL))];
+  }
+
+  /** The rows of results.json; or, while the run is going, after it was killed or if it is huge, those of its journal. */
+  readEpisodes(): EpisodeRow[] {
+    const results = this.at(RESULTS);
+    const isHuge = (): boolean => this.hasPlan && statSync(results).size > MAX_BYTES.storedJson;
+    if (existsSync(this.at(LOCK)) || !existsSync(results) || isHuge()) {
+      return completeEntries(this.readPlan(), this.readJournal(), "the run has not ended").map(({ row }) => row);
+    }
+    return this.readJson<{ episodes: EpisodeRow[] }>(RESULTS, resultsShape).episodes;
+  }
+
+  /** Empty for an episode that never started. */
+  readTraceOf(spec: EpisodeSpec): TraceRecord[] {
+    const path = this.at(`traces/${stemOf(spec)}.jsonl`);
+    return existsSync(path) ? readTrace(path) : [];
+  }
+
+  readInputs(key: string | null): Json {
+    if (key === null) return null;
+    const path = this.at(`inputs/${key}.json`);
+    const { inputs } = this.readJson<{ inputs: Json }>(`inputs/${key}.json`);
+    if (hash("sha256", JSON.stringify(inputs ?? null)) !== key)
+      throw new SetupError(`${path} has changed since it was captured`);
+    return inputs;
+  }
+
+  readJson<Content>(name: string, shape?: z.ZodType): Content {
+    return readStored(this.at(name), shape);
+  }
+
+  protected at(name: string): string {
+    return join(this.path, name);
+  }
+}
