@@ -8,6 +8,7 @@ import { queueRows } from "./queue-rows.ts";
 import { scaleRows } from "./scale-rows.ts";
 import { suiteRows } from "./suite-rows.ts";
 import { viewerRows } from "./viewer-rows.ts";
+import { workerRows } from "./worker-rows.ts";
 
 const words = process.argv.slice(2);
 const wanted = (work: string): boolean => words.length === 0 || words.some((word) => work.includes(word));
@@ -33,6 +34,15 @@ function cellsOf({ work, unit, ours, peer, target }: Row): string[] {
 
 console.log(`${cpus().length} cores (${cpus()[0]?.model.trim()}), Node ${process.versions.node}\n`);
 console.log("| Work | are-sim | Peer | Ratio | Target |\n| --- | --- | --- | --- | --- |");
-for (const rows of [commandRows, oneRequestRows, libraryRows, scaleRows, suiteRows, queueRows, viewerRows]) {
+for (const rows of [
+  commandRows,
+  oneRequestRows,
+  libraryRows,
+  scaleRows,
+  suiteRows,
+  queueRows,
+  viewerRows,
+  workerRows,
+]) {
   for await (const row of rows(wanted)) console.log(`| ${cellsOf(row).join(" | ")} |`);
 }

@@ -1,5 +1,5 @@
 export type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent/agent.ts";
-export { Budget, type BudgetLimits } from "./agent/budget.ts";
+export { Budget, type BudgetLimits, type Spent } from "./agent/budget.ts";
 export { AgentUserInterface, type ChatMessage } from "./apps/agent-user-interface.ts";
 export { type FileRead, filesRead } from "./apps/files-read.ts";
 export { type FileContent, firstLines, SandboxLocalFileSystem } from "./apps/sandbox-file-system.ts";
@@ -10,6 +10,7 @@ export { decodeText, encodingOf, isText, validText, withUnixLines } from "./deco
 export { interruptionOf, timerMs } from "./episode/deadline.ts";
 export { checkSetUp, runEpisode } from "./episode/episode.ts";
 export { captureInputs, paramNames, parseParams } from "./episode/inputs.ts";
+export { ARTIFACT_NAME } from "./episode/judging.ts";
 export type { EpisodeOptions, EpisodeResult } from "./episode/options.ts";
 export { registeredScenarios, registerScenario, scenarioId } from "./episode/registry.ts";
 export {

@@ -29,6 +29,7 @@ export {
   type ScenarioSource,
 } from "./plan.ts";
 export { type LoadedScenario, prepareCases, sealInputs } from "./prepare.ts";
+export { redactedBase64 } from "./redis/redacted-base64.ts";
 export { gistOf, isHappening } from "./replay/divergence.ts";
 export { JUDGE } from "./replay/recording.ts";
 export { type ReplayOptions, replayRun, replayScenario } from "./replay/replay-run.ts";
@@ -45,7 +46,7 @@ export {
   totalUsageOf,
   unstartedRow,
 } from "./results.ts";
-export type { RunObserver } from "./run.ts";
+export type { RunObserver, RunParts } from "./run.ts";
 export { inScenario, locate } from "./source-location.ts";
 export { beginRun, type Restore, type RunContext, restoreScenarios, resumeRun, startRun } from "./start-run.ts";
 export { weightedKappa } from "./statistics/agreement.ts";

@@ -30,6 +30,8 @@ export interface Limits {
   maxCostUsd: number;
   maxUnpricedTokens: number;
   concurrency: number;
+  /** The same over all workers. Unless the user has set it, only their slots limit a run. */
+  concurrencyOnWorkers?: number;
 }
 
 export interface RunSettings {

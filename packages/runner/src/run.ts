@@ -21,7 +21,13 @@ const BIG_RUN = 10;
 
 /** How a run talks to whoever started it. */
 export interface RunObserver {
-  onStart?(run: { plan: RunPlan; path: string; pending: number; likelyCostUsd?: number | null }): void;
+  onStart?(run: {
+    plan: RunPlan;
+    path: string;
+    pending: number;
+    likelyCostUsd?: number | null;
+    isOnWorkers: boolean;
+  }): void;
   onEpisodeStart?(spec: EpisodeSpec): void;
   onRecord?(record: TraceRecord, spec: EpisodeSpec): void;
   onEpisode?(entry: JournalEntry): void;
@@ -63,7 +69,7 @@ export class Run {
     const { plan, folder, observer, signal } = this.#parts;
     const pending = episodeCount(plan) - this.#journal.verdicts;
     const likelyCostUsd = pending >= BIG_RUN ? await forecastCost(this.#parts, pending) : undefined;
-    observer.onStart?.({ plan, path: folder.path, pending, likelyCostUsd });
+    observer.onStart?.({ plan, path: folder.path, pending, likelyCostUsd, isOnWorkers: !!this.#parts.executor });
 
     const interrupt = (): void => this.#halt.abort(signal.reason);
     signal.addEventListener("abort", interrupt);

@@ -17,6 +17,7 @@ export interface RunContext {
   observer: RunObserver;
   signal: AbortSignal;
   env: Env;
+  executor?: RunParts["executor"];
 }
 
 export interface RunRequest {
@@ -55,8 +56,8 @@ export async function beginRun(
   {
     outputDir = newRunPath(),
     ...parts
-  }: Pick<RunParts, "plan" | "cases" | "cast" | "executor" | "isResumable" | "present"> & { outputDir?: string },
-  { observer, signal, env }: RunContext,
+  }: Pick<RunParts, "plan" | "cases" | "cast" | "isResumable" | "present"> & { outputDir?: string },
+  { observer, signal, env, executor }: RunContext,
 ): Promise<RunOutcome> {
   const folder = new RunFolder(outputDir, createRedactor(env));
   await checkCases(parts, signal);
@@ -66,7 +67,7 @@ export async function beginRun(
   let journal: OpenJournal | undefined;
   try {
     journal = folder.create(parts.plan, inputs);
-    return await new Run({ ...parts, folder, observer, signal }, journal).execute();
+    return await new Run({ ...parts, folder, observer, signal, executor }, journal).execute();
   } catch (error) {
     if (error instanceof SetupError && journal?.isEmpty) folder.discard();
     throw error;
@@ -106,7 +107,7 @@ export interface ResumeRequest {
 /** Runs the episodes of a stored run that have no verdict, on the inputs that it captured. */
 export async function resumeRun(
   { path, restore, limits, endpoint }: ResumeRequest,
-  { observer, signal, env }: RunContext,
+  { observer, signal, env, executor }: RunContext,
 ): Promise<RunOutcome> {
   const folder = new RunFolder(path, createRedactor(env));
   const stored = folder.readPlan();
@@ -118,7 +119,7 @@ export async function resumeRun(
       throw new SetupError(`${subject} ran ${was}, and would now run ${identity}; restore that, or start a new run`);
   }
   try {
-    return await new Run({ ...parts, plan, folder, observer, signal }, folder.reopen(plan)).execute();
+    return await new Run({ ...parts, plan, folder, observer, signal, executor }, folder.reopen(plan)).execute();
   } finally {
     folder.release();
   }

@@ -1,4 +1,5 @@
 export { readSuite } from "./file/load-suite.ts";
+export { suiteShipment, suiteStage } from "./on-workers.ts";
 export { headlineOf, outcomeOf, taskTable } from "./report.ts";
 export { rescoreRun } from "./rescore.ts";
 export { resumeSuite, runSuite, type SuiteOutcome } from "./run-suite.ts";

@@ -13,7 +13,7 @@ import { toCallOptions } from "./call-options.ts";
 import { diagnose } from "./failures.ts";
 import { loadPricing } from "./prices.ts";
 import { loadLanguageModel } from "./providers.ts";
-import { gateFor, type RateGate } from "./rate-gate.ts";
+import { type Gate, gateFor } from "./rate-gate.ts";
 import { readStream } from "./read-stream.ts";
 import { type ModelSpec, type Route, resolveRoute } from "./route.ts";
 
@@ -25,7 +25,7 @@ const MAX_RETRY_AFTER_MS = 15 * 60_000;
 export class HttpModel implements Model {
   readonly name: string;
   readonly #route: Route;
-  readonly #gate: RateGate;
+  readonly #gate: Gate;
   #languageModel: ReturnType<typeof loadLanguageModel> | undefined;
   #pricing: ReturnType<typeof loadPricing> | undefined;
 

@@ -1,18 +1,27 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 
-const SUCCESSES_PER_SLOT = 8;
-const gateByUrl = new Map<string, RateGate>();
+export type Gate = Pick<RateGate, "pass">;
+
+export const SUCCESSES_PER_SLOT = 8;
+const gateByUrl = new Map<string, Gate>();
+let createGate: (baseUrl: string) => Gate = () => new RateGate();
+
+/** For a process that shares its providers' limits with others. It holds for the models that are made afterwards. */
+export function replaceGates(create: typeof createGate): void {
+  createGate = create;
+  gateByUrl.clear();
+}
 
 /** Every model and episode that uses one provider shares its gate, as they share its rate limit. */
-export function gateFor(baseUrl: string): RateGate {
-  const gate = gateByUrl.get(baseUrl) ?? new RateGate();
+export function gateFor(baseUrl: string): Gate {
+  const gate = gateByUrl.get(baseUrl) ?? createGate(baseUrl);
   gateByUrl.set(baseUrl, gate);
   return gate;
 }
 
 /** Holds no request back until the provider answers 429. Then it halves how many go at once, and raises that slowly. */
-export class RateGate {
+class RateGate {
   readonly #queue = new PQueue();
   #pausedUntil = 0;
   #successes = 0;

@@ -122,6 +122,12 @@ export function resolveRoute(spec: ModelSpec, env: Env): Route {
   };
 }
 
+/** For a process that must know the routes of models that others call. */
+export function withStandInKeys(env: Env): Env {
+  const variables = [...PROVIDERS.values()].flatMap(({ keyVariables }) => keyVariables);
+  return { ...env, ...Object.fromEntries(variables.map((name) => [name, env[name]?.trim() || "unused"])) };
+}
+
 function splitName({ model, provider, endpoint }: ModelSpec): { name: string; modelId: string } {
   if (provider && provider !== "local") {
     return { name: provider, modelId: model.startsWith(`${provider}/`) ? model.slice(provider.length + 1) : model };

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Option } from "commander";
 import type { CommandSpec } from "./command-spec.ts";
-import { type Flags, flag } from "./flags.ts";
+import { type Flags, flag, ON_WORKERS } from "./flags.ts";
 import { positiveNumber, wholeNumber } from "./parsers.ts";
 
 export interface BenchmarkFlags extends Flags {
@@ -61,7 +61,11 @@ const COMMON = [
   ),
   ...(["maxCost", "maxUnpricedTokens", "max_concurrent_scenarios", "output_dir"] as const),
   ...(["json", "junit", "csv", "logLevel", "resume"] as const),
-  refused("--executor_type <kind>", "Episodes share one process; --max_concurrent_scenarios says how many at once."),
+  ...ON_WORKERS,
+  refused(
+    "--executor_type <kind>",
+    "Episodes share one process; --max_concurrent_scenarios says how many at once, and --redis sends them to workers.",
+  ),
   refused("--hf_upload <name>", NO_UPLOAD),
   refused("--hf_public <bool>", NO_UPLOAD),
   refused("--enable_caching", "--enable_caching does not apply: --resume DIR goes on with a run."),

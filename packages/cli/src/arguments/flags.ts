@@ -36,6 +36,9 @@ export interface Flags {
   csv?: string;
   logLevel?: string;
   resume?: string;
+  redis?: string;
+  workerWait?: number;
+  stallTimeout?: number;
   export?: boolean;
   listScenarios?: boolean;
   episode?: number;
@@ -63,6 +66,9 @@ export function flag(spelling: string, description: string, parse?: (text: strin
   const option = new Option(spelling, description);
   return parse ? option.argParser(parse as (text: string, earlier: unknown) => unknown) : option;
 }
+
+export const WORKER_DEFAULTS = { waitSeconds: 120, stallSeconds: 30 };
+export const ON_WORKERS = ["redis", "workerWait", "stallTimeout"] as const;
 
 const overHttp = { http: true };
 
@@ -142,6 +148,17 @@ export const FLAGS: Record<SharedFlag, Option> = {
     ...["hfUrl", "files", "noise", "a2a_app_prop", "n", "factCheck"],
     ...["maxSteps", "model", "agent", "provider", "oracle", "repeat", "passK", "simulated_generation_time_mode"],
   ]),
+  redis: flag("--redis <url>", "hand the episodes to the workers of this Redis (see are worker)"),
+  workerWait: flag(
+    "--worker-wait <seconds>",
+    `how long to wait for Redis, or for a worker (default: ${WORKER_DEFAULTS.waitSeconds})`,
+    positiveNumber,
+  ),
+  stallTimeout: flag(
+    "--stall-timeout <seconds>",
+    `the silence after which a worker is taken for dead (default: ${WORKER_DEFAULTS.stallSeconds})`,
+    wholeNumber(1, 3600),
+  ),
   export: flag("-e, --export", "also write each episode of an ARE scenario as a trace that ARE can judge"),
   listScenarios: flag("--list-scenarios", "list the scenarios and exit"),
   episode: flag("--episode <n>", "only this one, by its place in results.json, from 1", wholeNumber(1)),

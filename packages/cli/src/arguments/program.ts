@@ -5,15 +5,18 @@ import { VERSION } from "../version.ts";
 import { BENCHMARK_COMMANDS } from "./benchmark-commands.ts";
 import type { CommandSpec } from "./command-spec.ts";
 import { EVAL_COMMANDS } from "./eval-commands.ts";
-import { FLAGS, flag } from "./flags.ts";
+import { FLAGS, flag, ON_WORKERS } from "./flags.ts";
 import { wholeNumber } from "./parsers.ts";
 import { QUEUE_COMMANDS } from "./queue-commands.ts";
+import { WORKER } from "./worker-command.ts";
 
 const SCENARIO = ["scenarioId", "scenarioFile", "kwargs", "seed"] as const;
 const CONNECTION = ["provider", "endpoint"] as const;
 const JUDGE = ["judge_model", "judge_endpoint", "billing"] as const;
 const SPENDING = ["timeout", "maxCost", "maxUnpricedTokens", "max_concurrent_scenarios"] as const;
 const EXPORTS = ["json", "junit", "csv"] as const;
+/** Commander quotes an argument that it refuses. */
+const URL_LOGIN = /\/\/\S*@/g;
 const AUDIT = "-s scenario_claude_agent_manifests";
 
 const RUN: CommandSpec = {
@@ -42,6 +45,7 @@ const RUN: CommandSpec = {
     "logLevel",
     "export",
     "resume",
+    ...ON_WORKERS,
     "listScenarios",
   ],
   examples: [
@@ -119,6 +123,7 @@ const COMMANDS: Record<string, CommandSpec> = {
     examples: [`are mcp ${AUDIT}`, "are mcp --scenario-file scenario.ts --http --port 8321"],
     run: async (flags) => (await import("../commands/mcp.ts")).serveMcp(flags),
   },
+  worker: WORKER,
 };
 
 const suite = (): Promise<typeof import("../commands/suite.ts")> => import("../commands/suite.ts");
@@ -147,6 +152,7 @@ const SUITE_COMMANDS: Record<string, CommandSpec> = {
       ...EXPORTS,
       "logLevel",
       "resume",
+      ...ON_WORKERS,
     ],
     examples: ["are suite run suite.yaml --repeat 3 --update-baseline", "are suite run suite.yaml --repeat 3 --gate"],
     run: async (flags, [file]) => (await suite()).run(flags, file),
@@ -177,7 +183,7 @@ export function createProgram(name: "are" | "are-run"): Command {
   const program = new Command(name)
     .version(VERSION)
     .exitOverride()
-    .configureOutput({ outputError: (text) => printProgress(oneLine(text.trim())) });
+    .configureOutput({ outputError: (text) => printProgress(oneLine(text.trim().replace(URL_LOGIN, "//"))) });
   if (name === "are-run") return define(program, RUN);
   for (const [command, spec] of Object.entries(COMMANDS)) define(program.command(command), spec);
   defineGroup(program.command("suite"), "Regression suites for Claude Code agents.", SUITE_COMMANDS);

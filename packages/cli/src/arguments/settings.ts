@@ -36,6 +36,7 @@ export function givenLimits(flags: Flags): Partial<Limits> {
     maxCostUsd: flags.maxCost,
     maxUnpricedTokens: flags.maxUnpricedTokens,
     concurrency: flags.max_concurrent_scenarios,
+    concurrencyOnWorkers: flags.max_concurrent_scenarios,
   } satisfies Record<keyof Limits, unknown>;
   return Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined));
 }

@@ -15,12 +15,12 @@ import { BENCHMARK_DEFAULTS, type BenchmarkCommand, type BenchmarkFlags } from "
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
 import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import { formatTable, print, printJson } from "../terminal/output.ts";
-import { runContext } from "../terminal/run-context.ts";
+import { runContext, withExecutor } from "../terminal/run-context.ts";
 import { shellWord } from "../terminal/shell-word.ts";
 
 export async function benchmark(command: BenchmarkCommand, given: BenchmarkFlags): Promise<void> {
   const flags = { ...given, timeout: given.scenario_timeout };
-  const context = runContext(flags);
+  const context = await withExecutor(flags, runContext(flags));
   const { resume: path, endpoint, output_dir: outputDir } = flags;
   const outcome =
     path === undefined

@@ -5,10 +5,10 @@ import { givenLimits, settingsOf } from "../arguments/settings.ts";
 import { exportTraces } from "../scenarios/export-traces.ts";
 import { loadSource, selectScenarios } from "../scenarios/select.ts";
 import { showOutcome } from "../terminal/outcome.ts";
-import { runContext } from "../terminal/run-context.ts";
+import { runContext, withExecutor } from "../terminal/run-context.ts";
 
 export async function run(flags: Flags): Promise<void> {
-  const context = runContext(flags);
+  const context = await withExecutor(flags, runContext(flags));
   const outcome = await (flags.resume === undefined ? start(flags, context) : resume(flags.resume, flags, context));
   await showOutcome(outcome, flags);
   if (flags.export) await exportTraces(outcome, flags);

@@ -31,7 +31,7 @@ import {
   printWarning,
 } from "../terminal/output.ts";
 import { progressObserver } from "../terminal/progress.ts";
-import { runContext } from "../terminal/run-context.ts";
+import { runContext, withExecutor } from "../terminal/run-context.ts";
 import { shellWord } from "../terminal/shell-word.ts";
 
 export async function run(flags: Flags, file: string | undefined): Promise<void> {
@@ -39,11 +39,8 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
   if (file === undefined && resume === undefined) throw new SetupError("name a suite file, or a run to --resume");
   if (file !== undefined && resume !== undefined)
     throw new SetupError(`--resume goes on with the suite as it was, so leave out ${file}`);
-  const context = runContext(
-    flags,
-    interruptSignal(),
-    progressObserver((row) => outcomeOf(detailsOf(row))),
-  );
+  const observer = progressObserver((row) => outcomeOf(detailsOf(row)));
+  const context = await withExecutor(flags, runContext(flags, interruptSignal(), observer));
   const use = { gate, updateBaseline, baselinesDir };
   const namesProvider = flags.model?.some((name) => name.includes("/"));
   const settings = settingsOf({ ...flags, agent: flags.agent ?? [namesProvider ? "default" : "claude-code"] });

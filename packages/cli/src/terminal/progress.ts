@@ -41,7 +41,8 @@ export function progressObserver(wordFor?: (row: EpisodeRow) => string): RunObse
       isSingle = episodeCount(plan) === 1;
       pending = run.pending;
       const what = cases.length === 1 ? cases[0]?.source.id : countOf(cases.length, "scenario");
-      const size = isSingle ? "" : `: ${countOf(pending, "episode")}, ${limits.concurrency} at once`;
+      const pace = run.isOnWorkers ? "on workers" : `${limits.concurrency} at once`;
+      const size = isSingle ? "" : `: ${countOf(pending, "episode")}, ${pace}`;
       printProgress(
         oneLine(`${replay ? "Replaying" : "Running"} ${what} with ${subjects.map(subjectLabel).join(", ")}${size}`),
       );

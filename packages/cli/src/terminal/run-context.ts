@@ -14,3 +14,9 @@ export function runContext(flags: Flags, signal = interruptSignal(), progress = 
   const isQuiet = /^(warning|error|critical)$/i.test(logLevel);
   return { observer: isQuiet ? { onWarning: printWarning } : progress, signal, env: process.env };
 }
+
+/** For a command that can hand its episodes to workers. */
+export async function withExecutor(flags: Flags, context: RunContext): Promise<RunContext> {
+  if (flags.redis === undefined) return context;
+  return (await import("../workers/submit.ts")).throughRedis(flags.redis, flags, context);
+}

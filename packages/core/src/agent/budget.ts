@@ -8,12 +8,15 @@ export interface BudgetLimits {
   maxUnpricedTokens?: number;
 }
 
+export type Spent = { costUsd: number; unpricedTokens: number };
+
 /** What the episodes of one run may spend between them. Requests that are under way when it runs out still finish. */
 export class Budget {
   readonly #maxCostUsd: number;
   readonly #maxUnpricedTokens: number;
-  #costUsd = 0;
-  #unpricedTokens = 0;
+  spent: Spent = { costUsd: 0, unpricedTokens: 0 };
+  /** For a budget that other processes spend too: brings `spent` up to date, before each request. */
+  readonly catchUp?: () => Promise<void>;
 
   constructor(limits: BudgetLimits = {}) {
     this.#maxCostUsd = limits.maxCostUsd ?? DEFAULTS.maxCostUsd;
@@ -21,19 +24,19 @@ export class Budget {
   }
 
   get remainingUsd(): number {
-    return Math.max(0, this.#maxCostUsd - this.#costUsd);
+    return Math.max(0, this.#maxCostUsd - this.spent.costUsd);
   }
 
   spend(usage: Usage): void {
-    if (usage.costUsd === null) this.#unpricedTokens += usage.inputTokens + usage.outputTokens;
-    else this.#costUsd += usage.costUsd;
+    if (usage.costUsd === null) this.spent.unpricedTokens += usage.inputTokens + usage.outputTokens;
+    else this.spent.costUsd += usage.costUsd;
   }
 
   requireFunds(): void {
-    if (this.#costUsd >= this.#maxCostUsd) {
+    if (this.spent.costUsd >= this.#maxCostUsd) {
       throw new ExhaustedError(`the budget of USD ${this.#maxCostUsd} is spent (--max-cost)`);
     }
-    if (this.#unpricedTokens >= this.#maxUnpricedTokens) {
+    if (this.spent.unpricedTokens >= this.#maxUnpricedTokens) {
       throw new ExhaustedError(
         `the budget of ${this.#maxUnpricedTokens} tokens with no known price is spent (--max-unpriced-tokens)`,
       );

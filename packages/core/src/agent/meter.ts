@@ -34,6 +34,7 @@ export class Meter {
   }
 
   async send(actor: string, model: Model, request: ModelRequest): Promise<TimedReply> {
+    if (this.budget.catchUp) await this.budget.catchUp();
     this.budget.requireFunds();
     const started = performance.now();
     const warn = (message: string): void => void this.#simulation.emit("warning", message);

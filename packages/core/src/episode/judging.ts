@@ -6,7 +6,7 @@ import type { Simulation } from "../world/simulation.ts";
 import { blame, type Conclusion, concludeFromVerdict } from "./conclusion.ts";
 import type { Scenario, ValidationContext, Verdict } from "./scenario.ts";
 
-const ARTIFACT_NAME = /^(?!__proto__$)\w[\w.-]{0,99}$/;
+export const ARTIFACT_NAME = /^(?!__proto__$)\w[\w.-]{0,99}$/;
 
 /** Parts of the episode that are made only if a validator asks for them. */
 interface OnDemand {

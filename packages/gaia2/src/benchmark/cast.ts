@@ -15,7 +15,7 @@ import { traceScenarioOf } from "./trace-scenario.ts";
 export async function benchmarkCast(
   settings: RunSettings,
   stored: StoredBenchmark,
-  dataset: Dataset,
+  dataset: Pick<Dataset, "pathOf">,
   env: Env,
 ): Promise<Cast> {
   const cast = await assembleCast(settings, env, stored.command === "judge" ? {} : undefined);
@@ -37,7 +37,9 @@ export async function benchmarkCast(
         const onWarning = (message: string): void => {
           if (warned.size < warned.add(message).size) options.onWarning?.(message);
         };
-        const result = await cast.play(spec, scenario, { ...options, inputs: undefined, forkModel, onWarning }, folder);
+        // A worker is given the files' contents. Here they are captured for each episode.
+        const inputs = options.inputs ?? undefined;
+        const result = await cast.play(spec, scenario, { ...options, inputs, forkModel, onWarning }, folder);
         if (!stored.exportsTraces) return result;
         const { agent, sample, params } = spec;
         const trace = exportAreTrace(file, result.events, { ...result, ...agent, sample, params });

@@ -25,7 +25,7 @@ export interface StartRecord {
   files: Snapshot;
 }
 
-const startShape = z.object({ workspace: z.string().nullable(), files: z.record(z.string(), z.string()) });
+export const startShape = z.object({ workspace: z.string().nullable(), files: z.record(z.string(), z.string()) });
 
 /** What the trace says of a sample. */
 export type Conduct = Pick<Work, "finalMessage" | "calls" | "claudeEnv"> & { events: readonly TraceEvent[] };
@@ -51,7 +51,18 @@ export class SavedWorkspace {
 
   saveStart({ path: workspace, start }: Workspace): void {
     const files = snapshotOfFiles(filesAmong(this.#redacted(start)));
-    this.#folder.write(this.#snapshotName, JSON.stringify({ version: FORMAT_VERSION, workspace, files }));
+    this.#writeStart({ workspace, files });
+  }
+
+  /** What has been saved, for `saveCopy` on another machine. */
+  read(): { start: StartRecord; end: Entry[] } {
+    const start = this.#folder.readJson<StartRecord>(this.#snapshotName, startShape);
+    return { start, end: existsSync(this.#path) ? readEntries(this.#path) : [] };
+  }
+
+  saveCopy(start: StartRecord, end: readonly Entry[]): void {
+    this.#writeStart(start);
+    this.saveEnd(end);
   }
 
   saveEnd(entries: readonly Entry[]): void {
@@ -87,6 +98,10 @@ export class SavedWorkspace {
     const changes = changesSince(start.files, filesAmong(readEntries(this.#path)));
     const paths = Object.keys(start.files);
     return this.#workOf(conduct, changes, { workspace: start.workspace, paths, ownsParent: hasStart });
+  }
+
+  #writeStart(start: StartRecord): void {
+    this.#folder.write(this.#snapshotName, JSON.stringify({ version: FORMAT_VERSION, ...start }));
   }
 
   #workOf(

@@ -1,0 +1,152 @@
+import { expect, test } from "vitest";
+import { counts, scenarioSource } from "../../../../test-support/cli.ts";
+import { cluster, heldModel, until } from "../../../../test-support/workers.ts";
+
+const QUICK = ["--stall-timeout", "2"];
+
+test("after kill -9 of a worker, another plays its episodes, and what they had spent counts", async () => {
+  const model = heldModel();
+  const site = await cluster(model.script);
+  const doomed = await site.worker({ slots: 2 });
+  const run = site.count("--repeat", "3", ...QUICK);
+  await until(() => model.held === 2);
+  doomed.child.kill("SIGKILL");
+  model.open();
+  await site.worker();
+  expect(await run).toMatchObject({ code: 0, stderr: expect.stringContaining("was cut off") });
+  site.expectPassedOnce(3);
+  expect(site.episodes().map(({ earlierUsage }) => earlierUsage?.requests)).toEqual([1, 1, undefined]);
+  expect(site.filesIn("out/attempts")).toHaveLength(2);
+  await site.isClean();
+});
+
+test("a killed submitter's jobs stop and would expire, and a resume does not pay again for what had ended", async () => {
+  const model = heldModel();
+  const site = await cluster(model.script);
+  await site.worker({ slots: 2 });
+  const run = site.count("--repeat", "5", ...QUICK);
+  await until(() => model.held === 2);
+  run.child.kill("SIGKILL");
+  await until(async () => (await site.client.keys("are:*:lease")).length === 0);
+  const [episodes] = await site.client.keys("are:*:episodes");
+  model.open();
+  await until(async () => (await site.client.hvals(episodes)).filter((state) => /^done/.test(state)).length === 2);
+  await until(async () => {
+    const expiries = await Promise.all((await site.client.keys("*")).map((key) => site.client.ttl(key)));
+    return !expiries.includes(-1);
+  });
+  expect(site.server.requests).toHaveLength(4);
+
+  expect(await site.areRun(["--resume", "out", "--redis", site.redis.url])).toMatchObject({ code: 0 });
+  site.expectPassedOnce(5);
+  expect(site.server.requests).toHaveLength(10);
+  expect(site.episodes().filter(({ earlierUsage }) => earlierUsage)).toEqual([]);
+  expect(site.episodes().map((row) => site.trace(row)[0].kind)).toEqual(Array(5).fill("start"));
+  await site.isClean();
+});
+
+test.each(["with", "without"])("a run goes on when Redis restarts %s its data", async (data) => {
+  const model = heldModel();
+  const site = await cluster(model.script);
+  await site.worker({ slots: 2 });
+  const run = site.count("--repeat", "4");
+  await until(() => model.held === 2);
+  await site.redis.kill();
+  if (data === "without") site.redis.loseData();
+  model.open();
+  await site.redis.start();
+  expect(await run).toMatchObject({ code: 0, stderr: expect.stringContaining("lost the connection to Redis") });
+  site.expectPassedOnce(4);
+  if (data === "with") expect(site.server.requests).toHaveLength(8);
+  await site.isClean();
+});
+
+test("a worker that stalls and wakes adds no second result", async () => {
+  const model = heldModel();
+  const site = await cluster(model.script);
+  const sleeper = await site.worker();
+  const run = site.count(...QUICK);
+  await until(() => model.held === 1);
+  sleeper.child.kill("SIGSTOP");
+  await site.worker();
+  await until(() => model.held === 2);
+  sleeper.child.kill("SIGCONT");
+  model.open();
+  expect(await run).toMatchObject({ code: 0 });
+  site.expectPassedOnce(1);
+  expect(site.trace(site.episodes()[0]).filter(({ kind }) => kind === "verdict")).toHaveLength(1);
+  await site.isClean();
+});
+
+test("an episode that kills each worker is an error, and those that died with it are not", async () => {
+  const killer = scenarioSource(
+    "killer",
+    `async validate() { await new Promise((done) => setTimeout(done, 200)); process.kill(process.pid, "SIGKILL"); }`,
+  );
+  const bystander = scenarioSource(
+    "bystander",
+    "async validate() { await new Promise((done) => setTimeout(done, 600)); return { success: true }; }",
+  );
+  const own = { "scenarios/killer.ts": killer, "scenarios/bystander.ts": bystander };
+  const site = await cluster(counts, own);
+  const run = site.submit("-s", "bystander", "-s", "killer", ...QUICK);
+  for (let deaths = 0; deaths < 3; deaths++) await (await site.worker({ own })).exit;
+  await site.worker({ own });
+  expect(await run).toMatchObject({ code: 3 });
+  expect(site.episodes()).toMatchObject([
+    { scenario: "bystander", status: "pass" },
+    { scenario: "killer", status: "error", rationale: expect.stringContaining("its worker died or stalled 3 times") },
+  ]);
+});
+
+test("with no worker, no Redis or a wrong password, the submitter says so and ends", async () => {
+  const site = await cluster();
+  const refusal = (text) => ({ code: 2, stderr: expect.stringContaining(text) });
+  expect(await site.count("--worker-wait", "1")).toMatchObject(refusal("no worker is connected"));
+  await site.isClean();
+  const wrong = await site.count("--redis", `redis://:Wrong-Password-1@127.0.0.1:${site.redis.port}`);
+  expect(wrong).toMatchObject(refusal("WRONGPASS"));
+  expect(wrong.stderr).not.toContain("Wrong-Password-1");
+  await site.redis.kill();
+  expect(await site.count()).toMatchObject(refusal(`cannot reach Redis at 127.0.0.1:${site.redis.port}`));
+  expect(await site.are(["worker", "--redis", site.redis.url])).toMatchObject(refusal("cannot reach Redis"));
+});
+
+test("when Redis stays away, the run stores what it has, and its idle worker can still be stopped", async () => {
+  const model = heldModel();
+  const site = await cluster(model.script);
+  await site.worker();
+  const idle = await site.worker({ own: { "scenarios/counter.ts": "" } });
+  const run = site.count("--worker-wait", "3");
+  await until(() => model.held === 1 && site.filesIn("out/traces").length === 1);
+  await site.redis.kill();
+  idle.child.kill("SIGTERM");
+  expect(await run).toMatchObject({ code: 3, stderr: expect.stringMatching(/gave up .* does not answer/) });
+  expect(site.episodes()).toMatchObject([{ status: "incomplete" }]);
+  expect(await idle.exit).toEqual([0, null]);
+});
+
+test("Ctrl-C on the submitter cancels its episodes, and SIGTERM lets a worker finish its own", async () => {
+  const model = heldModel();
+  const site = await cluster(model.script);
+  const worker = await site.worker({ slots: 2 });
+  const run = site.count("--repeat", "4");
+  await until(() => model.held === 2);
+  run.child.kill("SIGINT");
+  expect(await run).toMatchObject({ code: 3 });
+  expect(site.episodes().map(({ status, usage }) => `${status} ${usage.requests}`)).toEqual(
+    [1, 1, 0, 0].map((requests) => `incomplete ${requests}`),
+  );
+  await site.isClean();
+
+  const resumed = site.areRun(["--resume", "out", "--redis", site.redis.url]);
+  await until(() => model.held === 4);
+  worker.child.kill("SIGTERM");
+  await until(() => worker.log.includes("Stopping"));
+  model.open();
+  expect(await worker.exit).toEqual([0, null]);
+  expect(model.held).toBe(4);
+  await site.worker();
+  expect(await resumed).toMatchObject({ code: 0 });
+  expect(model.held).toBe(6);
+});

@@ -1,0 +1,50 @@
+import { IncompleteError, SetupError } from "@are-sim/core";
+import type { Roster } from "./roster.ts";
+
+const FIRST_WORD_MS = 3000;
+const NEXT_WORD_MS = 30_000;
+
+/** Says why a run is not moving, and when to give it up. */
+export class Vigil {
+  readonly #parts: { label: string; waitMs: number; roster: Roster; warn(message: string): void };
+  #heardAt = performance.now();
+  #servedAt = performance.now();
+  #saidAt = Number.NEGATIVE_INFINITY;
+  #wasServed = false;
+
+  constructor(parts: { label: string; waitMs: number; roster: Roster; warn(message: string): void }) {
+    this.#parts = parts;
+  }
+
+  /** Redis has answered. */
+  heard(): void {
+    this.#heardAt = performance.now();
+    if (!this.#parts.roster.hasFitWorker) return;
+    this.#servedAt = this.#heardAt;
+    this.#wasServed = true;
+  }
+
+  /** Returns the error that ends the run, once the wait is over. */
+  check(): Error | undefined {
+    const { waitMs, warn } = this.#parts;
+    const now = performance.now();
+    const idleMs = now - this.#servedAt;
+    if (idleMs >= waitMs) {
+      const problem = `gave up after ${waitMs / 1000} s (--worker-wait): ${this.#problem(now)}`;
+      return this.#wasServed ? new IncompleteError(`${problem}; --resume goes on from here`) : new SetupError(problem);
+    }
+    if (idleMs >= FIRST_WORD_MS && now - this.#saidAt >= NEXT_WORD_MS) {
+      this.#saidAt = now;
+      warn(`${this.#problem(now)}; waiting up to ${Math.ceil((waitMs - idleMs) / 1000)} s more`);
+    }
+    return undefined;
+  }
+
+  #problem(now: number): string {
+    const { label, roster } = this.#parts;
+    if (now - this.#heardAt >= (now - this.#servedAt) / 2) return `Redis at ${label} does not answer`;
+    const [refusal] = roster.refusals;
+    if (refusal) return `no worker can take this run; ${refusal}`;
+    return `no worker is connected to Redis at ${label}; start one with are worker --redis URL`;
+  }
+}

@@ -1,0 +1,93 @@
+import { randomUUID } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { SetupError } from "@are-sim/core";
+import { shaped } from "@are-sim/files";
+import { type Job, Worker } from "bullmq";
+import { planShape } from "../../folder/stored-shapes.ts";
+import { PREFIX, type RunKeys } from "../keys.ts";
+import type { JobData, Manifest, Notice } from "../protocol.ts";
+import { attempt, SUSPECT_TRIES } from "./attempt.ts";
+import { FileCache } from "./file-cache.ts";
+import { requireEndpoint, requireIdentities, requirePermits } from "./fitness.ts";
+import type { JoinedRun, Outfit } from "./joined-run.ts";
+
+export interface TakenJob {
+  /** It may be what has been killing workers. */
+  isSuspect: boolean;
+  play(): Promise<void>;
+}
+
+/** A worker's end of one run's queue. Jobs are taken one by one, since all runs share the worker's slots. */
+export class Membership {
+  readonly #run: JoinedRun;
+  readonly #files: FileCache;
+  readonly #queue: Worker<JobData>;
+  readonly #playing = new Set<Promise<void>>();
+
+  /** It throws, with the reason, if the worker does not fit the run. */
+  static async open(
+    outfit: Outfit,
+    keys: RunKeys,
+    { version, manifest: name, session, stallMs }: Notice,
+  ): Promise<Membership> {
+    if (version !== outfit.version) throw new SetupError(`it has are-sim ${outfit.version}, and the run ${version}`);
+    const files = new FileCache(outfit.redis, keys.files);
+    try {
+      const manifest: Manifest = JSON.parse(await readFile(await files.fetch(name), "utf8"));
+      const { plan } = manifest;
+      shaped(planShape, plan);
+      requirePermits(plan, outfit.permits);
+      const stage = await outfit.openStage(manifest, { fetch: files.fetch, env: outfit.env });
+      requireEndpoint(stage.otherEndpoint, outfit.permits.endpoints, "--endpoint");
+      requireIdentities(plan, stage.cast);
+      return new Membership({ ...outfit, keys, plan, stage, session, stallMs: Number(stallMs) }, files);
+    } catch (error) {
+      files.remove();
+      throw error;
+    }
+  }
+
+  private constructor(run: JoinedRun, files: FileCache) {
+    this.#run = run;
+    this.#files = files;
+    this.#queue = new Worker(run.keys.id, null, {
+      connection: run.redis,
+      prefix: PREFIX,
+      lockDuration: run.stallMs,
+      stalledInterval: Math.ceil(run.stallMs / 4),
+      // BullMQ would also count the stalls of a job that was taken and had yet to begin.
+      maxStalledCount: Number.MAX_SAFE_INTEGER,
+    });
+    // The connection reports its own troubles.
+    this.#queue.on("error", () => {});
+    this.#queue.startStalledCheckTimer().catch(run.report);
+  }
+
+  async take(): Promise<TakenJob | undefined> {
+    const { redis, keys, stallMs } = this.#run;
+    const token = randomUUID();
+    const job = await this.#queue.getNextJob(token, { block: false });
+    if (!job) return undefined;
+    const tries = Number(await redis.hget(keys.tries, String(job.data.spec.number)));
+    // A lost lock is no reason to stop: the attempt goes on until another claims its episode.
+    const renewal = setInterval(() => job.extendLock(token, stallMs).catch(() => {}), stallMs / 4);
+    const play = async (): Promise<void> => {
+      const playing = this.#play(job, token, tries).finally(() => clearInterval(renewal));
+      this.#playing.add(playing);
+      await playing.finally(() => this.#playing.delete(playing));
+    };
+    return { isSuspect: tries === SUSPECT_TRIES, play };
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#playing);
+    this.#files.remove();
+    await this.#queue.close(true);
+  }
+
+  async #play(job: Job<JobData>, token: string, tries: number): Promise<void> {
+    const isSettled = await attempt(this.#run, job.data, tries);
+    // Both fail if the lock has gone, and then the job is another worker's concern.
+    await (isSettled ? job.moveToCompleted(null, token, false) : job.moveToWait(token)).catch(() => {});
+  }
+}

@@ -1,0 +1,95 @@
+import { readFileSync } from "node:fs";
+import { basename, posix } from "node:path";
+import { SetupError } from "@are-sim/core";
+import { shaped } from "@are-sim/files";
+import { type EpisodeSpec, type RunFolder, type RunParts, redactedBase64, stemOf } from "@are-sim/runner";
+import type { OpenStage, Shipment } from "@are-sim/runner/redis";
+import * as z from "zod";
+import type { Suite, Task } from "./file/suite.ts";
+import type { Stored } from "./run-suite.ts";
+import { suiteCast } from "./suite-cast.ts";
+import { TaskScenario } from "./task-scenario.ts";
+import type { AgentFolder } from "./workspace/agent-folder.ts";
+import { type Entry, haveSameContent, type Twins } from "./workspace/entries.ts";
+import { entryShape, leadsOutside, requireInside } from "./workspace/foreign-entries.ts";
+import { SavedWorkspace, startShape } from "./workspace/saved-workspace.ts";
+import { startingFiles } from "./workspace/starting-files.ts";
+
+/** A file that the agent left as it was comes back as its path alone. */
+const returnedShape = z.object({ start: startShape, end: z.array(z.union([z.string(), entryShape])) });
+
+const CONFINED_TOOL = /^(Read|Glob|Grep|Write|Edit|MultiEdit|NotebookEdit|TodoWrite|Skill)(\([^(),]*\))?$/;
+
+export function suiteShipment({ plan, cases, folder }: RunParts): Shipment {
+  const { suite } = (plan.frontEnd as { settings: Stored }).settings;
+  const agentFolder = cases[0]?.inputs as AgentFolder;
+  const twins: Twins = new Map();
+  return {
+    sendShared: (send) => send(plan.cases[0]?.inputs as string, () => JSON.stringify(agentFolder)),
+    pack: async () => null,
+    unpack(spec, returned) {
+      const { start, end } = shaped(returnedShape, returned);
+      const unchanged = startOf(agentFolder, suite, spec);
+      const entries = end.flatMap((entry) => (typeof entry === "string" ? (unchanged.get(entry) ?? []) : entry));
+      requireInside(entries);
+      savedIn(folder, suite, spec, twins).saveCopy(start, entries);
+    },
+  };
+}
+
+/** Only with `isTrusted` may a suite have Claude Code run commands on the worker, or reach its files. */
+export function suiteStage(isTrusted: boolean): OpenStage {
+  return async ({ plan }, { fetch, env }) => {
+    const { suite } = (plan.frontEnd as { settings: Stored }).settings;
+    const reach = plan.subjects[0]?.agent === "claude-code" && !isTrusted ? refuseReach : () => {};
+    reach(reachOf(suite));
+    requireInside([{ path: basename(suite.path) }]);
+    const agentFolder: AgentFolder = JSON.parse(readFileSync(await fetch(plan.cases[0]?.inputs as string), "utf8"));
+    const startingEntries = (task: Task): Entry[] => startingFiles(agentFolder, suite, task).entries;
+    for (const task of suite.tasks) {
+      const entries = startingEntries(task);
+      requireInside(entries);
+      const link = entries.find(leadsOutside);
+      reach(link && `the link ${link.path}`);
+      // Settings are found by their plain path, so another spelling would get past the check of them.
+      const odd = entries.find(({ path }) => /\.claude/i.test(path) && posix.normalize(path) !== path);
+      reach(odd && `the path ${odd.path}`);
+    }
+    return {
+      cast: suiteCast(plan, suite, startingEntries, env),
+      prepare: async () => ({ scenario: TaskScenario, inputs: null }),
+      collect(spec, folder) {
+        const { start, end } = savedIn(folder, suite, spec).read();
+        const before = startOf(agentFolder, suite, spec);
+        const shorten = (entry: Entry): string | Entry => {
+          const { path, base64, isExecutable } = entry;
+          if (haveSameContent(entry, before.get(path)) && isExecutable === before.get(path)?.isExecutable) return path;
+          return base64 ? { ...entry, base64: redactedBase64(Buffer.from(base64, "base64"), folder.redact) } : entry;
+        };
+        return { start: { ...start }, end: end.map(shorten) };
+      },
+    };
+  };
+}
+
+function reachOf({ allowed_tools, trusted_settings, setting_sources, tasks }: Suite): string | undefined {
+  const tool = allowed_tools.find((each) => !CONFINED_TOOL.test(each));
+  if (tool !== undefined) return `the tool ${tool}`;
+  if (trusted_settings.length > 0) return "trusted_settings";
+  if (setting_sources.trim() !== "project") return "setting_sources";
+  return tasks.some(({ openPaths }) => openPaths.length > 0) ? "paths outside the workspace" : undefined;
+}
+
+function refuseReach(cause: string | undefined): void {
+  if (cause)
+    throw new SetupError(`the suite can act on its host, by ${cause}, and it was not started with --trust-suites`);
+}
+
+function startOf(agentFolder: AgentFolder, suite: Suite, { source }: EpisodeSpec): Map<string, Entry> {
+  const task = suite.tasks.find(({ id }) => id === source.id) as Task;
+  return new Map(startingFiles(agentFolder, suite, task).entries.map((entry) => [entry.path, entry]));
+}
+
+function savedIn(folder: RunFolder, suite: Suite, spec: EpisodeSpec, twins?: Twins): SavedWorkspace {
+  return new SavedWorkspace(folder, stemOf(spec), basename(suite.path), twins);
+}
