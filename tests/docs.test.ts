@@ -63,7 +63,7 @@ test("each command in the docs has only real flags, and those that need nothing 
       .map((word) => word.replace(/^'|'$/g, ""));
     const run = (given) => (bin === "are" ? project.are : project.areRun)(given, { CLAUDE_AGENTS_DIR: EXAMPLE_FLEET });
     if (
-      / -[ma] | mcp |are view|suite (run|doctor)|queue (watch|doctor|run(?! --dry)|eval (?!golden --no-judge))|runs\/|\.json|folders|failOn/.test(
+      / -[ma] | mcp |--redis|are view|suite (run|doctor)|queue (watch|doctor|run(?! --dry)|eval (?!golden --no-judge))|runs\/|\.json|folders|failOn/.test(
         command,
       )
     ) {
