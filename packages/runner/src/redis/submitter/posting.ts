@@ -50,12 +50,12 @@ export class Posting {
   /** Jobs that were waiting are dropped, since an earlier session's episodes may have ended elsewhere since. */
   async publish(manifest: Manifest, spent: Spent): Promise<void> {
     const { version, stallMs, redact } = this.#terms;
-    const { run, workers, id } = this.#keys;
+    const { run, workers, lease, id } = this.#keys;
     const text = redact(JSON.stringify(manifest));
     const notice = { version, stallMs, manifest: hash("sha256", text), session: this.session };
     await this.#queue.drain();
     await this.send(notice.manifest, () => text);
-    const commands = this.#redis.multi().del(workers).hdel(run, "isCancelled");
+    const commands = this.#redis.multi().del(workers).hdel(run, "isCancelled").set(lease, "", "PX", stallMs);
     // A resume starts the budget afresh.
     if (!this.#wasPublished) commands.hdel(run, ...Object.keys(spent));
     this.#wasPublished = true;

@@ -14,14 +14,15 @@ const RETRY_MS = 250;
  * can end it, a log has no gap, and a command that the client sends again after a reconnect counts once.
  */
 const APPEND = `
-local run, episodes, tries, log = unpack(KEYS)
+local run, episodes, tries, log, lease = unpack(KEYS)
 local number, attempt, index, spent, cost, tokens, body, isLast, expiry = unpack(ARGV)
 if redis.call('EXISTS', run) == 0 then return {'absent'} end
 local state = redis.call('HGET', episodes, number)
 local reached = isLast == '1' and 'done:' .. attempt or attempt .. ':' .. index
 local isOwner = state == reached
 if not isOwner then
-  isOwner = state == attempt .. ':' .. (index - 1) or (index == '0' and state and state:sub(1, 5) ~= 'done:')
+  local isWanted = state and state:sub(1, 5) ~= 'done:' and redis.call('EXISTS', lease) == 1
+  isOwner = state == attempt .. ':' .. (index - 1) or (index == '0' and isWanted)
   redis.call('HINCRBYFLOAT', run, 'costUsd', cost)
   redis.call('HINCRBYFLOAT', run, 'unpricedTokens', tokens)
   if isOwner then redis.call('HSET', episodes, number, reached) end
@@ -108,7 +109,7 @@ export class AttemptLog extends Budget {
     for (const usage of spent) sum.spend(usage);
     const append = (): Promise<unknown> =>
       redis.eval(
-        ...([APPEND, 4, keys.run, keys.episodes, keys.tries, keys.log(this.#number)] as const),
+        ...([APPEND, 5, keys.run, keys.episodes, keys.tries, keys.log(this.#number), keys.lease] as const),
         ...[this.#number, this.#attempt, this.#isOwner ? this.#index : -1, JSON.stringify(spent)],
         ...[sum.spent.costUsd, sum.spent.unpricedTokens, body, ending ? 1 : 0, ORPHAN_SECONDS],
       );

@@ -11,7 +11,7 @@ const POLL_MS = 200;
 /** After this many attempts that never ended, an episode runs alone, so that it is clear which one kills workers. */
 export const SUSPECT_TRIES = 2;
 
-/** Plays a job, unless its episode has ended or been withdrawn. False if the attempt was cut off. */
+/** Plays a job, unless its episode has ended, been withdrawn or lost its submitter. False if the attempt was cut off. */
 export async function attempt(run: JoinedRun, job: JobData, earlierTries: number): Promise<boolean> {
   const log = new AttemptLog(run, job.spec.number);
   await log.send();
