@@ -35,6 +35,7 @@ function clone(name) {
 const TYPE_CHECKS = `
 import { runScenario, type EventFlow } from "are-sim";
 import "are-sim/apps";
+import "are-sim/files";
 import "are-sim/gaia2";
 import "are-sim/grading";
 import { scriptedModel } from "are-sim/testing";

@@ -69,7 +69,7 @@ describe("are benchmark run", () => {
     });
     const run = await benchmark(space, ["run", "-d", "data", "--output_dir", "out"]);
     expect(run.code).toBe(3);
-    expect(run.stderr).toMatch(/c\.json is not JSON/);
+    expect(run.stderr).toMatch(/c\.json: it is not JSON/);
     expect(run.episodes[1]).toMatchObject({ source: "b.json", rationale: expect.stringContaining("Nowhere") });
     expect(run.benchmark).toMatchObject({
       capabilities: [
@@ -122,7 +122,7 @@ describe("are benchmark run", () => {
     [["run"], /name one dataset/],
     [["run", "-d", "gone"], /no dataset at/],
     [["run", "-d", "."], /has no \.json file/],
-    [["run", "-d", "list.jsonl"], /line 1, names no file/],
+    [["run", "-d", "list.jsonl"], /line 1, is damaged/],
     [["run", "-d", "data", "--config", "mini"], /cannot read .*mini/],
     [["run", "-d", "data", "--hf_upload", "x"], /uploads nothing/],
     [["run", "-d", "data", "--enable_caching"], /--resume/],
