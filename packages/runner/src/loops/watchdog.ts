@@ -67,7 +67,9 @@ takingInterrupts(() => {
       });
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_INTERRUPTED") throw error;
-      silence.wasInterrupted = true;
+      // The loop may have begun since the last round, and the next must not take that for a sign of life.
+      const beat = Atomics.load(shared, BEAT);
+      silence = { ...(beat === silence.beat ? silence : silenceAt(beat)), wasInterrupted: true };
       parentPort?.postMessage("SIGINT");
     }
   }
