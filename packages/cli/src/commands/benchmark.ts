@@ -13,10 +13,9 @@ import {
 import { exitCodeOf, ORACLE_NOTICE, type RunSettings } from "@are-sim/runner";
 import { BENCHMARK_DEFAULTS, type BenchmarkCommand, type BenchmarkFlags } from "../arguments/benchmark-commands.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
-import { whereToLook, writeExports } from "../terminal/outcome.ts";
+import { resumeFlags, whereToLook, writeExports } from "../terminal/outcome.ts";
 import { formatTable, print, printJson } from "../terminal/output.ts";
 import { runContext, withExecutor } from "../terminal/run-context.ts";
-import { shellWord } from "../terminal/shell-word.ts";
 
 export async function benchmark(command: BenchmarkCommand, given: BenchmarkFlags): Promise<void> {
   const flags = { ...given, timeout: given.scenario_timeout };
@@ -28,7 +27,7 @@ export async function benchmark(command: BenchmarkCommand, given: BenchmarkFlags
       : await resumeBenchmark(command, { path, limits: givenLimits(flags), endpoint }, context);
   process.exitCode = exitCodeOf(outcome.results);
   if (flags.json) printJson(outcome.results);
-  else show(command, outcome);
+  else show(command, outcome, flags);
   await writeExports(outcome.results, flags);
 }
 
@@ -83,10 +82,10 @@ function settingsFor(command: BenchmarkCommand, flags: BenchmarkFlags): RunSetti
   return settings;
 }
 
-function show(command: BenchmarkCommand, { path, results, figures }: BenchmarkOutcome): void {
+function show(command: BenchmarkCommand, { path, results, figures }: BenchmarkOutcome, flags: BenchmarkFlags): void {
   print(`\n${formatTable(figuresTable(figures))}\n\n${overallSentence(figures)}`);
   if (results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
   print(whereToLook(path));
   if (figures.no_verdict > 0)
-    print(`To run the episodes that have no verdict: are benchmark ${command} --resume ${shellWord(path)}`);
+    print(`To run the episodes that have no verdict: are benchmark ${command} ${resumeFlags(path, flags)}`);
 }

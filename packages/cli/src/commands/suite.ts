@@ -18,7 +18,7 @@ import { givenLimits, settingsOf } from "../arguments/settings.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
 import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
-import { whereToLook, writeExports } from "../terminal/outcome.ts";
+import { resumeFlags, whereToLook, writeExports } from "../terminal/outcome.ts";
 import {
   formatTable,
   hideSecrets,
@@ -81,9 +81,9 @@ function cutShortIn({ results: { results }, baseline }: SuiteOutcome): string[] 
 }
 
 /** With the baseline's flags, which a run does not store. */
-function resumeCommand(path: string, { gate, updateBaseline, baselinesDir }: Flags): string {
+function resumeCommand(path: string, { gate, updateBaseline, baselinesDir, redis }: Flags): string {
   const words = [
-    `are suite run --resume ${shellWord(path)}`,
+    `are suite run ${resumeFlags(path, { redis })}`,
     gate && "--gate",
     updateBaseline && "--update-baseline",
     baselinesDir && `--baselines-dir ${shellWord(baselinesDir)}`,

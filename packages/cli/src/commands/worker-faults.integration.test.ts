@@ -133,7 +133,7 @@ test("Ctrl-C on the submitter cancels its episodes, and SIGTERM lets a worker fi
   const run = site.count("--repeat", "4");
   await until(() => model.held === 2);
   run.child.kill("SIGINT");
-  expect(await run).toMatchObject({ code: 3 });
+  expect(await run).toMatchObject({ code: 3, stdout: expect.stringContaining("--resume out --redis URL") });
   expect(site.episodes().map(({ status, usage }) => `${status} ${usage.requests}`)).toEqual(
     [1, 1, 0, 0].map((requests) => `incomplete ${requests}`),
   );

@@ -36,7 +36,7 @@ export async function showOutcome(
     if (results.summary.every(({ subject }) => subject === "oracle")) print(ORACLE_NOTICE);
     print(whereToLook(path));
     if (canResume && results.summary.some(({ noVerdict }) => noVerdict > 0))
-      print(`To run the episodes that have no verdict: are-run --resume ${shellWord(path)}`);
+      print(`To run the episodes that have no verdict: are-run ${resumeFlags(path, flags)}`);
   }
   await writeExports(results, flags);
 }
@@ -86,4 +86,9 @@ function showEpisode({ row, finalMessage, isAuthored }: JournalEntry): void {
   print(`\n${paintStatus(row.status)} ${oneLine(row.rationale)}`);
   for (const note of row.notes ?? []) print(`  ${oneLine(note)}`);
   if (row.usage.requests > 0) print(paint("dim", formatUsage(row.usage)));
+}
+
+/** The Redis's URL is left out, since it may hold a password. */
+export function resumeFlags(path: string, { redis }: Pick<Flags, "redis">): string {
+  return `--resume ${shellWord(path)}${redis === undefined ? "" : " --redis URL"}`;
 }

@@ -8,7 +8,8 @@ const NEXT_WORD_MS = 30_000;
 export class Vigil {
   readonly #parts: { label: string; waitMs: number; roster: Roster; warn(message: string): void };
   #heardAt = performance.now();
-  #servedAt = performance.now();
+  #servedAt = this.#heardAt;
+  #checkedAt = this.#heardAt;
   #saidAt = Number.NEGATIVE_INFINITY;
   #wasServed = false;
 
@@ -28,6 +29,9 @@ export class Vigil {
   check(): Error | undefined {
     const { waitMs, warn } = this.#parts;
     const now = performance.now();
+    // The time for which this process slept is no one else's silence.
+    if (now - this.#checkedAt >= FIRST_WORD_MS) this.#heardAt = this.#servedAt = now;
+    this.#checkedAt = now;
     const idleMs = now - this.#servedAt;
     if (idleMs >= waitMs) {
       const problem = `gave up after ${waitMs / 1000} s (--worker-wait): ${this.#problem(now)}`;
@@ -42,7 +46,8 @@ export class Vigil {
 
   #problem(now: number): string {
     const { label, roster } = this.#parts;
-    if (now - this.#heardAt >= (now - this.#servedAt) / 2) return `Redis at ${label} does not answer`;
+    const isSilent = this.#heardAt === this.#servedAt || now - this.#heardAt >= FIRST_WORD_MS;
+    if (isSilent) return `Redis at ${label} does not answer`;
     const [refusal] = roster.refusals;
     if (refusal) return `no worker can take this run; ${refusal}`;
     return `no worker is connected to Redis at ${label}; start one with are worker --redis URL`;
