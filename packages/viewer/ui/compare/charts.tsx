@@ -8,7 +8,7 @@ import { Empty } from "../parts/states.tsx";
 
 type Subject = ComparisonView["subjects"][number];
 
-const COLOURS = ["agent", "judge", "user", "env", "cached"];
+const COLOURS = ["agent", "env", "user", "judge", "cached"];
 const RATE_AXIS = { domain: [0, 1], tickFormat: formatPercent, ticks: 5, tickSize: 0, label: null };
 
 export const rateText = ({ passRate, interval }: Pick<Subject, "passRate" | "interval">): string =>

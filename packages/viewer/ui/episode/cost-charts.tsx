@@ -12,7 +12,7 @@ const FRAME = { height: 140, marginLeft: 52, marginTop: 10, marginBottom: 22 };
 export const SERIES = [
   { name: "Cached", colour: "var(--cached)", of: (usage: Usage) => usage.cacheReadTokens },
   { name: "Fresh input", colour: "var(--agent)", of: (usage: Usage) => usage.inputTokens - usage.cacheReadTokens },
-  { name: "Output", colour: "var(--judge)", of: (usage: Usage) => usage.outputTokens },
+  { name: "Output", colour: "var(--env)", of: (usage: Usage) => usage.outputTokens },
 ];
 
 export const sumOf = (steps: readonly Step[], of: (usage: Usage) => number): number =>
