@@ -44,7 +44,7 @@ const RUNS: { flags(folder: string): string[]; pages: Record<string, [hash: stri
     flags: (folder) => chainFlags(folder, 50_000),
     pages: {
       "a trace of 50,000 events": [EPISODE, `main:has(.chart path) ${rowsOf(50_000)}`],
-      "two such traces side by side": ["side-by-side?run=.&number=1&otherRun=.&other=1", rowsOf(50_000)],
+      "that trace beside itself": ["side-by-side?run=.&number=1&otherRun=.&other=1", rowsOf(50_000)],
     },
   },
   {
