@@ -4,6 +4,8 @@ import { type Measurement, measure, type Row, scratch } from "./measure.ts";
 
 const WORK = "100,000 episodes with every export";
 const SCENARIO = ["--scenario-file", "examples/custom-app/scenario.ts"];
+/** On Linux a child's peak memory starts from its parent's size, so the parent must be small. */
+const THROUGH_SHELL = ["sh", "-c", '"$@" >/dev/null; exit $?', "sh"] as const;
 
 /** A whole run, and a resume of it from half way, with its last line torn. */
 async function runAndResume(episodes: number): Promise<Record<"run" | "resume", Measurement>> {
@@ -12,7 +14,7 @@ async function runAndResume(episodes: number): Promise<Record<"run" | "resume", 
   const exports = ["--json", "--csv", join(folder, "rows.csv"), "--junit", join(folder, "rows.xml")];
   const areRun = async (...args: string[]): Promise<Measurement> => {
     const command = ["-r", "./bench/report-memory.cjs", "bin/are-run.js", ...args, ...exports];
-    const measured = await measure([process.execPath, ...command]);
+    const measured = await measure([...THROUGH_SHELL, process.execPath, ...command]);
     if (measured.exitCode !== 0) throw new Error(`are-run ${args.join(" ")} exited ${measured.exitCode}`);
     return measured;
   };

@@ -4,6 +4,7 @@ import { Readable } from "node:stream";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { COUNTER_FILE, counts, scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
 import { FAULTY_SCENARIO } from "../../../../test-support/faulty-scenario.ts";
+import { cluster } from "../../../../test-support/workers.ts";
 
 const RUN = ["--scenario-file", "s.ts", "--output_dir", "out"];
 const LOOP = /the code at s\.ts:\d+ never yielded/;
@@ -67,6 +68,15 @@ describe("a scenario's code that never returns", () => {
     run.child.kill("SIGINT");
     const { code, stdout, stderr } = await run;
     expect([code, stdout + stderr]).toEqual([3, expect.stringMatching(LOOP)]);
+  });
+
+  test("a worker outlives a loop, and plays the other episodes", async () => {
+    const own = { "scenarios/faulty.ts": FAULTY_SCENARIO };
+    const site = await cluster(counts, own);
+    const { child } = await site.worker({ own, env: { FAULT: "loop", FAULT_AT: "validator" } });
+    expect((await site.submit("-s", "faulty", "--repeat", "12", "--timeout", "1")).code).toBe(3);
+    expect(unjudgedIn(site)).toMatchObject([{ rationale: expect.stringMatching(/faulty\.ts:\d+ never yielded/) }]);
+    expect(child.exitCode).toBe(null);
   });
 
   test("slow code that ends within its limit is left alone", async () => {
