@@ -20,7 +20,6 @@ import { startModelServer } from "./model-server.ts";
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const COUNTER_FILE = join(ROOT, "examples/custom-app/scenario.ts");
 export const EXAMPLE_FLEET = join(ROOT, "examples/fleet");
-export const CORPUS = join(ROOT, "../shared/corpus");
 
 /** A folder outside the checkout, removed after the test, in which the built commands run with a bare environment. */
 export function workspace(files = {}) {

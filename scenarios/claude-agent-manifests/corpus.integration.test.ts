@@ -1,14 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CORPUS, CORPUS_FLEETS } from "./test-support/corpus.ts";
+import { hasCorpus } from "../../test-support/corpus.ts";
+import { FLEET_NAMES, FLEETS } from "./test-support/corpus.ts";
 import { audit, bytesOf, copyShownIn, diligentModel, folderOf, score } from "./test-support/fleets.ts";
 
-const LARGE_FLEET = join(CORPUS, "wshobson");
+const LARGE_FLEET = join(FLEETS, "wshobson");
 
-test("every file of the tricky fleet is read as expected", async () => {
-  const expected = JSON.parse(readFileSync(join(CORPUS, "tricky.expected.json"), "utf8"));
-  const { json } = await audit(join(CORPUS, "tricky"));
+test.runIf(hasCorpus)("every file of the tricky fleet is read as expected", async () => {
+  const expected = JSON.parse(readFileSync(join(FLEETS, "tricky.expected.json"), "utf8"));
+  const { json } = await audit(join(FLEETS, "tricky"));
   const entries = Object.entries(expected).map(([path, { isManifest, name, tools, model, nameLoadedByClaudeCode }]) => [
     path,
     isManifest || path === "kite-mender.md" ? { name, tools, model, loads: nameLoadedByClaudeCode } : "document",
@@ -21,12 +22,12 @@ test("every file of the tricky fleet is read as expected", async () => {
   ).toEqual(Object.fromEntries(entries));
 });
 
-test.each(CORPUS_FLEETS)(
+test.runIf(hasCorpus).each(FLEET_NAMES)(
   "the offline report covers %s, and the claim checker finds nothing wrong in it",
   async (fleet) => {
-    const offline = await audit(join(CORPUS, fleet), { params: { threshold: 1 } });
+    const offline = await audit(join(FLEETS, fleet), { params: { threshold: 1 } });
     expect(offline.status).toBe("pass");
-    const { metrics, details } = await score(join(CORPUS, fleet), offline.finalMessage, {
+    const { metrics, details } = await score(join(FLEETS, fleet), offline.finalMessage, {
       batchTokens: 1e7,
       batchManifests: 1000,
     });
@@ -39,37 +40,40 @@ test.each(CORPUS_FLEETS)(
   },
 );
 
-test("a model limited to 200k tokens passes on 202 manifests, for bytes that grow linearly", async () => {
-  const run = async (folder) => {
-    const model = diligentModel({ maxTokens: 200_000 });
-    const result = await audit(folder, { model });
-    return { ...result, sent: model.requests.reduce((sum, request) => sum + bytesOf(request), 0) };
-  };
-  const once = await run(LARGE_FLEET);
-  expect(once.rationale).toBe("final report names 202/202 manifests (need 162); 0 missing");
-  expect(once.status).toBe("pass");
+test.runIf(hasCorpus)(
+  "a model limited to 200k tokens passes on 202 manifests, for bytes that grow linearly",
+  async () => {
+    const run = async (folder) => {
+      const model = diligentModel({ maxTokens: 200_000 });
+      const result = await audit(folder, { model });
+      return { ...result, sent: model.requests.reduce((sum, request) => sum + bytesOf(request), 0) };
+    };
+    const once = await run(LARGE_FLEET);
+    expect(once.rationale).toBe("final report names 202/202 manifests (need 162); 0 missing");
+    expect(once.status).toBe("pass");
 
-  const copies = ["a", "b", "c"].flatMap((copy) =>
-    once.json.manifests.map(({ path }) => [`${copy}/${path}`, readFileSync(join(LARGE_FLEET, path))]),
-  );
-  const thrice = await run(folderOf(Object.fromEntries(copies)));
-  expect(thrice.metrics.namedAndRead).toBe(606);
-  expect(thrice.sent / once.sent).toBeLessThan(3.1);
-});
+    const copies = ["a", "b", "c"].flatMap((copy) =>
+      once.json.manifests.map(({ path }) => [`${copy}/${path}`, readFileSync(join(LARGE_FLEET, path))]),
+    );
+    const thrice = await run(folderOf(Object.fromEntries(copies)));
+    expect(thrice.metrics.namedAndRead).toBe(606);
+    expect(thrice.sent / once.sent).toBeLessThan(3.1);
+  },
+);
 
-test("that model overflows when the fleet is not split", async () => {
+test.runIf(hasCorpus)("that model overflows when the fleet is not split", async () => {
   const model = diligentModel({ maxTokens: 200_000 });
   await expect(audit(LARGE_FLEET, { model, useStrategy: false })).rejects.toThrow("too long");
 });
 
-test.each(CORPUS_FLEETS)(
+test.runIf(hasCorpus).each(FLEET_NAMES)(
   "flaws planted in %s load, leave its outputs alone, and are nearly all found by rules",
   async (fleet) => {
-    const plain = await audit(join(CORPUS, fleet));
+    const plain = await audit(join(FLEETS, fleet));
     const loading = ({ json }) => json.manifests.flatMap(({ path, loads }) => (loads ? path : []));
     let found = 0;
     for (let seed = 0; seed < 6; seed++) {
-      const planted = await audit(join(CORPUS, fleet), { seed, params: { plant: 5 } });
+      const planted = await audit(join(FLEETS, fleet), { seed, params: { plant: 5 } });
       expect(planted.artifacts).toEqual(plain.artifacts);
       expect(planted.metrics.falseClaims).toBe(0);
       expect(loading(await audit(copyShownIn(planted)))).toEqual(expect.arrayContaining(loading(plain)));

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { installClaude, isolatedClaudeEnv } from "../../test-support/claude-install.ts";
-import { CORPUS, CORPUS_FLEETS } from "./test-support/corpus.ts";
+import { FLEET_NAMES, FLEETS } from "./test-support/corpus.ts";
 import { audit, EXAMPLE_FLEET, folderOf } from "./test-support/fleets.ts";
 import { DROPPED, filesOf, GRANTS, grantFile, LOADED, PLUGIN_FILES } from "./test-support/forms.ts";
 
@@ -40,7 +40,7 @@ async function expectSameAgents(loaded, json) {
   expect(loaded.toSorted()).toEqual([...new Set([...builtIn, ...predicted])].sort());
 }
 
-test.each([...CORPUS_FLEETS.map((name) => [name, join(CORPUS, name)]), ["the example", EXAMPLE_FLEET]])(
+test.each([...FLEET_NAMES.map((name) => [name, join(FLEETS, name)]), ["the example", EXAMPLE_FLEET]])(
   "the names that load from %s are those that Claude Code lists",
   async (_, folder) => expectSameAgents((await initEvent(folder)).agents, (await audit(folder)).json),
 );

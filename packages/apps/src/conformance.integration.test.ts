@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { AgentUserInterface, listTools } from "@are-sim/core";
 import { describe, expect, test } from "vitest";
-import { CORPUS } from "../../../test-support/cli.ts";
+import { CORPUS, hasCorpus } from "../../../test-support/corpus.ts";
 import * as exported from "./index.ts";
 
 const ARE = join(CORPUS, "are");
@@ -36,7 +36,7 @@ function decode(value, type) {
   return JSON.parse(type === "bool" ? value.toLowerCase() : value);
 }
 
-describe.skipIf(!existsSync(ARE))("ARE's data", () => {
+describe.runIf(hasCorpus)("ARE's data", () => {
   const classNames = new Set([...Object.values(CLASS_OF_APP), "CityApp", "ReminderApp", "InternalContacts"]);
   classNames.delete("AgentUserInterface");
 

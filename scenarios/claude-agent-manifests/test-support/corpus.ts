@@ -1,8 +1,5 @@
-import { readdirSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
+import { CORPUS, namesInCorpus } from "../../../test-support/corpus.ts";
 
-export const CORPUS = fileURLToPath(new URL("../../../../shared/corpus/fleets", import.meta.url));
-
-export const CORPUS_FLEETS = readdirSync(CORPUS, { withFileTypes: true }).flatMap((entry) =>
-  entry.isDirectory() ? entry.name : [],
-);
+export const FLEETS = join(CORPUS, "fleets");
+export const FLEET_NAMES = namesInCorpus("fleets").filter((name) => !name.endsWith(".json"));

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, it } from "vitest";
-import { CORPUS, serve, workspace } from "../../../../test-support/cli.ts";
+import { serve, workspace } from "../../../../test-support/cli.ts";
+import { CORPUS, hasCorpus } from "../../../../test-support/corpus.ts";
 import { startHub } from "../../../../test-support/hub.ts";
 
 const call = (event_id, event_type, dependencies, app, name, args) => ({
@@ -214,7 +215,7 @@ describe("are benchmark judge", () => {
     expect([episode.status, definition.has_exception]).toEqual(["incomplete", false]);
   });
 
-  it("gives each stored trace its right verdict", async () => {
+  it.runIf(hasCorpus)("gives each stored trace its right verdict", async () => {
     const verdicts = JSON.parse(readFileSync(join(CORPUS, "are/verdicts.json"), "utf8"));
     const { episodes } = await benchmark(workspace(), ["judge", "-d", join(CORPUS, "are/traces")]);
     expect(Object.fromEntries(episodes.map(({ source, status }) => [source, status]))).toEqual(

@@ -2,7 +2,8 @@ import { cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { installClaude, isolatedClaudeEnv } from "../../../../test-support/claude-install.ts";
-import { CORPUS, ROOT, serve, workspace } from "../../../../test-support/cli.ts";
+import { ROOT, serve, workspace } from "../../../../test-support/cli.ts";
+import { CORPUS, hasCorpus } from "../../../../test-support/corpus.ts";
 import { GREETING, isFirstTurn, isJudge, scores, suiteFolder, suiteText } from "../../../../test-support/suites.ts";
 
 let claude;
@@ -25,12 +26,12 @@ const write = (file_path, content = "x") => ({ name: "Write", args: { file_path,
 const failedChecks = (suite) => suite.results().results[0].checks.flatMap(({ id, passed }) => (passed ? [] : id));
 const allSent = ({ server }) => server.requests.map(({ raw }) => raw).join();
 
-describe("agent-evals' own example", () => {
+describe.runIf(hasCorpus)("agent-evals' own example", () => {
   const example = join(CORPUS, "agent-evals");
   const suiteFile = join(example, "examples/suites/tiny-writer.yaml");
-  const shipped = JSON.parse(readFileSync(join(example, "baselines/tiny-writer.json"), "utf8"));
 
   test("validates, runs, reproduces its hashes, and gates against its baseline", { timeout: 180_000 }, async () => {
+    const shipped = JSON.parse(readFileSync(join(example, "baselines/tiny-writer.json"), "utf8"));
     const folder = workspace();
     cpSync(join(example, "baselines"), folder.at("baselines"), { recursive: true });
     let copy = "Bread, baked daily.";

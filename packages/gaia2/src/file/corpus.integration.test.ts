@@ -1,15 +1,16 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { runEpisode } from "@are-sim/core";
 import { describe, expect, it } from "vitest";
-import { CORPUS, workspace } from "../../../../test-support/cli.ts";
+import { workspace } from "../../../../test-support/cli.ts";
+import { CORPUS, hasCorpus, namesInCorpus } from "../../../../test-support/corpus.ts";
 import { exportAreTrace, loadAreScenario, plannedCallsOf, readAreFile } from "./index.ts";
 import { say, scripted } from "./test-support/are-file.ts";
 
 const ARE = join(CORPUS, "are");
 const { ARE_PYTHON } = process.env;
-const names = existsSync(ARE) ? readdirSync(join(ARE, "scenarios")).map((name) => name.replace(".json", "")) : [];
+const names = namesInCorpus("are/scenarios").map((name) => name.replace(".json", ""));
 const pathOf = (name, folder = "scenarios") => join(ARE, folder, `${name}.json`);
 const expectedOf = (name) => JSON.parse(readFileSync(pathOf(name, "expected"), "utf8"));
 const run = async (path, options) => runEpisode((await loadAreScenario(path)).scenario, options);
@@ -20,7 +21,7 @@ const CORRECTIONS = {
   "edge-join": ([user, fast, join, slow, last]) => [user, fast, slow, join, last],
 };
 
-describe.skipIf(names.length === 0)("ARE's scenario files", () => {
+describe.runIf(hasCorpus)("ARE's scenario files", () => {
   it.each(names.filter((name) => !expectedOf(name).load_error))("%s gives ARE's events", async (name) => {
     const { events, execution_order } = expectedOf(name);
     const theirs = execution_order.map((id) => events.find((event) => event.id === id));
