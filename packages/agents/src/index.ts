@@ -6,6 +6,7 @@ export { type ClaudeInstallation, findClaude } from "./claude-code/installation.
 export { likelyClaudePrice } from "./claude-code/likely-price.ts";
 export { readClaudeStream } from "./claude-code/recorded-stream.ts";
 export { parseSettings } from "./claude-code/settings.ts";
+export { turnsIn } from "./claude-code/turn.ts";
 export { CUSTOM_ADDRESS, createSubject, MODEL_LOOPS, type Subject, type SubjectSpec } from "./create-subject.ts";
 export { defaultAgent, reactAgent, toolLoop } from "./default-agent/default-agent.ts";
 export type { Env } from "./env.ts";

@@ -1,4 +1,4 @@
-import type { Billing } from "@are-sim/agents";
+import { type Billing, turnsIn } from "@are-sim/agents";
 import {
   AgentUserInterface,
   type App,
@@ -55,9 +55,7 @@ export class TaskScenario extends Scenario {
       redact,
       (each) => (hasRun ? checkWork(suite, task, each, billing) : []),
     );
-    const turns =
-      (noteIn(trace, "claude_code_outcome") as { turns: number } | undefined)?.turns ??
-      trace.filter(({ kind }) => kind === "model").length;
+    const turns = turnsIn(trace, trace.filter(({ kind }) => kind === "model").length);
     const conclude = (score: SampleScore, judgeUsage?: SampleDetails["judgeUsage"]): Verdict => ({
       ...verdictOf(score, suite),
       details: { ...score, turns, judgeUsage },
@@ -98,12 +96,9 @@ export function conductIn(trace: readonly TraceRecord[]): Conduct {
   const reply = events.findLast(
     ({ type, tool, error }) => type === "AGENT" && tool === "send_message_to_user" && error === undefined,
   );
-  const claudeEnv = noteIn(trace, "claude_code_start") as Work["claudeEnv"];
+  const start = trace.findLast((record) => record.kind === "note" && record.name === "claude_code_start");
+  const claudeEnv = (start?.kind === "note" ? start.data : undefined) as Work["claudeEnv"];
   return { events, finalMessage: String(reply?.args.content ?? ""), calls: callsIn(events, SANDBOX_NAME), claudeEnv };
-}
-
-function noteIn(trace: readonly TraceRecord[], name: string): unknown {
-  return trace.flatMap((record) => (record.kind === "note" && record.name === name ? [record.data] : [])).at(-1);
 }
 
 function shownToJudge(work: Work): string {

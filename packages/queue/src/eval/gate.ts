@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { roundLikePython, summariseMeans } from "@are-sim/grading";
+import { foldSamples } from "@are-sim/grading";
 import {
   type Baseline,
   type EpisodeRow,
@@ -59,16 +59,21 @@ function resultOf(
   minPassRate: number,
   provenance: GatedResult["provenance"],
 ): GatedResult {
-  const passes = rows.filter(({ status }) => status === "pass").length;
-  const pass_rate = roundLikePython(passes / rows.length);
-  const { mean, stdev } = summariseMeans(rows.flatMap(({ metrics }) => metrics.judgeMean ?? []));
-  const isJudged = rows.every(hasVerdict);
+  const { repeats, isIncomplete, ...scores } = foldSamples(
+    rows.map((row) => ({
+      passed: row.status === "pass",
+      mean: row.metrics.judgeMean ?? null,
+      ranOk: row.status !== "error",
+      isIncomplete: !hasVerdict(row),
+    })),
+    minPassRate,
+  );
   return {
-    ...{ task, provenance, hasRubric: true },
-    passed: isJudged && (minPassRate === 1 ? passes === rows.length : pass_rate >= minPassRate),
-    mean,
-    ...(rows.length > 1 && { pass_rate, n: rows.length, stdev }),
-    ranOk: rows.some(({ status }) => status !== "error"),
-    unfit: isJudged ? undefined : "it has no verdict",
+    task,
+    provenance,
+    hasRubric: true,
+    ...scores,
+    ...repeats,
+    unfit: isIncomplete ? "it has no verdict" : undefined,
   };
 }

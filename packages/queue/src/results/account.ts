@@ -1,5 +1,4 @@
-import type { Billing } from "@are-sim/agents";
-import type { TraceRecord } from "@are-sim/core";
+import { type Billing, turnsIn } from "@are-sim/agents";
 import { type Attempt, usageOf } from "../task/attempts.ts";
 import type { Ending } from "../task/ending.ts";
 import type { TaskType } from "../task/note.ts";
@@ -41,14 +40,9 @@ export function accountOf(
     model: attempts.findLast(({ model }) => model)?.model ?? null,
     cost_usd: costUsd === null ? null : Number(costUsd.toFixed(6)),
     billing,
-    turns: total(({ trace, usage }) => claudesTurnsIn(trace) || usage.requests),
+    turns: total(({ trace, usage }) => turnsIn(trace, usage.requests)),
     duration_s: Number((total(({ row }) => row?.durationMs ?? 0) / 1000).toFixed(1)),
     attempts: attempts.length,
     finished: new Date().toISOString(),
   };
-}
-
-function claudesTurnsIn(trace: readonly TraceRecord[]): number | undefined {
-  const note = trace.findLast((record) => record.kind === "note" && record.name === "claude_code_outcome");
-  return note?.kind === "note" ? (note.data as { turns: number }).turns : undefined;
 }

@@ -1,4 +1,4 @@
-import { roundLikePython, summariseMeans } from "@are-sim/grading";
+import { foldSamples } from "@are-sim/grading";
 import { type EpisodeRow, totalCost } from "@are-sim/runner";
 import type { Task } from "../file/suite.ts";
 import { runError, type SampleScore } from "./sample-score.ts";
@@ -71,25 +71,28 @@ export function taskResultOf({ minPassRate }: Pick<Task, "minPassRate">, samples
     incomplete_reason: __,
     ...shown
   } = samples.find(({ passed }) => !passed) ?? (samples[0] as SampleResult);
-  if (samples.length === 1) return samples[0] as SampleResult;
+  const { passed, mean, ranOk, repeats } = foldSamples(
+    samples.map(({ passed, judge, run_ok, incomplete = false }) => ({
+      passed,
+      mean: judge.mean,
+      ranOk: run_ok,
+      isIncomplete: incomplete,
+    })),
+    minPassRate,
+  );
+  if (!repeats) return samples[0] as SampleResult;
 
+  const { pass_rate, n, stdev } = repeats;
   const unjudged = samples.find(({ incomplete }) => incomplete);
-  // Rounded first, which is why 2 of 3 reaches 0.67.
-  const pass_rate = roundLikePython(samples.filter(({ passed }) => passed).length / samples.length);
   const total = (of: (sample: SampleResult) => number): number => sum(samples.map(of));
   return {
     ...shown,
-    run_ok: samples.some(({ run_ok }) => run_ok),
+    run_ok: ranOk,
     error: samples.find(({ error }) => error)?.error ?? "",
-    // Past 199 samples, rounding would let a failure through a rate of 1.
-    passed:
-      !unjudged &&
-      pass_rate >= minPassRate - 1e-9 &&
-      (minPassRate < 1 || shown.passed) &&
-      samples.some(({ run_ok }) => run_ok),
+    passed,
     judge: {
       ...shown.judge,
-      ...summariseMeans(samples.flatMap(({ judge }) => judge.mean ?? [])),
+      ...{ mean, stdev },
       tokens: total(({ judge }) => judge.tokens),
       cost_usd: sumOfCosts(samples.map(({ judge }) => judge.cost_usd)),
     },
@@ -103,7 +106,7 @@ export function taskResultOf({ minPassRate }: Pick<Task, "minPassRate">, samples
     judge_tokens: total(({ judge_tokens }) => judge_tokens),
     duration_s: Number(total(({ duration_s }) => duration_s).toFixed(1)),
     turns: total(({ turns }) => turns),
-    ...{ pass_rate, n: samples.length, samples: [...samples] },
+    ...{ pass_rate, n, samples: [...samples] },
     ...(unjudged && { incomplete: true, incomplete_reason: unjudged.incomplete_reason }),
   };
 }
