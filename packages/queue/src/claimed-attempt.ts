@@ -29,7 +29,7 @@ export async function attemptUnderClaim(
   requireRoom(claim.path);
   const model = modelOf(task, settings);
   const request = {
-    ...{ task, fingerprint, services, earlier: attempts },
+    ...{ task, fingerprint, services, places, earlier: attempts },
     skills: readSkills(places.plugins, task.type),
     path: join(recordsOf(claim), attemptName(attempts.length + 1)),
     settings: {

@@ -3,8 +3,10 @@ import { basename, join } from "node:path";
 import type { Env } from "@are-sim/agents";
 import type { RunSettings } from "@are-sim/runner";
 import { findNote } from "./folder/admit.ts";
-import { Inbox, readNote } from "./folder/inbox.ts";
+import { Inbox, MISNAMED, readNote } from "./folder/inbox.ts";
+import { checkLayout } from "./folder/layout.ts";
 import { placesOf } from "./places.ts";
+import { checkServices } from "./services.ts";
 import type { TaskType } from "./task/note.ts";
 import { readSkills } from "./task/skills.ts";
 import { modelOf } from "./workplace.ts";
@@ -14,13 +16,17 @@ export type Preview = { name: string } & (
   | { problem: string }
 );
 
-/** What a run would do. It changes nothing and contacts nothing. */
+/** What a run would do. It refuses the set-up that a run would, but for the login. It changes and contacts nothing. */
 export function previewQueue(settings: RunSettings, env: Env, only?: readonly string[]): Preview[] {
   const places = placesOf(env);
-  const waiting = existsSync(places.queue) ? new Inbox(places.queue, 0).names() : [];
+  checkLayout(places);
+  checkServices(places, env);
+  const inbox = new Inbox(places.queue, 0);
+  const waiting = existsSync(places.queue) ? inbox.names() : [];
   const paths = only?.map((task) => findNote(task, places)) ?? waiting.map((name) => join(places.queue, name));
   return paths.flatMap((path): Preview[] => {
     const name = basename(path);
+    if (!only && inbox.isMisnamed(name)) return [{ name, problem: `it would wait: ${MISNAMED}` }];
     const note = readNote(path);
     if (!note?.task) return note ? [{ name, problem: `it would fail: ${note.problem}` }] : [];
     const { type, prompt } = note.task;

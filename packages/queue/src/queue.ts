@@ -4,7 +4,7 @@ import { messageOf } from "@are-sim/core";
 import type { RunContext, RunSettings } from "@are-sim/runner";
 import { admit, findNote } from "./folder/admit.ts";
 import { Claim } from "./folder/claim.ts";
-import { Inbox, readNote } from "./folder/inbox.ts";
+import { Inbox, MISNAMED, readNote } from "./folder/inbox.ts";
 import { prepareFolders } from "./folder/layout.ts";
 import { isDiskFault } from "./folder/room.ts";
 import { type Places, placesOf } from "./places.ts";
@@ -133,6 +133,7 @@ export class Queue {
 
   /** `undefined` if it is not to be had. */
   async #tryNote(name: string): Promise<Progress | undefined> {
+    if (this.#workplace.inbox.isMisnamed(name)) return { kind: "stuck", reason: MISNAMED };
     const claim = this.#workplace.inbox.isBeingWritten(name) ? undefined : await Claim.take(this.places.queue, name);
     try {
       return claim && (await workOn(name, claim, this.#workplace));

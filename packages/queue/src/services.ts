@@ -11,6 +11,11 @@ export function searxngUrlOf(env: Env): string {
   return env.SEARXNG_URL || "http://127.0.0.1:8888/search";
 }
 
+/** Refuses variables that cannot be right. It contacts nothing. */
+export function checkServices(places: Places, env: Env): void {
+  new Services(places, env);
+}
+
 /** All that the queue reaches outside itself, as the environment sets it up. */
 export class Services {
   readonly #env: Env;

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -221,6 +221,33 @@ describe("notes stay in the queue", () => {
     expect(folder.filesIn(".")).toEqual(before);
   });
 });
+
+test.each([
+  [{ AGENT_WORKSPACE_DIR: "notes" }, "holds the queue"],
+  [{ AGE_SECRETS_FILE: "gone.age" }, "AGE_SECRETS_FILE does not exist"],
+  [{ GH_ISSUE_REPO_ALLOWLIST: "acme/*" }, "GH_ISSUE_REPO_ALLOWLIST"],
+])("a dry run refuses %j, as a run does", async (env, message) => {
+  const folder = await queueFolder("Done.", { "a.md": "Go." });
+  expect(await folder.queue("run", ["--dry-run"], env)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(message),
+  });
+});
+
+// macOS stores no such name.
+test.runIf(process.platform === "linux")(
+  "a note whose name is not UTF-8 is reported, and others go ahead",
+  async () => {
+    const folder = await queueFolder(doing([{ name: "Notes__search", args: { query: "hello" } }]), { "a.md": "Go." });
+    writeFileSync(Buffer.concat([Buffer.from(folder.at(QUEUE, "caf")), Buffer.from("é.md", "latin1")]), "Go.");
+    expect(await folder.queue("run")).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining("caf\ufffd.md stays in the queue: its name is not UTF-8"),
+    });
+    expect([folder.waiting(), folder.done()]).toEqual([["caf\ufffd.md"], ["a.md"]]);
+    expect(folder.server.requests.at(-1).raw).toMatch(/Not searched: .*Its name is not UTF-8/);
+  },
+);
 
 test("--task runs one note, from the queue or from elsewhere", async () => {
   const folder = await queueFolder("Done.", { "a.md": "Go.", "b.md": "Go." }, { "elsewhere/b.md": "Other." });

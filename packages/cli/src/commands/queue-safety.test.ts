@@ -97,6 +97,28 @@ describe("after kill -9", () => {
     expect(folder.server.requests.at(-1).raw).toMatch(/already began to open.*Try 1/);
   });
 
+  test("nor after its note is renamed, though the same words are a new task once it has ended", async () => {
+    const calls = [{ name: "GitHub__gh_create_issue", args: { repo: "acme/site", title: "Broken", body: "B" } }];
+    const folder = await queueFolder((request) => (isFirstTurn(request) ? { calls } : hang()), { "a.md": "Go." });
+    folder.write("bin/gh", `#!/bin/sh\necho call >> ${folder.at("calls")}\necho https://hub.example/1\n`, 0o755);
+    const env = { PATH: `${folder.at("bin")}:${process.env.PATH}`, GH_ISSUE_REPO_ALLOWLIST: "acme/site" };
+    const running = folder.queue("run", [], env);
+    await until(() => folder.server.requests.length === 2);
+    running.child.kill("SIGKILL");
+    await running;
+
+    folder.state.script = (request) => (isFirstTurn(request) ? { calls } : "Done.");
+    renameSync(folder.at(QUEUE, "a.md"), folder.at(QUEUE, "b.md"));
+    await folder.queue("run", [], env);
+    expect([folder.doneNote("a.md").ending, folder.doneNote("b.md").ending]).toEqual(["cancelled", "completed"]);
+    expect(folder.read("calls")).toBe("call\n");
+    expect(folder.server.requests.at(-1).raw).toMatch(/already began to open.*Broken/);
+
+    folder.drop("b.md", "Go.");
+    await folder.queue("run", [], env);
+    expect(folder.read("calls")).toBe("call\ncall\n");
+  });
+
   // The process kills itself before its Nth change to the queue's folders, for every N.
   test("at any step of claiming and publishing, there is exactly one done-note", { timeout: 120_000 }, async () => {
     const crash = `

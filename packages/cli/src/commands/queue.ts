@@ -1,4 +1,4 @@
-import { createRedactor } from "@are-sim/agents";
+import { createRedactor, type Env } from "@are-sim/agents";
 import { diagnoseQueue, placesOf, previewQueue, Queue, summaryOf, withSecrets } from "@are-sim/queue";
 import { countOf, formatCost } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
@@ -30,11 +30,11 @@ export async function doctor(flags: Flags): Promise<void> {
   showDiagnoses(await diagnoseQueue(taskSettingsOf(flags, TASK_DEFAULTS), process.env));
 }
 
-function preview(flags: Flags): void {
+async function preview(flags: Flags): Promise<void> {
   const settings = taskSettingsOf(flags, TASK_DEFAULTS);
   const { maxCostUsd, timeoutSeconds } = settings.limits;
-  hideSecrets(createRedactor(process.env));
-  const previews = previewQueue(settings, process.env, flags.task);
+  const env = await unlockedEnv();
+  const previews = previewQueue(settings, env, flags.task);
   for (const each of previews) {
     print(paint("bold", oneLine(each.name)));
     if (each.problem !== undefined) print(`  ${oneLine(each.problem)}`);
@@ -44,13 +44,18 @@ function preview(flags: Flags): void {
       print(`  ${oneLine(each.prompt, 200)}`);
     }
   }
-  const where = flags.task === undefined ? ` in ${oneLine(placesOf(process.env).queue)}` : "";
+  const where = flags.task === undefined ? ` in ${oneLine(placesOf(env).queue)}` : "";
   print(`${countOf(previews.length, "note")}${where}. Nothing was run.`);
 }
 
-async function open(flags: Flags, onStatus = (_status: string): unknown => undefined): Promise<Queue> {
+async function unlockedEnv(): Promise<Env> {
   const env = await withSecrets(process.env);
   hideSecrets(createRedactor(env));
+  return env;
+}
+
+async function open(flags: Flags, onStatus = (_status: string): unknown => undefined): Promise<Queue> {
+  const env = await unlockedEnv();
   return new Queue(
     {
       settings: taskSettingsOf(flags, TASK_DEFAULTS),

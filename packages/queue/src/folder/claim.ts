@@ -24,6 +24,12 @@ export class Claim {
     return foldersIn(join(queueDir, CLAIMS));
   }
 
+  /** Where the work on a note lies, whoever has it. */
+  static pathsOf(queueDir: string, note: string): string[] {
+    const folder = join(queueDir, CLAIMS, note);
+    return foldersIn(folder).map((owner) => join(folder, owner));
+  }
+
   /** `undefined` if another process has it. */
   static async take(queueDir: string, note: string): Promise<Claim | undefined> {
     const folder = join(queueDir, CLAIMS, note);

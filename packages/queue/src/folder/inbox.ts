@@ -12,6 +12,8 @@ export type Note = { fingerprint: string } & (
 );
 
 export const NOTE_SUFFIX = /\.(md|markdown)$/i;
+export const MISNAMED = "its name is not UTF-8; rename it";
+const NOT_UTF8 = "\ufffd";
 
 /** `undefined` if it is gone. */
 export function readNote(path: string): Note | undefined {
@@ -47,9 +49,15 @@ export class Inbox {
       .sort()
       .flatMap((name) => {
         const stats = this.#stat(name);
+        if (!stats && name.includes(NOT_UTF8)) return { name, time: 0 };
         return stats && !stats.isDirectory() ? { name, time: stats.mtimeMs } : [];
       });
     return dated.sort((a, b) => a.time - b.time).map(({ name }) => name);
+  }
+
+  /** Node lists such a name with marks for its bytes, and no file answers to that. */
+  isMisnamed(name: string): boolean {
+    return name.includes(NOT_UTF8) && !this.#stat(name) && readdirSync(this.#path).includes(name);
   }
 
   isBeingWritten(name: string): boolean {

@@ -8,7 +8,7 @@ import { freeStem } from "./free-name.ts";
 const DRAFT = "done-note";
 const STEM = "stem";
 
-export const recordsOf = (claim: Claim): string => join(claim.path, "records");
+export const recordsOf = (claim: Pick<Claim, "path">): string => join(claim.path, "records");
 
 /** True if an earlier owner moved the records out, and died before the done-note followed. */
 export function isHalfPublished(claim: Claim): boolean {

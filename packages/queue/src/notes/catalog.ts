@@ -58,6 +58,7 @@ export class Catalog {
       const loaded = await Promise.allSettled(
         batch.map((path, offset) => {
           const info = stats[start + offset];
+          if (!info && path.includes("\ufffd")) return Promise.reject(new Error("Its name is not UTF-8."));
           return info && load(path, info);
         }),
       );

@@ -104,11 +104,11 @@ it("may try again after GitHub has said no", async () => {
 });
 
 it("refuses after an interrupted attempt, unless the allowlist refused that", async () => {
-  await expect(github({ earlierIssues: [{ repo: "Acme/kit", title: "Old" }] }).ghCreateIssue(ISSUE)).rejects.toThrow(
-    '"Old" in Acme/kit',
-  );
+  await expect(
+    github({ earlierIssues: () => [{ repo: "Acme/kit", title: "Old" }] }).ghCreateIssue(ISSUE),
+  ).rejects.toThrow('"Old" in Acme/kit');
   expect(requests).toEqual([]);
-  await github({ earlierIssues: [{ repo: "other/repo", title: "Old" }] }).ghCreateIssue(ISSUE);
+  await github({ earlierIssues: () => [{ repo: "other/repo", title: "Old" }] }).ghCreateIssue(ISSUE);
   expect(requests).toHaveLength(1);
 });
 

@@ -16,8 +16,8 @@ export interface GitHubOptions {
   allowlist: readonly string[];
   env: Env;
   clean: (text: string) => string;
-  /** The calls that an interrupted attempt at this task began. */
-  earlierIssues?: readonly { repo: string; title: string }[];
+  /** The calls that an interrupted attempt at this task began. Asked at each call, since one may only now have ended. */
+  earlierIssues?: () => readonly { repo: string; title: string }[];
   timeoutMs?: number;
 }
 
@@ -30,13 +30,12 @@ export class GitHub extends App {
   readonly #created = new Map<string, CreatedIssue>();
   readonly #closing = new AbortController();
   /** Issues that may exist. A reworded copy cannot be told from a new issue, so one of these ends all filing. */
-  readonly #uncertain: { repo: string; title: string }[];
+  readonly #uncertain: { repo: string; title: string }[] = [];
   #lastCall: Promise<unknown> = Promise.resolve();
 
   constructor(options: GitHubOptions) {
     super();
     this.#options = options;
-    this.#uncertain = (options.earlierIssues ?? []).filter(({ repo }) => findAllowed(options.allowlist, repo));
   }
 
   @tool({
@@ -62,7 +61,7 @@ export class GitHub extends App {
   }
 
   async #create(issue: Issue): Promise<CreatedIssue> {
-    const { allowlist, clean, env, timeoutMs = TIMEOUT_MS } = this.#options;
+    const { allowlist, clean, env, earlierIssues, timeoutMs = TIMEOUT_MS } = this.#options;
     const repo = findAllowed(allowlist, issue.repo);
     if (!repo)
       throw new Error(
@@ -73,8 +72,10 @@ export class GitHub extends App {
     const key = `${repo} ${title}`.toLowerCase();
     const first = this.#created.get(key);
     if (first) return first;
-    if (this.#uncertain.length > 0) {
-      const list = this.#uncertain.map((each) => `${JSON.stringify(each.title)} in ${each.repo}`).join(", ");
+    const earlier = (earlierIssues?.() ?? []).filter((each) => findAllowed(allowlist, each.repo));
+    const uncertain = [...earlier, ...this.#uncertain];
+    if (uncertain.length > 0) {
+      const list = uncertain.map((each) => `${JSON.stringify(each.title)} in ${each.repo}`).join(", ");
       throw new Error(
         `Refused: this task already began to open ${list}, which may exist now. No more issues are opened. Tell the user to check, and put the text in your answer.`,
       );

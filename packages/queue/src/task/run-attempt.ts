@@ -10,6 +10,8 @@ import {
   sealInputs,
 } from "@are-sim/runner";
 import { cleanMarkdown } from "../cleaning/index.ts";
+import { attemptsUnderOldNames } from "../folder/renamed.ts";
+import type { Places } from "../places.ts";
 import type { Services } from "../services.ts";
 import { type Attempt, issuesBegunIn, TRACE_NAME } from "./attempts.ts";
 import { instructionsFor } from "./instructions.ts";
@@ -25,13 +27,14 @@ export interface AttemptRequest {
   settings: RunSettings;
   skills: readonly Skill[];
   services: Services;
+  places: Places;
   earlier: readonly Attempt[];
   path: string;
 }
 
 /** Runs a task once, as a run of one episode. All that came of it is then in the folder `path`. */
 export async function runAttempt(request: AttemptRequest, { observer, signal, env }: RunContext): Promise<void> {
-  const { task, fingerprint, settings, skills, services, earlier, path } = request;
+  const { task, fingerprint, settings, skills, services, places, earlier, path } = request;
   const redact = createRedactor(env);
   const instructions = instructionsFor(task.type, skills, earlier.length > 0);
   const subject = await createSubject(settings.subjects[0] as RunSettings["subjects"][0], {
@@ -43,7 +46,7 @@ export async function runAttempt(request: AttemptRequest, { observer, signal, en
   const trace: TraceRecord[] = [];
   const apps = services.appsFor(task.type, {
     clean: (text) => cleanMarkdown(redact(text), { isKnownUrl: knownAddresses(trace) }).text,
-    earlierIssues: issuesBegunIn(earlier),
+    earlierIssues: () => issuesBegunIn([...earlier, ...attemptsUnderOldNames(fingerprint, places)]),
   });
   const scenario = taskScenario(redact(task.prompt), skills.length > 0 ? [...apps, new Skills(skills)] : apps);
   const { inputs, key } = sealInputs({ type: task.type, prompt: task.prompt }, redact);

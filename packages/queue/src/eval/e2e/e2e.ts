@@ -48,7 +48,6 @@ function scenarioFor(live: LiveCase, env: Env): ScenarioClass {
       this.#prompt = live.prepare(stage);
       const issues = {
         clean: (text: string) => cleanMarkdown(text, { isKnownUrl: () => false }).text,
-        earlierIssues: [],
       };
       return [this.ui, ...new Services(stage.places, stage.env).appsFor(live.type ?? "research", issues)];
     }
