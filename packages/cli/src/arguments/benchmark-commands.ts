@@ -1,4 +1,5 @@
-import { InvalidArgumentError, type Option } from "commander";
+import { SetupError } from "@are-sim/core/errors";
+import type { Option } from "commander";
 import type { CommandSpec } from "./command-spec.ts";
 import { type Flags, flag, ON_WORKERS } from "./flags.ts";
 import { positiveNumber, wholeNumber } from "./parsers.ts";
@@ -36,7 +37,7 @@ function settled(...args: Parameters<typeof flag>): Option {
 /** A flag of `are-benchmark` that cannot apply here, and why. */
 function refused(spelling: string, reason: string): Option {
   return flag(spelling, "", () => {
-    throw new InvalidArgumentError(reason);
+    throw new SetupError(`${/--\S+/.exec(spelling)?.[0]} does not apply: ${reason}`);
   }).hideHelp();
 }
 
@@ -64,11 +65,11 @@ const COMMON = [
   ...ON_WORKERS,
   refused(
     "--executor_type <kind>",
-    "Episodes share one process; --max_concurrent_scenarios says how many at once, and --redis sends them to workers.",
+    "episodes share one process; --max_concurrent_scenarios says how many at once, and --redis sends them to workers.",
   ),
   refused("--hf_upload <name>", NO_UPLOAD),
   refused("--hf_public <bool>", NO_UPLOAD),
-  refused("--enable_caching", "--enable_caching does not apply: --resume DIR goes on with a run."),
+  refused("--enable_caching", "finished episodes are always kept, and --resume DIR goes on from them."),
 ] as const;
 const CONFIG = [
   settled("--hf-config <name>", "(also --config) one config, such as mini (default: the five capabilities)"),
@@ -126,7 +127,7 @@ export const BENCHMARK_COMMANDS: Record<BenchmarkCommand, CommandSpec> = {
       ...COMMON,
       ...AGENT,
       ...["--hf-config <name>", "--config <name>", "--a2a_app_prop <share>"].map((each) => refused(each, PHASES)),
-      refused("--noise", `--noise does not apply: ${PHASES}`),
+      refused("--noise", PHASES),
     ],
     examples: [`are benchmark gaia2-run ${GAIA2} ${MODELS} --max-cost 500`],
     run: runner("gaia2-run"),

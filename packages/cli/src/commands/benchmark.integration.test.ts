@@ -126,7 +126,7 @@ describe("are benchmark run", () => {
     [["run", "-d", "list.jsonl"], /line 1, is damaged/],
     [["run", "-d", "data", "--config", "mini"], /cannot read .*mini/],
     [["run", "-d", "data", "--hf_upload", "x"], /uploads nothing/],
-    [["run", "-d", "data", "--enable_caching"], /--resume/],
+    [["run", "-d", "data", "--enable_caching"], /^error: --enable_caching does not apply: .*--resume/],
     [["run", "-d", "data", "--a2a_model", "x"], /needs an --a2a_app_prop/],
     [["run", "-d", "data", "--files", "gone"], /no folder/],
     [["run", "-d", "data", "--kwargs", '{"noize": true}'], /parameters: .*noize/],
