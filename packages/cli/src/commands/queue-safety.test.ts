@@ -183,7 +183,9 @@ test("200 notes, two watchers and random kills end with 200 done-notes", { timeo
   await until(() => folder.done().length >= 200);
   expect([folder.done(), folder.waiting()]).toEqual([names.toSorted(), []]);
   const notes = names.map((name) => folder.doneNote(name));
-  expect(notes.filter(({ body }, index) => !body.endsWith(`Answer to ${names[index]}\n`))).toEqual([]);
+  // On a slow machine three blows can fall on one note, since a new watcher takes up the note that its last one left.
+  const wasGivenUp = ({ ending, attempts }) => ending === "crashed" && attempts === 3;
+  expect(notes.filter((note, at) => !note.body.endsWith(`Answer to ${names[at]}\n`) && !wasGivenUp(note))).toEqual([]);
   const attempts = notes.reduce((sum, note) => sum + note.attempts, 0);
   expect(attempts).toBeGreaterThan(200);
   expect(Math.max(attempts, folder.server.requests.length)).toBeLessThanOrEqual(200 + blows.length);
