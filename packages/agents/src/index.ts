@@ -13,6 +13,7 @@ export type { Env } from "./env.ts";
 export { Mailbox } from "./mailbox.ts";
 export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
 export { createModel, type ModelOptions } from "./models/create-model.ts";
+export { createEmbedder, type Embedder } from "./models/embedder.ts";
 export { type Gate, replaceGates, SUCCESSES_PER_SLOT } from "./models/rate-gate.ts";
 export { withStandInKeys } from "./models/route.ts";
 export { type Script, type ScriptedReply, scriptedModel } from "./models/scripted-model.ts";

@@ -1,6 +1,6 @@
 import type { Diagnosis, Env } from "@are-sim/agents";
 import type { App } from "@are-sim/core";
-import { Notes, NotesLibrary } from "./notes/index.ts";
+import { embedderOf, Notes, NotesLibrary } from "./notes/index.ts";
 import { diagnoseOutward, Fleet, GitHub, type GitHubOptions, notifySlack, parseAllowlist } from "./outward/index.ts";
 import type { Places } from "./places.ts";
 import { diagnoseSandbox, Sandbox } from "./sandbox/index.ts";
@@ -29,10 +29,11 @@ export class Services {
     this.#places = places;
     this.#allowlist = parseAllowlist(env.GH_ISSUE_REPO_ALLOWLIST);
     this.#searxngUrl = searxngUrlOf(env);
+    const embedder = embedderOf(env);
     this.#library = new NotesLibrary({
       notesDir: places.notes,
       hiddenDirs: [places.records],
-      qdrant: env.QDRANT_URL ? { url: env.QDRANT_URL, apiKey: env.QDRANT_API_KEY } : undefined,
+      qdrant: env.QDRANT_URL ? { url: env.QDRANT_URL, apiKey: env.QDRANT_API_KEY, embedder } : undefined,
     });
   }
 

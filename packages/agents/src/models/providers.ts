@@ -1,6 +1,6 @@
-import type { LanguageModelV3 } from "@ai-sdk/provider";
+import type { EmbeddingModelV3, LanguageModelV3 } from "@ai-sdk/provider";
 import { boundedFetch } from "./bounded-fetch.ts";
-import type { Route } from "./route.ts";
+import type { Api, Route } from "./route.ts";
 
 /** Loads only the one provider that is needed, since each costs start-up time. */
 export async function loadLanguageModel({ api, modelId, baseUrl, apiKey }: Route): Promise<LanguageModelV3> {
@@ -22,4 +22,14 @@ export async function loadLanguageModel({ api, modelId, baseUrl, apiKey }: Route
       }).chatModel(modelId);
     }
   }
+}
+
+/** OpenAI's own embeddings are what the compatible servers copy, so one client serves both. */
+export async function loadEmbeddingModel(route: Route & { api: Exclude<Api, "anthropic"> }): Promise<EmbeddingModelV3> {
+  const settings = { baseURL: route.baseUrl, apiKey: route.apiKey, fetch: boundedFetch };
+  const provider =
+    route.api === "google"
+      ? (await import("@ai-sdk/google")).createGoogleGenerativeAI(settings)
+      : (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({ ...settings, name: "compatible" });
+  return provider.embeddingModel(route.modelId);
 }

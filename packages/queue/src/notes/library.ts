@@ -32,6 +32,10 @@ export class NotesLibrary {
     this.#index = qdrant ? new QdrantIndex(qdrant, [notesDir, ...[...hiddenDirs].sort()]) : new EmbeddedIndex();
   }
 
+  get knowsMeaning(): boolean {
+    return this.#options.qdrant?.embedder !== undefined;
+  }
+
   /** Searches take turns, since each one updates the index. */
   search(query: string, limit: number): Promise<Matches> {
     const matches = this.#lastSearch.then(async () => {
@@ -77,7 +81,9 @@ export class NotesLibrary {
     if (!(this.#index instanceof QdrantIndex)) return { level: "ok", text: "Notes search uses the embedded index" };
     try {
       await this.#index.check();
-      return { level: "ok", text: `Notes search uses Qdrant, in the collection ${this.#index.collection}` };
+      const model = this.#options.qdrant?.embedder?.name;
+      const how = model ? `, and sends the notes to ${model}` : "";
+      return { level: "ok", text: `Notes search uses Qdrant, in the collection ${this.#index.collection}${how}` };
     } catch (error) {
       return { level: "fail", text: `${messageOf(error)} Unset QDRANT_URL to use the embedded index.` };
     }

@@ -20,7 +20,7 @@ export class Notes extends App {
     live: true,
     operation: "read",
     description:
-      "Search the user's notes by keyword. Gives each matching note's path and an excerpt, best first. It matches words, not meaning, so try other words if nothing fits.",
+      "Search the user's notes. Gives each matching note's path and an excerpt, best first. Unless the result says otherwise it matches words, not meaning, so try other words if nothing fits.",
     input: z.object({ query: z.string().max(500), limit: z.number().int().min(1).max(25).default(8) }),
   })
   async search({ query, limit = 8 }: { query: string; limit?: number }): Promise<string> {
@@ -33,6 +33,7 @@ export class Notes extends App {
     const summary = [
       `Notes searched: ${searched}.`,
       hits.length > limit ? `More match than the ${limit} shown.` : `Matches: ${hits.length}.`,
+      ...(this.#library.knowsMeaning ? ["Ranked by meaning too, so the nearest are shown even if none fits."] : []),
       ...(skipped.length > 0 ? [`Could not be searched: ${skipped.length}.`] : []),
     ].join(" ");
     entries.push(...skipped.slice(0, SKIPPED_SHOWN).map(({ path, reason }) => `Not searched: ${path}. ${reason}`));

@@ -1,36 +1,39 @@
 import { createHash } from "node:crypto";
+import type { Embedder } from "@are-sim/agents";
+import { messageOf } from "@are-sim/core";
 import type { QdrantClient } from "@qdrant/js-client-rest";
 import type { Note, NoteIndex } from "./catalog.ts";
-import { noteVector, queryVector, type SparseVector } from "./sparse-vector.ts";
+import { collectionOf, POINTS_PER_REQUEST, pointsOf, queryOf, vectorNames } from "./qdrant-points.ts";
 
 export interface QdrantOptions {
   url: string;
   apiKey?: string;
+  /** With it, notes are found by meaning as well as by words. */
+  embedder?: Embedder;
   /** For each request. */
   timeoutSeconds?: number;
 }
 
-/** Also the mark of ownership: a collection is ours only if this is its one vector. */
-const VECTOR = "are-sim-terms";
-/** Goes into the collection's name. Raise it when terms or weights change. */
+/** Goes into the collection's name. Raise it when terms, weights or pieces change. */
 const FORMAT = 1;
 const TIMEOUT_SECONDS = 20;
-const IDS_PER_REQUEST = 1000;
-/** About 2 MB of JSON, where Qdrant takes 32. */
-const TERMS_PER_REQUEST = 100_000;
 
 class Explained extends Error {}
 
-/** Keyword search in a Qdrant collection that holds hashed terms and nothing else: no text, and no paths. */
+/** Search in a Qdrant collection that holds vectors and nothing else: no text, and no paths. */
 export class QdrantIndex implements NoteIndex {
   readonly collection: string;
   readonly #options: QdrantOptions;
+  readonly #embed: Embedder["embed"] | undefined;
   #client: QdrantClient | undefined;
 
-  /** Libraries with different `folders` see different notes, so each gets its own collection. */
+  /** Libraries with different `folders` see different notes, so each gets its own collection. So does each model. */
   constructor(options: QdrantOptions, folders: readonly string[]) {
     this.#options = options;
-    const digest = createHash("sha256").update(JSON.stringify([FORMAT, folders]));
+    this.#embed = options.embedder && explained(options.embedder);
+    const digest = createHash("sha256").update(
+      JSON.stringify([FORMAT, folders, ...(options.embedder ? [options.embedder.name] : [])]),
+    );
     this.collection = `are-sim-notes-${digest.digest("hex").slice(0, 16)}`;
   }
 
@@ -41,9 +44,11 @@ export class QdrantIndex implements NoteIndex {
 
   search(notes: ReadonlyMap<string, Note>, query: string, limit: number): Promise<string[]> {
     return this.#using(async (client) => {
-      if (!(await this.#exists(client))) await this.#create(client);
+      const exists = await this.#exists(client);
+      const [meaning] = (await this.#embed?.([query])) ?? [];
+      if (!exists) await this.#create(client, meaning?.length);
       await this.#update(client, notes);
-      const { points } = await client.query(this.collection, { query: queryVector(query), using: VECTOR, limit });
+      const { points } = await client.query(this.collection, queryOf(query, meaning, limit));
       return points.map(({ id }) => String(id));
     });
   }
@@ -52,16 +57,13 @@ export class QdrantIndex implements NoteIndex {
     const { exists } = await client.collectionExists(this.collection);
     if (exists === false) return false;
     const { vectors, sparse_vectors } = (await client.getCollection(this.collection)).config.params;
-    if (Object.keys({ ...vectors, ...sparse_vectors }).join() === VECTOR) return true;
+    if (Object.keys({ ...vectors, ...sparse_vectors }).join() === vectorNames(Boolean(this.#embed)).join()) return true;
     throw new Explained(`Qdrant's collection ${this.collection} was not made by are-sim, so it is left alone.`);
   }
 
-  async #create(client: QdrantClient): Promise<void> {
+  async #create(client: QdrantClient, dimensions: number | undefined): Promise<void> {
     try {
-      await client.createCollection(this.collection, {
-        vectors: {},
-        sparse_vectors: { [VECTOR]: { modifier: "idf" } },
-      });
+      await client.createCollection(this.collection, collectionOf(dimensions));
     } catch (error) {
       // Another watcher may have been quicker.
       if (!(await this.#exists(client))) throw error;
@@ -72,10 +74,11 @@ export class QdrantIndex implements NoteIndex {
   async #update(client: QdrantClient, notes: ReadonlyMap<string, Note>): Promise<void> {
     const stored = await this.#storedIds(client);
     const stale = [...stored].filter((id) => !notes.has(String(id)));
-    for (let start = 0; start < stale.length; start += IDS_PER_REQUEST) {
-      await client.delete(this.collection, { wait: true, points: stale.slice(start, start + IDS_PER_REQUEST) });
+    for (let start = 0; start < stale.length; start += POINTS_PER_REQUEST) {
+      await client.delete(this.collection, { wait: true, points: stale.slice(start, start + POINTS_PER_REQUEST) });
     }
-    for (const points of inBatches([...notes.values()].filter(({ id }) => !stored.has(id)))) {
+    const missing = [...notes.values()].filter(({ id }) => !stored.has(id));
+    for await (const points of pointsOf(missing, this.#embed)) {
       await client.upsert(this.collection, { wait: true, points });
     }
   }
@@ -84,7 +87,7 @@ export class QdrantIndex implements NoteIndex {
     const ids = new Set<string | number>();
     let offset: string | number | undefined;
     do {
-      const page = await client.scroll(this.collection, { offset, limit: IDS_PER_REQUEST, with_payload: false });
+      const page = await client.scroll(this.collection, { offset, limit: POINTS_PER_REQUEST, with_payload: false });
       const before = ids.size;
       for (const { id } of page.points) ids.add(id);
       offset = (page.next_page_offset ?? undefined) as typeof offset;
@@ -118,19 +121,12 @@ export class QdrantIndex implements NoteIndex {
   }
 }
 
-function* inBatches(notes: readonly Note[]): Generator<{ id: string; vector: Record<string, SparseVector> }[]> {
-  let batch = [];
-  let terms = 0;
-  for (const note of notes) {
-    const vector = noteVector(note);
-    batch.push({ id: note.id, vector: { [VECTOR]: vector } });
-    terms += vector.indices.length;
-    if (terms < TERMS_PER_REQUEST && batch.length < IDS_PER_REQUEST) continue;
-    yield batch;
-    batch = [];
-    terms = 0;
-  }
-  if (batch.length > 0) yield batch;
+/** So that the model's failure is not taken for Qdrant's. */
+function explained({ embed }: Embedder): Embedder["embed"] {
+  return (texts) =>
+    embed(texts).catch((error) => {
+      throw new Explained(`Notes cannot be searched without the embedding model: ${messageOf(error)}`);
+    });
 }
 
 /** In our own words, because the client's messages can quote the key or the server's whole reply. */
