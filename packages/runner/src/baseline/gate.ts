@@ -1,3 +1,4 @@
+import { formatPValue } from "../report/format.ts";
 import { ALPHA } from "../statistics/estimates.ts";
 import { fisherTest, type Sampled, studentTest } from "../statistics/significance.ts";
 import type { Baseline, GatedResult, Scores } from "./baseline.ts";
@@ -68,7 +69,7 @@ export function weighDrops(results: readonly GatedResult[], baseline: Baseline):
     if (now.unfit) return [];
     const lines: string[] = [];
     const verdict = (pValue: number): string =>
-      `${pValue <= ALPHA ? "more than noise" : "could be noise"} (p ${pValue < 0.001 ? "< 0.001" : `= ${pValue.toFixed(3)}`})`;
+      `${pValue <= ALPHA ? "more than noise" : "could be noise"} (${formatPValue(pValue)})`;
     const [was, is] = [tallyOf(before), tallyOf(now)];
     if (is.passes / is.judged < was.passes / was.judged) {
       lines.push(

@@ -22,3 +22,7 @@ export function formatPercent(share: number | null): string {
   const percent = share * 100;
   return `${(percent > 99 && percent < 100) || (percent > 0 && percent < 1) ? Math.min(99.9, Math.max(0.1, percent)).toFixed(1) : percent.toFixed(0)}%`;
 }
+
+export function formatPValue(pValue: number): string {
+  return pValue < 0.001 ? "p < 0.001" : `p = ${pValue.toFixed(3)}`;
+}

@@ -17,6 +17,8 @@ export interface Cell extends Tally {
   /** Of the episodes that started. */
   durationMs: Total;
   metrics: Map<string, Total>;
+  /** Each value of the one metric that is tested as well as averaged. */
+  judgments: number[];
 }
 
 /** All that a mean needs. */
@@ -52,6 +54,7 @@ function emptyCell(row: EpisodeRow, subject: string): Cell {
   return {
     ...{ scenario: caseLabel(row), scenarioId: row.scenario, fingerprint: row.fingerprint, subject },
     ...{ episodes: 0, passes: 0, judged: 0, usage: emptyUsage(), durationMs: { sum: 0, count: 0 }, metrics: new Map() },
+    judgments: [],
   };
 }
 
@@ -63,6 +66,7 @@ function addRow(cell: Cell, row: EpisodeRow): void {
   if (row.durationMs) cell.durationMs = withValue(row.durationMs, cell.durationMs);
   for (const [name, value] of Object.entries(row.metrics ?? {}))
     if (Number.isFinite(value)) cell.metrics.set(name, withValue(value, cell.metrics.get(name)));
+  if (Number.isFinite(row.metrics?.judgment)) cell.judgments.push(row.metrics.judgment as number);
 }
 
 function withValue(value: number, { sum, count }: Total = { sum: 0, count: 0 }): Total {

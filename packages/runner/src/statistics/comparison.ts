@@ -1,5 +1,5 @@
 import { mean, sum } from "simple-statistics";
-import { countOf, formatPercent } from "../report/format.ts";
+import { countOf, formatPercent, formatPValue } from "../report/format.ts";
 import { type Cell, groupBy } from "./cells.ts";
 import { ALPHA, rateOf } from "./estimates.ts";
 import { fewestFlips, fisherTest, holm, samplesNeeded, scenariosNeeded, signFlipTest } from "./significance.ts";
@@ -8,8 +8,10 @@ import { fewestFlips, fisherTest, holm, samplesNeeded, scenariosNeeded, signFlip
 export interface Comparison {
   a: string;
   b: string;
+  /** What was compared, unless it is the pass rate. */
+  metric?: "judgment";
   verdict: "better" | "worse" | "undecided";
-  test: "fisher" | "sign-flip" | null;
+  test: "fisher" | "sign-flip" | "median" | null;
   /** After Holm's correction for all the comparisons made together. */
   pValue: number | null;
   sentence: string;
@@ -77,7 +79,7 @@ function conclude(pairing: Pairing, pValue: number, isGeneral: boolean, alpha: n
   const only = pairs.length === 1 ? first?.scenario : `${first?.scenarioId} with ${pairs.length} sets of parameters`;
   const scope =
     rates.length === 1 ? `on ${only}` : `${isGeneral ? "across" : "on just these"} ${rates.length} scenarios`;
-  const figures = `${formatPercent(rateA)} against ${formatPercent(rateB)}, p ${pValue < 0.001 ? "< 0.001" : `= ${pValue.toFixed(3)}`}`;
+  const figures = `${formatPercent(rateA)} against ${formatPercent(rateB)}, ${formatPValue(pValue)}`;
   // Many repeats of one scenario must not speak for the others.
   const agreeing = differences.filter((difference) => difference * (rateA - rateB) > 0).length;
   const scenariosAgree = isGeneral || agreeing === differences.length;
