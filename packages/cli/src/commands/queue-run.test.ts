@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { workspace } from "../../../../test-support/cli.ts";
 import { hang, isFirstTurn, QUEUE, queueFolder } from "../../../../test-support/queues.ts";
 import { qdrantStandIn } from "../../../queue/src/notes/test-support/qdrant-stand-in.ts";
+import { listen } from "../../../queue/src/web/test-support/listener.ts";
 
 const doing =
   (calls, answer = "Done.") =>
@@ -321,9 +322,11 @@ test.each([
   expect([ran.code, ran.stderr.includes("set AGENT_WORKSPACE_DIR")]).toEqual([code, code === 2]);
 });
 
-test("the built command searches through Qdrant's client", async () => {
+test("the built command searches through Qdrant's client, by meaning", async () => {
   const qdrant = await qdrantStandIn();
-  const folder = await queueFolder(doing([{ name: "Notes__search", args: { query: "hello" } }]), { "a.md": "Go." });
-  await folder.queue("run", [], { QDRANT_URL: qdrant.url });
+  const folder = await queueFolder(doing([{ name: "Notes__search", args: { query: "greeting" } }]), { "a.md": "Go." });
+  const model = await listen(({ body }) => ({ data: JSON.parse(body).input.map(() => ({ embedding: [1, 0] })) }));
+  const env = { QDRANT_URL: qdrant.url, NOTES_EMBEDDING_MODEL: "ollama/small", NOTES_EMBEDDING_URL: model.url };
+  await folder.queue("run", [], env);
   expect([qdrant.collections.size, folder.server.requests[1].raw]).toEqual([1, expect.stringContaining("welcome.md")]);
 });
