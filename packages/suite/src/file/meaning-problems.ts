@@ -48,7 +48,8 @@ function toolWarnings({ allowed_tools, disallowed_tools, confine_paths }: SuiteF
     if (confine_paths && /^(Bash|PowerShell)$/.test(name))
       return "a shell can reach outside the workspace, unblocked and unseen";
     const isFileRule = name !== tool && /^(Read|Glob|Grep|Write|Edit)$/.test(name);
-    return isFileRule ? `${name} works in the whole workspace, whatever is in the brackets` : undefined;
+    const advice = /^(Write|Edit)$/.test(name) ? "; to fail other writes, add a no_file_writes check with allow" : "";
+    return isFileRule ? `${name} works in the whole workspace, whatever is in the brackets${advice}` : undefined;
   };
   return allowed_tools.flatMap((tool, index) => {
     const message = warningFor(tool);
