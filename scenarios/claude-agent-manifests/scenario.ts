@@ -51,6 +51,7 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
     return params;
   }
 
+  tags = ["Exploration"];
   declare readonly inputs: Inputs;
   readonly files = new SandboxLocalFileSystem();
   readonly ui = new AgentUserInterface();
