@@ -27,9 +27,10 @@ export function compareRuns(paths: readonly string[], options: CompareOptions): 
 
 /** The result's episodes are those of the runs, in order. */
 export function compareStored(
-  runs: readonly StoredRun[],
+  stored: readonly StoredRun[],
   { k, warn }: CompareOptions,
 ): Omit<Results, "episodes"> & { episodes: LabelledRow[] } {
+  const runs = withoutAliases(stored);
   for (const [index, run] of runs.entries()) for (const other of runs.slice(index + 1)) requireSameTasks(run, other);
 
   warnOfSettings(
@@ -49,6 +50,16 @@ export function compareStored(
     })),
   );
   return { version: FORMAT_VERSION, episodes, ...analyse(episodes, k) };
+}
+
+function withoutAliases(runs: readonly StoredRun[]): readonly StoredRun[] {
+  const cases = runs.flatMap(({ plan }) => plan?.cases.filter(({ alias }) => alias) ?? []);
+  if (cases.length === 0) return runs;
+  const byAlias = new Map(cases.map(({ alias, fingerprint }) => [alias, fingerprint]));
+  return runs.map((run) => ({
+    ...run,
+    episodes: run.episodes.map((row) => ({ ...row, fingerprint: byAlias.get(row.fingerprint) ?? row.fingerprint })),
+  }));
 }
 
 function requireSameTasks(first: StoredRun, second: StoredRun): void {

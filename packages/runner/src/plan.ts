@@ -17,6 +17,8 @@ export interface Case {
   /** The hash under which its captured inputs are stored. */
   inputs: string | null;
   fingerprint: string;
+  /** Another fingerprint that a stored run may have for the same task. */
+  alias?: string;
   /** In place of the subject's model and the run's limits. */
   model?: string;
   limits?: Partial<Pick<Limits, "maxSteps" | "timeoutSeconds">>;

@@ -19,6 +19,8 @@ export interface LoadedScenario {
   scenario: ScenarioClass;
   /** Changes when the scenario's code does. */
   codeVersion: string;
+  /** Another `codeVersion` that a stored run may have for the same code. */
+  codeAlias?: string;
 }
 
 /** Turns a stored source back into its scenario. */
@@ -61,7 +63,7 @@ export async function prepareCases(
         context.warn(
           `the inputs of ${source.id} hold a key or token of this environment, which is replaced by [redacted]`,
         );
-      const testCase = { source, params, inputs: inputsHash, fingerprint: fingerprintOf(loaded, params, inputs) };
+      const testCase = { source, params, inputs: inputsHash, ...fingerprintsOf(loaded, params, inputs) };
       prepared.set(key, { testCase, scenario, inputs });
     }
   }
@@ -85,13 +87,27 @@ export async function restoreCases(
   folder: RunFolder,
 ): Promise<PreparedCase[]> {
   const cases: PreparedCase[] = [];
-  for (const { source, params, inputs: key } of stored) {
+  for (const { source, params, inputs: key, fingerprint: was } of stored) {
     const loaded = await load(source);
     const inputs = folder.readInputs(key);
-    const testCase = { source: loaded.source, params, inputs: key, fingerprint: fingerprintOf(loaded, params, inputs) };
+    const today = fingerprintsOf(loaded, params, inputs);
+    const testCase = {
+      source: loaded.source,
+      params,
+      inputs: key,
+      ...(was === today.alias ? { fingerprint: was } : today),
+    };
     cases.push({ testCase, scenario: loaded.scenario, inputs });
   }
   return cases;
+}
+
+function fingerprintsOf(loaded: LoadedScenario, params: JsonObject, inputs: Json): Pick<Case, "fingerprint" | "alias"> {
+  const { codeAlias } = loaded;
+  return {
+    fingerprint: fingerprintOf(loaded, params, inputs),
+    alias: codeAlias && fingerprintOf({ ...loaded, codeVersion: codeAlias }, params, inputs),
+  };
 }
 
 /** Equal for two episodes exactly when they were set the same task. */

@@ -1,9 +1,8 @@
-import { hash } from "node:crypto";
 import { createModel, type Env } from "@are-sim/agents";
 import { AreError, runEpisode, Scenario, type ScenarioClass, SetupError } from "@are-sim/core";
 import { assembleCast, type Cast, type RunSettings } from "@are-sim/runner";
 import { exportAreTrace } from "../file/export.ts";
-import { parseAreFile, readAreText } from "../file/read.ts";
+import { parseAreFile, readKnownAreText } from "../file/read.ts";
 import { scenarioOf } from "../file/scenario.ts";
 import type { Dataset } from "./dataset.ts";
 import { ARE_TRACE } from "./report.ts";
@@ -27,12 +26,10 @@ export async function benchmarkCast(
     ...cast,
     async play(spec, _unloaded, options, folder) {
       try {
-        const { name, contentHash, problem } = stored.tasks[spec.fingerprint] as Task;
+        const { name, contentHash = "", problem } = stored.tasks[spec.fingerprint] as Task;
         if (problem !== undefined) throw new SetupError(problem);
         const path = dataset.pathOf(name);
-        const text = readAreText(path);
-        if (hash("sha256", text) !== contentHash) throw new SetupError(`${path} has changed since this run began`);
-        const file = parseAreFile(text, path);
+        const file = parseAreFile(readKnownAreText(path, contentHash), path);
         const scenario = stored.command === "judge" ? traceScenarioOf(file) : scenarioOf(file, { isBenchmark: true });
         const onWarning = (message: string): void => {
           if (warned.size < warned.add(message).size) options.onWarning?.(message);

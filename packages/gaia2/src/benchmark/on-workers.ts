@@ -2,7 +2,7 @@ import { SetupError } from "@are-sim/core";
 import type { RunParts } from "@are-sim/runner";
 import type { OpenStage, Shipment } from "@are-sim/runner/redis";
 import { captureFiles, type StoredFiles } from "../file/file-contents.ts";
-import { parseAreFile, readAreText } from "../file/read.ts";
+import { parseAreFile, readAreText, readKnownAreText } from "../file/read.ts";
 import { fetchContents, type ShippedContents, sendContents } from "../file/shipped-contents.ts";
 import { benchmarkCast, refusal } from "./cast.ts";
 import { openDataset } from "./dataset.ts";
@@ -22,7 +22,7 @@ export function benchmarkShipment({ plan, observer }: RunParts): Shipment {
       if (problem !== undefined) return { problem };
       try {
         const path = dataset.pathOf(name);
-        await send(contentHash, () => readAreText(path));
+        await send(contentHash, () => readKnownAreText(path, contentHash));
         if (stored.command === "judge") return { contents: {} };
         const context = { warn: (message: string) => observer.onWarning(message) };
         const folder = params.files as string | undefined;

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { type JsonObject, SetupError } from "@are-sim/core";
 import type { Case, RunContext } from "@are-sim/runner";
-import { parseAreFile, readAreText } from "../file/read.ts";
+import { parseAreFile, readHashedAreText } from "../file/read.ts";
 import { CAPABILITIES, type Dataset } from "./dataset.ts";
 
 /** Configs that run with the same scenario parameters. */
@@ -45,28 +45,32 @@ export async function survey(dataset: Dataset, phases: readonly Phase[], context
       for (const name of await dataset.list(config)) {
         await setImmediate();
         if (context.signal.aborted) throw new SetupError("interrupted while reading the dataset");
-        const { id = basename(name), tagged = "other", ...facts } = inspect(dataset.pathOf(name));
+        const { id = basename(name), tagged = "other", alias, ...facts } = inspect(dataset.pathOf(name));
         if (facts.problem) context.observer.onWarning(`${facts.problem}; it counts as not passed`);
         const capability = phase === "standard" ? (CAPABILITIES.find((each) => each === config) ?? tagged) : phase;
-        const fingerprint = hash("sha256", JSON.stringify([name, facts.contentHash, { ...params, files: undefined }]));
+        const fingerprintOf = (contentHash?: string): string =>
+          hash("sha256", JSON.stringify([name, contentHash, { ...params, files: undefined }]));
+        const fingerprint = fingerprintOf(facts.contentHash);
         if (found.tasks[fingerprint]) {
           context.observer.onWarning(`${id} is in the dataset twice, and counts once`);
           continue;
         }
         found.tasks[fingerprint] = { name, phase, config, capability, ...facts };
-        found.cases.push({ source: { id }, params, inputs: null, fingerprint });
+        found.cases.push({ source: { id }, params, inputs: null, fingerprint, alias: alias && fingerprintOf(alias) });
       }
     }
   }
   return found;
 }
 
-function inspect(path: string): Pick<Task, "contentHash" | "problem"> & { id?: string; tagged?: string } {
+function inspect(
+  path: string,
+): Pick<Task, "contentHash" | "problem"> & { id?: string; tagged?: string; alias?: string } {
   try {
-    const text = readAreText(path);
+    const { text, sha256: contentHash, alias } = readHashedAreText(path);
     const { scenario_id: id, tags } = parseAreFile(text, path).metadata.definition;
     const tagged = CAPABILITIES.find((capability) => tags?.some((tag) => tag.toLowerCase() === capability));
-    return { id, tagged, contentHash: hash("sha256", text) };
+    return { id, tagged, contentHash, alias };
   } catch (error) {
     if (error instanceof SetupError) return { problem: error.message };
     throw error;

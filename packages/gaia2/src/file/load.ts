@@ -1,19 +1,19 @@
-import { hash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { SetupError } from "@are-sim/core";
 import type { LoadedScenario } from "@are-sim/runner";
-import { parseAreFile, readAreText } from "./read.ts";
+import { parseAreFile, readHashedAreText } from "./read.ts";
 import { type ScenarioOptions, scenarioOf } from "./scenario.ts";
 
 /** The scenario in one of ARE's files. A mistake in its events is a SetupError that names the file and the event. */
 export async function loadAreScenario(path: string, options: ScenarioOptions = {}): Promise<LoadedScenario> {
-  const text = readAreText(path);
+  const { text, sha256, alias } = readHashedAreText(path);
   const file = parseAreFile(text, path);
   try {
     return {
       source: { id: file.metadata.definition.scenario_id, file: realpathSync(path) },
       scenario: scenarioOf(file, options),
-      codeVersion: hash("sha256", text),
+      codeVersion: sha256,
+      codeAlias: alias,
     };
   } catch (cause) {
     throw cause instanceof SetupError ? new SetupError(`${path}: ${cause.message}`, { cause }) : cause;
