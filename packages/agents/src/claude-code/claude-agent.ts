@@ -39,6 +39,7 @@ export function claudeAgent(spec: ClaudeAgentSpec): Agent {
         mcpConfig: listener.clientConfig,
         maxTurns: steps,
         maxCostUsd: requireFunds(costUsd),
+        signal: handle.signal,
         onEvent: inbox.put,
         onWarning: handle.warn,
         onUsage: handle.spend,

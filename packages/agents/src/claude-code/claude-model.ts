@@ -23,6 +23,7 @@ export function claudeModel(name: string, model: string | undefined, installatio
         model,
         systemPrompt: system,
         outputSchema,
+        signal,
         onEvent: (event) => event.kind === "outcome" && outcomes.put(event.outcome),
         onWarning: warn,
         onUsage: (spent) => {

@@ -16,6 +16,7 @@ export function claudeInFolder(launch: Pick<Launch, "installation" | "model" | "
     const session = await ClaudeSession.start({
       ...launch,
       maxCostUsd,
+      signal: handle.signal,
       onEvent: events.put,
       onWarning: handle.warn,
       onUsage: handle.spend,

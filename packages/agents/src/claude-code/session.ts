@@ -6,9 +6,12 @@ import { ScratchFolder } from "../process/scratch-folder.ts";
 import { createRedactor } from "../redact.ts";
 import { type Launch, launchOf } from "./launch.ts";
 import { type ClaudeOutcome, failedOutcome } from "./outcome.ts";
+import { outwaitRateLimit, reportRateLimit } from "./rate-limit.ts";
 import { type ClaudeEvent, StreamReader } from "./stream-reader.ts";
 
 export interface SessionOptions extends Launch {
+  /** Ends the wait for a rate limit that another session has met. */
+  signal: AbortSignal;
   onEvent(event: ClaudeEvent): void;
   onWarning(message: string): void;
   /** What was spent since the last call. */
@@ -25,6 +28,7 @@ export class ClaudeSession {
   #isAnswering = false;
 
   static async start(options: SessionOptions): Promise<ClaudeSession> {
+    await outwaitRateLimit(options.installation, options.signal);
     return new ClaudeSession(options, await loadPricing("anthropic"));
   }
 
@@ -43,6 +47,7 @@ export class ClaudeSession {
       {
         onWarning,
         onEvent,
+        onRateLimit: (delayMs) => reportRateLimit(installation, options.signal, delayMs),
         onRequestUsage: (usage, model) => {
           // Counted at once, so that episodes which run side by side keep to one budget. The total then puts it right.
           const costUsd = priceOf(usage, model);

@@ -25,6 +25,8 @@ export type ClaudeEvent =
 export interface StreamListener {
   onEvent(event: ClaudeEvent): void;
   onWarning(message: string): void;
+  /** It has met a 429, and will try again after so long. */
+  onRateLimit?(delayMs: number): void;
   /** One request's tokens, as soon as they are known. It has no price. */
   onRequestUsage(usage: Usage, model: string): void;
   /** Claude Code's own account of all so far. */
@@ -89,6 +91,7 @@ export class StreamReader {
     } else if (line.subtype === "status" && line.status === "requesting") this.#beginRequest();
     else if (line.subtype === "api_retry") {
       const what = `${line.error}${line.error_status ? ` (HTTP ${line.error_status})` : ""}`;
+      if (line.error_status === 429) this.#listener.onRateLimit?.(line.retry_delay_ms);
       // The first retry may renew a login. The other nine would take minutes to fail alike.
       if (line.error_status === 401 && line.attempt > 1) this.#fail(failedOutcome("api_error", what));
       else

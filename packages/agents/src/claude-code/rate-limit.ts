@@ -1,0 +1,19 @@
+import { type Gate, gateFor } from "../models/rate-gate.ts";
+import type { ClaudeInstallation } from "./installation.ts";
+
+/** Claude Code makes its own requests, so all that can be held back is the start of another. */
+function gateOf({ env }: ClaudeInstallation): Gate {
+  return gateFor(`claude-code ${env.ANTHROPIC_BASE_URL ?? ""}`);
+}
+
+export function outwaitRateLimit(installation: ClaudeInstallation, signal: AbortSignal): Promise<void> {
+  return gateOf(installation).pass(signal, async () => {});
+}
+
+export function reportRateLimit(installation: ClaudeInstallation, signal: AbortSignal, delayMs: number): void {
+  const until = Date.now() + delayMs;
+  gateOf(installation)
+    // It may wait here behind another's pause, which must not be added to its own.
+    .pass(signal, async (throttle) => throttle(Math.max(0, until - Date.now())))
+    .catch(() => {});
+}
