@@ -1,5 +1,6 @@
 // Builds dist/: the bundled code, the viewer's page, the licences of what it bundles, and the types.
 import { execFileSync } from "node:child_process";
+import { hash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -43,6 +44,13 @@ const { metafile } = await build({
   metafile: true,
   logLevel: "warning",
 });
+
+// Of our own code alone, so that a checkout gives the same hash on any system.
+const ownCode = Object.keys(metafile.inputs)
+  .filter((path) => /^(packages|scenarios)\//.test(path) && !path.includes("node_modules/"))
+  .sort()
+  .map((path) => readFileSync(path, "utf8").replaceAll("\r\n", "\n"));
+writeFileSync("dist/sources.sha256", hash("sha256", ownCode.join("\0")));
 
 const vite = await import("vite");
 const { output } = await vite.build({ configFile: "packages/viewer/ui/vite.config.ts", logLevel: "warn" });

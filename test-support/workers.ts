@@ -74,7 +74,12 @@ export async function cluster(script = counts, files = {}) {
       readdirSync(join(redis.dir, "appendonlydir"))
         .map((name) => readFileSync(join(redis.dir, "appendonlydir", name), "latin1"))
         .join(""),
-    isClean: () => vi.waitFor(async () => expect(await client.keys("*")).toEqual([]), { timeout: 30_000 }),
+    /** A rate limit's keys belong to no run, and need only be set to expire. */
+    isClean: () =>
+      vi.waitFor(async () => {
+        for (const key of await client.keys("*"))
+          expect([key, await client.pttl(key)]).toEqual([expect.stringMatching(/^are:gate:/), expect.not.closeTo(-1)]);
+      }, 30_000),
     /** Each episode is in the journal and in the results once, and passed. */
     expectPassedOnce(episodes) {
       const numbers = home

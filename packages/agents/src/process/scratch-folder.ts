@@ -20,6 +20,10 @@ export class ScratchFolder {
   }
 
   remove(): void {
-    rmSync(this.path, { recursive: true, force: true });
+    try {
+      rmSync(this.path, { recursive: true, force: true });
+    } catch {
+      // On a disk that has turned read-only, this must not hide the result or the error of the work itself.
+    }
   }
 }

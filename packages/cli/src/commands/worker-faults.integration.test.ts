@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { counts, scenarioSource } from "../../../../test-support/cli.ts";
+import { smallDisk } from "../../../../test-support/small-disk.ts";
+import { suiteText } from "../../../../test-support/suites.ts";
 import { cluster, heldModel, until } from "../../../../test-support/workers.ts";
 
 const QUICK = ["--stall-timeout", "2"];
@@ -76,6 +78,22 @@ test("a worker that stalls and wakes adds no second result", async () => {
   site.expectPassedOnce(1);
   expect(site.trace(site.episodes()[0]).filter(({ kind }) => kind === "verdict")).toHaveLength(1);
   await site.isClean();
+});
+
+test.each(["fill", "makeReadOnly"])("a worker whose disk fails (%s) leaves the run to the others", async (spoil) => {
+  const files = { "suite.yaml": suiteText(), "agent/CLAUDE.md": "Be kind.\n" };
+  const site = await cluster(({ number }) => {
+    if (number === 2) disk[spoil]();
+    return "Hello.";
+  }, files);
+  const disk = smallDisk(site.at("disk"));
+  const broken = await site.worker({ env: { TMPDIR: site.at("disk") }, slots: 1 });
+  const flags = ["--repeat", "6", "--output_dir", "out", "--redis", site.redis.url];
+  const run = site.are(["suite", "run", "suite.yaml", ...site.model, ...flags]);
+  await until(() => /left the run \w+ to other workers: cannot write/.test(broken.log) || run.child.exitCode !== null);
+  await site.worker();
+  expect(await run).toMatchObject({ code: 0, stderr: expect.stringMatching(/refuses this run: cannot write/) });
+  site.expectPassedOnce(6);
 });
 
 test("an episode that kills each worker is an error, and those that died with it are not", async () => {

@@ -1,7 +1,12 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
+import { connect } from "node:net";
+import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createServer } from "node:tls";
 import { gunzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { installClaude } from "../../../../test-support/claude-install.ts";
 import { COUNTER_FILE, counts, isFirstTurn, scenarioSource, serve } from "../../../../test-support/cli.ts";
 import { REDIS_PASSWORD } from "../../../../test-support/redis-server.ts";
@@ -131,13 +136,49 @@ test("a worker refuses by name what it was not started with, and a fit one then 
     .exec();
   for (const [index, outcome] of (await Promise.all(runs)).entries())
     expect(outcome).toMatchObject({ code: 2, stderr: expect.stringContaining(refused[index][1]) });
-  expect(unfit.log).toMatch(/it has are-sim [\d.]+, and the run 0\.0\.1/);
+  expect(unfit.log).toMatch(/it has are-sim [\d.]+\+\w{8}, and the run 0\.0\.1/);
   expect([existsSync(site.at("ran")), stranger.requests]).toEqual([false, []]);
 
   const run = site.count();
   await until(() => /its code for the scenario "\w+" differs/.test(unfit.log));
   await site.worker();
   expect(await run).toMatchObject({ code: 0 });
+});
+
+test("workers that each have some of a run's scenarios share it, and one that none has is named", async () => {
+  const [left, right] = ["left", "right"].map((id) => ({ [`scenarios/${id}.ts`]: scenarioSource(id) }));
+  const site = await cluster(counts, { ...left, ...right });
+  const first = await site.worker({ own: left, slots: 2 });
+  const both = ["-s", "left", "-s", "right"];
+  const half = await site.submit(...both, "--output_dir", "half", "--worker-wait", "3");
+  expect(half).toMatchObject({ code: 3, stderr: expect.stringMatching(/gave up .* no scenario "right"/) });
+  expect(site.episodes("half").map(({ status }) => status)).toEqual(["pass", "incomplete"]);
+  expect(first.log).toMatch(/Refused a part .* no scenario "right"/);
+
+  await site.worker({ own: right, slots: 2 });
+  expect(await site.submit(...both, "--repeat", "40")).toMatchObject({ code: 0 });
+  site.expectPassedOnce(80);
+  await site.isClean();
+});
+
+test("rediss:// names its server, and trusts only a certificate that Node trusts", async () => {
+  const site = await cluster();
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem";
+  execFileSync("openssl", [...request.split(" "), "-subj", "/CN=localhost"], { cwd: site.path, stdio: "ignore" });
+  const names = new Set();
+  const proxy = createServer({ key: site.read("key.pem"), cert: site.read("cert.pem") }, (socket) => {
+    names.add(socket.servername);
+    pipeline(socket, connect(site.redis.port, "127.0.0.1"), socket, () => {});
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const url = `rediss://localhost:${proxy.address().port}`;
+  const env = { ARE_REDIS_PASSWORD: REDIS_PASSWORD, NODE_EXTRA_CA_CERTS: site.at("cert.pem") };
+  const args = ["-s", "scenario_rebook_cab", "--redis", url];
+  expect(await site.areRun(args)).toMatchObject({ code: 2, stderr: expect.stringContaining("certificate") });
+  await site.worker({ args: ["--redis", url], env });
+  expect(await site.areRun(args, env)).toMatchObject({ code: 0 });
+  expect([...names]).toEqual(["localhost"]);
 });
 
 test("what comes back cannot write outside the run folder", async () => {
@@ -232,4 +273,22 @@ test("a 429 to one worker holds back the others", async () => {
   await Promise.all([1, 2, 3].map(() => site.worker({ slots: 1 })));
   expect(await site.count("--repeat", "3")).toMatchObject({ code: 0 });
   expect([isLimited, most]).toEqual([true, 1]);
+});
+
+test("a 429 to one worker's Claude Code holds back the start of another's", async () => {
+  const arrivals = [];
+  const site = await cluster(({ number }) => {
+    arrivals.push(Date.now());
+    return number === 1 ? { status: 429, headers: { "retry-after": "4" } } : "Done.";
+  });
+  const own = { "scenarios/s.ts": scenarioSource("s") };
+  site.write("scenarios/s.ts", own["scenarios/s.ts"]);
+  const outfit = { own, slots: 1, env: { CLAUDE_BIN: installClaude() } };
+  await Promise.all([site.worker(outfit), site.worker(outfit)]);
+  const args = ["-s", "s", "-a", "claude-code", "--billing", "api", "--endpoint", site.server.url];
+  const limited = site.submit(...args);
+  await until(async () => (await site.client.keys("are:gate:*")).some((key) => !key.endsWith("places")));
+  const later = site.submit(...args, "--output_dir", "later");
+  expect(await Promise.all([limited, later])).toMatchObject([{ code: 0 }, { code: 0 }]);
+  expect(arrivals[1] - arrivals[0]).toBeGreaterThan(3900);
 });

@@ -7,7 +7,7 @@ import { findScenarioFiles } from "../scenarios/discover.ts";
 import { loadFile } from "../scenarios/load-file.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
 import { hideSecrets, oneLine, printProgress, printWarning } from "../terminal/output.ts";
-import { VERSION } from "../version.ts";
+import { BUILD } from "../workers/build.ts";
 import { stageOpener } from "../workers/front-ends.ts";
 
 export async function worker(flags: WorkerFlags): Promise<void> {
@@ -21,7 +21,7 @@ export async function worker(flags: WorkerFlags): Promise<void> {
   const { agent: agents = [], endpoint: endpoints = [], judge_endpoint: judgeEndpoints = [] } = flags;
   await work({
     address,
-    version: VERSION,
+    version: BUILD,
     slots: flags.max_concurrent_scenarios ?? DEFAULTS.concurrency,
     permits: { agents, endpoints, judgeEndpoints },
     env: process.env,

@@ -37,16 +37,19 @@ export function scenarioStage(own: readonly LoadedScenario[]): OpenStage {
   return async ({ plan, needs }, { fetch, env }) => {
     const wanted = new Map(Object.entries(needs as Needs));
     const found = new Map<string, LoadedScenario>();
+    const lacks = new Map<string, string>();
     for (const [id, { codeVersion, isData }] of wanted) {
       if (isData) continue;
       const builtIn = BUILT_IN_SCENARIOS.has(id) ? [await loadSource({ id })] : [];
       const named = [...own.filter(({ source }) => source.id === id), ...builtIn];
-      if (named.length === 0) throw new SetupError(`it has no scenario "${id}"; start it with that --scenario-file`);
       const same = named.find((loaded) => loaded.codeVersion === codeVersion);
-      if (!same) throw new SetupError(`its code for the scenario "${id}" differs from the run's`);
-      found.set(id, same);
+      if (same) found.set(id, same);
+      else if (named.length > 0) lacks.set(id, `its code for the scenario "${id}" differs from the run's`);
+      else lacks.set(id, `it has no scenario "${id}"; start it with that --scenario-file`);
     }
+    if (lacks.size === wanted.size) throw new SetupError([...lacks.values()][0] as string);
     return {
+      lacks: Object.fromEntries(lacks),
       cast: await assembleCast(plan, env),
       async prepare({ spec: { source, inputs: key }, cargo }) {
         const loaded = found.get(source.id);

@@ -3,7 +3,7 @@ import type { RunContext } from "@are-sim/runner";
 import { parseRedisUrl, redisExecutor } from "@are-sim/runner/redis";
 import { type Flags, WORKER_DEFAULTS } from "../arguments/flags.ts";
 import { hideSecrets } from "../terminal/output.ts";
-import { VERSION } from "../version.ts";
+import { BUILD } from "./build.ts";
 import { shipmentOf } from "./front-ends.ts";
 
 /** The context of a run whose episodes go to workers. */
@@ -20,6 +20,6 @@ export function throughRedis(url: string, flags: Flags, context: RunContext): Ru
       CLAUDE_BIN: process.execPath,
       ARE_REDIS_PASSWORD: address.options.password,
     },
-    executor: redisExecutor({ address, version: VERSION, ...times, shipmentOf }),
+    executor: redisExecutor({ address, version: BUILD, ...times, shipmentOf }),
   };
 }

@@ -1,3 +1,5 @@
+import { isIP } from "node:net";
+import { unescape as percentDecoded } from "node:querystring";
 import { createRedactor, type Env, type Redact } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
 import { Redis, type RedisOptions } from "ioredis";
@@ -26,13 +28,14 @@ export function parseRedisUrl(text: string, env: Env): RedisAddress {
     );
   const host = url.hostname.replace(/^\[|\]$/g, "");
   const port = Number(url.port || 6379);
-  const password = decodeURIComponent(url.password) || env[PASSWORD_VARIABLE] || undefined;
+  const password = percentDecoded(url.password) || env[PASSWORD_VARIABLE] || undefined;
   return {
     label: `${url.hostname}:${port}`,
     options: {
       ...{ host, port, password, db: Number(url.pathname.slice(1)) },
-      username: decodeURIComponent(url.username) || undefined,
-      tls: url.protocol === "rediss:" ? {} : undefined,
+      username: percentDecoded(url.username) || undefined,
+      // Hosted services choose the certificate and the server by this name, and neither Node nor ioredis sends it unasked.
+      tls: url.protocol === "rediss:" ? { servername: isIP(host) ? undefined : host } : undefined,
     },
     redact: createRedactor({ ...env, GIVEN_PASSWORD: password, ENCODED_PASSWORD: url.password }),
   };

@@ -49,6 +49,8 @@ export interface Stage {
   cast: Cast;
   /** Where the run's requests go, besides its `endpoint` and `judgeEndpoint`. */
   otherEndpoint?: string;
+  /** By id, why this worker cannot play some of the run's scenarios. */
+  lacks?: Record<string, string>;
   /** `file` is where the scenario is on this machine. */
   prepare(job: JobData): Promise<{ scenario: ScenarioClass; inputs: Json; file?: string }>;
   /** What the episode left in its folder, and the submitter needs. */
@@ -58,8 +60,22 @@ export interface Stage {
 /** It throws if this worker does not fit the run. */
 export type OpenStage = (manifest: Manifest, tools: { fetch: FetchFile; env: Env }) => Promise<Stage>;
 
-export const presenceShape = z.object({ name: z.string(), slots: z.int().min(0), refusal: z.string().optional() });
+export const presenceShape = z.object({
+  name: z.string(),
+  slots: z.int().min(0),
+  /** Of the whole run. */
+  refusal: z.string().optional(),
+  lacks: z.record(z.string(), z.string()).optional(),
+});
 export type Presence = z.output<typeof presenceShape>;
+
+/** Why a worker does not play a scenario, if it does not. */
+export function refusalOf(
+  { refusal, lacks = {} }: Pick<Presence, "refusal" | "lacks">,
+  id: string,
+): string | undefined {
+  return refusal ?? (Object.hasOwn(lacks, id) ? lacks[id] : undefined);
+}
 
 export const usageShape = z.object({
   ...{ requests: z.number(), inputTokens: z.number(), outputTokens: z.number() },

@@ -12,7 +12,7 @@ import { Submission } from "./submission.ts";
 
 export interface SubmitterOptions {
   address: RedisAddress;
-  /** Of are-sim. */
+  /** Of are-sim, with its build. */
   version: string;
   stallMs: number;
   /** How long the run may be without Redis, or without a worker that fits. */

@@ -1,5 +1,6 @@
 import { parseJson } from "@are-sim/files";
-import { type Presence, presenceShape } from "../protocol.ts";
+import type { EpisodeSpec } from "../../plan.ts";
+import { type Presence, presenceShape, refusalOf } from "../protocol.ts";
 
 /** The workers that attend a run. One lives while its entry keeps changing, so no two clocks need agree. */
 export class Roster {
@@ -22,8 +23,21 @@ export class Roster {
     );
   }
 
-  get hasFitWorker(): boolean {
+  get hasMember(): boolean {
     return this.#living.some(({ refusal }) => refusal === undefined);
+  }
+
+  /** Whether some worker can play one of these episodes. */
+  canPlay(waiting: readonly EpisodeSpec[]): boolean {
+    if (waiting.length === 0) return this.hasMember;
+    return this.#living.some((worker) => waiting.some(({ source }) => !refusalOf(worker, source.id)));
+  }
+
+  /** What one worker has against the first of them. */
+  refusalOf(waiting: readonly EpisodeSpec[]): string | undefined {
+    const [worker] = this.#living;
+    const reason = worker && refusalOf(worker, waiting[0]?.source.id ?? "");
+    return reason && `worker ${worker.name} refuses: ${reason}`;
   }
 
   get slots(): number {
@@ -31,6 +45,10 @@ export class Roster {
   }
 
   get refusals(): string[] {
-    return this.#living.flatMap(({ name, refusal }) => (refusal ? `worker ${name} refuses this run: ${refusal}` : []));
+    return this.#living.flatMap(({ name, refusal, lacks = {} }) =>
+      refusal
+        ? `worker ${name} refuses this run: ${refusal}`
+        : Object.values(lacks).map((reason) => `worker ${name} refuses a part of this run: ${reason}`),
+    );
   }
 }

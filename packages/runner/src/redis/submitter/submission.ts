@@ -153,10 +153,11 @@ export class Submission implements Execution {
     const now = performance.now();
     if (now - this.#beatAt < BEAT_MS) return;
     this.#beatAt = now;
-    const workers = await posting.beat(this.#held.all.map(({ spec }) => spec.number));
+    const waiting = this.#held.all.map(({ spec }) => spec);
+    const workers = await posting.beat(waiting.map(({ number }) => number));
     if (!workers) this.#isPublished = false;
     this.#roster.update(workers ?? {});
-    this.#vigil.heard();
+    this.#vigil.heard(waiting);
     for (const refusal of this.#roster.refusals) this.#warnOnce(refusal);
     setWindow(run.plan.limits.concurrencyOnWorkers ?? this.#roster.slots * 2 + SPARE_JOBS);
     if (now - this.#offeredAt < stallMs) return;

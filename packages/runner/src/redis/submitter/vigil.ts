@@ -1,4 +1,5 @@
 import { IncompleteError, SetupError } from "@are-sim/core";
+import type { EpisodeSpec } from "../../plan.ts";
 import type { Roster } from "./roster.ts";
 
 const FIRST_WORD_MS = 3000;
@@ -12,17 +13,19 @@ export class Vigil {
   #checkedAt = this.#heardAt;
   #saidAt = Number.NEGATIVE_INFINITY;
   #wasServed = false;
+  #waiting: readonly EpisodeSpec[] = [];
 
   constructor(parts: { label: string; waitMs: number; roster: Roster; warn(message: string): void }) {
     this.#parts = parts;
   }
 
-  /** Redis has answered. */
-  heard(): void {
+  /** Redis has answered, and these episodes are on offer or under way. */
+  heard(waiting: readonly EpisodeSpec[]): void {
     this.#heardAt = performance.now();
-    if (!this.#parts.roster.hasFitWorker) return;
-    this.#servedAt = this.#heardAt;
-    this.#wasServed = true;
+    this.#waiting = waiting;
+    const { roster } = this.#parts;
+    this.#wasServed ||= roster.hasMember;
+    if (roster.canPlay(waiting)) this.#servedAt = this.#heardAt;
   }
 
   /** Returns the error that ends the run, once the wait is over. */
@@ -48,8 +51,8 @@ export class Vigil {
     const { label, roster } = this.#parts;
     const isSilent = this.#heardAt === this.#servedAt || now - this.#heardAt >= FIRST_WORD_MS;
     if (isSilent) return `Redis at ${label} does not answer`;
-    const [refusal] = roster.refusals;
-    if (refusal) return `no worker can take this run; ${refusal}`;
+    const refusal = roster.refusalOf(this.#waiting);
+    if (refusal) return `no worker can take the episodes that wait; ${refusal}`;
     return `no worker is connected to Redis at ${label}; start one with are worker --redis URL`;
   }
 }

@@ -1,5 +1,6 @@
 import { ScratchFolder } from "@are-sim/agents";
-import { emptyUsage, messageOf, SetupError } from "@are-sim/core";
+import { emptyUsage, messageOf, SetupError, StorageError } from "@are-sim/core";
+import type { Cast } from "../../cast.ts";
 import { RunFolder } from "../../folder/run-folder.ts";
 import { playEpisode } from "../../play-episode.ts";
 import type { Ending, JobData } from "../protocol.ts";
@@ -11,22 +12,29 @@ const POLL_MS = 200;
 /** After this many attempts that never ended, an episode runs alone, so that it is clear which one kills workers. */
 export const SUSPECT_TRIES = 2;
 
-/** Plays a job, unless its episode has ended, been withdrawn or lost its submitter. False if the attempt was cut off. */
+/**
+ * Plays a job, unless its episode has ended, been withdrawn or lost its submitter. False if the attempt was cut off.
+ * It throws a StorageError if this machine's disk has failed, which says nothing of the episode.
+ */
 export async function attempt(run: JoinedRun, job: JobData, earlierTries: number): Promise<boolean> {
   const log = new AttemptLog(run, job.spec.number);
   await log.send();
   if (!log.isOwner) return true;
   const poller = setInterval(() => log.poll(), POLL_MS);
-  const ending =
-    earlierTries > SUSPECT_TRIES
-      ? failure(run, `its worker died or stalled ${earlierTries} times, the last time with no other episode running`)
-      : await play(run, job, log).catch((error) =>
-          error instanceof SetupError
-            ? { setupError: error.message }
-            : failure(run, `${run.name}: ${messageOf(error)}`),
-        );
-  clearInterval(poller);
-  await log.send(ending);
+  let ending: Ending | undefined;
+  try {
+    ending =
+      earlierTries > SUSPECT_TRIES
+        ? failure(run, `its worker died or stalled ${earlierTries} times, the last time with no other episode running`)
+        : await play(run, job, log);
+  } catch (error) {
+    if (error instanceof StorageError) throw error;
+    ending =
+      error instanceof SetupError ? { setupError: error.message } : failure(run, `${run.name}: ${messageOf(error)}`);
+  } finally {
+    clearInterval(poller);
+    await log.send(ending);
+  }
   return log.isOwner;
 }
 
@@ -38,7 +46,7 @@ async function play(run: JoinedRun, job: JobData, log: AttemptLog): Promise<Endi
   const scratch = new ScratchFolder();
   try {
     const folder = new RunFolder(scratch.path, redact);
-    const played = await playEpisode({ plan, cast: stage.cast, folder }, spec, scenario, {
+    const played = await playEpisode({ plan, cast: throwingDiskFaults(stage.cast), folder }, spec, scenario, {
       // Left out, they would be captured from this machine.
       inputs: inputs ?? null,
       budget: log,
@@ -63,6 +71,17 @@ async function play(run: JoinedRun, job: JobData, log: AttemptLog): Promise<Endi
   } finally {
     scratch.remove();
   }
+}
+
+function throwingDiskFaults(cast: Cast): Cast {
+  return {
+    ...cast,
+    async play(...given) {
+      const result = await cast.play(...given);
+      if (result.cause instanceof StorageError) throw result.cause;
+      return result;
+    },
+  };
 }
 
 function failure({ session }: JoinedRun, rationale: string): Ending {

@@ -15,12 +15,17 @@ for index = 3, #KEYS do
 end`;
 const SIGN = "if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[2], ARGV[1], ARGV[2]) end";
 
+interface Standing {
+  membership?: Membership;
+  refusal?: string;
+}
+
 /** Keeps a worker in every run whose submitter lives, as a member or with a refusal. */
 export class Attendance {
   readonly #outfit: Outfit;
   readonly #say: (message: string) => void;
   readonly #id = randomUUID();
-  readonly #runs = new Map<string, { session: string; membership?: Membership; refusal?: string }>();
+  readonly #runs = new Map<string, Standing & { session: string }>();
   readonly #leaving = new Set<Promise<unknown>>();
   #beats = 0;
 
@@ -42,8 +47,9 @@ export class Attendance {
       const known = this.#runs.get(id);
       if (known ? known.session !== session : !notice.session) this.#leave(id).catch(report);
       if (session === undefined) continue;
-      const { refusal } = this.#runs.get(id) ?? (await this.#join(keys, notice as unknown as Notice));
-      const presence: Presence = { name, slots: refusal ? 0 : slots, refusal };
+      const standing = this.#runs.get(id) ?? (await this.#join(keys, notice as unknown as Notice));
+      const { refusal = standing.refusal, lacks } = standing.membership ?? {};
+      const presence: Presence = { name, slots: refusal ? 0 : slots, refusal, lacks };
       await redis.eval(SIGN, 2, keys.run, keys.workers, this.#id, JSON.stringify({ ...presence, beat: ++this.#beats }));
     }
   }
@@ -54,17 +60,15 @@ export class Attendance {
     for (const id of ids) await this.#outfit.redis.hdel(new RunKeys(id).workers, this.#id);
   }
 
-  async #join(keys: RunKeys, notice: Notice): Promise<{ refusal?: string }> {
-    const standing: { membership?: Membership; refusal?: string } = await Membership.open(
-      this.#outfit,
-      keys,
-      notice,
-    ).then(
+  async #join(keys: RunKeys, notice: Notice): Promise<Standing> {
+    const standing: Standing = await Membership.open(this.#outfit, keys, notice).then(
       (membership) => ({ membership }),
       (error) => ({ refusal: this.#outfit.redact(messageOf(error)) }),
     );
     this.#runs.set(keys.id, { session: notice.session, ...standing });
     this.#say(standing.refusal ? `Refused the run ${keys.id}: ${standing.refusal}` : `Joined the run ${keys.id}.`);
+    for (const reason of Object.values(standing.membership?.lacks ?? {}))
+      this.#say(`Refused a part of the run ${keys.id}: ${reason}`);
     return standing;
   }
 

@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import { writeFile } from "node:fs/promises";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { ScratchFolder } from "@are-sim/agents";
-import { AreError } from "@are-sim/core";
+import { AreError, storing } from "@are-sim/core";
 import type { Redis } from "ioredis";
 import type { FetchFile } from "../protocol.ts";
 
@@ -40,7 +40,7 @@ export class FileCache {
     // This also shows that the name is a hash, and no path.
     if (!bytes || hash("sha256", bytes) !== sha256) throw new AreError(`Redis lacks the file ${sha256} of this run`);
     const path = join(this.#scratch.path, sha256);
-    await writeFile(path, bytes);
+    storing(path, () => writeFileSync(path, bytes));
     return path;
   }
 }

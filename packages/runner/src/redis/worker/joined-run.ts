@@ -9,7 +9,7 @@ import type { Permits } from "./fitness.ts";
 export interface Outfit {
   redis: Redis;
   name: string;
-  /** Of are-sim. */
+  /** Of are-sim, with its build. */
   version: string;
   permits: Permits;
   env: Env;

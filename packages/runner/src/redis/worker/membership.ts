@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { SetupError } from "@are-sim/core";
+import { SetupError, StorageError } from "@are-sim/core";
 import { shaped } from "@are-sim/files";
 import { type Job, Worker } from "bullmq";
 import { planShape } from "../../folder/stored-shapes.ts";
 import { PREFIX, type RunKeys } from "../keys.ts";
-import type { JobData, Manifest, Notice } from "../protocol.ts";
+import { type JobData, type Manifest, type Notice, refusalOf } from "../protocol.ts";
 import { attempt, SUSPECT_TRIES } from "./attempt.ts";
 import { FileCache } from "./file-cache.ts";
 import { requireEndpoint, requireIdentities, requirePermits } from "./fitness.ts";
@@ -19,6 +19,9 @@ export interface TakenJob {
 
 /** A worker's end of one run's queue. Jobs are taken one by one, since all runs share the worker's slots. */
 export class Membership {
+  /** Set when the worker's own disk has failed an episode. It then leaves the rest to others. */
+  refusal: string | undefined;
+  readonly lacks: Record<string, string> | undefined;
   readonly #run: JoinedRun;
   readonly #files: FileCache;
   readonly #queue: Worker<JobData>;
@@ -50,6 +53,7 @@ export class Membership {
   private constructor(run: JoinedRun, files: FileCache) {
     this.#run = run;
     this.#files = files;
+    this.lacks = run.stage.lacks;
     this.#queue = new Worker(run.keys.id, null, {
       connection: run.redis,
       prefix: PREFIX,
@@ -66,7 +70,7 @@ export class Membership {
   async take(): Promise<TakenJob | undefined> {
     const { redis, keys, stallMs } = this.#run;
     const token = randomUUID();
-    const job = await this.#queue.getNextJob(token, { block: false });
+    const job = this.refusal ? undefined : await this.#nextJob(token);
     if (!job) return undefined;
     const tries = Number(await redis.hget(keys.tries, String(job.data.spec.number)));
     // A lost lock is no reason to stop: the attempt goes on until another claims its episode.
@@ -85,8 +89,28 @@ export class Membership {
     await this.#queue.close(true);
   }
 
+  /** A job that is put back goes to the head of the queue, so those for other workers are held until one fits. */
+  async #nextJob(token: string): Promise<Job<JobData> | undefined> {
+    const passed: Job<JobData>[] = [];
+    try {
+      for (;;) {
+        const job = await this.#queue.getNextJob(token, { block: false });
+        if (!job || !refusalOf(this, job.data.spec.source.id)) return job;
+        passed.unshift(job);
+      }
+    } finally {
+      await Promise.allSettled(passed.map((job) => job.moveToWait(token)));
+    }
+  }
+
   async #play(job: Job<JobData>, token: string, tries: number): Promise<void> {
-    const isSettled = await attempt(this.#run, job.data, tries);
+    const { keys, report } = this.#run;
+    const isSettled = await attempt(this.#run, job.data, tries).catch((error) => {
+      if (!(error instanceof StorageError)) throw error;
+      if (!this.refusal) report(`left the run ${keys.id} to other workers: ${error.message}`);
+      this.refusal ??= error.message;
+      return false;
+    });
     // Both fail if the lock has gone, and then the job is another worker's concern.
     await (isSettled ? job.moveToCompleted(null, token, false) : job.moveToWait(token)).catch(() => {});
   }
