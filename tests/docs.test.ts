@@ -55,6 +55,8 @@ test("the TypeScript snippets have the right types, and run", () => {
 
 test("each command in the docs has only real flags, and those that need nothing else succeed", async () => {
   const project = snippetProject();
+  // The queue's page makes this with a shell command, which is not run here.
+  project.write("notes/inbox/task-queue/router.md", "What do my notes say about the router?\n");
   const commands = blocksIn("sh").flatMap((code) => code.replaceAll("\\\n", " ").match(/^are(-run)? .*/gm) ?? []);
   expect(commands.length).toBeGreaterThan(10);
   for (const command of commands) {
