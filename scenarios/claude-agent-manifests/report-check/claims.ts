@@ -7,7 +7,7 @@ import type { Reading } from "./reading.ts";
 import { type Field, statedField } from "./stated-fields.ts";
 import { statedTotal } from "./stated-total.ts";
 
-export type Outcome = "right" | "wrong" | "not checked";
+type Outcome = "right" | "wrong" | "not checked";
 
 export interface Claim {
   about: Field | "total";

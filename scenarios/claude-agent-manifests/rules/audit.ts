@@ -22,7 +22,7 @@ const MANIFEST_CHECKS = [
 ];
 const FLEET_CHECKS = [checkNames, checkOverlap, checkReferences];
 
-export interface Comparison {
+interface Comparison {
   fixed: EarlierFinding[];
   new: Finding[];
   stillOpen: Finding[];

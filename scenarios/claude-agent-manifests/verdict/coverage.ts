@@ -11,7 +11,7 @@ export interface Coverage {
 }
 
 /** Rounded up, once the error of binary fractions is gone: 100 × 0.55 comes out as 55.00000000000001. */
-export function needed(manifests: number, threshold: number): number {
+function needed(manifests: number, threshold: number): number {
   return Math.max(1, Math.ceil(Number((manifests * threshold).toPrecision(12))));
 }
 

@@ -1,3 +1,3 @@
-export { NotesLibrary, type NotesLibraryOptions } from "./library.ts";
+export { NotesLibrary } from "./library.ts";
 export { embedderOf } from "./meaning.ts";
 export { Notes } from "./notes-app.ts";

@@ -2,7 +2,7 @@ import { shortLine, splitIntoPieces } from "./pieces.ts";
 import { fold, queryTerms } from "./terms.ts";
 
 /** Small enough for an MCP client's limit on a result, even at two tokens a character. */
-export const PAGE_CHARACTERS = 12_000;
+const PAGE_CHARACTERS = 12_000;
 const EXCERPT_CHARACTERS = 400;
 
 export function pagesOf(text: string): string[] {

@@ -6,7 +6,7 @@ export const WORKSPACE_MOUNT = "/workspace";
 export const THROWAWAY_MOUNT = "/tmp";
 export const SANDBOX_PATH = "/usr/local/bin:/usr/bin:/bin";
 
-export interface Launch {
+interface Launch {
   argv: [string, ...string[]];
   env: Env;
   /** Ends a sandbox that would outlive the process that `argv` starts. */

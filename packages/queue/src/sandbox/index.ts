@@ -1,2 +1,2 @@
 export { diagnoseSandbox } from "./diagnose.ts";
-export { Sandbox, type SandboxOptions } from "./sandbox.ts";
+export { Sandbox } from "./sandbox.ts";

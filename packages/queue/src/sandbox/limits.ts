@@ -22,7 +22,7 @@ export const DEFAULT_LIMITS: Limits = {
   outputBytes: 20_000,
 };
 
-export const MIB = 1024 * 1024;
+const MIB = 1024 * 1024;
 
 /** The throwaway folder lives in memory, so it gets a share of that. */
 export const throwawayBytes = ({ memoryMiB }: Limits): number => (memoryMiB * MIB) / 4;

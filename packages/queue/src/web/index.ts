@@ -1,4 +1,4 @@
 export { diagnoseWeb } from "./diagnose.ts";
 export { frameUntrusted } from "./frame.ts";
-export { searchWeb, type WebResult } from "./searxng.ts";
-export { Web, type WebOptions } from "./web-app.ts";
+export { searchWeb } from "./searxng.ts";
+export { Web } from "./web-app.ts";
