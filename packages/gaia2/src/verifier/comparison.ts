@@ -1,7 +1,8 @@
-import { messageOf, SetupError } from "@are-sim/core";
+import { type JsonObject, messageOf, SetupError } from "@are-sim/core";
 import { backgroundOf, userIn } from "./background.ts";
-import { comparePair, type Pair, type PairContext, show } from "./call-pair.ts";
+import { contextOf, Pair, type PairContext, show } from "./call-pair.ts";
 import type { Checkers } from "./checkers.ts";
+import { Forms } from "./forms.ts";
 import { type Constraint, comesBefore, type Matching, type Problem } from "./matching.ts";
 import type { Question, Ruling } from "./model-checker.ts";
 import type { Step } from "./oracle-graph.ts";
@@ -37,7 +38,11 @@ export class Comparison {
   readonly #contexts: readonly PairContext[];
   /** For each item, the items whose results its arguments read. */
   readonly #sources: readonly number[][];
-  readonly #pairs = new Map<string, Pair>();
+  readonly #catalog: Catalog;
+  /** By item and the matches of its sources: the oracle's arguments, and their pairs by position. */
+  readonly #rows = new Map<number | string, { wanted: JsonObject; pairs: Pair[] }>();
+  /** The agent's arguments, by position. */
+  readonly #given: JsonObject[] = [];
 
   constructor({ steps, writes, catalog, checkers, rulings, startTime }: Sides) {
     this.steps = steps;
@@ -46,12 +51,9 @@ export class Comparison {
     this.#startTime = startTime;
     this.#items = new Map(steps.map(({ id }, item) => [id, item]));
     const user = userIn(catalog.apps);
-    this.#contexts = steps.map((step) => ({
-      catalog,
-      checkers,
-      userName: user.name,
-      background: backgroundOf(step, writes, user),
-    }));
+    const shared = { catalog, checkers, userName: user.name, forms: new Forms() };
+    this.#catalog = catalog;
+    this.#contexts = steps.map((step) => contextOf(step, shared, backgroundOf(step, writes, user)));
     this.#sources = steps.map((step) => this.#findSources(step));
   }
 
@@ -59,7 +61,7 @@ export class Comparison {
   attempts({ id, type, kind }: Step): number[] {
     const fits = (write: Write): boolean =>
       write.type === type && (type === "AGENT" ? write.kind === kind : write.id === id);
-    return this.writes.flatMap((write, position) => (fits(write) ? [position] : []));
+    return [...this.writes.keys()].filter((position) => fits(this.writes[position] as Write));
   }
 
   /** For the first `count` steps. */
@@ -71,11 +73,11 @@ export class Comparison {
       constraints.push(...rules.filter(({ items }) => items.length > 1));
       const own = rules.filter(({ items }) => items.length === 1);
       const trial: number[] = [];
-      const ranked = this.attempts(step).flatMap((position) => {
+      const fitting = this.attempts(step).filter((position) => {
         trial[item] = position;
-        if (!own.every((rule) => rule.holds(trial))) return [];
-        return [{ position, likeness: this.likeness(item, position) }];
+        return own.every((rule) => rule.holds(trial));
       });
+      const ranked = fitting.map((position) => ({ position, likeness: this.likeness(item, position) }));
       return ranked.sort((a, b) => b.likeness - a.likeness).map(({ position }) => position);
     });
     const parents = steps.map(({ after }) => after.map((parent) => this.#itemOf(parent)));
@@ -101,12 +103,15 @@ export class Comparison {
     rules.push({
       items: [item, ...(this.#sources[item] ?? [])],
       holds: (matching) => {
-        const { differences, key } = this.pair(item, matching);
-        return differences.length === 0 && (!key || (this.rulings.get(key)?.matches ?? standard === "possible"));
+        const pair = this.#pair(item, matching[item] as number, matching);
+        if (!pair.isOpen) return !pair.differs;
+        // A key is costly, and most runs never ask the judge.
+        const ruling = this.rulings.size > 0 ? this.rulings.get(pair.key) : undefined;
+        return ruling?.matches ?? standard === "possible";
       },
       faults: (matching) => {
-        const { differences, key = "", question } = this.pair(item, matching);
-        if (!question) return differences;
+        const { isOpen, differences, key, question } = this.#pair(item, matching[item] as number, matching);
+        if (!isOpen) return differences;
         return [
           `the judge ruled that ${show(question.given)} is not ${show(question.wanted)}: ${this.rulings.get(key)?.reason}`,
         ];
@@ -135,37 +140,41 @@ export class Comparison {
 
   /** What a judge has yet to confirm of a matching. */
   openQuestions(matching: Matching): { key: string; question: Question; title: string }[] {
-    return this.steps.flatMap(({ id, kind }, item) => {
-      const { key, question } = this.pair(item, matching);
-      if (!key || !question || this.rulings.has(key)) return [];
+    return this.steps.flatMap(({ id, type, kind }, item) => {
+      const pair = type === "AGENT" ? this.#pair(item, matching[item] as number, matching) : undefined;
+      if (!pair?.isOpen || this.rulings.has(pair.key)) return [];
+      const { key, question } = pair;
       return [{ key, question, title: `${show(question.given)} with ${show(question.wanted)} of "${id}" (${kind})` }];
     });
   }
 
   likeness(item: number, position: number): number {
-    const trial: number[] = [];
-    trial[item] = position;
-    return this.#sources[item]?.length ? 0 : this.pair(item, trial).likeness;
+    if (this.steps[item]?.type !== "AGENT") return 1;
+    return this.#sources[item]?.length ? 0 : this.#pair(item, position, []).likeness;
   }
 
-  pair(item: number, matching: Matching): Pair {
-    const key = `${item}:${matching[item]}:${this.#sources[item]?.map((source) => matching[source])}`;
-    const pair = this.#pairs.get(key) ?? this.#compare(item, matching);
-    this.#pairs.set(key, pair);
-    return pair;
+  /** Reads only the matches of the item's sources. */
+  #pair(item: number, position: number, matching: Matching): Pair {
+    const sources = this.#sources[item] ?? [];
+    const key = sources.length === 0 ? item : `${item}:${sources.map((source) => matching[source])}`;
+    let row = this.#rows.get(key);
+    if (!row) {
+      row = { wanted: this.#wantedBy(item, matching), pairs: [] };
+      this.#rows.set(key, row);
+    }
+    const write = this.writes[position] as Write;
+    this.#given[position] ??= this.#catalog.withDefaults(write, write.args);
+    row.pairs[position] ??= new Pair(row.wanted, this.#given[position], this.#contexts[item] as PairContext);
+    return row.pairs[position];
   }
 
-  #compare(item: number, matching: Matching): Pair {
+  #wantedBy(item: number, matching: Matching): JsonObject {
     const step = this.steps[item] as Step;
-    if (step.type !== "AGENT") return { differences: [], likeness: 1 };
-    const write = this.writes[matching[item] as number] as Write;
-    const context = this.#contexts[item] as PairContext;
-    const { catalog } = context;
-    const wanted = this.#argumentsOf(step, (source) => {
+    const args = this.#argumentsOf(step, (source) => {
       if (this.#sources[item]?.includes(source)) return this.writes[matching[source] as number];
       throw new SetupError("which results they read must not depend on those results");
     });
-    return comparePair(step, catalog.withDefaults(step, wanted), catalog.withDefaults(write, write.args), context);
+    return this.#catalog.withDefaults(step, args);
   }
 
   /** Only running a function shows what it reads, so it is run on the results of any calls of the right kind. */

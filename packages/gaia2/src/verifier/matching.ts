@@ -6,6 +6,8 @@ export interface Constraint {
   items: readonly number[];
   /** Reads only the matches of `items`. */
   holds(matching: Matching): boolean;
+  /** Of a rule on two items: the one position of the other's that suits `item` if any does. */
+  bestFor?(item: number, positions: readonly number[]): number;
 }
 
 export interface Problem {
@@ -27,7 +29,11 @@ export class SearchTooLong extends Error {
 }
 
 export function comesBefore(first: number, second: number): Constraint {
-  return { items: [first, second], holds: (matching) => (matching[first] as number) < (matching[second] as number) };
+  return {
+    items: [first, second],
+    holds: (matching) => (matching[first] as number) < (matching[second] as number),
+    bestFor: (item, positions) => positions.reduce((a, b) => (item === first ? Math.max(a, b) : Math.min(a, b))),
+  };
 }
 
 /**
@@ -64,26 +70,34 @@ function search(
   };
 
   /** Drops the positions that no choice for the other items supports. False if an item is left with none. */
-  const prune = (candidates: Candidates, pending: Set<Constraint>): boolean => {
-    for (const constraint of pending) {
-      pending.delete(constraint);
-      const undecided = constraint.items.filter((item) => candidates[item]?.length !== 1);
-      if (undecided.length > 2) continue;
-      for (const item of constraint.items) trial[item] = candidates[item]?.[0] as number;
-      if (undecided.length === 0 && !constraint.holds(trial)) return false;
-      for (const item of undecided) {
-        const others = undecided.filter((other) => other !== item);
-        const before = candidates[item] ?? [];
-        const kept = before.filter((position) => {
-          trial[item] = position;
-          return canHold(constraint, others, candidates);
-        });
-        if (kept.length === 0) return false;
-        if (kept.length === before.length) continue;
-        candidates[item] = kept;
-        for (const affected of constraintsOn[item] ?? []) pending.add(affected);
-      }
+  const narrow = (constraint: Constraint, candidates: Candidates, pending: Set<Constraint>): boolean => {
+    const undecided = constraint.items.filter((item) => candidates[item]?.length !== 1);
+    if (undecided.length > 2) return true;
+    if (undecided.some((item) => candidates[item]?.length === 0)) return false;
+    for (const item of constraint.items) trial[item] = candidates[item]?.[0] as number;
+    if (undecided.length === 0) return constraint.holds(trial);
+    for (const item of undecided) {
+      const others = undecided.filter((other) => other !== item);
+      const other = constraint.bestFor && others.pop();
+      if (other !== undefined) trial[other] = constraint.bestFor?.(item, candidates[other] ?? []) as number;
+      const before = candidates[item] ?? [];
+      const kept = before.filter((position) => {
+        trial[item] = position;
+        return canHold(constraint, others, candidates);
+      });
+      if (kept.length === 0) return false;
+      if (kept.length === before.length) continue;
+      candidates[item] = kept;
+      for (const affected of constraintsOn[item] ?? []) pending.add(affected);
     }
+    return true;
+  };
+
+  /** To and fro, since a sweep carries a change along a whole chain only in its own direction. */
+  const prune = (candidates: Candidates, pending: Set<Constraint>): boolean => {
+    for (let sweep = constraints; pending.size > 0; sweep = sweep.toReversed())
+      for (const constraint of sweep)
+        if (pending.delete(constraint) && !narrow(constraint, candidates, pending)) return false;
     return true;
   };
 

@@ -22,9 +22,8 @@ export function plainForm(value: unknown): string {
   return NUMBER.test(text) ? shortestForm(text) : text || String(value).trim();
 }
 
-/** Whether both are bare numbers and differ, which no judge may overrule. */
-export function isOtherNumber(given: unknown, wanted: unknown): boolean {
-  const [a, b] = [plainForm(given), plainForm(wanted)];
+/** Whether two plain forms are bare numbers and differ, which no judge may overrule. */
+export function isOtherNumber(a: string, b: string): boolean {
   return NUMBER.test(a) && NUMBER.test(b) && a !== b && Number(a) !== Number(b);
 }
 
