@@ -130,5 +130,6 @@ function finish(run: RunOutcome, { command, tasks }: StoredBenchmark): Benchmark
   };
   if (command === "gaia2-run")
     for (const [place, part] of groupBy(rows, placeOf)) folder.write(place, renderOutput(part, outcome.path));
-  return { ...outcome, figures: figuresOf(rows) };
+  const { benchmark: figures } = outcome.results as typeof outcome.results & { benchmark: BenchmarkFigures };
+  return { ...outcome, figures };
 }
