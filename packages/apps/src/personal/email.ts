@@ -195,6 +195,7 @@ export class EmailClientApp extends StatefulApp<EmailState> {
 
   /** An answer to the user's own answer goes to whoever wrote before it. */
   #correspondent(start: Email): string {
+    if (start.sender !== this.state.user_email) return start.sender;
     const all = Object.values(this.state.folders).flatMap(({ emails }) => emails);
     const unvisited = new Map(all.map((email) => [email.email_id, email]));
     let email = start;
@@ -214,8 +215,17 @@ export class Mail extends EmailClientApp {}
 type Draft = Partial<z.input<typeof schemas.emailRecord>>;
 
 function file(email: Email, folder: Email[]): string {
-  folder.push(email);
-  folder.sort((a, b) => b.timestamp - a.timestamp);
+  // A loaded state may be in any order, and an author may have changed it. Otherwise a sort would be wasted.
+  let place = 0;
+  let isSorted = true;
+  let newer = Number.POSITIVE_INFINITY;
+  for (const { timestamp } of folder) {
+    if (timestamp > newer) isSorted = false;
+    if (timestamp >= email.timestamp) place++;
+    newer = timestamp;
+  }
+  folder.splice(isSorted ? place : folder.length, 0, email);
+  if (!isSorted) folder.sort((a, b) => b.timestamp - a.timestamp);
   return email.email_id;
 }
 

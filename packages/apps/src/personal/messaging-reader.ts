@@ -68,7 +68,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
   getExistingConversationIds(args: z.input<typeof schemas.usersInput>): string[] {
     const wanted = new Set([...args.user_ids, this.state.current_user_id]);
     return this.#idsWhere(
-      ({ participant_ids: ids }) => new Set(ids).size === wanted.size && ids.every((id) => wanted.has(id)),
+      ({ participant_ids: ids }) => ids.every((id) => wanted.has(id)) && new Set(ids).size === wanted.size,
     );
   }
 
@@ -106,7 +106,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     const { items, range, total } = pageOf(newestFirst(messages.filter(sentWithin(dates))), offset, limit);
     requireOffsetWithin(offset, total, "messages");
     return {
-      messages: items,
+      messages: items.map(view),
       metadata: { message_range: range, conversation_length: total, conversation_id, conversation_title: title },
     };
   }
@@ -138,7 +138,8 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
   }
 
   #idsWhere(matches: (conversation: Conversation) => boolean): string[] {
-    return Object.entries(this.state.conversations).flatMap(([id, conversation]) => (matches(conversation) ? id : []));
+    const { conversations } = this.state;
+    return Object.keys(conversations).filter((id) => matches(conversations[id] as Conversation));
   }
 
   #search(dates: Dates, matches: (text: string) => boolean): string[] {
@@ -165,7 +166,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
       ...conversation,
       participant_ids: [...conversation.participant_ids],
       title: conversation.title || conversation.participant_ids.join(", "),
-      messages: pageOf(newestFirst(conversation.messages), skipped, shown).items,
+      messages: pageOf(newestFirst(conversation.messages), skipped, shown).items.map(view),
     }));
   }
 }
@@ -178,8 +179,12 @@ function sentWithin({ min_date, max_date }: Dates): (message: TextMessage) => bo
   return ({ timestamp }) => start <= timestamp && Math.floor(timestamp) <= end;
 }
 
-function newestFirst(messages: TextMessage[]): MessageView[] {
-  return messages.map(({ attachment: _, ...shown }) => shown).sort((a, b) => b.timestamp - a.timestamp);
+function newestFirst(messages: TextMessage[]): TextMessage[] {
+  return messages.toSorted((a, b) => b.timestamp - a.timestamp);
+}
+
+function view({ attachment: _, ...shown }: TextMessage): MessageView {
+  return shown;
 }
 
 function requireAtMost(limit: number, most: number, kinds: string): void {

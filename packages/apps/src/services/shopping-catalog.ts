@@ -20,6 +20,9 @@ const newDiscounts = z.strictObject({ item_id: z.string(), discount_code: z.reco
 
 /** The half of the shop that says what is for sale. */
 export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
+  /** Where each item was last seen. It is only a hint, since `state` is open to change. */
+  readonly #productIds = new Map<string, string>();
+
   constructor(name?: string) {
     super(shoppingState, name);
   }
@@ -108,6 +111,7 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
     const { variants } = requireEntry(this.state.products, product_id, "product");
     const item_id = this.world.newId();
     variants[item_id] = { ...item, item_id };
+    this.#productIds.set(item_id, product_id);
     this.announce("high", `Product ${product_id} has a new variant.`);
     return item_id;
   }
@@ -135,10 +139,18 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
   }
 
   protected item(itemId: string): Item {
-    const product = Object.values(this.state.products).find(({ variants }) => Object.hasOwn(variants, itemId));
-    if (!product && Object.hasOwn(this.state.products, itemId)) {
+    const { products } = this.state;
+    const variantsNear = (): Record<string, Item> =>
+      lookUp(products, this.#productIds.get(itemId) ?? "")?.variants ?? {};
+    if (!Object.hasOwn(variantsNear(), itemId)) {
+      this.#productIds.clear();
+      for (const [id, { variants }] of Object.entries(products).reverse())
+        for (const key of Object.keys(variants)) this.#productIds.set(key, id);
+    }
+    const variants = variantsNear();
+    if (!Object.hasOwn(variants, itemId) && Object.hasOwn(products, itemId)) {
       throw new Error(`${itemId} is a product; give the item_id of one of its variants`);
     }
-    return requireEntry(product?.variants ?? {}, itemId, "item");
+    return requireEntry(variants, itemId, "item");
   }
 }

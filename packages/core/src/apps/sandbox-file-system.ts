@@ -17,9 +17,11 @@ const unusedCount = z.int().nullable().default(null).describe(NO_EFFECT);
 
 /** The first lines of a text, with a note if there are more. With no positive count, all of it. */
 export function firstLines(text: string, count?: number | null): string {
-  const lines = text.replace(/\n$/, "").split("\n");
-  if (!count || count < 0 || lines.length <= count) return text;
-  return `${lines.slice(0, count).join("\n")}\n[Cut after line ${count} of ${lines.length}. Raise max_lines to read more.]`;
+  if (!count || count < 0) return text;
+  let lines = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < text.length - 1; at = text.indexOf("\n", at + 1)) lines++;
+  if (lines <= count) return text;
+  return `${text.split("\n", count).join("\n")}\n[Cut after line ${count} of ${lines}. Raise max_lines to read more.]`;
 }
 
 /** A file system in memory. No path leads out of it. */
