@@ -3,10 +3,9 @@ import { TextIndex } from "./text-index.ts";
 
 /** The default index, which lives in the watcher's memory. */
 export class EmbeddedIndex implements NoteIndex {
-  #index: TextIndex | undefined;
+  readonly #index = new TextIndex();
 
   async search(notes: ReadonlyMap<string, Note>, query: string, limit: number): Promise<string[]> {
-    this.#index ??= await TextIndex.create();
     await this.#index.hold([...notes.values()].map(({ id, path, text }) => ({ id, title: titleOf(path), text })));
     return this.#index.search(query).slice(0, limit);
   }

@@ -9,6 +9,8 @@ const WORD = /[\p{L}\p{N}\p{M}]+/gu;
 const OPTIONAL_MARKS = /[\u0300-\u036f]|[\u05b0-\u05bd]|[\u064b-\u0652]|\u00ad/g;
 const PLAIN_LETTERS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
 const LONGEST_TERM = 64;
+/** Most notes have nothing else, and then need none of Unicode's tables. */
+const BEYOND_ASCII = /[^\0-\x7f]/;
 
 /** Text without the differences that a search should ignore: case, accents and width. */
 export function fold(text: string): string {
@@ -22,8 +24,10 @@ export function fold(text: string): string {
 
 /** The words of a text, apart from what it has in unspaced scripts. */
 export function wordsOf(text: string): string[] {
-  const words = fold(text).replace(UNSPACED_RUN, " ").match(WORD) ?? [];
-  return words.filter((word) => word.length <= LONGEST_TERM).map(singular);
+  const words = BEYOND_ASCII.test(text)
+    ? fold(text).replace(UNSPACED_RUN, " ").match(WORD)
+    : text.toLowerCase().match(/[a-z\d]+/g);
+  return (words ?? []).filter((word) => word.length <= LONGEST_TERM).map(singular);
 }
 
 /** The rest of a text: its runs in unspaced scripts, with a space between them. */
@@ -43,7 +47,7 @@ export function queryTerms(query: string): string[] {
 }
 
 function unspacedRuns(text: string): string[] {
-  return fold(text).match(UNSPACED_RUN) ?? [];
+  return (BEYOND_ASCII.test(text) && fold(text).match(UNSPACED_RUN)) || [];
 }
 
 function pairs(characters: string[]): string[] {

@@ -22,7 +22,7 @@ export async function bestPassages(question: string, texts: readonly Passage[]):
       text: shortLine(piece, PASSAGE_CHARACTERS),
     })),
   );
-  const index = await TextIndex.create();
+  const index = new TextIndex();
   await index.hold(passages.map(({ text }, position) => ({ id: String(position), title: "", text })));
   const best: Passage[] = [];
   for (const id of index.search(question)) {
