@@ -1,5 +1,6 @@
+import { join, resolve } from "node:path";
 import { buildSync } from "esbuild";
-import { measure, medianOf, type Row } from "./measure.ts";
+import { measure, medianOf, type Row, scratch } from "./measure.ts";
 import { driver, peers } from "./peers.ts";
 
 interface Job {
@@ -65,11 +66,21 @@ const JOBS: Job[] = [
   },
 ];
 
-const COMPILED = ".cache/bench/in-memory.js";
+const COMPILED = join(scratch, "in-memory.mjs");
+const BUILT = resolve("dist/index.js");
 
 /** Jobs through the library, timed inside the process, as the peers' drivers time theirs. */
 export async function* libraryRows(wanted: (work: string) => boolean): AsyncGenerator<Row> {
-  buildSync({ entryPoints: ["bench/jobs/in-memory.ts"], outfile: COMPILED, format: "esm", target: "node20" });
+  buildSync({
+    entryPoints: ["bench/jobs/in-memory.ts"],
+    outfile: COMPILED,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    bundle: true,
+    alias: { "are-sim": BUILT },
+    external: [BUILT],
+  });
   for (const { work, args, peer: name, peerArgs = "", peerKeys = ["wall_s"], peerRuns = 3, ratio } of JOBS) {
     if (!wanted(work)) continue;
     const ours = await medianOf(5, async () => ({
