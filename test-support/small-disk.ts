@@ -3,6 +3,18 @@ import { appendFileSync, mkdirSync, rmSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 
+/** Makes a folder read-only, though files are open in it, which a remount would refuse. Returns the undoing. */
+export function coverReadOnly(path) {
+  execFileSync("mount", ["--bind", "-o", "ro", path, path]);
+  let isCovered = true;
+  const uncover = () => {
+    if (isCovered) execFileSync("umount", ["--lazy", path]);
+    isCovered = false;
+  };
+  onTestFinished(uncover);
+  return uncover;
+}
+
 /** Mounts a real disk of 4 MB at `path`, until the test ends. It needs root. */
 export function smallDisk(path) {
   const filler = join(path, ".filler");

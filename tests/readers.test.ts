@@ -4,12 +4,19 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CountUp } from "../examples/custom-app/scenario.ts";
 import { MAX_BYTES, MAX_DEPTH, sizeText } from "../packages/files/src/index.ts";
-import { changesSince, runChecks } from "../packages/grading/src/index.ts";
+import { parseYaml } from "../packages/files/src/parse-yaml.ts";
+import { changesSince, runChecks, snapshotOfFiles } from "../packages/grading/src/index.ts";
+import { Calibration } from "../packages/queue/src/eval/calibration.ts";
+import { accountOf } from "../packages/queue/src/results/account.ts";
+import { doneNoteOf } from "../packages/queue/src/results/done-note.ts";
 import { compareRuns } from "../packages/runner/src/index.ts";
 import { readSuite } from "../packages/suite/src/file/load-suite.ts";
 import { rescoreRun } from "../packages/suite/src/rescore.ts";
 import { fileEntry, filesAmong } from "../packages/suite/src/workspace/entries.ts";
+import { audit, manifest } from "../scenarios/claude-agent-manifests/test-support/fleets.ts";
 import { COUNTER_FILE, counts, ROOT, serve, workspace } from "../test-support/cli.ts";
+import { grading } from "../test-support/evidence-judge.ts";
+import { queueFolder } from "../test-support/queues.ts";
 import { READERS, SAMPLES } from "../test-support/readers.ts";
 import { damaged, SAVED_FORMS } from "../test-support/saved-forms.ts";
 import { GREETING, suiteFolder, suiteText } from "../test-support/suites.ts";
@@ -79,7 +86,43 @@ test("so does each file that a rescore reads", async () => {
   }
 });
 
-test("so does a file that checks read, and one in another encoding gives no verdict", () => {
+test("so does a manifest in the audit, which judges the others all the same", async () => {
+  const text = manifest("tea", { description: '"Brews thé: hot."', tools: "[Read, Bash]", skills: "\n  - a\n  - b" });
+  const { at, path } = workspace({ "tea.md": text, "other.md": manifest("other", { model: "nonesuch" }) });
+  const rulesOf = (findings, file) => findings.flatMap(({ path, rule }) => (path.endsWith(file) ? rule : []));
+  const others = rulesOf((await audit(path)).findings, "other.md");
+  expect(others).not.toEqual([]);
+  await expectSoundReader(at("tea.md"), async () => {
+    const { status, findings } = await audit(path);
+    expect([status, rulesOf(findings, "other.md")]).toEqual(["pass", others]);
+    // Claude Code does not load UTF-16, and the audit says so.
+    return findings.filter(({ rule }) => rule !== "will-not-load");
+  });
+});
+
+test("so does calibration.jsonl", async () => {
+  const queue = await queueFolder("An answer.", { "a.md": "Say something." });
+  await queue.queue("run");
+  queue.state.script = (request) => grading(request, [4, 4, 4, 4]);
+  await queue.are(["queue", "eval", "sweep", "--judge_model", "anthropic/x", "--no-fact-check"], queue.env);
+  const open = () => new Calibration(queue.at("runs"), queue.at("calibration.jsonl"), () => {});
+  open().record(open().sample(1)[0], { depth: 2, clarity: 4 });
+  expect(open().agreement().disagreements).toMatchObject([{ dimension: "depth", yours: 2, judges: 4 }]);
+  await expectSoundReader(queue.at("calibration.jsonl"), () => open().agreement());
+});
+
+test("a done-note's frontmatter reads back as it was written, whatever its model is called", () => {
+  const piece = fc.constantFrom("\n", "---", ": ", " #", "'", '"', "*a", "!", "[", "|", "null", "1e3", "é", " ", "\r");
+  const property = fc.property(fc.string({ unit: piece, minLength: 1 }), fc.nat(), (model, millionths) => {
+    const conclusion = { ending: "completed", reason: "" };
+    const account = { ...accountOf(conclusion, [], "ops", "api"), model, cost_usd: millionths / 1e6 };
+    const [, frontmatter] = doneNoteOf(account, conclusion, [])("a").split(/^---$/m);
+    expect(parseYaml(frontmatter)).toEqual({ value: { version: 1, ...account }, errors: [] });
+  });
+  fc.assert(property, { seed: 11, numRuns: 200 });
+});
+
+test("checks read a file however it was saved, and give no verdict on one in another encoding", () => {
   const check = (bytes) => {
     const work = { finalMessage: "", ...changesSince({}, [{ path: "a.md", bytes }]) };
     return runChecks([{ id: "plain", type: "regex_absent", pattern: "^café$" }], work)[0].passed;
@@ -87,6 +130,13 @@ test("so does a file that checks read, and one in another encoding gives no verd
   for (const save of Object.values(SAVED_FORMS))
     expect([check(save("café\n")), check(save("tea\n"))]).toEqual([false, true]);
   expect(() => check(Buffer.from("café\n", "latin1"))).toThrow("check plain: a.md is not UTF-8 or UTF-16 text");
+});
+
+test("such a file is no matter while the agent leaves it alone", () => {
+  const legacy = { path: "legacy.md", bytes: Buffer.from("café\n", "latin1") };
+  const files = [legacy, { path: "a.md", bytes: Buffer.from("tea\n") }];
+  const work = { finalMessage: "", ...changesSince(snapshotOfFiles([legacy]), files) };
+  expect(runChecks([{ id: "tea", type: "regex_present", pattern: "tea" }], work)[0].passed).toBe(true);
 });
 
 test("a suite keeps the bytes of an agent's UTF-16 file, and its text can be searched for keys", () => {

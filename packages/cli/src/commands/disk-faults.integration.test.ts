@@ -2,8 +2,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { COUNTER_FILE, counts, serve, workspace } from "../../../../test-support/cli.ts";
 import { QUEUE, queueFolder } from "../../../../test-support/queues.ts";
-import { smallDisk } from "../../../../test-support/small-disk.ts";
-import { suiteFolder } from "../../../../test-support/suites.ts";
+import { coverReadOnly, smallDisk } from "../../../../test-support/small-disk.ts";
+import { suiteFolder, suiteText } from "../../../../test-support/suites.ts";
 import { twoTurns } from "../../../gaia2/src/file/test-support/are-file.ts";
 
 const FULL = /^error: .*(disk|runs|baselines|scenarios|task-queue).*no space left on device/m;
@@ -153,6 +153,28 @@ describe("a disk that fills", () => {
     expect(queue.done().map((name) => queue.doneNote(name).status)).toEqual(["done", "done"]);
     expect(queue.server.requests).toHaveLength(2);
   });
+});
+
+test.each([
+  [["run"], COUNTER],
+  [["suite", "run"], ["suite.yaml"]],
+])("a folder that turns read-only stops are %j, and --resume keeps each verdict", async (command, args) => {
+  const folder = workspace({ "suite.yaml": suiteText(), "agent/CLAUDE.md": "Be kind.\n" });
+  let mend;
+  const server = await serve((request) => {
+    if (request.number === 4) mend = coverReadOnly(folder.at("disk"));
+    return args === COUNTER ? counts(request) : "Hello.";
+  });
+  const model = ["-m", "openai/gpt-4o", "--endpoint", server.url, "--max_concurrent_scenarios", "1"];
+  const stopped = await folder.are([...command, ...args, ...model, "--repeat", "6", ...OUT]);
+  expect(stopped).toMatchObject(ending(3, /^error: .*read-only file system.*--resume disk\/out/m));
+  const kept = passesIn(journalOf(folder)).map(({ row }) => row);
+  expect(kept).not.toEqual([]);
+  expect(await folder.are([...command, "--resume", "disk/out"])).toMatchObject(ending(2, READ_ONLY));
+  mend();
+  expect(await folder.are([...command, "--resume", "disk/out"])).toMatchObject({ code: 0 });
+  expect(passesIn(journalOf(folder))).toHaveLength(6);
+  expect(folder.episodes("disk/out")).toEqual(expect.arrayContaining(kept));
 });
 
 describe("a disk that takes nothing", () => {

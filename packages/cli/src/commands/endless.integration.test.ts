@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { Readable } from "node:stream";
+import { SandboxLocalFileSystem } from "are-sim";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { COUNTER_FILE, counts, scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
 import { FAULTY_SCENARIO } from "../../../../test-support/faulty-scenario.ts";
@@ -116,4 +117,24 @@ test("an agent's command that prints without end is stopped", async () => {
   const folder = workspace({ "s.ts": scenarioSource("s") });
   expect((await folder.areRun([...RUN, "-a", "cmd:yes"])).code).toBe(3);
   expect(folder.episodes()[0].rationale).toBe("the agent's command was stopped when it had printed 256 MB");
+});
+
+test("so is a program in Claude Code's place, in the midst of one endless line", async () => {
+  const folder = workspace({ "s.ts": scenarioSource("s") });
+  folder.write("claude", "#!/bin/sh\nexec tr '\\0' x </dev/zero\n", 0o755);
+  expect((await folder.areRun([...RUN, "-a", "claude-code"], { CLAUDE_BIN: folder.at("claude") })).code).toBe(3);
+  expect(folder.episodes()).toMatchObject([{ status: "error", rationale: expect.stringContaining("printed 256 MB") }]);
+});
+
+test("the file system in memory refuses a write past its limits, and takes one again after a delete", () => {
+  const files = new SandboxLocalFileSystem();
+  const write = (path, content = "") => files.writeFile({ path, content });
+  expect(() => write("huge", new Uint8Array(2 ** 30 + 1))).toThrow("the sandbox is full");
+  for (let index = 0; index < 200_000; index++) write(`file-${index}`);
+  expect(() => write("more")).toThrow("the sandbox is full (200000 files and folders)");
+  expect(() => files.makedirs({ path: "folder" })).toThrow("the sandbox is full");
+  write("file-0", "A file that exists may still change.");
+  files.rm({ path: "file-1" });
+  write("more");
+  expect(files.filesUnder()).toHaveLength(200_000);
 });
