@@ -36,6 +36,7 @@ export type { FlowEvent } from "./flow/flow-event.ts";
 export type { Plan, PlanEntry } from "./flow/plan.ts";
 export { type Json, type JsonObject, toJson } from "./json.ts";
 export * from "./model.ts";
+export { isSecretName, withoutKeys } from "./secrets.ts";
 export * from "./trace.ts";
 export { App, closeApp, type FileVersions, listTools, openApp, trackFiles } from "./world/app.ts";
 export { describeIssues } from "./world/catalog.ts";

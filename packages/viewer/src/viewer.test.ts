@@ -103,6 +103,23 @@ describe("an episode", () => {
     ]);
   });
 
+  test("keeps no text of a secret file, and no key in another, though the agent read neither", async () => {
+    class Guarded extends Tidy {
+      initAndPopulateApps() {
+        this.files.writeFile({ path: "app/.env", content: "PIN=1234" });
+        this.files.writeFile({ path: "deploy.sh", content: `login ghp_${"a".repeat(36)}` });
+        return super.initAndPopulateApps();
+      }
+    }
+    const view = await viewing();
+    await view.store("a", doing(remove("app/.env"), remove("deploy.sh")), { scenario: Guarded });
+    expect(await view.get(urls.files(A))).toMatchObject([
+      { path: "app/.env", change: "deleted", note: "Its text was not kept." },
+      { path: "deploy.sh", before: "login [key withheld]" },
+    ]);
+    expect(view.read("runs", TRACE)).not.toMatch(/PIN=|ghp_/);
+  });
+
   test("from an older trace has its steps and no graph, and a damaged one has the steps before the damage", async () => {
     const view = await viewing();
     await view.store("a", right);

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { messageOf } from "../errors.ts";
 import type { EventGraph } from "../flow/flow-event.ts";
 import { type Json, toJson } from "../json.ts";
+import { isSecretName, withoutKeys } from "../secrets.ts";
 import type { EventType, FileRecord, PlanRecord } from "../trace.ts";
 import { type FileVersions, trackFiles } from "../world/app.ts";
 import type { Environment } from "../world/environment.ts";
@@ -62,7 +63,9 @@ function* fileRecordsOf(files: Iterable<FileVersions>): Generator<FileRecord> {
     const change = before === undefined ? "added" : after === undefined ? "deleted" : "modified";
     const bytes = (before?.length ?? 0) + (after?.length ?? 0);
     const isLong = bytes > room || versions.some((version) => version && version.length > MAX_FILE_BYTES);
-    const omitted = isLong ? "too long" : versions.map(whyNoText).find(Boolean);
+    // An agent can delete or overwrite what it never read, and a trace is passed on.
+    const isSecret = path.split("/").some(isSecretName);
+    const omitted = isLong ? "too long" : isSecret ? "not kept" : versions.map(whyNoText).find(Boolean);
     if (omitted) yield { kind: "file", path, change, omitted };
     else {
       room -= bytes;
@@ -77,5 +80,5 @@ function whyNoText(version: Uint8Array | null): FileRecord["omitted"] {
 }
 
 function textOf(version: FileVersions["before"]): string | undefined {
-  return version ? Buffer.from(version).toString() : undefined;
+  return version ? withoutKeys(Buffer.from(version).toString()) : undefined;
 }

@@ -1,8 +1,7 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
-import { decodeText, isText, withUnixLines } from "@are-sim/core";
+import { decodeText, isSecretName, isText, withoutKeys, withUnixLines } from "@are-sim/core";
 import { MAX_BYTES, readBytes, type UnreadableFile } from "@are-sim/files";
-import { isSecretName, withoutKeys } from "./secrets.ts";
 
 const NOTE_ENDING = /\.(?:md|markdown|txt)$/i;
 

@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import type { FileVersions } from "@are-sim/core";
+import { isSecretName, withoutKeys } from "@are-sim/core";
 import { readBytes } from "@are-sim/files";
-import { isSecretName, withoutKeys } from "../notes/secrets.ts";
 
 /** By path. `bytes` is `null` for a link, a secret, and a file past the limits. */
 export type Snapshot = Map<string, { stamp: string; bytes: Uint8Array | null }>;
