@@ -7,6 +7,7 @@ export { assembleCast, createJudge } from "./cast.ts";
 export { checkValidator, type ValidatorCheck } from "./check-validator.ts";
 export { compareRuns, compareStored } from "./compare-runs.ts";
 export type { JournalEntry } from "./folder/journal.ts";
+export { JOURNAL, LOCK, PLAN, RESULTS } from "./folder/layout.ts";
 export { isAlive } from "./folder/lock.ts";
 export { makeFolders } from "./folder/make-folders.ts";
 export { newRunPath, sampleName, stemOf } from "./folder/names.ts";
@@ -15,7 +16,7 @@ export { RunFolder } from "./folder/run-folder.ts";
 export { journalEntryShape, RECORD_SHAPES, rowShape } from "./folder/stored-shapes.ts";
 export { TraceFile } from "./folder/trace-file.ts";
 export { inBlocks, repeatable, writeUsersFile, writeWhole } from "./folder/whole-file.ts";
-export { withinLimit } from "./loops/guard.ts";
+export { endLoopsAfter, withinLimit } from "./loops/guard.ts";
 export {
   type Case,
   type EpisodeSpec,

@@ -72,6 +72,9 @@ export const ON_WORKERS = ["redis", "workerWait", "stallTimeout"] as const;
 
 const overHttp = { http: true };
 
+/** What the world may take to answer a person who plays a scenario. A judge must fit in it. */
+export const MOVE_SECONDS = 300;
+
 export const FLAGS: Record<SharedFlag, Option> = {
   scenarioId: flag(
     "-s, --scenario-id <id>",

@@ -5,8 +5,8 @@ import { VERSION } from "../version.ts";
 import { BENCHMARK_COMMANDS } from "./benchmark-commands.ts";
 import type { CommandSpec } from "./command-spec.ts";
 import { EVAL_COMMANDS } from "./eval-commands.ts";
-import { FLAGS, flag, ON_WORKERS } from "./flags.ts";
-import { wholeNumber } from "./parsers.ts";
+import { FLAGS, flag, MOVE_SECONDS, ON_WORKERS } from "./flags.ts";
+import { positiveNumber, wholeNumber } from "./parsers.ts";
 import { QUEUE_COMMANDS } from "./queue-commands.ts";
 import { WORKER } from "./worker-command.ts";
 
@@ -110,6 +110,7 @@ const COMMANDS: Record<string, CommandSpec> = {
     flags: [
       flag("--port <n>", "(default: any that is free)", wholeNumber(0, 65_535)),
       flag("--export <file.html>", "write one page that opens offline, and exit").conflicts("port"),
+      flag("--timeout <seconds>", `real time that a played move may take (default: ${MOVE_SECONDS})`, positiveNumber),
       "scenarioFile",
       ...JUDGE,
       "maxCost",

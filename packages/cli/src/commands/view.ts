@@ -3,9 +3,10 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { SetupError } from "@are-sim/core";
 import { reading } from "@are-sim/files";
-import { countOf, createJudge, createRedactor } from "@are-sim/runner";
+import { countOf, createJudge, createRedactor, endLoopsAfter } from "@are-sim/runner";
 import { exportRuns, type PlayHost, readAssets, startViewer } from "@are-sim/viewer";
 import type { Flags } from "../arguments/flags.ts";
+import { MOVE_SECONDS } from "../arguments/flags.ts";
 import { settingsOf } from "../arguments/settings.ts";
 import { type Described, describeScenarios } from "../scenarios/describe.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
@@ -44,7 +45,8 @@ function requireFolder(folder: string): void {
 
 async function playHostOf(flags: Flags): Promise<PlayHost> {
   const { scenarioFile: files = [] } = flags;
-  const settings = settingsOf(flags);
+  const settings = settingsOf({ ...flags, timeout: flags.timeout ?? MOVE_SECONDS });
+  endLoopsAfter(settings.limits.timeoutSeconds);
   // What was named is checked at once. The project's own scenarios are not loaded until someone wants to play.
   createJudge(settings, process.env);
   let described: Promise<Map<string, Described>> | undefined;

@@ -19,6 +19,7 @@ interface Guard {
 /** The work in this process that may run a user's code. */
 class Guards {
   areOn = false;
+  maxLoopSeconds = Number.POSITIVE_INFINITY;
   #latestSeconds = DEFAULTS.timeoutSeconds;
   readonly #open = new Set<Guard>();
   /** The one that has shown life since the event loop last turned. Code that runs now is its code. */
@@ -26,7 +27,8 @@ class Guards {
 
   /** Code can outlive the work that started it, and is then held to the latest limit. */
   get longestLimitMs(): number {
-    return 1000 * [...this.#open].reduce((longest, { seconds }) => Math.max(longest, seconds), this.#latestSeconds);
+    const limit = [...this.#open].reduce((longest, { seconds }) => Math.max(longest, seconds), this.#latestSeconds);
+    return 1000 * Math.min(limit, this.maxLoopSeconds);
   }
 
   async run<Result>(options: EpisodeOptions, work: (options: EpisodeOptions) => Promise<Result>): Promise<Result> {
@@ -61,7 +63,8 @@ class Guards {
   noteLoop(loop: Loop): void {
     for (const { loops } of this.#open) loops.push(loop);
     const culprit = this.#open.size === 1 ? [...this.#open][0] : this.#acting;
-    const why = loop.wasInterrupted ? "the run was interrupted" : `the time limit of ${culprit?.seconds} s ran out`;
+    const seconds = Math.min(culprit?.seconds ?? 0, this.maxLoopSeconds);
+    const why = loop.wasInterrupted ? "the run was interrupted" : `the time limit of ${seconds} s ran out`;
     process.nextTick(() => culprit?.abort.abort(new IncompleteError(`${why}: ${loop.code} never yielded`)));
   }
 
@@ -76,6 +79,11 @@ class Guards {
 }
 
 export const guards = new Guards();
+
+/** For a process whose episodes wait for a person, and so have limits far longer than any of their code needs. */
+export function endLoopsAfter(seconds: number): void {
+  guards.maxLoopSeconds = seconds;
+}
 
 /** Plays an episode so that, once `watchForLoops` has been called, a loop in its code can be ended. */
 export function guarded<Result>(

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { basename, join } from "node:path";
+import { IncompleteError, timerMs } from "@are-sim/core";
 import { type LoadedScenario, newRunPath, type RunContext, type RunSettings, startRun } from "@are-sim/runner";
 import type { PlayMove, PlayRequest, PlayState } from "../api.ts";
 import { Refusal } from "../refusal.ts";
@@ -11,7 +12,7 @@ const TIMEOUT_SECONDS = 24 * 3600;
 export interface SessionParts extends Omit<RunContext, "signal"> {
   loaded: LoadedScenario;
   request: PlayRequest;
-  /** The judge and the limits. */
+  /** The judge and the limits. The time limit is for each move. */
   settings: RunSettings;
   folder: string;
 }
@@ -21,6 +22,7 @@ export class Session {
   readonly id = randomUUID();
   readonly #runName = basename(newRunPath());
   readonly #scenario: string;
+  readonly #moveSeconds: number;
   readonly #abort = new AbortController();
   readonly #player = new Player(() => this.#wake());
   readonly #ended: Promise<void>;
@@ -30,6 +32,7 @@ export class Session {
 
   constructor({ loaded, request: { params = {}, seed = 0 }, settings, folder, ...context }: SessionParts) {
     this.#scenario = loaded.source.id;
+    this.#moveSeconds = settings.limits.timeoutSeconds;
     const run = {
       scenarios: [loaded],
       paramSets: [params],
@@ -65,7 +68,8 @@ export class Session {
     else {
       const made = this.#lastMove.then(() => {
         if (this.#verdict) throw new Refusal(409, "the episode has ended");
-        this.#player.moves.put(move);
+        // A tool that never yields is ended with all the promises that are due, so this request's must not be.
+        setImmediate(() => this.#player.moves.put(move));
         return this.#nextPause();
       });
       this.#lastMove = made.catch(() => {});
@@ -80,6 +84,10 @@ export class Session {
   }
 
   #nextPause(): Promise<void> {
-    return Promise.race([this.#ended, new Promise<void>((resolve) => (this.#wake = resolve))]);
+    const giveUp = (): void =>
+      this.#abort.abort(new IncompleteError(`the scenario did not answer within ${this.#moveSeconds} s (--timeout)`));
+    const timer = setTimeout(giveUp, timerMs(this.#moveSeconds));
+    const woken = new Promise<void>((resolve) => (this.#wake = resolve));
+    return Promise.race([this.#ended, woken]).finally(() => clearTimeout(timer));
   }
 }

@@ -14,7 +14,10 @@ import { textIn, useAction } from "./use-action.ts";
 
 export function Session({ first }: { first: PlayState }): VNode {
   const [{ id, scenario, tools, now, log, episode, verdict }, setState] = useState(first);
-  const { error, submit } = useAction();
+  const { error: moveError, submit } = useAction();
+  // A move that hangs must not hold up the way out.
+  const leaving = useAction();
+  const error = leaving.error ?? moveError;
   const send = async (move: PlayMove): Promise<void> => setState(await post<PlayState>(urls.session(id), move));
   const wait = (form: HTMLFormElement): Promise<void> => {
     const seconds = textIn(form, "seconds");
@@ -36,7 +39,7 @@ export function Session({ first }: { first: PlayState }): VNode {
           </a>
         ) : (
           (["abandon", "finish"] as const).map((move) => (
-            <form key={move} onSubmit={submit(() => send({ move }))}>
+            <form key={move} onSubmit={(move === "abandon" ? leaving.submit : submit)(() => send({ move }))}>
               <button type="submit">{move === "finish" ? "Get the verdict" : "Abandon"}</button>
             </form>
           ))
