@@ -3,7 +3,7 @@ import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { ComparePage } from "./compare/compare-page.tsx";
 import { SideBySidePage } from "./compare/side-by-side-page.tsx";
 import { EpisodePage } from "./episode/episode-page.tsx";
-import { Empty, Problem } from "./parts/states.tsx";
+import { DeadEnd, Problem } from "./parts/states.tsx";
 import { TopBar } from "./parts/top-bar.tsx";
 import { PlayPage } from "./play/play-page.tsx";
 import { useRoute } from "./route.ts";
@@ -19,13 +19,7 @@ const PAGES = new Map<string, ComponentType>([
   ["play", PlayPage],
 ]);
 
-function NoSuchPage(): VNode {
-  return (
-    <Empty title="There is no such page">
-      <a href="#/">See the runs</a>
-    </Empty>
-  );
-}
+const NoSuchPage = (): VNode => <DeadEnd title="There is no such page" />;
 
 function Page({ name }: { name: string }): VNode {
   const [error] = useErrorBoundary();

@@ -79,7 +79,7 @@ test("a scenario is played through forms, with the clock, to a verdict", async (
     validate(env) { return { success: env.now >= 600, rationale: "judged at " + env.now }; }`;
   const folder = workspace({ "runs/.keep": "", "example.ts": scenario("this.desk", members) });
   const view = await viewIn(folder, ["--scenario-file", "example.ts"]);
-  const page = await open(`${view.url}#/play`);
+  const page = await open(`${view.url}#/play`, { permissions: ["clipboard-read", "clipboard-write"] });
   await page.getByRole("radio", { name: /^example/ }).check();
   await page.getByLabel("Parameters").fill("[]");
   await press(page, "Start");
@@ -128,9 +128,12 @@ test("a scenario is played through forms, with the clock, to a verdict", async (
   await page.reload();
   await press(page, "Wait");
   await textOf(page.getByRole("log")).toContain("The bell rang.");
-  await field(page, "Reply").fill("It rang.");
+  const report = `# Report\n\n${"- It rang.\n".repeat(1000)}`;
+  await page.evaluate((text) => navigator.clipboard.writeText(text), report);
+  await field(page, "Reply").press("ControlOrMeta+V");
   await press(page, "Send");
   await textOf(region(page, "Verdict")).toMatch(/^Pass judged at 60\d/);
+  expect((await view.get(`api/play/${page.url().match(/session=([^&]+)/)[1]}`)).log.at(-1).text).toBe(report);
   await follow(page, "Open the episode");
   await textOf(rowsOf(page, "Steps")).toContain("1 Quay Road");
 

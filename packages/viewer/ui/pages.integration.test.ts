@@ -84,7 +84,9 @@ describe("runs", () => {
     const page = await open(url);
     await textOf(page.getByRole("main")).toContain("No runs yet");
     await page.goto(`${url}#/run?run=absent`);
-    await textOf(page.getByRole("alert")).toContain("absent");
+    await textOf(page.getByRole("alert")).toContain('"absent"');
+    await follow(page, "See the runs");
+    await textOf(page.getByRole("main")).toContain("No runs yet");
     await page.goto(`${url}#/constructor`);
     await textOf(page.getByRole("main")).toContain("There is no such page");
   });
@@ -138,6 +140,17 @@ describe("an episode", () => {
     await textOf(region(page, "Cost so far, by call")).toContain(`$${usage.costUsd.toFixed(4)}`);
   });
 
+  test("of a replay has no chart of nothing, and opens from a filter on a scenario with parameters", async () => {
+    const out = workspace();
+    await out.are(["replay", join(runs, "audit"), "--output_dir", "runs/again"]);
+    const { url } = await viewIn(out);
+    const page = await open(`${url}#/run?run=again&scenario=scenario_claude_agent_manifests`);
+    await rowsOf(page, "Episodes").filter({ hasText: "batchConcurrency" }).click();
+    await follow(page, "Tokens and cost");
+    await textOf(page.getByRole("main")).toContain("cost nothing");
+    expect(await region(page, "Tokens by call").count()).toBe(0);
+  });
+
   test("of a suite has failed checks first, what the judge saw, and diffs", async () => {
     const page = await show(episode("suite", 1));
     await textOf(region(page, "Checks")).toMatch(/6 of 8 passed failed only-notes style.md failed no-sales-words/);
@@ -156,6 +169,7 @@ describe("an episode", () => {
 
     await page.goto((await viewIn(workspace(), [join(folder, "notes/inbox/task-queue/done")])).url);
     await rowsOf(page, "Runs").getByRole("link").click();
+    await textOf(page.getByRole("heading", { level: 1 })).toBe("router, attempt 1");
     await follow(page, "Summary");
     await textOf(region(page, "Final message")).toContain("It is on the top shelf");
   });
@@ -194,7 +208,7 @@ test("a comparison has intervals and costs, and leads to where a pass and a fail
   await eventually(() => region(page, "Pass rate").textContent()).toContain("100% (72% to 100%)");
   await eventually(() => region(page, "Cost against pass rate").locator("circle").count()).toBe(2);
   await follow(page, "Side by side");
-  await textOf(page.getByRole("row", { selected: true })).toMatch(/order_ride.*Van.*order_ride.*Default/);
+  await textOf(page.getByRole("row", { selected: true })).toMatch(/…"service_type":"Van".*…"service_type":"Default"/);
   await textOf(page.locator(".diff .added")).toContain('"service_type": "Default"');
   await field(page, "Episode B").selectOption("4");
   await textOf(page.getByRole("main")).toContain("The same events happened in both");

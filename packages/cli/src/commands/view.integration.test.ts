@@ -62,6 +62,27 @@ test("built-in, project and named scenarios can be played, and what was played r
   expect(folder.episodes(`runs/${open.episode.run}`)).toMatchObject([{ status: "incomplete" }]);
 });
 
+test("a played tool that never returns ends its episode, and a person may think for longer", async () => {
+  const source = `import { App, registerScenario, Scenario, tool } from "are-sim";
+    class Stuck extends App {
+      @tool({ description: "Hang.", operation: "read" }) hang() { return new Promise(() => {}); }
+      @tool({ description: "Spin.", operation: "read" }) spin() { for (;;); }
+    }
+    @registerScenario("stuck") export class Example extends Scenario {
+      initAndPopulateApps() { return [new Stuck()]; }
+      buildEventsFlow() {}
+      validate() { return { success: true }; }
+    }`;
+  const view = await viewIn(workspace({ "stuck.ts": source }), ["--scenario-file", "stuck.ts", "--timeout", "1.5"]);
+  const start = async () => urls.session((await view.post(urls.play(), { scenario: "stuck" })).id);
+  const thinking = await start();
+  for (const tool of ["Stuck__hang", "Stuck__spin"]) {
+    const { verdict } = await view.post(await start(), { move: "call", tool, args: {} });
+    expect(verdict).toMatchObject({ status: "incomplete", rationale: expect.stringContaining("1.5 s") });
+  }
+  expect((await view.post(thinking, { move: "finish" })).verdict.status).toBe("pass");
+});
+
 test("an audit tells which manifests were named, read and stated rightly", async () => {
   const manifest = (name, tools) =>
     `---\nname: ${name}\ndescription: Use when a pull request needs review for bugs, style and missing tests.\ntools: ${tools}\nmodel: haiku\n---\nReview the change.\n`;
@@ -165,6 +186,8 @@ test("a queue task has its workspace's changes, and its evaluation the evidence 
   const view = await viewIn(folder, ["out"]);
   const { judgement, run } = await view.get(urls.episode(ONLY));
   const [{ step, verdict }] = judgement.claims;
+  const { subjects } = await view.get(urls.compare(["."]));
+  expect([run.subjects, subjects]).toMatchObject([["stored work"], [{ subject: "stored work" }]]);
   expect([run.kind, verdict, judgement.scores.length]).toEqual(["queue-eval", "supported", 5]);
   expect((await view.get(urls.records(ONLY, step)))[step].messages[0].text).toContain(fact);
 });

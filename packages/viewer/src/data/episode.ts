@@ -68,7 +68,7 @@ export function filesOf({ row, trace }: OpenEpisode): FileChange[] {
 
 export function artifactFileOf({ run, row }: OpenEpisode, name: string): RunFile {
   const file = Object.hasOwn(row.artifacts, name) ? fileIn(run.path, String(row.artifacts[name])) : undefined;
-  if (!file) throw new Refusal(404, `the episode has no artefact ${name}`);
+  if (!file) throw new Refusal(404, `the episode has no artefact "${name}"`);
   return file;
 }
 

@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { SetupError } from "@are-sim/core";
+import { JOURNAL, PLAN, RESULTS } from "@are-sim/runner";
 
 /** From a notes folder, a queue's task that is running lies this deep. */
 const MAX_DEPTH = 7;
@@ -17,7 +18,7 @@ export function findRuns(root: string): string[] {
   for (const { id, depth } of folders) {
     const entries = entriesOf(join(root, id));
     const has = (wanted: string): boolean => entries.some(({ name }) => name === wanted);
-    const isRun = has("run.json") || (has("traces") && (has("results.json") || has("episodes.jsonl")));
+    const isRun = has(PLAN) || (has("traces") && (has(RESULTS) || has(JOURNAL)));
     if (isRun) runs.push(id);
     for (const entry of depth < MAX_DEPTH ? entries : []) {
       const { name } = entry;

@@ -52,14 +52,14 @@ export class Library {
   run(id: string): RunReader {
     const { root } = this;
     if (!this.#ids.has(id)) this.#ids = new Set(findRuns(root));
-    if (!this.#ids.has(id) || !existsSync(join(root, id))) throw new Refusal(404, `there is no run ${id}`);
+    if (!this.#ids.has(id) || !existsSync(join(root, id))) throw new Refusal(404, `there is no run "${id}"`);
     return this.#open(id, join(root, id), phaseOf(join(root, id)));
   }
 
   episode({ run: id, number }: EpisodeRef): OpenEpisode {
     const run = this.run(id);
     const episode = run.episodes[number - 1];
-    if (!episode) throw new Refusal(404, `the run ${id} has no episode ${number}`);
+    if (!episode) throw new Refusal(404, `the run "${id}" has no episode ${number}`);
     return { ...episode, run, trace: this.#traceOf(run, episode) };
   }
 

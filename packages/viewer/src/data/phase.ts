@@ -1,10 +1,8 @@
 import { readFileSync } from "node:fs";
 import { messageOf } from "@are-sim/core";
-import { isAlive } from "@are-sim/runner";
+import { isAlive, JOURNAL, LOCK, PLAN, RESULTS } from "@are-sim/runner";
 import type { RunSummary } from "../api.ts";
 import { fileIn, stampOf } from "./run-files.ts";
-
-export const JOURNAL = "episodes.jsonl";
 
 export interface Phase {
   state: Exclude<RunSummary["state"], "damaged">;
@@ -16,9 +14,7 @@ export interface Phase {
 /** Costs a few looks at the disk, whatever the size of the run. */
 export function phaseOf(path: string): Phase {
   try {
-    const [plan, results, lock, journal] = ["run.json", "results.json", "run.lock", JOURNAL].map((name) =>
-      fileIn(path, name),
-    );
+    const [plan, results, lock, journal] = [PLAN, RESULTS, LOCK, JOURNAL].map((name) => fileIn(path, name));
     const holder = lock && Number.parseInt(readFileSync(lock.path, "utf8"), 10);
     // A scenario that is played by hand runs in this very process.
     const isHeld = holder !== undefined && (holder === process.pid || isAlive(holder));

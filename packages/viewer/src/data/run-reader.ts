@@ -5,8 +5,11 @@ import { shaped } from "@are-sim/files";
 import {
   episodeCount,
   episodesOf,
+  JOURNAL,
   type JournalEntry,
   journalEntryShape,
+  PLAN,
+  RESULTS,
   RunFolder,
   type RunPlan,
   stemOf,
@@ -15,7 +18,7 @@ import {
 import type { EpisodeRow, EpisodeStatus, RunSummary, RunView } from "../api.ts";
 import { Cursors } from "./cursor.ts";
 import { LineFollower } from "./line-follower.ts";
-import { JOURNAL, type Phase } from "./phase.ts";
+import type { Phase } from "./phase.ts";
 import { fileIn } from "./run-files.ts";
 import { type Episode, episodeOf, runSummaryOf } from "./summaries.ts";
 
@@ -85,8 +88,8 @@ export class RunReader {
   }
 
   #readPlan(folder: RunFolder): void {
-    const file = fileIn(this.path, "run.json");
-    this.#startedAt = (file ?? fileIn(this.path, "results.json"))?.stats.mtime ?? this.#startedAt;
+    const file = fileIn(this.path, PLAN);
+    this.#startedAt = (file ?? fileIn(this.path, RESULTS))?.stats.mtime ?? this.#startedAt;
     if (!file) return;
     const plan = folder.readPlan();
     if (episodeCount(plan) > MAX_EPISODES) throw new Error(`it plans more than ${MAX_EPISODES} episodes`);
@@ -94,7 +97,7 @@ export class RunReader {
   }
 
   #readResults(folder: RunFolder): void {
-    const episodes = folder.readEpisodes().map((row, index) => episodeOf(index + 1, row));
+    const episodes = folder.readEpisodes().map((row, index) => episodeOf(index + 1, row, this.plan));
     for (const episode of episodes) this.episodes.push(episode);
   }
 
@@ -136,7 +139,7 @@ export class RunReader {
   }
 
   #set(number: number, row: EpisodeRow, status?: EpisodeStatus): void {
-    this.episodes[number - 1] = episodeOf(number, row, status);
+    this.episodes[number - 1] = episodeOf(number, row, this.plan, status);
     this.#changes.push(number);
     this.#summary = undefined;
   }

@@ -40,7 +40,7 @@ function partsOf(record: TraceRecord): Omit<Step, "index" | "kind" | "time"> | u
       };
     }
     case "usage":
-      return { lane: "agent", name: "usage", preview: "", usage: { ...emptyUsage(), ...record.usage } };
+      return { lane: "agent", name: "total", preview: "", usage: { ...emptyUsage(), ...record.usage } };
     case "note":
       // These repeat the events, for a replay.
       return record.name === MOVE_NOTE

@@ -20,8 +20,14 @@ export function brief(text: string): string {
   return text.length > BRIEF_LENGTH ? `${text.slice(0, BRIEF_LENGTH).replace(/\p{Surrogate}$/u, "")}…` : text;
 }
 
-export function episodeOf(number: number, stored: EpisodeRow, status: EpisodeStatus = stored.status): Episode {
-  const row = { ...stored, artifacts: stored.artifacts ?? {}, tags: stored.tags ?? [] };
+export function episodeOf(
+  number: number,
+  stored: EpisodeRow,
+  plan: RunPlan | undefined,
+  status: EpisodeStatus = stored.status,
+): Episode {
+  const agent = stored.agent === "oracle" && scoresStoredWork(plan) ? "stored work" : stored.agent;
+  const row = { ...stored, agent, artifacts: stored.artifacts ?? {}, tags: stored.tags ?? [] };
   const { inputTokens, outputTokens, costUsd } = totalUsageOf(row);
   const summary = {
     ...{ number, status, costUsd },
@@ -34,6 +40,11 @@ export function episodeOf(number: number, stored: EpisodeRow, status: EpisodeSta
     durationMs: row.durationMs ?? 0,
   };
   return { row, summary };
+}
+
+/** Its rows name the oracle, though no agent ran. */
+function scoresStoredWork(plan: RunPlan | undefined): boolean {
+  return String(plan?.frontEnd?.command).startsWith("are queue eval");
 }
 
 export function isAudit({ artifacts, metrics }: EpisodeRow): boolean {

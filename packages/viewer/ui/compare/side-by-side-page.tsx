@@ -1,7 +1,7 @@
 import { Equal, EqualNot } from "lucide-preact";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { type EpisodeRef, type EpisodeView, type Happening, partingOf, urls } from "../../src/api.ts";
+import { type EpisodeRef, type EpisodeView, type Happening, partingOf, type Step, urls } from "../../src/api.ts";
 import { useEpisode, useRun } from "../data/followed.ts";
 import { type Loaded, useData } from "../data/use-data.ts";
 import { type Episode, episodeOf } from "../episode/episode.ts";
@@ -9,11 +9,12 @@ import { StepBody } from "../episode/step-details.tsx";
 import { StepName } from "../episode/steps.tsx";
 import { countOf, formatClock } from "../format.ts";
 import { Card, PageHead } from "../parts/layout.tsx";
-import { Await, Problem } from "../parts/states.tsx";
+import { AwaitPage, Problem } from "../parts/states.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { Verdict } from "../parts/verdict.tsx";
 import { episodeLink, link, numberIn, setQuery, useRoute } from "../route.ts";
 import { Difference } from "./difference.tsx";
+import { fromDifference } from "./preview.ts";
 
 interface Side<View> {
   name: string;
@@ -51,7 +52,16 @@ function OtherMenu({ episode: { at, summary } }: { episode: Episode }): VNode {
   );
 }
 
-function columnOf({ name, episode, happenings }: Side<Episode>): Column<number> {
+function previewOf(step: Step, position: number, own: Side<Episode>, other: Side<Episode>): string {
+  const [index, signature] = other.happenings[position] ?? [];
+  const twin = other.episode.stepAt(index);
+  if (twin?.name !== step.name || signature === own.happenings[position]?.[1]) return step.preview;
+  if (twin.preview !== step.preview) return fromDifference(step.preview, twin.preview);
+  return `(${step.preview.endsWith("…") ? "differs further on" : "another result"}) ${step.preview}`;
+}
+
+function columnOf(own: Side<Episode>, other: Side<Episode>): Column<number> {
+  const { name, episode, happenings } = own;
   return {
     title: `${name}: episode ${episode.at.number}`,
     width: 1,
@@ -61,7 +71,7 @@ function columnOf({ name, episode, happenings }: Side<Episode>): Column<number> 
         step && (
           <>
             <span class="faint clock wide-only">{formatClock(step.time - episode.origin)}</span>
-            <StepName step={step} /> <code class="faint">{step.preview}</code>
+            <StepName step={step} /> <code class="faint">{previewOf(step, position, own, other)}</code>
           </>
         )
       );
@@ -71,7 +81,7 @@ function columnOf({ name, episode, happenings }: Side<Episode>): Column<number> 
 
 function Shown({ a, b }: Record<"a" | "b", Side<EpisodeView>>): VNode {
   const [first, second] = [episodeOf(a.episode), episodeOf(b.episode)];
-  const sides = [
+  const sides: [Side<Episode>, Side<Episode>] = [
     { ...a, episode: first },
     { ...b, episode: second },
   ];
@@ -116,7 +126,7 @@ function Shown({ a, b }: Record<"a" | "b", Side<EpisodeView>>): VNode {
         <Table
           label="Events side by side"
           {...{ rows, selected }}
-          columns={[sameness, ...sides.map(columnOf)]}
+          columns={[sameness, columnOf(sides[0], sides[1]), columnOf(sides[1], sides[0])]}
           onSelect={(at) => setQuery({ at })}
           rowClass={(position) =>
             position === parting ? "parting" : parting === null || position < parting ? "shared" : ""
@@ -128,7 +138,6 @@ function Shown({ a, b }: Record<"a" | "b", Side<EpisodeView>>): VNode {
         <Difference a={[first, stepA]} b={[second, stepB]} />
       )}
       <div class="columns even">
-        {" "}
         {sides.map(({ name, episode }, side) => {
           const step = [stepA, stepB][side];
           return (
@@ -151,5 +160,5 @@ export function SideBySidePage(): VNode {
   const a = useSide("A", { run: query.get("run") ?? "", number: Number(query.get("number")) });
   const b = useSide("B", { run: query.get("otherRun") ?? "", number: Number(query.get("other")) });
   const loaded = { error: a.error ?? b.error, data: a.data && b.data && { a: a.data, b: b.data } };
-  return <Await loaded={loaded}>{(sides) => <Shown {...sides} />}</Await>;
+  return <AwaitPage loaded={loaded}>{(sides) => <Shown {...sides} />}</AwaitPage>;
 }

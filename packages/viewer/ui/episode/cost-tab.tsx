@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Step } from "../../src/api.ts";
+import type { Step, Usage } from "../../src/api.ts";
 import { formatCost, formatNumber } from "../format.ts";
 import { Empty } from "../parts/states.tsx";
 import type { Column } from "../parts/table.tsx";
@@ -8,6 +8,8 @@ import { CostCharts, SERIES, sumOf } from "./cost-charts.tsx";
 import type { Episode } from "./episode.ts";
 import { SelectedStep } from "./step-details.tsx";
 import { Lane, StepTable, timeColumn } from "./steps.tsx";
+
+const tokensOf = (usage: Usage): number => usage.inputTokens + usage.outputTokens;
 
 const COLUMNS: Column<Step>[] = [
   {
@@ -29,17 +31,32 @@ const COLUMNS: Column<Step>[] = [
     title: "Tokens",
     width: 80,
     class: "number",
-    cell: (step) => formatNumber(sumOf([step], (usage) => usage.inputTokens + usage.outputTokens)),
+    cell: (step) => formatNumber(sumOf([step], tokensOf)),
   },
   { title: "Cost", width: 84, class: "number", cell: ({ usage }) => formatCost(usage?.costUsd ?? null) },
 ];
 
+/** Why the calls may not be what the reader expects. */
+function remarksOn({ run, row }: Episode, calls: readonly Step[]): string[] {
+  const earlier = row?.earlierUsage;
+  return [
+    run.kind === "replay" && "Replies that a replay takes from the recording cost nothing.",
+    calls.some(({ kind }) => kind === "usage") && "This agent reports only totals, so its calls are not listed singly.",
+    earlier && `The totals above also hold ${formatCost(earlier.costUsd)} that was spent before the run was resumed.`,
+  ].flatMap((remark) => remark || []);
+}
+
 export function CostTab({ episode }: { episode: Episode }): VNode {
   const calls = useMemo(() => episode.steps.filter(({ usage }) => usage), [episode.steps]);
-  const charts = useMemo(() => <CostCharts calls={calls} />, [calls]);
+  const charts = useMemo(() => sumOf(calls, tokensOf) > 0 && <CostCharts calls={calls} />, [calls]);
   if (calls.length === 0) return <Empty title="No model was called in this episode" />;
   return (
     <>
+      {remarksOn(episode, calls).map((remark) => (
+        <p key={remark} class="faint">
+          {remark}
+        </p>
+      ))}
       {charts}
       <div class="split">
         <StepTable

@@ -4,7 +4,7 @@ import { AuditTab } from "../audit/audit-tab.tsx";
 import { useEpisode } from "../data/followed.ts";
 import { formatCost, formatDuration, formatNumber } from "../format.ts";
 import { PageHead, Tabs } from "../parts/layout.tsx";
-import { Await, Problem } from "../parts/states.tsx";
+import { AwaitPage, Problem } from "../parts/states.tsx";
 import { Verdict } from "../parts/verdict.tsx";
 import { episodeLink, link, useRoute } from "../route.ts";
 import { ArtifactsTab } from "./artifacts-tab.tsx";
@@ -51,7 +51,7 @@ function Shown({ view }: { view: EpisodeView }): VNode {
   return (
     <>
       <PageHead
-        title={summary.scenario}
+        title={run.kind === "queue" ? run.title : summary.scenario}
         trail={{ [link("")]: "Runs", [link("run", { run: run.id })]: run.id === "." ? run.title : run.id }}
         facts={[
           summary.subject,
@@ -79,5 +79,5 @@ function Shown({ view }: { view: EpisodeView }): VNode {
 export function EpisodePage(): VNode {
   const { query } = useRoute();
   const loaded = useEpisode({ run: query.get("run") ?? "", number: Number(query.get("number")) });
-  return <Await loaded={loaded}>{(view) => <Shown view={view} />}</Await>;
+  return <AwaitPage loaded={loaded}>{(view) => <Shown view={view} />}</AwaitPage>;
 }

@@ -114,7 +114,8 @@ export function GraphTab({ episode }: { episode: Episode }): VNode {
           <Shown episode={episode} graph={graph} />
         ) : (
           <Empty title="There is no event graph">
-            One is stored when an episode ends, if its scenario plans at most 10,000 events.
+            One is stored when an episode ends, if its scenario plans at most 10,000 events. An earlier are-sim stored
+            none.
           </Empty>
         )
       }

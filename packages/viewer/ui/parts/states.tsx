@@ -20,6 +20,25 @@ export function Problem({ children }: { children: ComponentChildren }): VNode {
   );
 }
 
+/** For all that a page shows. If none of it comes, the reader needs a way on. */
+export function AwaitPage<Data>(props: Parameters<typeof Await<Data>>[0]): VNode {
+  const { data, error } = props.loaded;
+  return (
+    <>
+      <Await {...props} />
+      {data === undefined && error !== undefined && <DeadEnd title="This page cannot be shown" />}
+    </>
+  );
+}
+
+export function DeadEnd({ title }: { title: string }): VNode {
+  return (
+    <Empty title={title}>
+      <a href="#/">See the runs</a>
+    </Empty>
+  );
+}
+
 /** Shows data once it has come, and keeps showing it under a later error. */
 export function Await<Data>({
   loaded: { data, error },

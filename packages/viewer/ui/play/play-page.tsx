@@ -4,7 +4,7 @@ import { type PlayableScenario, type PlayRequest, type PlayState, urls } from ".
 import { post } from "../data/source.ts";
 import { useData } from "../data/use-data.ts";
 import { Card, PageHead } from "../parts/layout.tsx";
-import { Await, Problem } from "../parts/states.tsx";
+import { Await, AwaitPage, Problem } from "../parts/states.tsx";
 import { link, setQuery, useRoute } from "../route.ts";
 import { parseObject } from "./read-form.ts";
 import { Session } from "./session.tsx";
@@ -72,7 +72,7 @@ function Chooser(): VNode {
 }
 
 function StoredSession({ id }: { id: string }): VNode {
-  return <Await loaded={useData<PlayState>(urls.session(id))}>{(state) => <Session first={state} />}</Await>;
+  return <AwaitPage loaded={useData<PlayState>(urls.session(id))}>{(state) => <Session first={state} />}</AwaitPage>;
 }
 
 export function PlayPage(): VNode {

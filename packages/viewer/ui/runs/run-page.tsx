@@ -6,7 +6,7 @@ import { useRun } from "../data/followed.ts";
 import { formatCost, formatDate, formatDuration, formatNumber } from "../format.ts";
 import { type Facet, useFilters } from "../parts/filters.tsx";
 import { PageHead } from "../parts/layout.tsx";
-import { Await, Problem } from "../parts/states.tsx";
+import { AwaitPage, Problem } from "../parts/states.tsx";
 import { STATUS_NAMES, StatusLabel } from "../parts/status.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { episodeLink, link, setQuery, useRoute } from "../route.ts";
@@ -14,7 +14,8 @@ import { RunState } from "./run-state.tsx";
 
 const FACETS: Facet<EpisodeSummary>[] = [
   { name: "Status", valuesOf: ({ status }) => status },
-  { name: "Scenario", valuesOf: ({ scenario }) => scenario },
+  // The list of runs hands on a scenario without its parameters.
+  { name: "Scenario", valuesOf: ({ scenario }) => [scenario, scenario.replace(/ \{".*/s, "")] },
   { name: "Model", valuesOf: ({ subject }) => subject },
 ];
 
@@ -66,9 +67,9 @@ function Run({ view: { summary, episodes } }: { view: RunView }): VNode {
     },
     {
       title: "Model",
-      width: 2.6,
+      width: 3.6,
       narrow: summary.subjects.length > 1 ? "below" : "hidden",
-      cell: (row) => row.subject,
+      cell: ({ subject }) => <span title={subject}>{subject}</span>,
     },
     { title: "Sample", width: 68, class: "number", narrow: "hidden", cell: ({ sample }) => sample },
     { title: "Rationale", width: 5, class: "faint", narrow: "below", cell: ({ rationale }) => rationale },
@@ -85,7 +86,6 @@ function Run({ view: { summary, episodes } }: { view: RunView }): VNode {
         facts={[
           state !== "finished" && <RunState key="state" state={state} />,
           summary.kind,
-
           formatDate(summary.startedAt),
           `cost ${formatCost(summary.costUsd)}`,
         ]}
@@ -120,5 +120,5 @@ function Run({ view: { summary, episodes } }: { view: RunView }): VNode {
 }
 
 export function RunPage(): VNode {
-  return <Await loaded={useRun(useRoute().query.get("run") ?? "")}>{(view) => <Run view={view} />}</Await>;
+  return <AwaitPage loaded={useRun(useRoute().query.get("run") ?? "")}>{(view) => <Run view={view} />}</AwaitPage>;
 }

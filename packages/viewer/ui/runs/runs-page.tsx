@@ -73,12 +73,12 @@ function Runs({ list: { folder, runs } }: { list: RunList }): VNode {
     },
     {
       title: "Model",
-      width: 3,
+      width: 3.8,
       narrow: "hidden",
       class: "two-lines",
       cell: ({ subjects: [first, ...rest] }) => (
         <>
-          <span>{first}</span>
+          <span title={first}>{first}</span>
           {rest.length > 0 && <small title={rest.join("\n")}>{rest.join(", ")}</small>}
         </>
       ),

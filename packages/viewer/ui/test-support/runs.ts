@@ -42,9 +42,14 @@ export async function makeRuns(folder) {
   await Promise.all([
     run(cabBooker(), "cabs", ["run", "-s", "scenario_rebook_cab", ...cabs]),
     run([], "oracles", ["run", "-s", "scenario_reply_before_deadline", "-s", "scenario_restock_from_list"]),
-    run(auditor, "audit", ["run", "-s", "scenario_claude_agent_manifests", "-m", SONNET], {
-      CLAUDE_AGENTS_DIR: inClone("examples/fleet"),
-    }),
+    run(
+      auditor,
+      "audit",
+      ["run", "-s", "scenario_claude_agent_manifests", "-m", SONNET, "--kwargs", '{"batchConcurrency":1}'],
+      {
+        CLAUDE_AGENTS_DIR: inClone("examples/fleet"),
+      },
+    ),
     run(noteWriter, "suite", ["suite", "run", ...suite, "--task", "ordinary-release"]),
     areWith(noteReader, folder, ["queue", "run", "-m", SONNET, "--settle", "0"]).then(() =>
       areWith(evidenceJudge, folder, ["queue", "eval", "sweep", "--judge_model", HAIKU]),
