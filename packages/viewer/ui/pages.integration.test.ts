@@ -19,9 +19,10 @@ import { HAIKU } from "./test-support/runs.ts";
 import { FACT } from "./test-support/scripts.ts";
 
 const open = browserPages();
-const folder = sharedRuns();
+const shared = sharedRuns();
+const { folder } = shared;
 const runs = join(folder, "runs");
-const show = async (hash, options) => open(`${(await viewIn(workspace(), [runs])).url}#/${hash}`, options);
+const show = (hash, options) => open(`${shared.url}#/${hash}`, options);
 const episode = (run, number, more = "") => `episode?run=${run}&number=${number}${more}`;
 
 /** Each page and tab, with something that only it shows. */
@@ -70,13 +71,15 @@ describe("runs", () => {
     await press(page, "12 pass");
     await press(page, "Cost");
     await eventually(() => page.url()).toContain("sort=");
-    const shared = await open(page.url());
-    await eventually(() => rowsOf(shared, "Episodes").count()).toBe(12);
-    await textOf(rowsOf(shared, "Episodes").last()).toContain(HAIKU);
-    await rowsOf(shared, "Episodes").last().click();
-    await textOf(region(shared, "Verdict")).toContain("Pass");
-    await shared.goBack();
-    await textOf(shared.getByRole("status")).toBe("12 of 20");
+    const other = await open(page.url());
+    await eventually(() => rowsOf(other, "Episodes").count()).toBe(12);
+    await textOf(rowsOf(other, "Episodes").last()).toContain(HAIKU);
+    await rowsOf(other, "Episodes").last().click();
+    await textOf(region(other, "Verdict")).toContain("Pass");
+    await other.goBack();
+    await textOf(other.getByRole("status")).toBe("12 of 20");
+    await other.goForward();
+    await textOf(region(other, "Verdict")).toContain("Pass");
   });
 
   test("an empty folder, a missing run and a wrong address each say so", async () => {

@@ -1,9 +1,11 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { launchChromium } from "../../../../test-support/chromium.ts";
-import { makeRuns } from "./runs.ts";
+import { ARE, makeRuns } from "./runs.ts";
 
 /** One Chromium for a file of tests. The function opens a page, which must end with no script error or CSP breach. */
 export function browserPages() {
@@ -27,12 +29,21 @@ export function browserPages() {
   };
 }
 
-/** A folder with a real run of each kind, for a file of tests. */
+/** A folder with a real run of each kind, and one viewer of them, for a file of tests. */
 export function sharedRuns() {
   const folder = mkdtempSync(join(tmpdir(), "are-runs-"));
-  beforeAll(() => makeRuns(folder));
-  afterAll(() => rmSync(folder, { recursive: true }));
-  return folder;
+  const shared = { folder, url: "" };
+  let viewer;
+  beforeAll(async () => {
+    await makeRuns(folder);
+    viewer = spawn(process.execPath, [ARE, "view"], { cwd: folder, env: {}, stdio: ["ignore", "pipe", "ignore"] });
+    shared.url = String(await once(viewer.stdout, "data")).trim();
+  });
+  afterAll(() => {
+    viewer?.kill();
+    rmSync(folder, { recursive: true });
+  });
+  return shared;
 }
 
 export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 25 });

@@ -6,6 +6,7 @@ import { startModelServer } from "../../../../test-support/model-server.ts";
 import { auditor, cabBooker, evidenceJudge, FACT, noteReader, noteWriter } from "./scripts.ts";
 
 const inClone = (path) => fileURLToPath(new URL(`../../../../${path}`, import.meta.url));
+export const ARE = inClone("bin/are.js");
 export const SONNET = "anthropic/claude-sonnet-4-5";
 export const HAIKU = "anthropic/claude-haiku-4-5";
 
@@ -20,7 +21,7 @@ export async function areWith(script, folder, args, env = {}) {
     },
   };
   await new Promise((resolve, reject) =>
-    execFile(process.execPath, [inClone("bin/are.js"), ...args], options, (error, _, stderr) =>
+    execFile(process.execPath, [ARE, ...args], options, (error, _, stderr) =>
       error?.code === 2 ? reject(new Error(stderr)) : resolve(undefined),
     ),
   ).finally(server.close);
