@@ -1,6 +1,11 @@
+import dns from "node:dns";
+import { once } from "node:events";
+import net from "node:net";
+import { pipeline } from "node:stream";
+import tls from "node:tls";
 import { LLMock } from "@copilotkit/aimock";
 import { createModel, runScenario } from "are-sim";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { startModelServer } from "../../../../test-support/model-server.ts";
 import { CountToThree } from "../../../../test-support/worlds.ts";
 
@@ -44,15 +49,24 @@ describe("against aimock, a server that others wrote", () => {
   });
 
   test("with no endpoint, openai speaks the Responses API and asks that nothing be stored", async () => {
-    const realFetch = globalThis.fetch;
-    onTestFinished(() => Object.assign(globalThis, { fetch: realFetch }));
-    const sent = [];
-    globalThis.fetch = (url, init) => {
-      sent.push([url, JSON.parse(init.body).store]);
-      return realFetch(mock.url + new URL(url).pathname, init);
-    };
+    let received = "";
+    const relay = net.createServer((socket) => {
+      socket.on("data", (bytes) => (received += bytes));
+      pipeline(socket, net.connect(mock.port, "127.0.0.1"), socket, () => {});
+    });
+    await once(relay.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void relay.close());
+    // Whatever the client, its TLS connections lead to the mock, as plain ones.
+    const connect = vi.spyOn(tls, "connect").mockImplementation(() => {
+      const socket = net.connect(relay.address().port, "127.0.0.1", () => socket.emit("secureConnect"));
+      return socket;
+    });
+    const lookup = vi.spyOn(dns, "lookup").mockImplementation(() => expect.unreachable("a name was looked up"));
+    onTestFinished(() => [connect, lookup].forEach((spy) => void spy.mockRestore()));
     expect((await runScenario(CountToThree, { model: createModel("openai/gpt-4o", { env }) })).status).toBe("pass");
-    expect(sent).toEqual(Array(2).fill(["https://api.openai.com/v1/responses", false]));
+    expect(connect.mock.calls[0][0]).toMatchObject({ host: "api.openai.com" });
+    expect(received.match(/POST \S+/g)).toEqual(Array(2).fill("POST /v1/responses"));
+    expect(received.match(/"store":false/g)).toHaveLength(2);
   });
 });
 

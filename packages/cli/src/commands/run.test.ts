@@ -263,7 +263,8 @@ describe("a run with no verdict exits 3", () => {
   });
 
   test("--resume never sends to the provider what began at another address", async () => {
-    const folder = workspace({ "offline.cjs": "globalThis.fetch = () => process.exit(9);" });
+    // Every client looks a name up before it connects.
+    const folder = workspace({ "offline.cjs": 'require("node:dns").lookup = () => process.exit(9);' });
     const { url } = await serve([{ status: 400 }]);
     await folder.areRun([...COUNTER, "-m", "claude-sonnet-4-6", "--output_dir", "out"], {
       ...keyed,
