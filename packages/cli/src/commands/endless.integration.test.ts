@@ -87,6 +87,15 @@ describe("a scenario's code that never returns", () => {
   });
 });
 
+test("Ctrl-C never ends the writing of a big run's results, which yields no more than a loop does", async () => {
+  const folder = workspace();
+  const run = folder.areRun(["--scenario-file", COUNTER_FILE, "--repeat", "400000", "--output_dir", "out"]);
+  await vi.waitFor(() => expect(folder.read("out/episodes.jsonl")).not.toBe(""), 60_000);
+  run.child.kill("SIGINT");
+  expect((await run).code).toBe(3);
+  expect(folder.read("out/report.md")).toContain("of 400000 did not pass");
+});
+
 describe("a provider", () => {
   const frame = (content) => `data: ${JSON.stringify({ choices: [{ index: 0, delta: { content } }] })}\n\n`;
   const endless = (text) => (response) =>

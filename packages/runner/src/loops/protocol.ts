@@ -14,6 +14,6 @@ export const HOOKS = "are-sim.loops";
 /** They run in the midst of the code that does not yield. */
 export interface Hooks {
   ask(silentMs: number, wasInterrupted: boolean): void;
-  /** The last thing to run before that code is ended. */
+  /** The last thing to run before that code is ended, if it still answers `stop`. It waits until that is taken. */
   beforeStop(silentMs: number, wasInterrupted: boolean): void;
 }

@@ -7,6 +7,7 @@ import { guards } from "./guard.ts";
 import { ANSWER, ANSWERS, BEAT, BEAT_MS, HOOKS, type Hooks, SLOTS } from "./protocol.ts";
 
 const WARN_AFTER_MS = 10_000;
+const MAX_HOLD_MS = 5000;
 const INTERRUPTED = 130;
 
 /**
@@ -15,20 +16,26 @@ const INTERRUPTED = 130;
  */
 export async function watchForLoops(script: URL, warn: (message: string) => void): Promise<void> {
   const shared = new Int32Array(new SharedArrayBuffer(SLOTS * Int32Array.BYTES_PER_ELEMENT));
-  const ownFolder = fileURLToPath(new URL(".", script));
+  // The command in bin/ awaits all our work, so it shows on the stack of that work.
+  const ownFolders = [".", "../bin/"].map((folder) => fileURLToPath(new URL(folder, script)));
   let warnedAtBeat: number | undefined;
-  let code = "";
   const hooks: Hooks = {
     ask(silentMs, wasInterrupted) {
-      const found = runningCode(ownFolder);
+      const found = runningCode(ownFolders);
       const isDue = wasInterrupted || silentMs >= guards.longestLimitMs;
       Atomics.store(shared, ANSWER, found && isDue ? ANSWERS.stop : ANSWERS.wait);
-      code = found ?? code;
       if (!found || silentMs < WARN_AFTER_MS || warnedAtBeat === shared[BEAT]) return;
       warnedAtBeat = shared[BEAT];
-      warn(`${code} has not yielded for ${Math.round(silentMs / 1000)} s; its time limit or Ctrl-C will end it`);
+      warn(`${found} has not yielded for ${Math.round(silentMs / 1000)} s; its time limit or Ctrl-C will end it`);
     },
-    beforeStop: (silentMs, wasInterrupted) => guards.noteLoop({ code, silentMs, wasInterrupted }),
+    beforeStop(silentMs, wasInterrupted) {
+      // Slow code may have returned since it was last asked about, and ours have taken its place.
+      const found = runningCode(ownFolders);
+      if (found) guards.noteLoop({ code: found, silentMs, wasInterrupted });
+      Atomics.store(shared, ANSWER, found ? ANSWERS.stop : ANSWERS.wait);
+      Atomics.notify(shared, ANSWER);
+      Atomics.wait(shared, ANSWER, ANSWERS.stop, MAX_HOLD_MS);
+    },
   };
   Object.assign(globalThis, { [Symbol.for(HOOKS)]: hooks });
   setInterval(() => Atomics.add(shared, BEAT, 1), BEAT_MS).unref();
@@ -46,7 +53,7 @@ export async function watchForLoops(script: URL, warn: (message: string) => void
 }
 
 /** Names what a hook has broken into. `undefined` if that is are-sim's own work, which must never be ended. */
-function runningCode(ownFolder: string): string | undefined {
+function runningCode(ownFolders: readonly string[]): string | undefined {
   const { prepareStackTrace, stackTraceLimit } = Error;
   Object.assign(Error, { prepareStackTrace: undefined, stackTraceLimit: 200 });
   const frames = String(new Error().stack).split("\n");
@@ -58,7 +65,7 @@ function runningCode(ownFolder: string): string | undefined {
       ? { path: place.startsWith("file:") ? fileURLToPath(place) : place, line, isWaiting: frame.includes("at async ") }
       : [];
   });
-  const others = places.filter(({ path }) => !path.startsWith(ownFolder));
+  const others = places.filter(({ path }) => !ownFolders.some((folder) => path.startsWith(folder)));
   const place = others.find(({ path }) => !path.includes("node_modules")) ?? others[0];
   if (place) return `the code at ${relative("", place.path)}:${place.line}`;
   // An endless chain of promises is often caught between two of them.

@@ -14,15 +14,23 @@ const shared: Int32Array = workerData;
 const neverChanged = new Int32Array(new SharedArrayBuffer(4));
 let silence = silenceAt(-1);
 let isAsking = false;
+const session = new Session();
 
 /** The session ends at once: with one open, Node says at its exit that it waits for a debugger. */
 function call(hook: keyof Hooks): void {
-  const session = new Session();
   session.connectToMainThread();
   const expression = `globalThis[Symbol.for("${HOOKS}")].${hook}(${silence.ms}, ${silence.wasInterrupted})`;
   session.post("Runtime.evaluate", { expression });
-  if (hook === "beforeStop") session.post("Runtime.terminateExecution");
+  if (hook === "beforeStop") stopIfConfirmed();
   session.disconnect();
+}
+
+/** The main thread is held in its hook meanwhile, so the code that it named is the code that ends. */
+function stopIfConfirmed(): void {
+  Atomics.wait(shared, ANSWER, ANSWERS.none);
+  if (Atomics.load(shared, ANSWER) === ANSWERS.stop) session.post("Runtime.terminateExecution");
+  Atomics.store(shared, ANSWER, ANSWERS.none);
+  Atomics.notify(shared, ANSWER);
 }
 
 function round(): void {
@@ -67,6 +75,7 @@ takingInterrupts(() => {
       });
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ERR_SCRIPT_EXECUTION_INTERRUPTED") throw error;
+      session.disconnect();
       // The loop may have begun since the last round, and the next must not take that for a sign of life.
       const beat = Atomics.load(shared, BEAT);
       silence = { ...(beat === silence.beat ? silence : silenceAt(beat)), wasInterrupted: true };
