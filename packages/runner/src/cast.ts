@@ -1,6 +1,13 @@
 import type { Env } from "@are-sim/agents";
 import { createModel, createSubject, type Subject, withMovesRecorded } from "@are-sim/agents";
-import { type EpisodeOptions, type EpisodeResult, type Model, runEpisode, type ScenarioClass } from "@are-sim/core";
+import {
+  type EpisodeOptions,
+  type EpisodeResult,
+  type Model,
+  merged,
+  runEpisode,
+  type ScenarioClass,
+} from "@are-sim/core";
 import type { RunFolder } from "./folder/run-folder.ts";
 import type { EpisodeSpec, RunSettings } from "./plan.ts";
 import { subjectLabel } from "./results.ts";
@@ -30,7 +37,7 @@ export async function assembleCast(settings: RunSettings, env: Env, given?: Subj
     models: [...subjects.values()].flatMap(({ model }) => model ?? []),
     identities: Object.fromEntries(Array.from(subjects, ([label, { identity }]) => [label, identity])),
     play: ({ agent }, scenario, options) =>
-      runEpisode(scenario, { ...options, ...subjects.get(subjectLabel(agent)), judge }),
+      runEpisode(scenario, merged(options, { judge, ...subjects.get(subjectLabel(agent)) })),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Billing, SubjectSpec } from "@are-sim/agents";
-import type { EpisodeOptions, JsonObject } from "@are-sim/core";
+import { type EpisodeOptions, type JsonObject, merged } from "@are-sim/core";
 
 export const FORMAT_VERSION = 1;
 
@@ -89,14 +89,13 @@ export function* episodesOf({ cases, subjects, repeat, seed }: RunPlan): Generat
   for (let sample = 1; sample <= repeat; sample++) {
     for (const testCase of cases) {
       for (const agent of subjects)
-        yield {
-          ...testCase,
+        yield merged(testCase, {
           number: ++number,
-          agent: { ...agent, model: testCase.model ?? agent.model },
+          agent: merged(agent, { model: testCase.model ?? agent.model }),
           seed,
           sample,
           isRepeated: repeat > 1,
-        };
+        });
     }
   }
 }
@@ -105,7 +104,7 @@ export function episodeOptionsOf(
   { limits, generationTime }: RunPlan,
   { params, seed, source, limits: own }: EpisodeSpec,
 ): EpisodeOptions {
-  const { maxSteps, timeoutSeconds } = { ...limits, ...own };
+  const { maxSteps, timeoutSeconds } = merged(limits, own ?? {});
   return {
     params,
     seed,

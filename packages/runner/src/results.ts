@@ -1,4 +1,4 @@
-import { addUsage, emptyUsage, type Json, type JsonObject, type Status, type Usage } from "@are-sim/core";
+import { addUsage, emptyUsage, type Json, type JsonObject, merged, type Status, type Usage } from "@are-sim/core";
 import type { EpisodeSpec } from "./plan.ts";
 import type { Analysis } from "./statistics/analyse.ts";
 
@@ -75,7 +75,7 @@ export function unstartedRow(
 }
 
 export function totalUsageOf({ usage, earlierUsage = emptyUsage() }: EpisodeRow): Usage {
-  return addUsage({ ...emptyUsage(), ...usage }, earlierUsage);
+  return addUsage(merged(emptyUsage(), usage), earlierUsage);
 }
 
 /** `null` if any of them is unknown. */

@@ -18,6 +18,11 @@ import { type RunOutcome, storeResults } from "./store-results.ts";
 
 /** From this many, the likely cost is shown first. */
 const BIG_RUN = 10;
+/**
+ * V8 may take to making an episode's objects in its old generation, where the dead ones keep the next episode's
+ * alive, which confirms its guess. Over this many episodes, memory would swing by several times what is in use.
+ */
+const LONG_RUN = 2000;
 
 /** How a run talks to whoever started it. */
 export interface RunObserver {
@@ -71,6 +76,8 @@ export class Run {
     const likelyCostUsd = pending >= BIG_RUN ? await forecastCost(this.#parts, pending) : undefined;
     observer.onStart?.({ plan, path: folder.path, pending, likelyCostUsd, isOnWorkers: !!this.#parts.executor });
 
+    if (pending >= LONG_RUN) (await import("node:v8")).setFlagsFromString("--no-allocation-site-pretenuring");
+
     const interrupt = (): void => this.#halt.abort(signal.reason);
     signal.addEventListener("abort", interrupt);
     if (signal.aborted) interrupt();
@@ -123,8 +130,11 @@ export class Run {
 
   async #runOne(spec: EpisodeSpec, execution: Execution): Promise<void> {
     if (!this.#mayStart()) return;
+    const { plan, folder, observer } = this.#parts;
     const recorder = new FolderRecorder(spec, {
-      ...this.#parts,
+      plan,
+      folder,
+      observer,
       journal: this.#journal,
       onExhaustion: (reason) => this.#stop.abort(reason),
       onFault: (error) => {

@@ -9,6 +9,8 @@ import { Turnstile } from "./turnstile.ts";
 
 const FIXED_STEP_SECONDS = 1;
 const DEFAULT_FORK_CONCURRENCY = 4;
+/** One for all agents, since a stack is costly to capture and would say nothing. */
+const RETURNED = new AgentStopped("has already returned");
 
 /** The handle of one agent or fork. Its methods are bound, so that an agent can destructure it. */
 export class Actor implements AgentHandle {
@@ -43,7 +45,7 @@ export class Actor implements AgentHandle {
       this.#stage.parts.simulation.shortfalls.push(
         `${this.#isFork ? this.actor : "the agent"} ${this.#stopped.message}`,
       );
-    this.#stopped ??= new AgentStopped("has already returned");
+    this.#stopped ??= RETURNED;
   }
 
   get tools(): readonly ToolDescription[] {

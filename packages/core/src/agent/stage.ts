@@ -83,7 +83,7 @@ export class Stage {
     }
 
     simulation.requestedWait = undefined;
-    const call = await invoke(simulation, { ...header, maxReadLength: options?.maxReadLength }, target, args);
+    const call = await invoke(simulation, { maxReadLength: options?.maxReadLength, ...header }, target, args);
     this.#count(call.event);
     const wait: number | undefined = simulation.requestedWait;
     await scheduler.observe(target, call);

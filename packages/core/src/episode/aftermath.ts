@@ -49,7 +49,13 @@ function planRecordOf(env: Environment): PlanRecord {
   return {
     kind: "plan",
     events: env.plan().events.map(({ id, type, parents, delay, app, tool, label, args }) => ({
-      ...{ id, type, parents, delay, app, tool, label },
+      id,
+      type,
+      parents,
+      delay,
+      app,
+      tool,
+      label,
       args: tool === undefined || happened.has(id) ? undefined : settled(type, args),
     })),
   };

@@ -7,6 +7,7 @@ import { DEFAULTS } from "../defaults.ts";
 import { AreError, IncompleteError, messageOf, SetupError } from "../errors.ts";
 import { Scheduler } from "../flow/scheduler.ts";
 import { toJson } from "../json.ts";
+import { merged } from "../merged.ts";
 import { emptyUsage } from "../model.ts";
 import { TRACE_VERSION } from "../trace.ts";
 import { closeApp } from "../world/app.ts";
@@ -224,14 +225,13 @@ class Episode {
     const { status, rationale, metrics, details } = conclusion;
     simulation.record({ kind: "verdict", time: simulation.now, status, rationale, metrics, details });
     simulation.removeAllListeners();
-    return {
-      ...conclusion,
+    return merged(conclusion, {
       events: simulation.events,
       endTime: simulation.now,
       finalMessage: simulation.agentMessages.at(-1),
       usage: this.#meter?.usage ?? emptyUsage(),
       tags: this.#scenario?.tags ?? [],
       artifacts: this.#judging.artifacts,
-    };
+    });
   }
 }

@@ -14,6 +14,31 @@ interface OnDemand {
   signal(): AbortSignal;
 }
 
+/**
+ * All contexts share one getter. V8 keeps an object literal's own getter in its old generation, and through it the
+ * whole episode until a full collection, which made a long run's memory swing widely.
+ */
+class Context implements ValidationContext {
+  /** Its own property, so that a validator can spread the context. */
+  static readonly #SIGNAL = {
+    enumerable: true,
+    get(this: Context): AbortSignal {
+      return this.#onDemand.signal();
+    },
+  };
+  declare readonly signal: AbortSignal;
+  readonly #onDemand: OnDemand;
+
+  constructor(
+    readonly judge: ValidationContext["judge"],
+    readonly artifacts: ValidationContext["artifacts"],
+    onDemand: OnDemand,
+  ) {
+    this.#onDemand = onDemand;
+    Object.defineProperty(this, "signal", Context.#SIGNAL);
+  }
+}
+
 /** Calls a scenario's validators. */
 export class Judging {
   readonly artifacts: Record<string, string | Uint8Array> = {};
@@ -43,14 +68,11 @@ export class Judging {
     name: string,
     validator: (context: ValidationContext) => Verdict | Promise<Verdict> | undefined,
   ): Promise<Conclusion> {
-    const onDemand = this.#onDemand;
-    const context: ValidationContext = {
-      judge: this.#judge && this.#metered(this.#judge),
-      artifacts: { add: (file, content) => this.#addArtifact(file, content) },
-      get signal() {
-        return onDemand.signal();
-      },
-    };
+    const context = new Context(
+      this.#judge && this.#metered(this.#judge),
+      { add: (file, content) => this.#addArtifact(file, content) },
+      this.#onDemand,
+    );
     try {
       return concludeFromVerdict((await validator(context)) as Verdict, name);
     } catch (error) {

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { type EpisodeOptions, IncompleteError, interruptionOf, type TraceSink, timerMs } from "@are-sim/core";
+import { type EpisodeOptions, IncompleteError, interruptionOf, merged, type TraceSink, timerMs } from "@are-sim/core";
 import { DEFAULTS } from "@are-sim/core/defaults";
 
 /** Code that has been ended because it never yielded. */
@@ -52,7 +52,7 @@ class Guards {
     const holdUps = (): { ms: number; cause: string }[] =>
       guard.loops.map(({ code, silentMs }) => ({ ms: silentMs, cause: `${code} never yielded` }));
     try {
-      return await work({ ...options, signal: guard.abort.signal, sink: watchedSink, holdUps });
+      return await work(merged(options, { signal: guard.abort.signal, sink: watchedSink, holdUps }));
     } finally {
       this.#open.delete(guard);
       signal?.removeEventListener("abort", forward);
