@@ -5,6 +5,7 @@ import {
   type ModelContext,
   type ModelReply,
   type ModelRequest,
+  merged,
   ProviderError,
   type Usage,
 } from "@are-sim/core";
@@ -12,7 +13,7 @@ import type { Env } from "../env.ts";
 import { toCallOptions } from "./call-options.ts";
 import { diagnose } from "./failures.ts";
 import { loadPricing } from "./prices.ts";
-import { loadLanguageModel } from "./providers.ts";
+import { type Ask, loadProvider } from "./providers.ts";
 import { type Gate, gateFor } from "./rate-gate.ts";
 import { readStream } from "./read-stream.ts";
 import { type ModelSpec, type Route, resolveRoute } from "./route.ts";
@@ -26,7 +27,7 @@ export class HttpModel implements Model {
   readonly name: string;
   readonly #route: Route;
   readonly #gate: Gate;
-  #languageModel: ReturnType<typeof loadLanguageModel> | undefined;
+  #ask: Promise<Ask> | undefined;
   #pricing: ReturnType<typeof loadPricing> | undefined;
 
   constructor(spec: ModelSpec, env: Env) {
@@ -53,16 +54,16 @@ export class HttpModel implements Model {
         })),
       );
       if ("retryInMs" in attempt) await sleep(attempt.retryInMs, undefined, { signal });
-      else return { ...attempt, usage: { ...attempt.usage, costUsd: await this.priceOf(attempt.usage) } };
+      else return merged(attempt, { usage: merged(attempt.usage, { costUsd: await this.priceOf(attempt.usage) }) });
     }
   }
 
   async #send(request: ModelRequest, abortSignal: AbortSignal): Promise<ModelReply> {
-    this.#languageModel ??= loadLanguageModel(this.#route);
-    const languageModel = await this.#languageModel;
+    this.#ask ??= loadProvider(this.#route);
+    const ask = await this.#ask;
     const started = performance.now();
-    const { stream } = await languageModel.doStream({ ...toCallOptions(request, this.#route), abortSignal });
-    return { ...(await readStream(stream)), durationMs: Math.round(performance.now() - started) };
+    const parts = await ask({ abortSignal, ...toCallOptions(request, this.#route) });
+    return merged(await readStream(parts), { durationMs: Math.round(performance.now() - started) });
   }
 
   /** Returns how long to wait, or throws if trying again would not help. */

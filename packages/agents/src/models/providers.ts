@@ -1,32 +1,33 @@
-import type { EmbeddingModelV3, LanguageModelV3 } from "@ai-sdk/provider";
-import { boundedFetch } from "./bounded-fetch.ts";
+import type { EmbeddingModelV3, LanguageModelV3, LanguageModelV3CallOptions } from "@ai-sdk/provider";
+import { postAsFetch } from "./post-as-fetch.ts";
+import type { ReplyParts } from "./read-stream.ts";
 import type { Api, Route } from "./route.ts";
 
+export type Ask = (options: LanguageModelV3CallOptions) => Promise<ReplyParts>;
+
 /** Loads only the one provider that is needed, since each costs start-up time. */
-export async function loadLanguageModel({ api, modelId, baseUrl, apiKey }: Route): Promise<LanguageModelV3> {
-  const settings = { baseURL: baseUrl, apiKey, fetch: boundedFetch };
+export async function loadProvider(route: Route): Promise<Ask> {
+  const { api, modelId, baseUrl, apiKey } = route;
+  const settings = { baseURL: baseUrl, apiKey, fetch: postAsFetch };
   switch (api) {
     case "anthropic":
-      return (await import("@ai-sdk/anthropic")).createAnthropic(settings).languageModel(modelId);
+      return streaming((await import("@ai-sdk/anthropic")).createAnthropic(settings).languageModel(modelId));
     case "openai":
-      return (await import("@ai-sdk/openai")).createOpenAI(settings).responses(modelId);
+      return streaming((await import("@ai-sdk/openai")).createOpenAI(settings).responses(modelId));
     case "google":
-      return (await import("@ai-sdk/google")).createGoogleGenerativeAI(settings).languageModel(modelId);
-    case "chat-completions": {
-      const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-      return createOpenAICompatible({
-        ...settings,
-        name: "compatible",
-        includeUsage: true,
-        supportsStructuredOutputs: true,
-      }).chatModel(modelId);
-    }
+      return streaming((await import("@ai-sdk/google")).createGoogleGenerativeAI(settings).languageModel(modelId));
+    case "chat-completions":
+      return (await import("./chat-completions/ask.ts")).chatCompletions(route);
   }
+}
+
+function streaming(model: LanguageModelV3): Ask {
+  return async (options) => (await model.doStream(options)).stream;
 }
 
 /** OpenAI's own embeddings are what the compatible servers copy, so one client serves both. */
 export async function loadEmbeddingModel(route: Route & { api: Exclude<Api, "anthropic"> }): Promise<EmbeddingModelV3> {
-  const settings = { baseURL: route.baseUrl, apiKey: route.apiKey, fetch: boundedFetch };
+  const settings = { baseURL: route.baseUrl, apiKey: route.apiKey, fetch: postAsFetch };
   const provider =
     route.api === "google"
       ? (await import("@ai-sdk/google")).createGoogleGenerativeAI(settings)

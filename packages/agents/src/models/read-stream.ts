@@ -2,18 +2,20 @@ import type { LanguageModelV3ReasoningPart, LanguageModelV3StreamPart, LanguageM
 import { type ModelReply, type ToolCall, toJson, type Usage } from "@are-sim/core";
 import type { ProviderData } from "./call-options.ts";
 
+export type ReplyParts = AsyncIterable<LanguageModelV3StreamPart> | Iterable<LanguageModelV3StreamPart>;
+
 /** The connection ended with no word on why the reply did. */
 export class DroppedStream extends Error {}
 
 /** Gathers a streamed reply. Streaming keeps a long reply from timing out, and shows a call that was cut off. */
-export async function readStream(stream: ReadableStream<LanguageModelV3StreamPart>): Promise<ModelReply> {
+export async function readStream(parts: ReplyParts): Promise<ModelReply> {
   let text = "";
   let finish: Extract<LanguageModelV3StreamPart, { type: "finish" }> | undefined;
   const calls = new Map<string, ToolCall>();
   const reasoning = new Map<string, LanguageModelV3ReasoningPart>();
   const callData: ProviderData["calls"] = {};
 
-  for await (const part of stream) {
+  for await (const part of parts) {
     switch (part.type) {
       case "text-delta":
         text += part.delta;

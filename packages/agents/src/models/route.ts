@@ -106,7 +106,7 @@ export function resolveRoute(spec: ModelSpec, env: Env): Route {
   const apiKey = env[keyVariable ?? ""]?.trim() || undefined;
   if (!apiKey && !provider.keyIsOptional && !isCompatible)
     throw new SetupError(`${keyVariable} is not set, and ${spec.model} needs it`);
-  // fetch would refuse it with a message that quotes the key.
+  // A request would be refused with a message that may quote the key.
   if (apiKey && /[^ -~]/.test(apiKey))
     throw new SetupError(`${keyVariable} holds a line break or another character that no key has`);
   const api = isCompatible ? "chat-completions" : provider.api;
