@@ -1,1 +1,1 @@
-export { verifyWrites } from "@are-sim/gaia2";
+export { verifyWrites } from "@are-sim/gaia2/verifier";

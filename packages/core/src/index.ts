@@ -10,7 +10,6 @@ export { decodeText, encodingOf, isText, validText, withUnixLines } from "./deco
 export { interruptionOf, timerMs } from "./episode/deadline.ts";
 export { checkSetUp, runEpisode } from "./episode/episode.ts";
 export { captureInputs, paramNames, parseParams } from "./episode/inputs.ts";
-export { ARTIFACT_NAME } from "./episode/judging.ts";
 export type { EpisodeOptions, EpisodeResult } from "./episode/options.ts";
 export { registeredScenarios, registerScenario, scenarioId } from "./episode/registry.ts";
 export {
@@ -38,6 +37,7 @@ export { type Json, type JsonObject, toJson } from "./json.ts";
 export { merged } from "./merged.ts";
 export * from "./model.ts";
 export { isSecretName, withoutKeys } from "./secrets.ts";
+export { ARTIFACT_NAME } from "./text/file-name.ts";
 export * from "./trace.ts";
 export { App, closeApp, type FileVersions, listTools, openApp, trackFiles } from "./world/app.ts";
 export { describeIssues } from "./world/catalog.ts";

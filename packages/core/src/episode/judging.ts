@@ -1,12 +1,10 @@
 import type { Meter } from "../agent/meter.ts";
 import { AreError, IncompleteError, messageOf, Violation } from "../errors.ts";
 import type { MeteredModel, Model } from "../model.ts";
-import { fileIdentity } from "../text/file-name.ts";
+import { ARTIFACT_NAME, fileIdentity } from "../text/file-name.ts";
 import type { Simulation } from "../world/simulation.ts";
 import { blame, type Conclusion, concludeFromVerdict } from "./conclusion.ts";
 import type { Scenario, ValidationContext, Verdict } from "./scenario.ts";
-
-export const ARTIFACT_NAME = /^(?!__proto__$)\w[\w.-]{0,99}$/;
 
 /** Parts of the episode that are made only if a validator asks for them. */
 interface OnDemand {
