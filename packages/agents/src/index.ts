@@ -12,7 +12,7 @@ export { defaultAgent, reactAgent, toolLoop } from "./default-agent/default-agen
 export type { Env } from "./env.ts";
 export { Mailbox } from "./mailbox.ts";
 export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
-export { createModel, type ModelOptions } from "./models/create-model.ts";
+export { createModel, isRedirected, type ModelOptions } from "./models/create-model.ts";
 export { createEmbedder, type Embedder } from "./models/embedder.ts";
 export { type Gate, replaceGates, SUCCESSES_PER_SLOT } from "./models/rate-gate.ts";
 export { withStandInKeys } from "./models/route.ts";

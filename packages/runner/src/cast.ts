@@ -1,5 +1,5 @@
 import type { Env } from "@are-sim/agents";
-import { createModel, createSubject, type Subject, withMovesRecorded } from "@are-sim/agents";
+import { createModel, createSubject, isRedirected, type Subject, withMovesRecorded } from "@are-sim/agents";
 import {
   type EpisodeOptions,
   type EpisodeResult,
@@ -18,6 +18,8 @@ export interface Cast {
   models: readonly Pick<Model, "priceOf" | "hasCustomAddress">[];
   /** By subject. */
   identities?: Record<string, string | undefined>;
+  /** The other players that are reached at an address of the user's own, and not at their provider's. */
+  redirected?: readonly string[];
   play(spec: EpisodeSpec, scenario: ScenarioClass, options: EpisodeOptions, folder: RunFolder): Promise<EpisodeResult>;
 }
 
@@ -36,6 +38,7 @@ export async function assembleCast(settings: RunSettings, env: Env, given?: Subj
   return {
     models: [...subjects.values()].flatMap(({ model }) => model ?? []),
     identities: Object.fromEntries(Array.from(subjects, ([label, { identity }]) => [label, identity])),
+    redirected: redirectedJudge(settings, env),
     play: ({ agent }, scenario, options) =>
       runEpisode(scenario, merged(options, { judge, ...subjects.get(subjectLabel(agent)) })),
   };
@@ -44,4 +47,8 @@ export async function assembleCast(settings: RunSettings, env: Env, given?: Subj
 /** Never on --endpoint: that is the agent's server, which must not get the judge's key or stand in for it. */
 export function createJudge({ judgeModel, judgeEndpoint, billing }: RunSettings, env: Env): Model | undefined {
   return judgeModel === undefined ? undefined : createModel(judgeModel, { endpoint: judgeEndpoint, billing, env });
+}
+
+export function redirectedJudge({ judgeModel, judgeEndpoint, billing }: RunSettings, env: Env): string[] {
+  return judgeModel && isRedirected(judgeModel, { endpoint: judgeEndpoint, billing, env }) ? ["the judge"] : [];
 }

@@ -3,7 +3,7 @@ export { type Baseline, type GatedResult, readBaseline, updateBaseline } from ".
 export { findMismatches, findRegressions, GATE_DEFAULTS, weighDrops } from "./baseline/gate.ts";
 export { type BaselineUse, openBaseline } from "./baseline/open-baseline.ts";
 export type { Cast } from "./cast.ts";
-export { assembleCast, createJudge } from "./cast.ts";
+export { assembleCast, createJudge, redirectedJudge } from "./cast.ts";
 export { checkValidator, type ValidatorCheck } from "./check-validator.ts";
 export { compareRuns, compareStored } from "./compare-runs.ts";
 export type { JournalEntry } from "./folder/journal.ts";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { claudeInFolder, createModel, type Env, findClaude, toolLoop } from "@are-sim/agents";
+import { claudeInFolder, createModel, type Env, findClaude, isRedirected, toolLoop } from "@are-sim/agents";
 import { type EpisodeOptions, type Model, messageOf, runEpisode, SetupError, type TraceRecord } from "@are-sim/core";
-import { type Cast, type RunPlan, stemOf } from "@are-sim/runner";
+import { type Cast, type RunPlan, redirectedJudge, stemOf } from "@are-sim/runner";
 import type { Suite, Task } from "./file/suite.ts";
 import { type Sample, TaskScenario } from "./task-scenario.ts";
 import type { Entry, Twins } from "./workspace/entries.ts";
@@ -43,6 +43,12 @@ export function suiteCast(plan: RunPlan, suite: Suite, startOf: (task: Task) => 
 
   return {
     models: [...models.values()].slice(0, 1),
+    redirected: [
+      ...(kind === "claude-code" ? [kind] : [...models.keys()]).filter((name) =>
+        isRedirected(name, { provider, endpoint, billing, env }),
+      ),
+      ...redirectedJudge(plan, env),
+    ],
     async play(spec, _scenario, given, folder) {
       const task = tasks.get(spec.source.id) as Task;
       const { workspace, options } = stage(task, spec.agent.model as string, startOf(task));

@@ -2,6 +2,7 @@ import type { Model } from "@are-sim/core";
 import { claudeModel } from "../claude-code/claude-model.ts";
 import { type ClaudeOptions, findClaude } from "../claude-code/installation.ts";
 import { HttpModel } from "./http-model.ts";
+import { resolveRoute } from "./route.ts";
 
 export interface ModelOptions extends ClaudeOptions {
   /** Stands in for the name's prefix. */
@@ -22,4 +23,11 @@ export function createModel(name: string, options: ModelOptions = {}): Model {
   if (claudeCode) return claudeModel(name, claudeCode[1], findClaude(options));
   const { provider, endpoint, env = process.env } = options;
   return new HttpModel({ model: name, provider, endpoint }, env);
+}
+
+/** Whether a model, or `claude-code`, would be reached at another address than its provider's. */
+export function isRedirected(name: string, options: ModelOptions): boolean {
+  if (CLAUDE_CODE.test(name)) return Boolean(findClaude(options).env.ANTHROPIC_BASE_URL);
+  const { provider, endpoint, env = process.env } = options;
+  return resolveRoute({ model: name, provider, endpoint }, env).hasCustomAddress;
 }

@@ -145,6 +145,27 @@ test("a worker refuses by name what it was not started with, and a fit one then 
   expect(await run).toMatchObject({ code: 0 });
 });
 
+test("what was meant for a gateway is not sent to a provider, whoever was to read it", async () => {
+  const site = await cluster(counts, { "suite.yaml": suiteText(), "agent/CLAUDE.md": "Be kind.\n" });
+  // Should it fail to refuse, it must still reach no provider.
+  site.write("offline.cjs", 'globalThis.fetch = () => Promise.reject(new Error("offline"));');
+  const offline = { CLAUDE_BIN: "/bin/false", NODE_OPTIONS: `--require ${site.at("offline.cjs")}` };
+  const worker = await site.worker({ env: { OPENAI_API_KEY: WORKER_KEY, ...offline } });
+  const gateway = { OPENAI_BASE_URL: site.server.url, ANTHROPIC_BASE_URL: site.server.url };
+  const runs = {
+    "the judge": ["run", "-s", "scenario_rebook_cab", "--judge_model", "openai/x"],
+    "openai/x": ["suite", "run", "suite.yaml", "-m", "openai/x"],
+    "claude-code": ["suite", "run", "suite.yaml"],
+  };
+  for (const [player, args] of Object.entries(runs)) {
+    site.are([...args, "--redis", site.redis.url], gateway);
+    await until(
+      () => worker.log.includes(`${player} is to run at an address of your own`) || /Joined/.test(worker.log),
+    );
+    expect(worker.log).not.toContain("Joined");
+  }
+});
+
 test("workers that each have some of a run's scenarios share it, and one that none has is named", async () => {
   const [left, right] = ["left", "right"].map((id) => ({ [`scenarios/${id}.ts`]: scenarioSource(id) }));
   const site = await cluster(counts, { ...left, ...right });

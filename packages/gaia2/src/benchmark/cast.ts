@@ -24,6 +24,7 @@ export async function benchmarkCast(
   const warned = new Set<string>();
   return {
     ...cast,
+    redirected: [...(cast.redirected ?? []), ...(forkModel?.hasCustomAddress ? ["the --a2a_model"] : [])],
     async play(spec, _unloaded, options, folder) {
       try {
         const { name, contentHash = "", problem } = stored.tasks[spec.fingerprint] as Task;

@@ -18,6 +18,7 @@ export interface Notice {
 
 export interface Manifest {
   plan: RunPlan;
+  redirected: Cast["redirected"];
   /** What a worker must have, in the front end's own terms. */
   needs: Json;
 }

@@ -96,7 +96,8 @@ export class Submission implements Execution {
       if (!this.#isPublished) {
         this.#isPublished = true;
         await shipment.sendShared?.(posting.send);
-        await posting.publish({ plan: run.plan, needs: shipment.needs ?? null }, this.#budget.spent);
+        const manifest = { plan: run.plan, redirected: run.cast.redirected, needs: shipment.needs ?? null };
+        await posting.publish(manifest, this.#budget.spent);
         for (const episode of this.#held.all) episode.job = undefined;
       }
       if (run.signal.aborted) await posting.cancel();

@@ -2,6 +2,7 @@ import { CUSTOM_ADDRESS } from "@are-sim/agents";
 import { SetupError } from "@are-sim/core";
 import type { Cast } from "../../cast.ts";
 import type { RunPlan } from "../../plan.ts";
+import type { Manifest } from "../protocol.ts";
 
 /** What a worker was started with. A run may choose among these, and can add nothing to them. */
 export interface Permits {
@@ -25,7 +26,10 @@ export function requireEndpoint(wanted: string | undefined, permitted: readonly 
 }
 
 /** A worker may reach a provider through a gateway of its own, but must not send it what was meant for another address. */
-export function requireIdentities({ identities = {} }: RunPlan, cast: Cast): void {
+export function requireIdentities({ plan: { identities = {} }, redirected = [] }: Manifest, cast: Cast): void {
+  const stray = redirected.find((player) => !cast.redirected?.includes(player));
+  if (stray)
+    throw new SetupError(`${stray} is to run ${CUSTOM_ADDRESS}, and there it would run at its provider's address`);
   const manifestIn = (identity: string): string | undefined => identity.split(" with ")[1];
   for (const [subject, wanted = ""] of Object.entries(identities)) {
     const own = cast.identities?.[subject] ?? "";

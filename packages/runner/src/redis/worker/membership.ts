@@ -42,7 +42,7 @@ export class Membership {
       requirePermits(plan, outfit.permits);
       const stage = await outfit.openStage(manifest, { fetch: files.fetch, env: outfit.env });
       requireEndpoint(stage.otherEndpoint, outfit.permits.endpoints, "--endpoint");
-      requireIdentities(plan, stage.cast);
+      requireIdentities(manifest, stage.cast);
       return new Membership({ ...outfit, keys, plan, stage, session, stallMs: Number(stallMs) }, files);
     } catch (error) {
       files.remove();
