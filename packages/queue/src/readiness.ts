@@ -64,5 +64,6 @@ export async function diagnoseQueue(settings: RunSettings, given: Env): Promise<
       findings.push({ level: "fail", text: messageOf(error) });
     }
   }
-  return findings;
+  // Two checks can meet one fault.
+  return [...new Map(findings.map((finding) => [finding.text, finding])).values()];
 }

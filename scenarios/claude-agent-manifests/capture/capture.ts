@@ -19,7 +19,7 @@ interface Source {
 export function captureInputs(params: Params, { warn }: CaptureContext): Inputs {
   const advice = params.folders
     ? "check the parameter folders, which takes the place of CLAUDE_AGENTS_DIR"
-    : "set CLAUDE_AGENTS_DIR to a folder of agent manifests";
+    : "set CLAUDE_AGENTS_DIR to a folder of agent manifests, such as a project's .claude/agents";
   const sources = (params.folders ?? [process.env.CLAUDE_AGENTS_DIR || USER_FOLDER])
     .map(toSource)
     .sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope));

@@ -46,6 +46,8 @@ export function diagnose(error: unknown, route: Route): Failure {
   if (OVERFLOW.test(evidence)) return lasting(`the conversation overflowed the model's context window; ${what}`);
   if (OUT_OF_CREDIT.test(evidence)) return lasting(what);
   if (NO_TOOLS.test(evidence)) return lasting(`${what} (-a react needs no tool calling)`);
+  if (causes.some(({ code }) => code === "ECONNREFUSED"))
+    return lasting(`${what} (nothing listens there: start the server, or check its address)`);
   const isPassing = status
     ? status === 408 || status === 429 || status >= 500
     : error instanceof DroppedStream ||

@@ -190,5 +190,5 @@ test("a server that is not there is named", async () => {
     model: createModel("ollama/qwen3", { endpoint: server.url, env }),
   });
   expect(status).toBe("error");
-  expect(rationale).toMatch(/127\.0\.0\.1:\d+ failed: .*ECONNREFUSED/);
+  expect(rationale).toMatch(/127\.0\.0\.1:\d+ failed: .*ECONNREFUSED.*start the server/);
 });

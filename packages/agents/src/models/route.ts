@@ -93,7 +93,7 @@ export function resolveRoute(spec: ModelSpec, env: Env): Route {
   const provider = PROVIDERS.get(name);
   if (!provider || !modelId) {
     const known = [...PROVIDERS.keys()].join(", ");
-    const fix = `write provider/model with one of ${known}, or pass --endpoint for an OpenAI-compatible server`;
+    const fix = `write provider/model with one of ${known}, pass --endpoint for an OpenAI-compatible server, or pass -a claude-code for a name such as sonnet`;
     throw new SetupError(`cannot tell where to send the model "${spec.model}": ${fix}`);
   }
   const isSet = (variable: string): boolean => Boolean(env[variable]?.trim());

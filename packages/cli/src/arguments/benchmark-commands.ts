@@ -105,7 +105,7 @@ export const BENCHMARK_COMMANDS: Record<BenchmarkCommand, CommandSpec> = {
   run: {
     description: "Run a dataset of ARE's scenarios. With neither -m nor -a, the oracle runs.",
     flags: [...COMMON, ...CONFIG, ...AGENT, "noise", "a2a_app_prop"],
-    examples: ["are benchmark run -d scenarios", `are benchmark run ${GAIA2} --hf-config mini -l 5 ${MODELS}`],
+    examples: ["are benchmark run -d dataset", `are benchmark run ${GAIA2} --hf-config mini -l 5 ${MODELS}`],
     run: runner("run"),
   },
   judge: {

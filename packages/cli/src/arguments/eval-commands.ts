@@ -38,7 +38,7 @@ export const EVAL_COMMANDS: Record<string, CommandSpec> = {
     "sweep",
     "Score recent done-notes, by checks and by a judge that must quote its evidence.",
     [count("notes", 1), ...JUDGE, flag("--no-fact-check", "search for no claim")],
-    "--n 20 --gate",
+    "--n 20",
   ),
   golden: evaluation(
     "golden",

@@ -68,6 +68,9 @@ export function flag(spelling: string, description: string, parse?: (text: strin
 }
 
 export const WORKER_DEFAULTS = { waitSeconds: 120, stallSeconds: 30 };
+export const MAX_REPEAT = 1_000_000;
+export const CONNECTION = ["provider", "endpoint"] as const;
+export const EXPORTS = ["json", "junit", "csv"] as const;
 export const ON_WORKERS = ["redis", "workerWait", "stallTimeout"] as const;
 
 const overHttp = { http: true };
@@ -101,14 +104,18 @@ export const FLAGS: Record<SharedFlag, Option> = {
   multi_kwargs: flag("--multi_kwargs <json>", "a list of parameter sets; the scenario runs with each", jsonObjects),
   seed: flag("--seed <n>", "fixes ids and chance in the world (default: 0)", wholeNumber(0)),
   agent: flag("-a, --agent <name>", "default, react, claude-code[:MANIFEST], cmd:COMMAND or oracle", collect),
-  model: flag("-m, --model <name>", "provider/model, as in LiteLLM", collect),
+  model: flag(
+    "-m, --model <name>",
+    "provider/model, as in LiteLLM; with -a claude-code, a name such as sonnet",
+    collect,
+  ),
   oracle: flag("-o, --oracle", "run the scenario's oracle").conflicts(["agent", "model"]),
   provider: flag("--provider <name>", "(also -mp) the provider of -m; local routes by its prefix"),
   endpoint: flag("--endpoint <url>", "send the model's requests here"),
   billing: flag("--billing <kind>", "what Claude Code bills (default: subscription)").choices(["subscription", "api"]),
   judge_model: flag("--judge_model <name>", "the model that validators get as their judge"),
   judge_endpoint: flag("--judge_endpoint <url>", "send the judge's requests here"),
-  repeat: flag("--repeat <n>", "samples of each scenario and model (default: 1)", wholeNumber(1, 1_000_000)),
+  repeat: flag("--repeat <n>", "samples of each scenario and model (default: 1)", wholeNumber(1, MAX_REPEAT)),
   simulated_generation_time_mode: flag(
     "--simulated_generation_time_mode <mode>",
     "a step takes 1 s (default), or as long as it really did",
@@ -168,7 +175,9 @@ export const FLAGS: Record<SharedFlag, Option> = {
   forkAt: flag("--fork-at <step>", "replay this many steps, then go on with a live model", wholeNumber(0)),
   http: flag("--http", "serve streamable HTTP instead of stdio"),
   host: flag("--host <address>", "where to listen (default: 127.0.0.1)").implies(overHttp),
-  port: flag("--port <n>", "(default: any that is free)", wholeNumber(0, 65_535)).implies(overHttp),
+  port: flag("--port <n>", "the port to listen on (default: any that is free)", wholeNumber(0, 65_535)).implies(
+    overHttp,
+  ),
   token: flag("--no-token", "ask for no token; otherwise it is ARE_MCP_TOKEN, or a random one").implies(overHttp),
   task: flag("--task <id>", "run only this task; it repeats", collect).conflicts("resume"),
   gate: flag("--gate", "exit 1 if a task has regressed against the baseline"),

@@ -29,25 +29,27 @@ export function share(text: string): number {
 }
 
 export function jsonObject(text: string): object {
-  const value = json(text);
+  const advice = `It must be a JSON object, such as '{"threshold": 0.9}'.`;
+  const value = json(text, advice);
   if (isObject(value)) return value;
-  throw new InvalidArgumentError(`It must be a JSON object, such as '{"threshold": 0.9}'.`);
+  throw new InvalidArgumentError(advice);
 }
 
 export function jsonObjects(text: string): object[] {
-  const value = json(text);
+  const advice = `It must be a JSON list of objects, such as '[{"n": 1}, {"n": 2}]'.`;
+  const value = json(text, advice);
   if (Array.isArray(value) && value.length > 0 && value.every(isObject)) return value;
-  throw new InvalidArgumentError(`It must be a JSON list of objects, such as '[{"n": 1}, {"n": 2}]'.`);
+  throw new InvalidArgumentError(advice);
 }
 
 function isObject(value: unknown): value is object {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function json(text: string): object | null {
+function json(text: string, advice: string): object | null {
   try {
     return parseJson(text, MAX_DEPTH.params) as object | null;
   } catch (error) {
-    throw new InvalidArgumentError(`${(error as Error).message.replace(/^it/, "It")}.`);
+    throw new InvalidArgumentError(`${(error as Error).message.replace(/^it/, "It")}. ${advice}`);
   }
 }

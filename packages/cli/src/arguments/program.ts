@@ -1,3 +1,4 @@
+import { DEFAULTS } from "@are-sim/core/defaults";
 import { Command } from "commander";
 import type { ViewFlags } from "../commands/view.ts";
 import { oneLine, printProgress } from "../terminal/output.ts";
@@ -5,16 +6,15 @@ import { VERSION } from "../version.ts";
 import { BENCHMARK_COMMANDS } from "./benchmark-commands.ts";
 import type { CommandSpec } from "./command-spec.ts";
 import { EVAL_COMMANDS } from "./eval-commands.ts";
-import { FLAGS, flag, MOVE_SECONDS, ON_WORKERS } from "./flags.ts";
+import { CONNECTION, EXPORTS, FLAGS, flag, MOVE_SECONDS, ON_WORKERS } from "./flags.ts";
 import { positiveNumber, wholeNumber } from "./parsers.ts";
 import { QUEUE_COMMANDS } from "./queue-commands.ts";
+import { SUITE_COMMANDS } from "./suite-commands.ts";
 import { WORKER } from "./worker-command.ts";
 
 const SCENARIO = ["scenarioId", "scenarioFile", "kwargs", "seed"] as const;
-const CONNECTION = ["provider", "endpoint"] as const;
 const JUDGE = ["judge_model", "judge_endpoint", "billing"] as const;
 const SPENDING = ["timeout", "maxCost", "maxUnpricedTokens", "max_concurrent_scenarios"] as const;
-const EXPORTS = ["json", "junit", "csv"] as const;
 /** Commander quotes an argument that it refuses. */
 const URL_LOGIN = /\/\/\S*@/g;
 const AUDIT = "-s scenario_claude_agent_manifests";
@@ -108,12 +108,16 @@ const COMMANDS: Record<string, CommandSpec> = {
       "Show runs in a browser. DIR is a folder of runs (by default ./runs), one run, or a queue's done folder. You can also play a scenario there by hand.",
     argument: "[dir]",
     flags: [
-      flag("--port <n>", "(default: any that is free)", wholeNumber(0, 65_535)),
+      flag("--port <n>", "the port to listen on (default: any that is free)", wholeNumber(0, 65_535)),
       flag("--export <file.html>", "write one page that opens offline, and exit").conflicts("port"),
       flag("--timeout <seconds>", `real time that a played move may take (default: ${MOVE_SECONDS})`, positiveNumber),
       "scenarioFile",
       ...JUDGE,
-      "maxCost",
+      flag(
+        "--max-cost <usd>",
+        `what a played episode's judge may spend (default: ${DEFAULTS.maxCostUsd})`,
+        positiveNumber,
+      ),
     ],
     examples: ["are view", "are view runs/before --export before.html"],
     run: async (flags, [dir]) => (await import("../commands/view.ts")).view(flags as ViewFlags, dir),
@@ -127,64 +131,11 @@ const COMMANDS: Record<string, CommandSpec> = {
   worker: WORKER,
 };
 
-const suite = (): Promise<typeof import("../commands/suite.ts")> => import("../commands/suite.ts");
-
-const SUITE_COMMANDS: Record<string, CommandSpec> = {
-  run: {
-    description:
-      "Run a suite's tasks on its agent. It uses Claude Code, unless -m provider/model or -a names another agent. Only --gate makes it exit 1.",
-    argument: "[suite]",
-    flags: [
-      "task",
-      "gate",
-      "updateBaseline",
-      "repeat",
-      "judge",
-      "runsDir",
-      "baselinesDir",
-      "agent",
-      "model",
-      ...CONNECTION,
-      ...JUDGE,
-      "maxCost",
-      "maxUnpricedTokens",
-      "max_concurrent_scenarios",
-      "output_dir",
-      ...EXPORTS,
-      "logLevel",
-      "resume",
-      ...ON_WORKERS,
-    ],
-    examples: ["are suite run suite.yaml --repeat 3 --update-baseline", "are suite run suite.yaml --repeat 3 --gate"],
-    run: async (flags, [file]) => (await suite()).run(flags, file),
-  },
-  rescore: {
-    description: "Apply today's checks to a stored run. It spends nothing, and keeps the judge's scores.",
-    argument: "<dir>",
-    flags: ["suite", "updateBaseline", "baselinesDir", "json"],
-    examples: ["are suite rescore runs/20270102-093000-writer-1a2b"],
-    run: async (flags, [path]) => (await suite()).rescore(flags, path as string),
-  },
-  validate: {
-    description: "Check suite files.",
-    argument: "<suite...>",
-    flags: [],
-    examples: ["are suite validate suites/*.yaml"],
-    run: async (_flags, files) => (await suite()).validate(files),
-  },
-  doctor: {
-    description: "Check that Claude Code is ready for suites.",
-    flags: ["billing"],
-    examples: ["are suite doctor"],
-    run: async (flags) => (await suite()).doctor(flags),
-  },
-};
-
 export function createProgram(name: "are" | "are-run"): Command {
   const program = new Command(name)
     .version(VERSION)
     .exitOverride()
-    .configureOutput({ outputError: (text) => printProgress(oneLine(text.trim().replace(URL_LOGIN, "//"))) });
+    .configureOutput({ outputError: (text) => printProgress(usageError(text)) });
   if (name === "are-run") return define(program, RUN);
   for (const [command, spec] of Object.entries(COMMANDS)) define(program.command(command), spec);
   defineGroup(program.command("suite"), "Regression suites for Claude Code agents.", SUITE_COMMANDS);
@@ -192,21 +143,45 @@ export function createProgram(name: "are" | "are-run"): Command {
   const queue = program.command("queue");
   defineGroup(queue, "Run task notes from a folder. NOTES_DIR and QUEUE_DIR say where.", QUEUE_COMMANDS);
   defineGroup(queue.command("eval"), "Score the queue's work, and test its agent, skills and judge.", EVAL_COMMANDS);
-  return program.description("Tells you, by code, whether an AI agent did its job.");
+  return program
+    .description("Tells you, by code, whether an AI agent did its job. are-run is short for are run.")
+    .addHelpText("after", examplesText([`are run ${AUDIT}`, "are new my_task", "are run -s my_task", "are view"]));
+}
+
+function usageError(text: string): string {
+  const line = oneLine(text.trim().replace(URL_LOGIN, "//"));
+  return /^error: unknown (command|option) .*'$/.test(line) ? `${line}; --help lists them` : line;
 }
 
 function defineGroup(group: Command, description: string, commands: Record<string, CommandSpec>): void {
-  const examples = Object.values(commands).map(({ examples: [first] }) => `  ${first}`);
-  group.description(description).addHelpText("after", `\nExamples:\n${examples.join("\n")}`);
+  const firsts = Object.values(commands).flatMap(({ examples }) => examples.slice(0, 1));
+  group.description(description).addHelpText("after", examplesText(firsts));
   for (const [name, spec] of Object.entries(commands)) define(group.command(name), spec);
 }
 
 function define(command: Command, { description, argument, flags, examples, run }: CommandSpec): Command {
   if (argument) command.argument(argument);
+  else command.allowExcessArguments();
   for (const flag of flags) command.addOption(typeof flag === "string" ? FLAGS[flag] : flag);
   return command
     .description(description)
     .summary(description.replace(/[.:]\s.*/s, "."))
-    .addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`)
-    .action(() => run(command.opts(), command.args));
+    .addHelpText("after", examplesText(examples))
+    .action(() => {
+      if (!argument) refuseStrayWord(command);
+      return run(command.opts(), command.args);
+    });
+}
+
+/** Commander would only count the arguments, and name neither the word nor its place. */
+function refuseStrayWord(command: Command): void {
+  const [word] = command.args;
+  if (word === undefined) return;
+  const takesScenario = command.options.includes(FLAGS.scenarioId);
+  const advice = takesScenario ? "a scenario goes after -s, and a file after --scenario-file" : "see --help";
+  command.error(`error: '${word}' belongs to no flag; ${advice}`);
+}
+
+function examplesText(examples: readonly string[]): string {
+  return ["\nExamples:", ...examples].join("\n  ");
 }

@@ -10,7 +10,7 @@ export interface WorkerFlags extends Omit<Flags, "endpoint" | "judge_endpoint"> 
 
 export const WORKER: CommandSpec = {
   description:
-    "Play the episodes that runs hand to a Redis. Whoever can write to that Redis can use this worker and its keys. All flags but --redis that take text repeat.",
+    "Play the episodes that runs hand to a Redis. Whoever can write to that Redis can use this worker and its keys. --scenario-file, -a, --endpoint and --judge_endpoint repeat.",
   flags: [
     flag("--redis <url>", "where to take episodes from"),
     flag("--scenario-file <path>", "scenarios that runs may name, besides the built-in ones and ./scenarios", collect),

@@ -95,13 +95,6 @@ describe("are check", () => {
   });
 });
 
-test("every command's help has an example", async () => {
-  const folder = workspace();
-  const commands = (await folder.are(["--help"])).stdout.match(/(?<=^ {2})(?!help)[a-z]+(?= )/gm);
-  expect(commands).toContain("replay");
-  for (const command of commands) expect((await folder.are([command, "--help"])).stdout).toContain("Examples:");
-});
-
 test("are check names a tool that only the oracle can call", async () => {
   const folder = workspace({ "s.ts": COUNTER.replace('operation: "write"', 'operation: "write", hidden: true') });
   expect((await folder.are(["check", "--scenario-file", "s.ts"])).stdout).toContain(

@@ -18,7 +18,7 @@ describe("a matrix", () => {
       "--output_dir",
       "out",
     ]);
-    expect(stderr).toMatch(/12 episodes, 8 at once\nLikely cost: unknown/);
+    expect(stderr).toMatch(/12 episodes, 8 at once\nLikely cost: unknown.* 5000000 tokens/);
     expect(stdout).toMatch(/count_up +openai\/good +6\/6 +100% \(61% to 100%\) +100% +100% +0 +13200 +unknown/);
     expect(stdout).toMatch(/count_up +count +3 +0\n/);
     for (const text of [stdout, folder.read("out/report.md")])

@@ -19,9 +19,9 @@ export function scaffold(id: string): void {
     throw new SetupError(messageOf(cause), { cause });
   }
   print(`Wrote ${path}. Next:
-  are-run -s ${id}    run its oracle
-  are check -s ${id}  test its validator
-  are-run -s ${id} -m anthropic/claude-sonnet-4-6`);
+  are-run -s ${id}                  # run its oracle
+  are check -s ${id}                # test its validator
+  are-run -s ${id} -a claude-code   # let an agent try; or -m provider/model`);
 }
 
 function template(id: string): string {

@@ -286,7 +286,8 @@ test("doctor warns of what is optional, and fails for what is asked for and miss
   const folder = await queueFolder("");
   const { code, stdout } = await folder.queue("doctor", [], { ARE_SANDBOX: "podman", PATH: folder.path });
   expect([code, stdout]).toEqual([1, expect.stringMatching(/ok {3}queue: .*warn .*SEARXNG_URL.*fail .*podman/is)]);
-  expect((await folder.queue("doctor", [], { NOTES_DIR: "none" })).stdout).toContain("fail there is no notes folder");
+  const missing = await folder.queue("doctor", [], { NOTES_DIR: "none" });
+  expect(missing.stdout.match(/^.*no notes folder/gm)).toEqual(["fail there is no notes folder"]);
 });
 
 test("--task, given again after it stopped early, does not queue a second copy", async () => {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { existsSync, readdirSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SetupError } from "@are-sim/core";
 import { reading } from "@are-sim/files";
@@ -32,7 +33,9 @@ export async function view({ export: file, ...flags }: ViewFlags, given: string 
   const signal = interruptSignal();
   const viewer = await startViewer({ folder, port: flags.port, assets, play });
   print(viewer.url);
-  printProgress(`Open that address to see the runs in ${oneLine(folder)}. Ctrl-C stops the viewer.`);
+  const where = oneLine(resolve(folder));
+  printProgress(`Open that address to see the runs in ${where}. Ctrl-C stops the viewer.`);
+  if (!existsSync(folder)) printWarning(`there is no folder ${where} yet; for runs elsewhere, pass their folder`);
   if (!signal.aborted) await once(signal, "abort");
   await viewer.close();
 }

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { SetupError } from "@are-sim/core";
 import type { LoadedScenario, ScenarioSource } from "@are-sim/runner";
 import { BUILT_IN_SCENARIOS } from "@are-sim/scenarios";
 import { VERSION } from "../version.ts";
-import { findScenarioFiles, sourceOf } from "./discover.ts";
+import { findScenarioFiles, PROJECT_FOLDER, sourceOf } from "./discover.ts";
 import { loadFile } from "./load-file.ts";
 
 /** The scenarios that `-s` names, and all those of each file from which it names none. */
@@ -44,7 +45,7 @@ export async function loadSource({ id, file }: ScenarioSource): Promise<LoadedSc
   }
   if (file !== undefined) throw new SetupError(`${file} is gone, or no longer registers the scenario "${id}"`);
   throw new SetupError(
-    `there is no scenario "${id}"; there are ${[...known, ...BUILT_IN_SCENARIOS.keys()].join(", ")}`,
+    `there is no scenario "${id}" in ${resolve(PROJECT_FOLDER)}, in a package or built in; there are ${[...known, ...BUILT_IN_SCENARIOS.keys()].join(", ")}`,
   );
 }
 

@@ -47,8 +47,12 @@ export function progressObserver(wordFor?: (row: EpisodeRow) => string): RunObse
         oneLine(`${replay ? "Replaying" : "Running"} ${what} with ${subjects.map(subjectLabel).join(", ")}${size}`),
       );
       if (likelyCostUsd === undefined) return;
-      const likely = likelyCostUsd === null ? "unknown" : `roughly ${formatCost(likelyCostUsd)}`;
-      printProgress(`Likely cost: ${likely}. The run stops at ${formatCost(limits.maxCostUsd)} (--max-cost).`);
+      const stop = `The run stops at ${formatCost(limits.maxCostUsd)} (--max-cost)`;
+      printProgress(
+        likelyCostUsd === null
+          ? `Likely cost: unknown. ${stop}, or at ${limits.maxUnpricedTokens} tokens with no known price (--max-unpriced-tokens).`
+          : `Likely cost: roughly ${formatCost(likelyCostUsd)}. ${stop}.`,
+      );
     },
     onEpisodeStart() {
       started++;

@@ -152,7 +152,7 @@ test("a missing, wholly hidden or oversized vault is named as the cause", async 
     truncateSync(at(`${n}.md`), 4 * 2 ** 20);
   }
   for (const [notesDir, hiddenDirs, cause] of [
-    [at("none"), [], "There is no notes folder"],
+    [at("none"), [], "there is no notes folder"],
     [at(""), [at("..")], "closed to the notes tools"],
     [at(""), [], "more than 100 MiB"],
   ]) {

@@ -19,7 +19,7 @@ export class Vault {
   static async open(notesDir: string, hiddenDirs: readonly string[]): Promise<Vault> {
     const root = await realpath(notesDir).catch(() => undefined);
     if (!root || !(await stat(root)).isDirectory()) {
-      throw new Error(`There is no notes folder at ${notesDir}. Create it, or set NOTES_DIR.`);
+      throw new Error(`there is no notes folder ${notesDir}; make it, or set NOTES_DIR`);
     }
     const hidden = await Promise.all(hiddenDirs.map((dir) => realpath(dir).catch(() => resolve(dir))));
     if (hidden.some((dir) => isWithin(dir, root))) {

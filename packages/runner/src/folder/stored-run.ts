@@ -25,7 +25,10 @@ export class StoredRun {
   }
 
   readPlan(): RunPlan {
-    if (!this.hasPlan) throw new SetupError(`${this.path} is no run folder: it has no ${PLAN}`);
+    if (!this.hasPlan) {
+      const why = existsSync(this.path) ? `it has no ${PLAN}` : "it does not exist";
+      throw new SetupError(`${this.path} is no run folder: ${why}; name one run, such as runs/<time>-<id>`);
+    }
     return this.readJson(PLAN, planShape);
   }
 

@@ -1,4 +1,5 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { fileIdentity } from "@are-sim/core/text";
 import { type Check, patternProblems } from "@are-sim/grading";
 import { excluder } from "../workspace/agent-folder.ts";
@@ -8,11 +9,19 @@ import type { Problem } from "./shape-problems.ts";
 import { CLEAN_ENV, fileNameOf, PATHS_CONFINED } from "./suite.ts";
 import type { KeyPath } from "./yaml-source.ts";
 
+const INSTRUCTIONS = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude"];
+
 /** What is wrong with a suite whose keys all have the right types. `folder` is its agent's. */
 export function meaningProblems(suite: SuiteFile, folder: string): Problem[] {
   const problems = checkProblems(suite.checks, []);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     problems.push({ keys: ["path"], message: `there is no folder ${folder}` });
+  else if (!INSTRUCTIONS.some((name) => existsSync(join(folder, name))))
+    problems.push({
+      keys: ["path"],
+      message: `${folder} has no CLAUDE.md, so the agent has no instructions`,
+      isWarning: true,
+    });
   problems.push(...toolWarnings(suite), ...excludeWarnings(suite));
 
   const idByFileName = new Map<string, string>();

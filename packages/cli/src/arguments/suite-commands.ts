@@ -1,0 +1,62 @@
+import type { CommandSpec } from "./command-spec.ts";
+import { CONNECTION, EXPORTS, flag, MAX_REPEAT, ON_WORKERS } from "./flags.ts";
+import { collect, wholeNumber } from "./parsers.ts";
+
+const suite = (): Promise<typeof import("../commands/suite.ts")> => import("../commands/suite.ts");
+
+export const SUITE_COMMANDS: Record<string, CommandSpec> = {
+  run: {
+    description:
+      "Run a suite's tasks on its agent. It uses Claude Code, unless -m provider/model or -a names another agent. Only --gate makes it exit 1.",
+    argument: "[suite]",
+    flags: [
+      "task",
+      "gate",
+      "updateBaseline",
+      flag("--repeat <n>", "samples of each task (default: the suite's repeat, or 1)", wholeNumber(1, MAX_REPEAT)),
+      "judge",
+      "runsDir",
+      "baselinesDir",
+      flag(
+        "-a, --agent <name>",
+        "claude-code, default or react (default: claude-code, unless -m has a provider)",
+        collect,
+      ),
+      flag("-m, --model <name>", "in place of the suite's: a model of Claude Code's, or provider/model", collect),
+      ...CONNECTION,
+      flag("--judge_model <name>", "in place of the suite's: a model of Claude Code's, or provider/model"),
+      "judge_endpoint",
+      "billing",
+      "maxCost",
+      "maxUnpricedTokens",
+      "max_concurrent_scenarios",
+      "output_dir",
+      ...EXPORTS,
+      "logLevel",
+      "resume",
+      ...ON_WORKERS,
+    ],
+    examples: ["are suite run suite.yaml --repeat 3 --update-baseline", "are suite run suite.yaml --repeat 3 --gate"],
+    run: async (flags, [file]) => (await suite()).run(flags, file),
+  },
+  rescore: {
+    description: "Apply today's checks to a stored run. It spends nothing, and keeps the judge's scores.",
+    argument: "<dir>",
+    flags: ["suite", "updateBaseline", "baselinesDir", "json"],
+    examples: ["are suite rescore runs/20270102-093000-writer-1a2b"],
+    run: async (flags, [path]) => (await suite()).rescore(flags, path as string),
+  },
+  validate: {
+    description: "Check suite files.",
+    argument: "<suite...>",
+    flags: [],
+    examples: ["are suite validate suites/*.yaml"],
+    run: async (_flags, files) => (await suite()).validate(files),
+  },
+  doctor: {
+    description: "Check that Claude Code is ready for suites.",
+    flags: ["billing"],
+    examples: ["are suite doctor"],
+    run: async (flags) => (await suite()).doctor(flags),
+  },
+};
