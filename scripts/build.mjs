@@ -1,10 +1,9 @@
 // Builds dist/: the bundled code, the viewer's page, the licences of what it bundles, and the types.
-import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join, relative } from "node:path";
 import { install, root } from "./install.mjs";
+import { writeTypes } from "./types.mjs";
 
 install();
 process.chdir(root);
@@ -70,14 +69,4 @@ const notices = [...bundled].sort().map((folder) => {
 });
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices.join(`\n${"-".repeat(80)}\n`));
 
-execFileSync("node_modules/.bin/tsc", ["-p", "tsconfig.build.json"], { stdio: ["ignore", 2, 2] });
-// The workspace's packages are not published, so the types must find each other by path.
-for (const name of readdirSync("dist/types", { recursive: true }).filter((file) => file.endsWith(".d.ts"))) {
-  const file = join("dist/types", name);
-  const toPath = (_, specifier) => {
-    const source = relative(root, fileURLToPath(import.meta.resolve(specifier)));
-    return `"./${relative(dirname(file), join("dist/types", source))}"`;
-  };
-  const text = readFileSync(file, "utf8").replace(/"(@are-sim\/[\w/-]+)"/g, toPath);
-  writeFileSync(file, text.replace(/("\.[^"]*)\.ts"/g, '$1.js"'));
-}
+writeTypes();
