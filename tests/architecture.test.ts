@@ -67,7 +67,7 @@ test("the core imports nothing that reaches the network or the host's files", ()
 });
 
 test("the list of built-in scenarios agrees with what they register", async () => {
-  const { scenarioId } = await import("@are-sim/core");
+  const { scenarioId } = await import("../packages/core/src/index.ts");
   for (const [id, { load }] of BUILT_IN_SCENARIOS) expect(scenarioId(await load())).toBe(id);
 });
 

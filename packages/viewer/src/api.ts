@@ -11,7 +11,7 @@ import type {
 } from "@are-sim/core";
 import type { Analysis, EpisodeRow } from "@are-sim/runner";
 
-export type { Analysis, EpisodeRow, EventType, Json, JsonObject, Status, ToolDescription, TraceRecord, Usage };
+export type { EpisodeRow, Json, JsonObject, ToolDescription, TraceRecord, Usage };
 
 /** An episode's `number` is its place in its run, from 1. */
 export interface EpisodeRef {

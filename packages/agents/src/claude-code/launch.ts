@@ -21,7 +21,7 @@ export interface Launch {
   folder?: FolderAccess;
 }
 
-export interface FolderAccess {
+interface FolderAccess {
   path: string;
   /** The temporary folder that holds it. */
   scratch: string;

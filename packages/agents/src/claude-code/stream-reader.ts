@@ -3,7 +3,7 @@ import { type ClaudeOutcome, type Evidence, failedOutcome, outcomeOf, totalUsage
 import type { AssistantLine, StreamLine, UserLine, WireUsage } from "./stream-format.ts";
 
 /** What Claude Code says that it has loaded. Its own built-in plugins are left out. */
-export type ClaudeEnv = {
+type ClaudeEnv = {
   claude_code_version: string;
   model: string;
   apiKeySource?: string;

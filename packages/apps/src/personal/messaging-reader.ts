@@ -11,7 +11,7 @@ import * as schemas from "./messaging-schemas.ts";
 const MIN_NAME_SCORE = 80;
 
 /** A message as tools show it: without its attachment's bytes, which would flood a model. */
-export type MessageView = Omit<TextMessage, "attachment">;
+type MessageView = Omit<TextMessage, "attachment">;
 export type ConversationView = Omit<Conversation, "messages"> & { messages: MessageView[] };
 
 export interface MessagePage {

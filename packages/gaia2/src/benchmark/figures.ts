@@ -9,7 +9,7 @@ export interface BenchmarkRow extends EpisodeRow {
 }
 
 /** Named as in ARE's reports. Rates are in percent, of all runs: one with no verdict counts as not passed. */
-export interface CapabilityFigures {
+interface CapabilityFigures {
   capability: string;
   scenarios: number;
   runs: number;

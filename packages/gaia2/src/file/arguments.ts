@@ -46,7 +46,7 @@ export function pythonType(value: Json): string | null {
 }
 
 /** The event that a whole-value `{{id}}` or `{{id.key.key}}` names, and the keys into its result. */
-export function placeholderOf(value: Json): { id: string; keys: string[] } | undefined {
+function placeholderOf(value: Json): { id: string; keys: string[] } | undefined {
   const [id, ...keys] = (typeof value === "string" && PLACEHOLDER.exec(value.trim())?.[1]?.trim().split(".")) || [];
   return id === undefined ? undefined : { id, keys };
 }

@@ -10,7 +10,7 @@ export function startTimeOf({ metadata }: AreFile): number {
   return metadata.definition.start_time ?? DEFAULT_START_TIME;
 }
 
-export function endsTurn({ type, tool }: Pick<TraceEvent, "type" | "tool">): boolean {
+function endsTurn({ type, tool }: Pick<TraceEvent, "type" | "tool">): boolean {
   return type === "AGENT" && tool === "send_message_to_user";
 }
 

@@ -5,7 +5,7 @@ const GATE_ID = /^condition_turn_(\d+)(?:-CHECK_\d+)*$/;
 const GATE_FUNCTION = /^wrapped_condition__turn_idx_(\d+)__/;
 const MESSAGE = { app: "AgentUserInterface", function: "send_message_to_user", args: [] };
 
-export function isOracleMessage({ event_type, action }: AreEvent): boolean {
+function isOracleMessage({ event_type, action }: AreEvent): boolean {
   return event_type === "AGENT" && action?.function === MESSAGE.function;
 }
 

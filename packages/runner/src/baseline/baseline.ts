@@ -10,7 +10,7 @@ import { linkedFile, writeUsersFile } from "../folder/whole-file.ts";
 const LOCK_PATIENCE_MS = 10_000;
 
 /** What produced a result, so that a later comparison can say whether it is like for like. */
-export interface Provenance {
+interface Provenance {
   model?: string;
   judge_model?: string;
   claude_version?: string;

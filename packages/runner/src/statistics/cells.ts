@@ -22,7 +22,7 @@ export interface Cell extends Tally {
 }
 
 /** All that a mean needs. */
-export interface Total {
+interface Total {
   sum: number;
   count: number;
 }

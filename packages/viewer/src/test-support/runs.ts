@@ -39,7 +39,7 @@ export class Tidy extends Scenario {
   }
 }
 
-export const loadedOf = (scenario, id = "tidy") => ({ source: { id }, scenario, codeVersion: "1" });
+const loadedOf = (scenario, id = "tidy") => ({ source: { id }, scenario, codeVersion: "1" });
 export const write = (path, content) => ({ name: "Files__write_file", args: { path, content } });
 
 /** A model that makes these calls, and then says that it is done. */
@@ -51,7 +51,7 @@ export const doing =
   });
 
 /** Makes a real run of the default agent on a scripted model. */
-export function store(outputDir, script, { scenario = Tidy, model = "scripted", ...settings } = {}) {
+function store(outputDir, script, { scenario = Tidy, model = "scripted", ...settings } = {}) {
   return startRun(
     {
       scenarios: [loadedOf(scenario)],

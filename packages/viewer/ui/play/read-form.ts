@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../../src/api.ts";
 
-export function parseJson(text: string, name: string): Json {
+function parseJson(text: string, name: string): Json {
   try {
     return JSON.parse(text);
   } catch (error) {
