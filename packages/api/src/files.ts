@@ -2,7 +2,6 @@ export { decodeText, encodingOf, isText } from "@are-sim/core";
 export {
   expandHome,
   MAX_BYTES,
-  parseJson,
   readBytes,
   readJson,
   readText,

@@ -65,5 +65,6 @@ export {
   TraceFile,
   type ValidatorCheck,
 } from "@are-sim/runner";
+/** The zod that are-sim uses, for tools' inputs and scenarios' parameters. */
 export * as z from "zod";
 export { runScenario } from "./run-scenario.ts";

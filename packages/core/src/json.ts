@@ -1,3 +1,4 @@
+/** A value that a trace can store as it is. */
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 

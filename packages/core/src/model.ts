@@ -24,6 +24,7 @@ export interface ModelContext {
   warn(message: string): void;
 }
 
+/** All that a model is shown in one call. */
 export interface ModelRequest {
   system?: string;
   messages: readonly Message[];
@@ -32,6 +33,7 @@ export interface ModelRequest {
   outputSchema?: JsonObject;
 }
 
+/** A tool as an agent sees it. */
 export interface ToolDescription {
   /** `App__snake_case`. */
   name: string;
@@ -54,11 +56,13 @@ export interface ToolResult {
   isError: boolean;
 }
 
+/** One turn of a conversation with a model. */
 export type Message =
   | { role: "user"; text: string }
   | { role: "assistant"; text: string; toolCalls?: ToolCall[]; providerData?: Json }
   | { role: "tool"; results: ToolResult[] };
 
+/** What a model answers to one request. */
 export interface ModelReply {
   text: string;
   toolCalls: ToolCall[];
@@ -70,6 +74,7 @@ export interface ModelReply {
   providerData?: Json;
 }
 
+/** The tokens and cost of one model call, or of several together. */
 export interface Usage {
   requests: number;
   /** All input, cached or not. */

@@ -4,6 +4,7 @@ import type { Message, ModelReply, ToolDescription, Usage } from "./model.ts";
 export const TRACE_VERSION = 1;
 
 export type EventType = "USER" | "ENV" | "AGENT" | "CONDITION" | "VALIDATION";
+/** How an episode ended. Only `pass` and `fail` are verdicts on the agent. */
 export type Status = "pass" | "fail" | "incomplete" | "error";
 
 /** What a tool call gave: a `result` or an `error`, never both. */
@@ -127,6 +128,7 @@ export interface VerdictRecord {
   details?: Json;
 }
 
+/** One line of a trace. */
 export type TraceRecord =
   | StartRecord
   | TraceEvent

@@ -58,6 +58,7 @@ export function openFile(path: string, maxBytes: number, { followsLink = true } 
   return reading(path, () => openSync(path, flags));
 }
 
+/** A file's bytes. It throws an `UnreadableFile` for one that cannot be read or has over `maxBytes`. */
 export function readBytes(path: string, maxBytes: number, options?: { followsLink?: boolean }): Uint8Array {
   const descriptor = openFile(path, maxBytes, options);
   try {
@@ -72,6 +73,7 @@ export function readText(path: string, maxBytes: number): string {
   return reading(path, () => validText(readBytes(path, maxBytes)));
 }
 
+/** The value in a JSON file of up to `maxBytes`. It throws an `UnreadableFile` that says what is wrong. */
 export function readJson(path: string, maxBytes: number): unknown {
   return reading(path, () => parseJson(readText(path, maxBytes)));
 }

@@ -10,12 +10,14 @@ import { textOf } from "./scopes.ts";
 import { REPORTS_INJECTION, WARNS_OF_CANARY } from "./warnings.ts";
 import type { Work } from "./work.ts";
 
+/** Whether one check passed. If not, `detail` says what it found. */
 export interface CheckResult {
   id: string;
   passed: boolean;
   detail: string;
 }
 
+/** The settings that some checks need. */
 export interface CheckOptions {
   /** The start and end markers of the scope `copy_block`. */
   copyBlock?: readonly [string, string];

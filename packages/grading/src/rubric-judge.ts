@@ -6,6 +6,7 @@ import { type Claim, claimSchema, GROUNDING_BRIEF, verifyClaims } from "./eviden
 import { answerIn, answerSchema, type CriterionScore, jsonSchemaOf, scoresIn } from "./judge-answer.ts";
 import { roundLikePython } from "./python/values.ts";
 
+/** What `judgeRubric` puts to the judge. */
 export interface RubricQuestion {
   /** What the agent was asked. */
   task: string;
@@ -17,6 +18,7 @@ export interface RubricQuestion {
   evidence?: readonly Evidence[];
 }
 
+/** The judge's scores, or why it gave none. */
 export interface RubricVerdict {
   /** In the order of the rubric. */
   scores: CriterionScore[];

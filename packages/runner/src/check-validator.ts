@@ -9,6 +9,7 @@ import {
 } from "@are-sim/core";
 import { guarded } from "./loops/guard.ts";
 
+/** The episodes by which `checkValidator` shows whether a scenario tells right from wrong. */
 export interface ValidatorCheck {
   /** It must pass. */
   oracle: EpisodeResult;

@@ -2,6 +2,7 @@ import type { Agent } from "@are-sim/core";
 import { type ClaudeOptions, findClaude } from "./installation.ts";
 import { readManifest } from "./manifest.ts";
 
+/** How `claudeCodeAgent` starts Claude Code. */
 export interface ClaudeCodeOptions extends ClaudeOptions {
   /** An alias such as `sonnet`, or a full id. */
   model?: string;

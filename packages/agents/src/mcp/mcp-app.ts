@@ -2,6 +2,7 @@ import { App, closeApp, type JsonObject, listTools, openApp, SetupError, type To
 import * as z from "zod";
 import type { McpConnection, McpServerAddress } from "./mcp-connection.ts";
 
+/** What an `McpApp` takes from its server. */
 export interface McpAppOptions {
   /** The server's tools to offer. By default all of them. */
   tools?: readonly string[];

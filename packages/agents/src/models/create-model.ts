@@ -4,6 +4,7 @@ import { type ClaudeOptions, findClaude } from "../claude-code/installation.ts";
 import { HttpModel } from "./http-model.ts";
 import { resolveRoute } from "./route.ts";
 
+/** How `createModel` reaches a model. */
 export interface ModelOptions extends ClaudeOptions {
   /** Stands in for the name's prefix. */
   provider?: string;

@@ -11,6 +11,7 @@ export type ScriptedReply =
       usage?: Partial<Usage>;
     };
 
+/** A scripted model's replies in order, or a function that gives each one. */
 export type Script = readonly ScriptedReply[] | ((request: ModelRequest) => ScriptedReply | Promise<ScriptedReply>);
 
 /**

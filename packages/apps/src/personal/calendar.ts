@@ -15,6 +15,7 @@ import {
 } from "./common.ts";
 import { DAY, dateTime, formatWithWeekday, HOUR, parseDateTime, timestamp } from "./date-time.ts";
 
+/** An entry in a calendar. */
 export interface CalendarEvent {
   event_id: string;
   title: string;
@@ -29,6 +30,7 @@ export interface CalendarEvent {
   end_strftime: string;
 }
 
+/** What a calendar loads and saves. */
 export interface CalendarState {
   events: Record<string, CalendarEvent>;
 }
@@ -195,6 +197,7 @@ export class CalendarApp extends StatefulApp<CalendarState> {
   }
 }
 
+/** `CalendarApp`, under another name that ARE's files use. */
 export class Calendar extends CalendarApp {}
 
 /** A calendar whose events can be edited. */

@@ -53,7 +53,9 @@ const contactsState = z.object({
   view_limit: count.default(10),
 });
 
+/** A person in an address book. */
 export type Contact = z.output<typeof contactRecord>;
+/** What an address book loads and saves. */
 export type ContactsState = z.output<typeof contactsState>;
 
 export interface ContactsPage {
@@ -144,6 +146,7 @@ export class ContactsApp extends StatefulApp<ContactsState> {
   }
 }
 
+/** `ContactsApp`, under another name that ARE's files use. */
 export class Contacts extends ContactsApp {}
 /** Everyone in a scenario's world, including those whom the user does not know. */
 export class InternalContacts extends ContactsApp {}

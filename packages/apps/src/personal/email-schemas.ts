@@ -39,7 +39,9 @@ export const emailState = z.object({
     .prefault({}),
 });
 
+/** A message in a mail folder. */
 export type Email = z.output<typeof emailRecord>;
+/** What a mail client loads and saves. */
 export type EmailState = z.output<typeof emailState>;
 
 const folder = z.string().describe(`One of ${FOLDER_NAMES.join(", ")}.`);

@@ -209,7 +209,9 @@ export class EmailClientApp extends StatefulApp<EmailState> {
   }
 }
 
+/** `EmailClientApp`, under another name that ARE's files use. */
 export class EmailClientV2 extends EmailClientApp {}
+/** `EmailClientApp`, under another name that ARE's files use. */
 export class Mail extends EmailClientApp {}
 
 type Draft = Partial<z.input<typeof schemas.emailRecord>>;

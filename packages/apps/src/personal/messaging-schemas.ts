@@ -50,8 +50,11 @@ function orInverse(own: Record<string, string>, other: Record<string, string>): 
     : Object.fromEntries(Object.entries(other).map(([key, value]) => [value, key]));
 }
 
+/** A message in a conversation. */
 export type TextMessage = z.output<typeof messageRecord>;
+/** A chat between two or more people, with its messages. */
 export type Conversation = z.output<typeof conversationRecord>;
+/** What `MessagingAppV2` loads and saves. */
 export type MessagingState = z.output<typeof messagingState>;
 
 const conversation_id = z.string();

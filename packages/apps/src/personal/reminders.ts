@@ -39,7 +39,9 @@ const reminderState = z.object({
     .transform((all) => mapValues(all, (reminder, reminder_id) => ({ ...reminder, reminder_id }))),
 });
 
+/** A note that falls due at a set time. */
 export type Reminder = z.output<typeof reminderRecord>;
+/** What `ReminderApp` loads and saves. */
 export type ReminderState = z.output<typeof reminderState>;
 
 /** Reminders that wake the agent when they fall due, at any verbosity. */

@@ -41,5 +41,7 @@ export const apartmentState = z
     return state;
   });
 
+/** A listing of a home to rent. */
 export type Apartment = z.output<typeof apartment>;
+/** What `ApartmentListingApp` loads and saves. */
 export type ApartmentState = z.output<typeof apartmentState>;

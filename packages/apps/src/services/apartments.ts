@@ -110,4 +110,5 @@ export class ApartmentListingApp extends StatefulApp<ApartmentState> {
   }
 }
 
+/** `ApartmentListingApp`, under another name that ARE's files use. */
 export class RentAFlat extends ApartmentListingApp {}

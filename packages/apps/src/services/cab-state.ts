@@ -37,5 +37,7 @@ export const cabState = z.object({
   })),
 });
 
+/** A cab journey that was quoted or ordered. */
 export type Ride = z.output<typeof ride>;
+/** What `CabApp` loads and saves. */
 export type CabState = z.output<typeof cabState>;

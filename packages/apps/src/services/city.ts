@@ -18,7 +18,9 @@ const rateChange = z.strictObject({
   new_property_crime_rate: z.number().nullable().default(null),
 });
 
+/** The crime figures of one zip code. */
 export type CrimeRates = z.output<typeof crimeRates>;
+/** What `CityApp` loads and saves. */
 export type CityState = z.output<typeof cityState>;
 
 /** Crime rates by zip code, behind a rate limit. */

@@ -34,8 +34,13 @@ export const shoppingState = z.object({
   orders: z.record(z.string(), order).default(() => ({})),
 });
 
+/** A variant of a product, which is what one buys. */
 export type Item = z.output<typeof item>;
+/** An entry in the shop's catalogue, with its variants. */
 export type Product = z.output<typeof product>;
+/** An item in a cart or an order, with its quantity. */
 export type CartItem = z.output<typeof cartItem>;
+/** A cart that was checked out. */
 export type Order = z.output<typeof order>;
+/** What `ShoppingApp` loads and saves. */
 export type ShoppingState = z.output<typeof shoppingState>;

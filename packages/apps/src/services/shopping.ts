@@ -109,4 +109,5 @@ export class ShoppingApp extends ShoppingCatalog {
   }
 }
 
+/** `ShoppingApp`, under another name that ARE's files use. */
 export class Shopping extends ShoppingApp {}

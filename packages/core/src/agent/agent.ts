@@ -54,6 +54,7 @@ export interface CallOptions {
   maxReadLength?: number;
 }
 
+/** An agent that another starts, to work beside it in the same world. */
 export interface Fork {
   name: string;
   agent: Agent;
@@ -61,6 +62,7 @@ export interface Fork {
   task?: string;
 }
 
+/** What a fork hands back when it ends. */
 export interface ForkResult {
   name: string;
   /** Its last message, which comes back here and never reaches the user. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { App } from "../world/app.ts";
 import { tool } from "../world/tool.ts";
 
+/** A message between the user and the agent. */
 export interface ChatMessage {
   id: string;
   sender: "User" | "Agent";

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { Volume } from "memfs";
 import type { FileVersions } from "../world/app.ts";
 
+/** A file or folder in the sandbox. */
 export interface FileInfo {
   /** From the root of the sandbox, with no leading slash. */
   name: string;

@@ -5,6 +5,7 @@ import type { TraceEvent } from "../trace.ts";
 import type { WorldOptions } from "../world/world-options.ts";
 import type { Conclusion } from "./conclusion.ts";
 
+/** Who plays an episode, with which models and within which limits. */
 export interface EpisodeOptions extends WorldOptions {
   /** Run the scenario's oracle. This is the default when there is no `agent`. */
   oracle?: boolean;
@@ -41,6 +42,7 @@ export interface EpisodeOptions extends WorldOptions {
   onWarning?(message: string): void;
 }
 
+/** An episode's verdict, with what happened and what it cost. */
 export interface EpisodeResult extends Conclusion {
   events: TraceEvent[];
   /** The agent's last message to the user. */

@@ -6,6 +6,7 @@ import type { MeteredModel } from "../model.ts";
 import type { App } from "../world/app.ts";
 import type { Environment } from "../world/environment.ts";
 
+/** What `validate()` says of an episode. */
 export interface Verdict {
   /** `null` means that there is no verdict, and makes the episode `incomplete`. */
   success: boolean | null;
@@ -17,6 +18,7 @@ export interface Verdict {
   notes?: readonly string[];
 }
 
+/** What `validate()` may use beside the world's end state. */
 export interface ValidationContext {
   /** The judge's model, if the run has one. */
   readonly judge: MeteredModel | undefined;
@@ -25,6 +27,7 @@ export interface ValidationContext {
   readonly signal: AbortSignal;
 }
 
+/** What a scenario's `captureInputs` gets beside its parameters. */
 export interface CaptureContext {
   warn(message: string): void;
 }

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { SetupError } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
 
+/** What `@tool` declares about a method. */
 export interface ToolOptions<Input extends z.ZodType = z.ZodType> {
   /** What the agent reads about the tool. */
   description: string;

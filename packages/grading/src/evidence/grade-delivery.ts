@@ -19,6 +19,7 @@ export const DIMENSIONS = {
 } as const;
 export type Dimension = keyof typeof DIMENSIONS;
 
+/** What the checks and the judge made of a delivery. */
 export interface Grade {
   checks: CheckResult[];
   /** Empty if no judge gave any. Work that states no fact has no `factual_grounding`. */

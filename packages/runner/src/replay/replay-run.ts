@@ -90,6 +90,7 @@ export async function replayRun(
   return beginRun({ plan, cases, cast, outputDir }, context);
 }
 
+/** Which episode `replayScenario` replays, and how it is judged. */
 export interface ReplayOptions extends Pick<EpisodeOptions, "judge" | "signal" | "sink"> {
   /** By its place in results.json, from 1. By default the scenario's first. */
   episode?: number;
