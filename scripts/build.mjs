@@ -36,6 +36,8 @@ const { metafile } = await build({
   // Names stay, since an app is named after its class.
   minifySyntax: true,
   minifyWhitespace: true,
+  // Node prints the whole line of an uncaught error.
+  lineLimit: 200,
   legalComments: "none",
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',

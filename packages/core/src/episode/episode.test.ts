@@ -127,6 +127,12 @@ describe("set-up", () => {
     ).rejects.toThrow('two apps are named "Counter"');
   });
 
+  test("an app of another copy of the library is refused, with that as the likely cause", async () => {
+    await expect(runScenario(world(undefined, { initAndPopulateApps: () => [{ name: "Foreign" }] }))).rejects.toThrow(
+      "two copies of are-sim",
+    );
+  });
+
   test("an id is registered once", () => {
     registerScenario("once")(world());
     expect(() => registerScenario("once")(world())).toThrow('two scenarios are registered as "once"');

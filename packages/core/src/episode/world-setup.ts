@@ -29,7 +29,9 @@ export async function setUpWorld(
     throw blame("initAndPopulateApps()", error);
   }
   if (!Array.isArray(apps) || !apps.every((app) => app instanceof App)) {
-    throw new SetupError("initAndPopulateApps() must return an array of Apps");
+    const mixed =
+      '; if it does, two copies of are-sim are loaded: install one, and set "type": "module" in package.json';
+    throw new SetupError(`initAndPopulateApps() must return an array of Apps${Array.isArray(apps) ? mixed : ""}`);
   }
   setClock(scenario, simulation);
   simulation.apps = apps;
