@@ -10,7 +10,8 @@ export interface PairContext extends TestContext {
   /** Whether the tool has no rule, so that any argument with no checker must be equal. */
   comparesAll: boolean;
   checkers: Readonly<Record<string, Checker>>;
-  about: Pick<Question, "topic" | "tool" | "background">;
+  about: Pick<Question, "topic" | "tool">;
+  background(): string;
 }
 
 const UNFILLED_NAME = /\[(?:user|(?:user|user's|your|my) name)\]|^your name$/im;
@@ -25,7 +26,7 @@ export function show(value: unknown): string {
 export function contextOf(
   step: Step,
   shared: TestContext & { catalog: Catalog; checkers: Checkers },
-  background: string,
+  background: () => string,
 ): PairContext {
   const { catalog, checkers, userName, forms } = shared;
   const rule = ruleFor(catalog.classesOf(step), step.tool);
@@ -34,7 +35,8 @@ export function contextOf(
     forms,
     comparesAll: !rule?.args,
     checkers: { ...rule?.args, ...checkers[`${step.app}__${step.tool}`], ...checkers[step.id] },
-    about: { topic: rule?.topic ?? "content", tool: step.kind, background },
+    about: { topic: rule?.topic ?? "content", tool: step.kind },
+    background,
   };
 }
 
@@ -77,13 +79,13 @@ export class Pair {
 
   /** What a judge would be asked. */
   get question(): Question {
-    const question: Question = { ...this.#context.about, wanted: {}, given: {} };
-    for (const [name, checker] of Object.entries(this.#checkers)) {
-      if (checker !== "model" || !textOf(this.#wanted[name])) continue;
-      question.wanted[name] = this.#wanted[name];
-      question.given[name] = this.#given[name] ?? null;
-    }
-    return question;
+    const { about, background } = this.#context;
+    return {
+      ...about,
+      background: background(),
+      wanted: this.#forJudge(this.#wanted),
+      given: this.#forJudge(this.#given),
+    };
   }
 
   /** The same for questions that are the same. */
@@ -95,9 +97,9 @@ export class Pair {
   /** From 0 to 1, by shared words. It only decides which pair is tried or shown first. */
   get likeness(): number {
     if (this.#likeness === undefined) {
-      const { wanted, given } = this.question;
-      const { forms } = this.#context;
-      const [a, b] = [forms.of(wordsOf, JSON.stringify(wanted)), forms.of(wordsOf, JSON.stringify(given))];
+      const wordsIn = (args: JsonObject): Set<string> =>
+        this.#context.forms.of(wordsOf, JSON.stringify(this.#forJudge(args)));
+      const [a, b] = [wordsIn(this.#wanted), wordsIn(this.#given)];
       let shared = 0;
       for (const word of a) if (b.has(word)) shared++;
       this.#likeness = shared / (1 + Math.max(a.size, b.size));
@@ -110,6 +112,14 @@ export class Pair {
     if (!comparesAll) return checkers;
     const allEqual = Object.keys({ ...this.#wanted, ...this.#given }).map((name): [string, Checker] => [name, "equal"]);
     return { ...Object.fromEntries(allEqual), ...checkers };
+  }
+
+  #forJudge(args: JsonObject): JsonObject {
+    const { checkers } = this.#context;
+    const shown: JsonObject = {};
+    for (const name in checkers)
+      if (checkers[name] === "model" && textOf(this.#wanted[name])) shown[name] = args[name] ?? null;
+    return shown;
   }
 
   #check(name: string, checkers: PairContext["checkers"]): boolean | undefined {

@@ -1,4 +1,5 @@
 import { type JsonObject, messageOf, SetupError } from "@are-sim/core";
+import { groupBy } from "@are-sim/runner";
 import { backgroundOf, userIn } from "./background.ts";
 import { contextOf, Pair, type PairContext, show } from "./call-pair.ts";
 import type { Checkers } from "./checkers.ts";
@@ -35,6 +36,8 @@ export class Comparison {
   readonly rulings: Map<string, Ruling>;
   readonly #startTime: number;
   readonly #items: ReadonlyMap<string, number>;
+  /** Of the writes, by role. */
+  readonly #positions: ReadonlyMap<string, readonly number[]>;
   readonly #contexts: readonly PairContext[];
   /** For each item, the items whose results its arguments read. */
   readonly #sources: readonly number[][];
@@ -50,42 +53,43 @@ export class Comparison {
     this.rulings = rulings;
     this.#startTime = startTime;
     this.#items = new Map(steps.map(({ id }, item) => [id, item]));
+    this.#positions = groupBy([...writes.keys()], (position) => roleOf(writes[position] as Write));
     const user = userIn(catalog.apps);
     const shared = { catalog, checkers, userName: user.name, forms: new Forms() };
     this.#catalog = catalog;
-    this.#contexts = steps.map((step) => contextOf(step, shared, backgroundOf(step, writes, user)));
+    this.#contexts = steps.map((step) => contextOf(step, shared, () => backgroundOf(step, writes, user)));
     this.#sources = steps.map((step) => this.#findSources(step));
   }
 
   /** The positions of the calls that could be a step's match, in whichever turn. */
-  attempts({ id, type, kind }: Step): number[] {
-    const fits = (write: Write): boolean =>
-      write.type === type && (type === "AGENT" ? write.kind === kind : write.id === id);
-    return [...this.writes.keys()].filter((position) => fits(this.writes[position] as Write));
+  attempts(step: Step): readonly number[] {
+    return this.#positions.get(roleOf(step)) ?? [];
   }
 
-  /** For the first `count` steps. */
-  problem(standard: Standard, count = this.steps.length): Problem {
-    const steps = this.steps.slice(0, count);
-    const constraints: Constraint[] = [];
-    const candidates = steps.map((step, item) => {
-      const rules = this.rules(item, standard).filter(({ items }) => items.every((other) => other < count));
-      constraints.push(...rules.filter(({ items }) => items.length > 1));
-      const own = rules.filter(({ items }) => items.length === 1);
-      const trial: number[] = [];
-      const fitting = this.attempts(step).filter((position) => {
-        trial[item] = position;
-        return own.every((rule) => rule.holds(trial));
-      });
-      const ranked = fitting.map((position) => ({ position, likeness: this.likeness(item, position) }));
-      return ranked.sort((a, b) => b.likeness - a.likeness).map(({ position }) => position);
-    });
-    const parents = steps.map(({ after }) => after.map((parent) => this.#itemOf(parent)));
-    const linked = new Set(this.#sources.flatMap((sources, item) => (sources.length > 0 ? [item, ...sources] : [])));
-    const traits = steps.map(({ due, time, isTimed, comparator }, item) =>
-      JSON.stringify(linked.has(item) ? item : [due, time, isTimed, comparator, candidates[item]?.toSorted()]),
+  /** Gives the problem of the first `count` steps, as the judge's rulings now stand. */
+  problems(standard: Standard): (count?: number) => Problem {
+    const rules = this.steps.map((_, item) => this.rules(item, standard));
+    const candidates = rules.map((all, item) =>
+      this.#rank(
+        item,
+        all.filter(({ items }) => items.length === 1),
+      ),
     );
-    return { candidates, constraints, shortcuts: orderTwins(parents, traits) };
+    const parents = this.steps.map(({ after }) => after.map((parent) => this.#itemOf(parent)));
+    const linked = new Set(this.#sources.flatMap((sources, item) => (sources.length > 0 ? [item, ...sources] : [])));
+    const traits = this.steps.map(({ due, time, isTimed, comparator }, item) =>
+      JSON.stringify(
+        linked.has(item) ? item : [due, time, isTimed, comparator, candidates[item]?.toSorted((a, b) => a - b)],
+      ),
+    );
+    return (count = this.steps.length) => ({
+      candidates: candidates.slice(0, count),
+      constraints: rules
+        .slice(0, count)
+        .flat()
+        .filter(({ items }) => items.length > 1 && items.every((other) => other < count)),
+      shortcuts: orderTwins(parents.slice(0, count), traits),
+    });
   }
 
   /** All that a step's match must satisfy. */
@@ -153,6 +157,20 @@ export class Comparison {
     return this.#sources[item]?.length ? 0 : this.#pair(item, position, []).likeness;
   }
 
+  /** The positions that meet an item's own rules, the likeliest first. */
+  #rank(item: number, own: readonly Rule[]): number[] {
+    const trial: number[] = [];
+    const step = this.steps[item] as Step;
+    const fitting = this.attempts(step).filter((position) => {
+      // A rule says so too, but in a long conversation this rules out nearly all at far less cost.
+      if (this.writes[position]?.turn !== step.turn) return false;
+      trial[item] = position;
+      return own.every((rule) => rule.holds(trial));
+    });
+    const ranked = fitting.map((position) => ({ position, likeness: this.likeness(item, position) }));
+    return ranked.sort((a, b) => b.likeness - a.likeness).map(({ position }) => position);
+  }
+
   /** Reads only the matches of the item's sources. */
   #pair(item: number, position: number, matching: Matching): Pair {
     const sources = this.#sources[item] ?? [];
@@ -212,4 +230,9 @@ export class Comparison {
   #itemOf({ id }: Step): number {
     return this.#items.get(id) as number;
   }
+}
+
+/** Any call of the agent's can stand for one of its kind. The world's calls stand only for themselves. */
+function roleOf({ type, kind, id }: Step | Write): string {
+  return `${type} ${type === "AGENT" ? kind : id}`;
 }

@@ -23,7 +23,7 @@ export function explainCounts(comparison: Comparison): string | undefined {
   const alike = own.filter((write) => slot(write) === slot(surplus));
   const counts = `the agent made ${alike.length} and the oracle ${planned.get(slot(surplus)) ?? 0}`;
   if (surplus.endsTurn) return `too many messages to the user: ${counts}, and ${EXTRA_MESSAGES} more is allowed`;
-  const matching = findMatching(comparison.problem("possible"));
+  const matching = findMatching(comparison.problems("possible")());
   if (!matching) return `${explainMismatch(comparison)}. Also, of ${surplus.kind} in turn ${surplus.turn} ${counts}`;
   const extra = alike.find((write) => !matching.includes(writes.indexOf(write))) ?? surplus;
   return `the write ${describe(extra)} is not the oracle's: of such calls in turn ${extra.turn} ${counts}`;
@@ -32,10 +32,11 @@ export function explainCounts(comparison: Comparison): string | undefined {
 /** Names the first step that cannot be matched along with those before it, and the call that comes closest. */
 export function explainMismatch(comparison: Comparison): string {
   const { steps, writes } = comparison;
+  const problemOf = comparison.problems("possible");
   let matching: Matching = [];
   for (let tooMany = steps.length; tooMany - matching.length > 1; ) {
     const count = Math.floor((matching.length + tooMany) / 2);
-    const found = findMatching(comparison.problem("possible", count));
+    const found = findMatching(problemOf(count));
     if (found) matching = found;
     else tooMany = count;
   }

@@ -74,10 +74,20 @@ export function stepsOf(plan: OraclePlan, catalog: Catalog, log: readonly Logged
     const endsTurn = type === "AGENT" && catalog.endsTurn({ app, tool });
     // A flow may start a turn by the clock alone, with no edge from the message before it.
     if (endsTurn) turn = Math.max(turn, messageTimes.push(due));
-    else if (type !== "AGENT") turn = Math.max(turn, 1 + messageTimes.filter((time) => time < due).length);
+    else if (type !== "AGENT") turn = Math.max(turn, 2 + messageTimes.findLastIndex((time) => time < due));
     const hasTime = event.time !== undefined || (!hasCondition && (hasWait || event.comparator !== undefined));
     const kind = catalog.kindOf({ app, tool });
-    const step: Step = { ...event, app, tool, kind, turn, endsTurn, due, after, isTimed: type === "AGENT" && hasTime };
+    // V8 is many times slower to add keys to a spread.
+    const step: Step = Object.assign({}, event, {
+      app,
+      tool,
+      kind,
+      turn,
+      endsTurn,
+      due,
+      after,
+      isTimed: type === "AGENT" && hasTime,
+    });
     if (steps.push(step) > MAX_STEPS) throw new SetupError(`the verifier takes ${MAX_STEPS} planned calls at most`);
     legacies.set(id, { steps: [step], turn: turn + Number(endsTurn), hasWait: false, hasCondition: false });
   }

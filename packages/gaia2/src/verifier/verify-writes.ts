@@ -64,7 +64,7 @@ export async function verifyWrites(
 async function match(comparison: Comparison, judge: ValidationContext["judge"]): Promise<Verdict> {
   const { steps, writes, rulings } = comparison;
   for (;;) {
-    const matching = findMatching(comparison.problem("proven")) ?? findMatching(comparison.problem("possible"));
+    const matching = findMatching(comparison.problems("proven")()) ?? findMatching(comparison.problems("possible")());
     if (!matching) return { success: false, rationale: explainMismatch(comparison) };
     const open = comparison.openQuestions(matching);
     if (open.length === 0) {

@@ -73,10 +73,11 @@ export function writesOf(events: readonly LoggedCall[], catalog: Catalog): Write
   const writes: Write[] = [];
   let turn = 1;
   for (const event of events) {
-    const byAgent = event.type === "AGENT";
+    const { id, type, app, tool, args, time, result } = event;
+    const byAgent = type === "AGENT";
     if (event.error !== undefined || (byAgent && !catalog.isWrite(event))) continue;
     const endsTurn = byAgent && catalog.endsTurn(event);
-    writes.push({ ...event, turn, endsTurn, kind: catalog.kindOf(event) });
+    writes.push({ id, type, app, tool, args, time, result, turn, endsTurn, kind: catalog.kindOf(event) });
     if (endsTurn) turn++;
   }
   return writes;
