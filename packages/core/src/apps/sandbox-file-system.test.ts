@@ -161,3 +161,16 @@ test("any sequence of writes, moves and deletes that it accepts leaves what a re
   });
   fc.assert(property, { seed: 7, numRuns: 150 });
 });
+
+test("a file's text is that of its bytes, however it was written", () => {
+  const piece = fc.constantFrom("a", "é", "😀", "\ud83d", "\ufeff", "\r\n");
+  const write = fc.record({ content: fc.string({ unit: piece, maxLength: 3 }), append: fc.boolean() });
+  const agrees = fc.property(fc.array(write), (writes) => {
+    const files = new SandboxLocalFileSystem();
+    for (const args of writes) {
+      files.writeFile({ path: "a", ...args });
+      expect(files.textOf("a")).toBe(Buffer.from(files.bytesOf("a")).toString());
+    }
+  });
+  fc.assert(agrees, { seed: 7 });
+});

@@ -1,7 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import * as z from "zod";
-import { decodeText, isText } from "../decode.ts";
 import { messageOf } from "../errors.ts";
 import { App, type FileVersions, trackFiles } from "../world/app.ts";
 import { tool } from "../world/tool.ts";
@@ -202,10 +200,7 @@ export class SandboxLocalFileSystem extends App {
 
   /** For validators: a file's text. */
   textOf(file: string): string {
-    const bytes = this.#volume.read(file);
-    if (!isText(bytes)) throw new Error(`${file}: is not text (${bytes.length} bytes)`);
-    // What was written as text comes back as it was, with any byte order mark.
-    return isUtf8(bytes) ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString() : decodeText(bytes);
+    return this.#volume.readText(file);
   }
 
   #requireAbsent(given: string): void {

@@ -1,5 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { Volume } from "memfs";
+import { decodeText, isText } from "../decode.ts";
 import type { FileVersions } from "../world/app.ts";
 
 /** A file or folder in the sandbox. */
@@ -24,6 +26,9 @@ const SANDBOX_PROCESS = { cwd: () => "/", platform: "linux", env: {}, emitWarnin
 /** Text that is already clean needs no normalising, and most paths are. */
 const UNCLEAN_PATH = /^$|(?:^|\/)\.{0,2}(?:\/|$)/;
 
+/** UTF-8 cannot hold one. */
+const LONE_SURROGATE = /\p{Cs}/u;
+
 /** A path as the sandbox spells it: from the root, with no leading slash. `..` stops at the root. */
 export function sandboxPath(path: string): string {
   if (path.length > MAX_PATH_LENGTH) throw new Error(`a path may have at most ${MAX_PATH_LENGTH} characters`);
@@ -37,6 +42,8 @@ export function sandboxPath(path: string): string {
 export class SandboxVolume {
   readonly #volume = Volume.fromJSON({}, "/", { process: SANDBOX_PROCESS });
   readonly #entries = new Map<string, FileInfo>([["", { name: "", type: "directory", size: 0, mtime: 0 }]]);
+  /** A file that was written whole as text is read with no copy, and the log shares the one string. */
+  readonly #texts = new WeakMap<Readonly<FileInfo>, string>();
   readonly #clock: () => number;
   #totalBytes = 0;
   /** While changes are tracked: what each file held before it was first touched. */
@@ -66,6 +73,15 @@ export class SandboxVolume {
     return this.#volume.readFileSync(`/${name}`) as Buffer;
   }
 
+  readText(path: string): string {
+    const known = this.#texts.get(this.stat(path));
+    if (known !== undefined) return known;
+    const bytes = this.read(path);
+    if (!isText(bytes)) refuse(path, `is not text (${bytes.length} bytes)`);
+    // What was written as text comes back as it was, with any byte order mark.
+    return isUtf8(bytes) ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString() : decodeText(bytes);
+  }
+
   /** Creates the folders that lead to it. */
   write(path: string, content: string | Uint8Array, append = false): void {
     const name = sandboxPath(path);
@@ -82,7 +98,9 @@ export class SandboxVolume {
     this.#touch(name);
     this.#volume.writeFileSync(`/${name}`, bytes, { flag: append ? "a" : "w" });
     this.#totalBytes = totalBytes;
-    this.#entries.set(name, { name, type: "file", size, mtime: this.#clock() });
+    const entry: FileInfo = { name, type: "file", size, mtime: this.#clock() };
+    this.#entries.set(name, entry);
+    if (typeof content === "string" && !append && !LONE_SURROGATE.test(content)) this.#texts.set(entry, content);
   }
 
   makeFolder(path: string): void {

@@ -17,6 +17,14 @@ describe("order and time", () => {
     expect(result.rationale).toBe("count is 3 at 61 s");
   });
 
+  test("an event with no id is numbered by its place, however many there are", async () => {
+    const ids = Array.from({ length: 2100 }, (_, place) => `ENV#${place + 1}`);
+    const { events } = await run((flow, s) => {
+      for (const _ of ids) flow.env(s.counter).bump({ by: 1 });
+    });
+    expect(events.map(({ id }) => id)).toEqual(ids);
+  });
+
   test("ties run in the order of declaration, unless the scenario has its own", async () => {
     const build = (flow, s) => {
       const first = bump(flow, s, "c");

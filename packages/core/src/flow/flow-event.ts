@@ -48,12 +48,16 @@ export type Action = CallAction | ConditionAction | GuardAction;
 const GENERATED_ID = /^[A-Z]+#\d+$/;
 const ID_PREFIXES = { USER: "USER#", ENV: "ENV#", AGENT: "AGENT#", CONDITION: "CONDITION#", VALIDATION: "VALIDATION#" };
 
+const LAST_DIGITS = new Array<string>(1000);
+
 const MAX_ORIGINS = 200;
+const NOT_RUN = Symbol("not run");
 
 /** The events of one flow. */
 export class EventGraph {
   readonly events: PlannedEvent[] = [];
   readonly givenIds = new Set<string>();
+  readonly milestones: PlannedEvent[] = [];
   /** Until an event depends on a later one, the order of declaration proves that there is no cycle. */
   mayHaveCycle = false;
   /** Where the first events were planned. A stack costs many times more than an event. */
@@ -66,6 +70,7 @@ export class EventGraph {
   add(action: Action, args?: unknown): PlannedEvent {
     const event = new PlannedEvent(this, this.events.length, action, args);
     this.events.push(event);
+    if (action.kind === "milestone") this.milestones.push(event);
     if (this.locatesEvents && event.order < MAX_ORIGINS) this.origins.push(new Error("planned here"));
     return event;
   }
@@ -73,14 +78,15 @@ export class EventGraph {
 
 /** A node of the event graph, with the scheduler's state for it. */
 export class PlannedEvent implements FlowEvent {
-  children: PlannedEvent[] | undefined = undefined;
+  /** Most have one child at most, and an array for it would take half as much memory again as the event. */
+  next: PlannedEvent | PlannedEvent[] | undefined = undefined;
   delay = 0;
   givenId: string | undefined = undefined;
   mayFail = false;
   waitingFor = 0;
   due = 0;
-  hasRun = false;
-  value: unknown = undefined;
+  /** What its call returned. */
+  value: unknown = NOT_RUN;
 
   constructor(
     readonly graph: EventGraph,
@@ -96,7 +102,15 @@ export class PlannedEvent implements FlowEvent {
   }
 
   get id(): string {
-    return this.givenId ?? ID_PREFIXES[this.type] + (this.order + 1).toString();
+    return this.givenId ?? ID_PREFIXES[this.type] + digitsOf(this.order + 1);
+  }
+
+  get hasRun(): boolean {
+    return this.value !== NOT_RUN;
+  }
+
+  get children(): readonly PlannedEvent[] {
+    return this.next instanceof PlannedEvent ? [this.next] : (this.next ?? []);
   }
 
   get origin(): Error | undefined {
@@ -158,10 +172,17 @@ export class PlannedEvent implements FlowEvent {
       throw new SetupError(`${this.title} depends on the forbidden action ${parent.title}, which ends the episode`);
     }
     if (parent.order >= this.order) this.graph.mayHaveCycle = true;
-    if (parent.children) parent.children.push(this);
-    else parent.children = [this];
+    if (Array.isArray(parent.next)) parent.next.push(this);
+    else parent.next = parent.next ? [parent.next, this] : this;
     this.waitingFor++;
   }
+}
+
+/** V8 caches each number that it turns into text, so the collector would have to move one more string for each event. */
+function digitsOf(count: number): string {
+  if (count < 1000) return count.toString();
+  LAST_DIGITS[count % 1000] ??= count.toString().slice(-3);
+  return Math.floor(count / 1000).toString() + LAST_DIGITS[count % 1000];
 }
 
 export function isSeconds(value: unknown): value is number {

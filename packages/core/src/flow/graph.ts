@@ -18,7 +18,7 @@ export function findTurnEnds(events: readonly PlannedEvent[]): PlannedEvent[] {
       turnEnds.push(event);
       continue;
     }
-    const stranded = event.children?.find((child) => child.type !== "AGENT");
+    const stranded = event.children.find((child) => child.type !== "AGENT");
     if (stranded) {
       throw new SetupError(
         `${stranded.title} waits on the oracle event ${event.title}, which does not run with an agent; ` +
@@ -36,7 +36,7 @@ export function findTurnEnds(events: readonly PlannedEvent[]): PlannedEvent[] {
   const isTurnEnd = new Set(turnEnds);
   for (const event of parentsFirst(events)) {
     earliest[event.order] = at(earliest, event) + event.delay;
-    for (const child of event.children ?? []) {
+    for (const child of event.children) {
       earliest[child.order] = Math.max(at(earliest, child), at(earliest, event));
       depth[child.order] = Math.max(at(depth, child), at(depth, event) + Number(isTurnEnd.has(event)));
     }
@@ -48,7 +48,7 @@ function parentsFirst(events: readonly PlannedEvent[]): PlannedEvent[] {
   const unmet = events.map((event) => event.waitingFor);
   const sorted = events.filter((event) => event.waitingFor === 0);
   for (const event of sorted) {
-    for (const child of event.children ?? []) {
+    for (const child of event.children) {
       if (--(unmet[child.order] as number) === 0) sorted.push(child);
     }
   }
@@ -56,7 +56,7 @@ function parentsFirst(events: readonly PlannedEvent[]): PlannedEvent[] {
 
   // Each event that is left has a parent that is left, so following them must come round.
   const left = events.filter((event) => unmet[event.order] !== 0);
-  const parentOf = new Map(left.flatMap((parent) => parent.children?.map((child) => [child, parent] as const) ?? []));
+  const parentOf = new Map(left.flatMap((parent) => parent.children.map((child) => [child, parent] as const)));
   const path = new Set<PlannedEvent>();
   let event = left[0] as PlannedEvent;
   for (; !path.has(event); event = parentOf.get(event) as PlannedEvent) path.add(event);

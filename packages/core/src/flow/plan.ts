@@ -27,7 +27,7 @@ export interface Plan {
 
 export function entriesOf(graph: EventGraph): PlanEntry[] {
   const parents = graph.events.map((): string[] => []);
-  for (const { id, children = [] } of graph.events) for (const child of children) parents[child.order]?.push(id);
+  for (const { id, children } of graph.events) for (const child of children) parents[child.order]?.push(id);
   return graph.events.map(({ id, type, order, delay, action, args, mayFail }) => ({
     id,
     type,

@@ -22,7 +22,7 @@ export interface SchedulerOptions {
 /** Runs the event graph on the virtual clock. */
 export class Scheduler {
   readonly #simulation: Simulation;
-  readonly #events: readonly PlannedEvent[];
+  readonly #milestones: readonly PlannedEvent[];
   readonly #options: SchedulerOptions;
   readonly #agenda: Agenda;
   readonly #turnEnds: readonly PlannedEvent[];
@@ -33,7 +33,7 @@ export class Scheduler {
   constructor(simulation: Simulation, graph: EventGraph, options: SchedulerOptions) {
     const { events } = graph;
     this.#simulation = simulation;
-    this.#events = events;
+    this.#milestones = graph.milestones;
     this.#options = options;
     refuseCycles(graph);
     this.#turnEnds = options.runsOracle ? [] : findTurnEnds(events);
@@ -82,11 +82,11 @@ export class Scheduler {
     const turn = ++this.#turnsDone;
     const turnEnd = planned ?? this.#turnEnds[turn - 1];
     if (turnEnd && !planned) this.#release(turnEnd, event.result);
-    return turnEnd?.children ? this.#options.checkTurn?.(turn) : undefined;
+    return turnEnd?.next ? this.#options.checkTurn?.(turn) : undefined;
   }
 
   requireMilestones(): void {
-    for (const { action, hasRun } of this.#events) {
+    for (const { action, hasRun } of this.#milestones) {
       if (action.kind === "milestone" && !hasRun) throw new Violation(`milestone "${action.label}" was never reached`);
     }
   }
@@ -112,14 +112,16 @@ export class Scheduler {
   }
 
   #release(event: PlannedEvent, value: unknown): void {
-    event.hasRun = true;
     event.value = value;
-    if (!event.children) return;
-    for (const child of event.children) {
-      if (--child.waitingFor > 0 || !this.#runs(child)) continue;
-      child.due = Math.max(child.due, this.#simulation.now + child.delay);
-      this.#agenda.add(child);
-    }
+    const { next } = event;
+    if (Array.isArray(next)) for (const child of next) this.#meetParentOf(child);
+    else if (next) this.#meetParentOf(next);
+  }
+
+  #meetParentOf(child: PlannedEvent): void {
+    if (--child.waitingFor > 0 || !this.#runs(child)) return;
+    child.due = Math.max(child.due, this.#simulation.now + child.delay);
+    this.#agenda.add(child);
   }
 
   #runs(event: PlannedEvent): boolean {
