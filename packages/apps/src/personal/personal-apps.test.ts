@@ -158,3 +158,20 @@ describe("bad input", () => {
     expect(chat.regexSearch({ query: "(x+)+$" })).toEqual([]);
   });
 });
+
+test("filing an email leaves a folder newest first, with ties in the order they came", () => {
+  const seconds = fc.integer({ min: 0, max: 4 });
+  const filing = fc.property(fc.array(seconds), fc.array(seconds, { minLength: 1 }), (loaded, added) => {
+    const emails = loaded.map((timestamp, place) => ({ sender: LANDLORD, email_id: `old-${place}`, timestamp }));
+    const mail = new Mail().loadState({ folders: { INBOX: { emails } } });
+    for (const timestamp of added) {
+      const email_id = mail.createAndAddEmailWithTime({
+        sender: LANDLORD,
+        email_time: `1970-01-01 00:00:0${timestamp}`,
+      });
+      emails.push({ sender: LANDLORD, email_id, timestamp });
+    }
+    expect(mail.listEmails({ limit: 100 }).emails).toMatchObject(emails.sort((a, b) => b.timestamp - a.timestamp));
+  });
+  fc.assert(filing, { seed: 7, numRuns: 50 });
+});

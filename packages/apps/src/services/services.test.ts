@@ -107,3 +107,15 @@ test("the saved list only ever names listings that exist", () => {
   expect(flats.listSavedApartments()).toEqual({});
   expect(() => flats.loadState({ saved_apartments: ["loft"] })).toThrow("there is no apartment loft");
 });
+
+test("the shop follows an item that code moves or removes in its state", () => {
+  const shop = new Shopping();
+  const [from, to] = [shop.addProduct({ name: "Mug" }), shop.addProduct({ name: "Cup" })];
+  const item_id = shop.addItemToProduct({ product_id: from, price: 3 });
+  const { products } = shop.state;
+  [products[to].variants, products[from].variants] = [products[from].variants, {}];
+  shop.updateItem({ item_id, new_price: 4 });
+  expect(products[to].variants[item_id].price).toBe(4);
+  delete products[to];
+  expect(() => shop.addToCart({ item_id })).toThrow(`there is no item with the id "${item_id}"`);
+});

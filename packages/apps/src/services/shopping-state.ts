@@ -1,12 +1,20 @@
+import { type Json, toJson } from "@are-sim/core";
 import * as z from "zod";
 
 export const itemOptions = z.record(z.string(), z.json()).default(() => ({}));
+
+const json = z.json();
+/** With a recursive schema in it, zod would watch the whole catalogue for cycles, at several times the cost. */
+const storedOption = z.union([
+  z.string(),
+  z.custom<Json>((value) => json.safeParse(value).success).transform((value) => toJson(value)),
+]);
 
 const item = z.object({
   price: z.number(),
   available: z.boolean().default(true),
   item_id: z.string(),
-  options: itemOptions,
+  options: z.record(z.string(), storedOption).default(() => ({})),
 });
 
 const product = z.object({
