@@ -5,6 +5,8 @@ import { driver, peers } from "./peers.ts";
 
 interface Job {
   work: string;
+  /** In bench/jobs. */
+  file?: string;
   args: string;
   peer?: keyof typeof peers;
   peerArgs?: string;
@@ -64,27 +66,49 @@ const JOBS: Job[] = [
     peerKeys: ["export_wall_s", "import_wall_s"],
     ratio: 5,
   },
+  { work: "Verify 300 similar calls, in reverse", file: "big-worlds", args: "reordered 300" },
+  { work: "Verify 300 similar calls, and name the missing one", file: "big-worlds", args: "missing 300" },
+  { work: "Add and use 5,000 emails and 5,000 products", file: "big-worlds", args: "apps 5000" },
 ];
 
-const COMPILED = join(scratch, "in-memory.mjs");
-const BUILT = resolve("dist/index.js");
-
-/** Jobs through the library, timed inside the process, as the peers' drivers time theirs. */
-export async function* libraryRows(wanted: (work: string) => boolean): AsyncGenerator<Row> {
+/** The jobs import this clone's build, wherever they are compiled to. */
+function compileJobs(): void {
+  const alias = {
+    "are-sim": resolve("dist/index.js"),
+    "are-sim/apps": resolve("dist/apps.js"),
+    "are-sim/gaia2": resolve("dist/gaia2.js"),
+  };
   buildSync({
-    entryPoints: ["bench/jobs/in-memory.ts"],
-    outfile: COMPILED,
+    entryPoints: ["bench/jobs/in-memory.ts", "bench/jobs/big-worlds.ts"],
+    outdir: scratch,
+    outExtension: { ".js": ".mjs" },
     format: "esm",
     platform: "node",
     target: "node20",
     bundle: true,
-    alias: { "are-sim": BUILT },
-    external: [BUILT],
+    alias,
+    external: Object.values(alias),
   });
-  for (const { work, args, peer: name, peerArgs = "", peerKeys = ["wall_s"], peerRuns = 3, ratio } of JOBS) {
+}
+
+/** Jobs through the library, timed inside the process, as the peers' drivers time theirs. */
+export async function* libraryRows(wanted: (work: string) => boolean): AsyncGenerator<Row> {
+  compileJobs();
+  for (const {
+    work,
+    file = "in-memory",
+    args,
+    peer: name,
+    peerArgs = "",
+    peerKeys = ["wall_s"],
+    peerRuns = 3,
+    ratio,
+  } of JOBS) {
     if (!wanted(work)) continue;
     const ours = await medianOf(5, async () => ({
-      seconds: Number((await measure([process.execPath, COMPILED, ...args.split(" ")])).reported.wall_s),
+      seconds: Number(
+        (await measure([process.execPath, join(scratch, `${file}.mjs`), ...args.split(" ")])).reported.wall_s,
+      ),
     }));
     const row: Row = { work, unit: "ms", ours: ours.seconds * 1000, target: ratio ? { ratio } : undefined };
     const peer = name && peers[name];

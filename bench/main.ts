@@ -1,6 +1,7 @@
 // npm run bench [-- WORD…] prints a Markdown table. Words pick the rows whose names hold one of them.
 import { cpus } from "node:os";
 import { commandRows } from "./command-rows.ts";
+import { everydayRows } from "./everyday-rows.ts";
 import { libraryRows } from "./library-rows.ts";
 import type { Row } from "./measure.ts";
 import { oneRequestRows } from "./one-request-rows.ts";
@@ -38,6 +39,7 @@ for (const rows of [
   commandRows,
   oneRequestRows,
   libraryRows,
+  everydayRows,
   scaleRows,
   suiteRows,
   queueRows,
