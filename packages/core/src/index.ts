@@ -33,7 +33,7 @@ export {
 export type { EventFlow } from "./flow/event-flow.ts";
 export type { FlowEvent } from "./flow/flow-event.ts";
 export type { Plan, PlanEntry } from "./flow/plan.ts";
-export { type Json, type JsonObject, toJson } from "./json.ts";
+export { type Json, type JsonObject, jsonOrNothing, toJson } from "./json.ts";
 export { merged } from "./merged.ts";
 export * from "./model.ts";
 export { isSecretName, withoutKeys } from "./secrets.ts";

@@ -53,3 +53,12 @@ export function lengthOf(value: Json): number {
   else for (const key in value) length += key.length + lengthOf((value as JsonObject)[key] as Json);
   return length;
 }
+
+/** The value in a program's or a model's answer, or `undefined` if that is not JSON. */
+export function jsonOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

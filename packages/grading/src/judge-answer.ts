@@ -1,4 +1,4 @@
-import { AreError, type JsonObject, type ModelReply } from "@are-sim/core";
+import { AreError, type JsonObject, jsonOrNothing, type ModelReply } from "@are-sim/core";
 import * as z from "zod";
 
 export interface CriterionScore {
@@ -20,7 +20,7 @@ export function jsonSchemaOf(shape: z.ZodType): JsonObject {
 export function answerIn<Answer>({ text, stop }: ModelReply, shape: z.ZodType<Answer>): Answer | undefined {
   if (stop !== "end") throw new AreError(`the judge ${stop === "refusal" ? "refused" : "ran out of output"}`);
   // Servers that cannot enforce a schema often wrap the JSON in a code fence.
-  return shape.safeParse(parseJson(text.trim().replace(/^```(?:json)?(.*)```$/is, "$1"))).data;
+  return shape.safeParse(jsonOrNothing(text.trim().replace(/^```(?:json)?(.*)```$/is, "$1"))).data;
 }
 
 /** One score for each criterion, in the rubric's order. Throws if the reply holds anything less, or more. */
@@ -68,12 +68,4 @@ function wordsOf(text: string): string {
 function countScoreKeys(json: string): number {
   return [...json.matchAll(/("(?:[^"\\]|\\.)*")\s*(:)?/g)].filter(([, key, colon]) => colon && key === '"score"')
     .length;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

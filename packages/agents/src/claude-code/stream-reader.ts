@@ -1,4 +1,4 @@
-import type { Usage } from "@are-sim/core";
+import { jsonOrNothing, type Usage } from "@are-sim/core";
 import { type ClaudeOutcome, type Evidence, failedOutcome, outcomeOf, totalUsageOf } from "./outcome.ts";
 import type { AssistantLine, StreamLine, UserLine, WireUsage } from "./stream-format.ts";
 
@@ -52,12 +52,7 @@ export class StreamReader {
 
   read(text: string): void {
     // A wrapper script may print lines of its own, and a kill may tear the last one.
-    let line: StreamLine;
-    try {
-      line = JSON.parse(text);
-    } catch {
-      return;
-    }
+    const line = jsonOrNothing(text) as StreamLine | undefined;
     if (line?.type === "system") this.#readSystem(line);
     else if (line?.type === "assistant") this.#readAssistant(line);
     else if (line?.type === "user") this.#readUser(line);

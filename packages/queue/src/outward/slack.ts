@@ -1,4 +1,4 @@
-import { messageOf } from "@are-sim/core";
+import { jsonOrNothing, messageOf } from "@are-sim/core";
 import { oneLine } from "@are-sim/core/text";
 import { z } from "zod";
 
@@ -46,17 +46,9 @@ export async function notifySlack(options: SlackOptions, text: string): Promise<
     throw failure(name === "TimeoutError" ? `no answer in ${timeoutMs / 1000} s` : messageOf(cause ?? error));
   }
   if (!response.ok) throw failure(`HTTP ${response.status}${response.status === 429 ? ", too many messages" : ""}`);
-  const reply = readReply(body);
+  const reply = Reply.safeParse(jsonOrNothing(body)).data;
   if (!reply) throw failure("the answer was not from Slack's API");
   if (!reply.ok) throw failure(reply.error ?? "it gave no reason");
-}
-
-function readReply(body: string): z.infer<typeof Reply> | undefined {
-  try {
-    return Reply.parse(JSON.parse(body));
-  } catch {
-    return undefined;
-  }
 }
 
 /** Slack's server also links bare addresses and domains, so a zero-width space breaks those. */

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Env } from "@are-sim/agents";
+import { jsonOrNothing } from "@are-sim/core";
 import * as z from "zod";
 import { type Backend, THROWAWAY_MOUNT, WORKSPACE_MOUNT } from "./backend.ts";
 import { throwawayBytes } from "./limits.ts";
@@ -31,11 +32,9 @@ type Engine = z.output<typeof Engine>;
 
 async function askEngine(client: string, env: Env): Promise<Engine> {
   const answer = await query(client, ["info", "--format", "{{json .}}"], env);
-  try {
-    return Engine.parse(JSON.parse(answer));
-  } catch {
-    throw new Error("the client is installed, but no engine answers");
-  }
+  const engine = Engine.safeParse(jsonOrNothing(answer)).data;
+  if (!engine) throw new Error("the client is installed, but no engine answers");
+  return engine;
 }
 
 function podmanFlags({ isPodman, isRootless }: Engine): string[] {

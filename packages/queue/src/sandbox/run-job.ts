@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { jsonOrNothing } from "@are-sim/core";
 import * as z from "zod";
 import { type Backend, SANDBOX_PATH, THROWAWAY_MOUNT, WORKSPACE_MOUNT } from "./backend.ts";
 import type { Limits } from "./limits.ts";
@@ -46,11 +47,7 @@ const Report = z.union([
 ]);
 
 function readReport(text: string): z.output<typeof Report> | undefined {
-  try {
-    return Report.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  return Report.safeParse(jsonOrNothing(text)).data;
 }
 
 /** Runs one job in a fresh sandbox, and returns once that sandbox is gone. */

@@ -1,5 +1,5 @@
 import querystring from "node:querystring";
-import { decodeText } from "@are-sim/core";
+import { decodeText, jsonOrNothing } from "@are-sim/core";
 import * as z from "zod";
 import { shortLine } from "../notes/pieces.ts";
 import { readUpTo } from "./read-up-to.ts";
@@ -109,12 +109,8 @@ function describeStatus(status: number): string {
 }
 
 function parseReply(body: string): SearchReply | undefined {
-  let reply: z.output<typeof Reply>;
-  try {
-    reply = Reply.parse(JSON.parse(body));
-  } catch {
-    return undefined;
-  }
+  const reply = Reply.safeParse(jsonOrNothing(body)).data;
+  if (!reply) return undefined;
   const found: WebResult[] = [
     ...reply.answers.map(({ answer, url }) => ({ title: "Instant answer", url, content: answer })),
     ...reply.infoboxes.map(({ infobox, id, content, urls }) => ({
