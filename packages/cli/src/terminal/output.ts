@@ -1,6 +1,6 @@
 import { Writable } from "node:stream";
 import { stripVTControlCharacters, styleText } from "node:util";
-import { printable } from "@are-sim/core/text";
+import { clipped, printable } from "@are-sim/core/text";
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -28,7 +28,7 @@ export function quoted(text: string): string {
 /** Text from a user or a model, for the middle of a line. Spaces are kept, since it may be a path. */
 export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
   const line = printable(redact(text)).replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap));
-  return line.length > maxLength ? `${line.slice(0, maxLength - 1).replace(/\p{Cs}$/u, "")}…` : line;
+  return line.length > maxLength ? clipped(line, maxLength - 1) : line;
 }
 
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = resultStream): string {

@@ -1,4 +1,4 @@
 export { fileIdentity } from "./file-name.ts";
 /** Builds Markdown in which a user's or a model's text stays text. */
 export * as markdown from "./markdown.ts";
-export { oneLine, printable } from "./plain.ts";
+export { clipped, oneLine, printable } from "./plain.ts";

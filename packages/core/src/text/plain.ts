@@ -12,3 +12,8 @@ export function printable(text: string): string {
 export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, " ").trim();
 }
+
+/** The first `length` characters and an ellipsis, if there are more. No character is cut in two. */
+export function clipped(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, "")}…` : text;
+}

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "@are-sim/core";
+import { clipped } from "@are-sim/core/text";
 import { type Checker, type Checkers, check, type TestContext, textOf } from "./checkers.ts";
 import type { Question } from "./model-checker.ts";
 import type { Step } from "./oracle-graph.ts";
@@ -19,8 +20,7 @@ const SIGNED_TOPICS = ["email", "message"];
 const MAX_SHOWN = 160;
 
 export function show(value: unknown): string {
-  const text = JSON.stringify(value ?? null);
-  return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
+  return clipped(JSON.stringify(value ?? null), MAX_SHOWN);
 }
 
 export function contextOf(

@@ -1,5 +1,5 @@
 import { jsonOrNothing, messageOf } from "@are-sim/core";
-import { oneLine } from "@are-sim/core/text";
+import { clipped, oneLine } from "@are-sim/core/text";
 import { z } from "zod";
 
 const TIMEOUT_MS = 10_000;
@@ -53,7 +53,7 @@ export async function notifySlack(options: SlackOptions, text: string): Promise<
 
 /** Slack's server also links bare addresses and domains, so a zero-width space breaks those. */
 function inert(text: string): string {
-  return (text.length > MAX_LENGTH ? `${text.slice(0, MAX_LENGTH).replace(/[\uD800-\uDBFF]$/, "")}…` : text)
+  return clipped(text, MAX_LENGTH)
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")
     .replaceAll(">", "&gt;")

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { clipped } from "@are-sim/core/text";
 import { caseLabel, type RunPlan, subjectLabel, totalCost, totalUsageOf } from "@are-sim/runner";
 import type { EpisodeRow, EpisodeStatus, EpisodeSummary, RunKind, RunSummary } from "../api.ts";
 
@@ -17,7 +18,7 @@ export interface Episode {
 }
 
 export function brief(text: string): string {
-  return text.length > BRIEF_LENGTH ? `${text.slice(0, BRIEF_LENGTH).replace(/\p{Surrogate}$/u, "")}…` : text;
+  return clipped(text, BRIEF_LENGTH);
 }
 
 export function episodeOf(
