@@ -1,3 +1,4 @@
+import { formatDateTime, weekdayOf } from "@are-sim/core/text";
 import * as z from "zod";
 
 export const HOUR = 3600;
@@ -5,7 +6,6 @@ export const DAY = 24 * HOUR;
 
 const FORMAT = "YYYY-MM-DD HH:MM:SS";
 const DATE_TIME = /^\d{4}-\d\d?-\d\d? \d\d?:\d\d?:\d\d?$/;
-const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 export const dateTime = z.string().describe(`${FORMAT}, in UTC.`);
 /** Seconds since 1970, within the years 1 to 9999. */
@@ -21,10 +21,6 @@ export function parseDateTime(given: string): number {
   return seconds;
 }
 
-export function formatDateTime(seconds: number): string {
-  return new Date(seconds * 1000).toISOString().slice(0, 19).replace("T", " ");
-}
-
 export function formatWithWeekday(seconds: number): string {
-  return `${WEEKDAYS[new Date(seconds * 1000).getUTCDay()]}, ${formatDateTime(seconds)}`;
+  return `${weekdayOf(seconds)}, ${formatDateTime(seconds)}`;
 }

@@ -1,8 +1,9 @@
 import { type Json, openApp, tool } from "@are-sim/core";
+import { formatDateTime } from "@are-sim/core/text";
 import * as z from "zod";
 import { StatefulApp } from "../stateful-app.ts";
 import { mapValues, orNull, requireEntry, text } from "./common.ts";
-import { DAY, dateTime, formatDateTime, HOUR, parseDateTime } from "./date-time.ts";
+import { DAY, dateTime, HOUR, parseDateTime } from "./date-time.ts";
 
 const MAX_REPEATS = 100;
 const HORIZON_SECONDS = 12 * 7 * DAY;

@@ -1,19 +1,14 @@
 import * as z from "zod";
+import { formatDateTime, weekdayOf } from "../text/date.ts";
 import { App } from "../world/app.ts";
 import { tool } from "../world/tool.ts";
-
-const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 /** Lets an agent read the clock and wait. */
 export class SystemApp extends App {
   @tool({ description: "The current time, in UTC.", operation: "read" })
   getCurrentTime(): { current_timestamp: number; current_datetime: string; current_weekday: string } {
-    const date = new Date(this.world.now * 1000);
-    return {
-      current_timestamp: this.world.now,
-      current_datetime: date.toISOString().slice(0, 19).replace("T", " "),
-      current_weekday: WEEKDAYS[date.getUTCDay()] as string,
-    };
+    const { now } = this.world;
+    return { current_timestamp: now, current_datetime: formatDateTime(now), current_weekday: weekdayOf(now) };
   }
 
   @tool({

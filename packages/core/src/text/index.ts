@@ -1,3 +1,4 @@
+export { formatDateTime, weekdayOf } from "./date.ts";
 export { fileIdentity } from "./file-name.ts";
 /** Builds Markdown in which a user's or a model's text stays text. */
 export * as markdown from "./markdown.ts";
