@@ -36,7 +36,7 @@ export type { Plan, PlanEntry } from "./flow/plan.ts";
 export { type Json, type JsonObject, jsonOrNothing, toJson } from "./json.ts";
 export { merged } from "./merged.ts";
 export * from "./model.ts";
-export { isSecretName, withoutKeys } from "./secrets.ts";
+export { isSameToken, isSecretName, withoutKeys } from "./secrets.ts";
 export { ARTIFACT_NAME } from "./text/file-name.ts";
 export * from "./trace.ts";
 export { App, closeApp, type FileVersions, listTools, openApp, trackFiles } from "./world/app.ts";

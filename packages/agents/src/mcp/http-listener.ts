@@ -1,8 +1,8 @@
-import { hash, randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
+import { randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { messageOf, SetupError } from "@are-sim/core";
+import { isSameToken, messageOf, SetupError } from "@are-sim/core";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import {
   createMcpHandler,
@@ -115,8 +115,5 @@ function refuseStranger(request: Request, host: string, token: string | null): R
   if (fromPage || token === null) return fromPage;
   const given =
     request.headers.get("authorization")?.replace(/^Bearer /i, "") ?? new URL(request.url).searchParams.get("token");
-  const digest = (text: string): Buffer => hash("sha256", text, "buffer");
-  return timingSafeEqual(digest(given ?? ""), digest(token))
-    ? undefined
-    : new Response("The token is missing or wrong.", { status: 401 });
+  return isSameToken(given ?? "", token) ? undefined : new Response("The token is missing or wrong.", { status: 401 });
 }

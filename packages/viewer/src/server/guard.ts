@@ -1,4 +1,4 @@
-import { hash, timingSafeEqual } from "node:crypto";
+import { isSameToken } from "@are-sim/core";
 import type { MiddlewareHandler } from "hono";
 import { policyOf } from "../page.ts";
 import { Refusal } from "../refusal.ts";
@@ -20,14 +20,13 @@ const HEADERS = {
  * this machine. The token starts each path: a cookie would also go to their servers, on other ports.
  */
 export function guard(token: string): MiddlewareHandler {
-  const digest = (text: string): Buffer => hash("sha256", text, "buffer");
   return (context, next) => {
     for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
     const { host = "", origin } = context.req.header();
     if (!LOOPBACK_HOST.test(host)) throw new Refusal(403, "the viewer answers only to 127.0.0.1 and localhost");
     if (origin !== undefined && origin !== `http://${host}`)
       throw new Refusal(403, "the viewer answers only its own page");
-    if (!timingSafeEqual(digest(context.req.path.split("/")[1] ?? ""), digest(token)))
+    if (!isSameToken(context.req.path.split("/")[1] ?? "", token))
       throw new Refusal(401, "open the whole address that are view printed; it is new at each start");
     return next();
   };
