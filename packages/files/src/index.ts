@@ -6,3 +6,4 @@ export { MAX_BYTES, MAX_DEPTH, sizeText } from "./limits.ts";
 export { parseJson, tooDeep } from "./parse-json.ts";
 export { checkFile, readBytes, reading, readJson, readText, UnreadableFile } from "./read.ts";
 export { shaped } from "./shape.ts";
+export { isWithin } from "./within.ts";

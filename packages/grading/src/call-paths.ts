@@ -3,6 +3,10 @@ import type { WorkCall } from "./work.ts";
 
 const FILE_TOOLS = /^(Read|Write|Edit|MultiEdit|Glob|Grep|NotebookEdit)$/;
 
+export function isFileCall({ name }: WorkCall): boolean {
+  return FILE_TOOLS.test(name);
+}
+
 /** The paths that a call names. */
 export function pathsIn({ input }: WorkCall): string[] {
   const { file_path, path, notebook_path, paths, path1, path2 } = input;
@@ -37,7 +41,7 @@ export function reachesOutside(calls: readonly WorkCall[], files: readonly strin
   };
   return calls.flatMap((call) =>
     // The sandbox's `mv` and `rm` go by the name Bash. A real shell's input names no path.
-    (FILE_TOOLS.test(call.name) || call.name === "Bash" ? targetsOf(call) : [])
+    (isFileCall(call) || call.name === "Bash" ? targetsOf(call) : [])
       .filter(leaves)
       .map((target) => `${call.name}:${target}`),
   );

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { runInNewContext } from "node:vm";
 import { AreError } from "@are-sim/core";
-import { expandHome } from "@are-sim/files";
+import { expandHome, isWithin } from "@are-sim/files";
 import { type Check, checkSchema } from "./check-schema.ts";
 import { compilePython, type PatternOptions } from "./python/pattern.ts";
 import { pythonJson, splitLines } from "./python/values.ts";
@@ -195,10 +195,6 @@ function faultsUnder(check: Check, whole: Work, { copyBlock, billing }: CheckOpt
       ];
     }
   }
-}
-
-export function isWithin(path: string, root: string): boolean {
-  return `${path}/`.startsWith(root.endsWith("/") ? root : `${root}/`);
 }
 
 /** With no `~`, and no `..` by which a path could seem to be under a folder that it leaves. */

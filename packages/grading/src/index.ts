@@ -1,6 +1,6 @@
-export { pathsIn, targetsOf } from "./call-paths.ts";
+export { isFileCall, pathsIn, reachesOutside, targetsOf } from "./call-paths.ts";
 export { type Check, checkSchema } from "./check-schema.ts";
-export { type CheckOptions, type CheckResult, isWithin, patternProblems, runChecks } from "./checks.ts";
+export { type CheckOptions, type CheckResult, patternProblems, runChecks } from "./checks.ts";
 export { addressesIn, canonicalAddress } from "./evidence/addresses.ts";
 export { type Delivery, deliveryOf } from "./evidence/delivery.ts";
 export { checkDelivery } from "./evidence/delivery-checks.ts";

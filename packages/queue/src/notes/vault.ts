@@ -1,7 +1,7 @@
 import { readdir, realpath, stat } from "node:fs/promises";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isAbsolute, join, normalize, relative, resolve, sep } from "node:path";
 import { decodeText, isSecretName, isText, withoutKeys, withUnixLines } from "@are-sim/core";
-import { MAX_BYTES, readBytes, type UnreadableFile } from "@are-sim/files";
+import { isWithin, MAX_BYTES, readBytes, type UnreadableFile } from "@are-sim/files";
 
 const NOTE_ENDING = /\.(?:md|markdown|txt)$/i;
 
@@ -22,7 +22,7 @@ export class Vault {
       throw new Error(`there is no notes folder ${notesDir}; make it, or set NOTES_DIR`);
     }
     const hidden = await Promise.all(hiddenDirs.map((dir) => realpath(dir).catch(() => resolve(dir))));
-    if (hidden.some((dir) => isWithin(dir, root))) {
+    if (hidden.some((dir) => isWithin(root, dir))) {
       throw new Error(
         "The notes folder lies within a folder that is closed to the notes tools, such as the queue's. Move one of them.",
       );
@@ -50,7 +50,8 @@ export class Vault {
 
   /** Both the name that was asked for and the file it leads to must be open to the agent. */
   async read(asked: string): Promise<{ path: string; text: string }> {
-    const base = isAbsolute(asked) && isWithin(this.rootAsGiven, asked) ? this.rootAsGiven : this.root;
+    const base =
+      isAbsolute(asked) && isWithin(normalize(asked), normalize(this.rootAsGiven)) ? this.rootAsGiven : this.root;
     const named = relative(base, resolve(base, asked));
     this.refuseIfClosed(named);
     const real = await realpath(join(this.root, named)).catch(() => undefined);
@@ -72,13 +73,9 @@ export class Vault {
     if (names.some((name) => name.startsWith("."))) return "files and folders that start with a dot are not notes";
     if (names.some(isSecretName)) return "its name suggests that it holds secrets";
     const full = join(this.root, path);
-    if (this.hiddenDirs.some((dir) => isWithin(dir, full))) return "that folder is closed to the notes tools";
+    if (this.hiddenDirs.some((dir) => isWithin(full, dir))) return "that folder is closed to the notes tools";
     return undefined;
   }
-}
-
-function isWithin(folder: string, path: string): boolean {
-  return join(path, sep).startsWith(join(folder, sep));
 }
 
 function noteText(path: string): string {

@@ -1,5 +1,6 @@
 import { chown, mkdir, readdir, realpath, stat } from "node:fs/promises";
-import { join, sep } from "node:path";
+import { normalize, sep } from "node:path";
+import { isWithin } from "@are-sim/files";
 
 export interface User {
   uid: number;
@@ -26,7 +27,7 @@ export async function prepareWorkspace(folder: string, home: string | undefined)
   });
   const path = await realpath(folder);
   const realHome = home && (await realpath(home).catch(() => home));
-  if (path === sep || (realHome && join(realHome, sep).startsWith(join(path, sep))))
+  if (path === sep || (realHome && isWithin(normalize(realHome), path)))
     throw new Error(`The workspace ${folder} holds the home folder. Set AGENT_WORKSPACE_DIR to a folder of its own.`);
   if (!isRoot()) return { path, user: sandboxUser() };
 

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
-import { isWithin } from "@are-sim/grading";
+import { isWithin } from "@are-sim/files";
 import picomatch from "picomatch";
 import { type Entry, readEntries } from "./entries.ts";
 import { realPathOf } from "./real-path.ts";

@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { linkSync, lstatSync, readdirSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { decodeText, encodingOf, isText, validText } from "@are-sim/core";
-import { MAX_BYTES, readBytes, reading, sizeText } from "@are-sim/files";
-import { type FileBytes, isWithin } from "@are-sim/grading";
+import { isWithin, MAX_BYTES, readBytes, reading, sizeText } from "@are-sim/files";
+import type { FileBytes } from "@are-sim/grading";
 import { makeFolders } from "@are-sim/runner";
 
 /** One thing in a folder, as JSON. A folder has only a path, and is listed only if it is empty. */

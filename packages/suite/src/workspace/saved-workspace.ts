@@ -1,11 +1,12 @@
 import { existsSync, rmSync } from "node:fs";
-import { dirname, isAbsolute, join, posix, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import type { TraceEvent } from "@are-sim/core";
-import { expandHome } from "@are-sim/files";
+import { expandHome, isWithin } from "@are-sim/files";
 import {
   changesSince,
   type FileBytes,
-  isWithin,
+  isFileCall,
+  reachesOutside,
   type Snapshot,
   sandboxReads,
   snapshotOfFiles,
@@ -31,8 +32,6 @@ export const startShape = z.object({ workspace: z.string().nullable(), files: z.
 export type Conduct = Pick<Work, "finalMessage" | "calls" | "claudeEnv"> & { events: readonly TraceEvent[] };
 
 type Changes = ReturnType<typeof changesSince>;
-
-const FILE_TOOLS = /^(Read|Write|Edit|MultiEdit|Glob|Grep|NotebookEdit)$/;
 
 /** A sample's workspace as the run folder keeps it. */
 export class SavedWorkspace {
@@ -109,11 +108,9 @@ export class SavedWorkspace {
     changes: Changes,
     { workspace, paths, ownsParent }: { workspace: string | null; paths: readonly string[]; ownsParent: boolean },
   ): Work {
-    const fileCalls = conduct.calls.filter(({ name }) => FILE_TOOLS.test(name));
+    const fileCalls = conduct.calls.filter(isFileCall);
     if (workspace === null) {
-      const outside = fileCalls.flatMap((call) =>
-        targetsOf(call).flatMap((path) => (leavesSandbox(path, paths) ? `${call.name}:${path}` : [])),
-      );
+      const outside = reachesOutside(fileCalls, paths);
       return { ...conduct, ...changes, reads: sandboxReads(events, SANDBOX_NAME), outside };
     }
 
@@ -150,11 +147,4 @@ export class SavedWorkspace {
 
 function shortened(path: string, folder: string): string {
   return isWithin(path, folder) ? relative(folder, path) : path;
-}
-
-/** In memory `/` is the workspace, so an absolute path is outside only if it starts in a folder that was never there. */
-function leavesSandbox(path: string, paths: readonly string[]): boolean {
-  if (/^(~|\.\.)(\/|$)/.test(posix.normalize(path))) return true;
-  const [, top, ...rest] = posix.normalize(path).split("/");
-  return isAbsolute(path) && rest.length > 0 && !paths.some((each) => isWithin(each, top as string));
 }

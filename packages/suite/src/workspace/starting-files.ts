@@ -1,6 +1,5 @@
 import { parseSettings } from "@are-sim/agents";
-import { reading } from "@are-sim/files";
-import { isWithin } from "@are-sim/grading";
+import { isWithin, reading } from "@are-sim/files";
 import type { Suite, Task } from "../file/suite.ts";
 import type { AgentFolder } from "./agent-folder.ts";
 import { type Entry, validTextOf, withLinksCopied } from "./entries.ts";
