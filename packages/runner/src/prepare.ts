@@ -13,6 +13,7 @@ import {
 import type { RunFolder } from "./folder/run-folder.ts";
 import { withinLimit } from "./loops/guard.ts";
 import type { Case, ScenarioSource } from "./plan.ts";
+import { sortKeys } from "./sort-keys.ts";
 
 export interface LoadedScenario {
   source: ScenarioSource;
@@ -118,9 +119,4 @@ function fingerprintOf({ source, scenario, codeVersion }: LoadedScenario, params
     scenario.identifyInputs?.(inputs as never) ?? inputs,
   ];
   return hash("sha256", JSON.stringify([source.id, codeVersion, toJson(identity)], sortKeys));
-}
-
-function sortKeys(_key: string, value: unknown): unknown {
-  if (value?.constructor !== Object) return value;
-  return Object.fromEntries(Object.entries(value as object).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { AreError, type TraceEvent, type TraceRecord } from "@are-sim/core";
+import { sortKeys } from "../sort-keys.ts";
 import { isAgentStep } from "./recording.ts";
 
 const EXCERPT_LENGTH = 80;
@@ -15,10 +16,7 @@ export function isHappening(record: TraceRecord): record is TraceEvent {
 export function gistOf(event: TraceEvent): string {
   return JSON.stringify(
     COMPARED.map((name) => (name === "time" ? null : event[name])),
-    (_, value) =>
-      value?.constructor === Object
-        ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-        : value,
+    sortKeys,
   );
 }
 
