@@ -1,5 +1,6 @@
 import type { Env } from "@are-sim/agents";
 import { App, closeApp, tool } from "@are-sim/core";
+import { OneAtATime } from "./one-at-a-time.ts";
 import { runProgram } from "./run-program.ts";
 
 const TIMEOUT_MS = 60_000;
@@ -18,8 +19,7 @@ type Report = { exitCode: number | null; output: string; note?: string };
 /** Runs the user's status command. The agent has no say in what is run. */
 export class Fleet extends App {
   readonly #options: FleetOptions;
-  readonly #closing = new AbortController();
-  #lastCall: Promise<unknown> = Promise.resolve();
+  readonly #calls = new OneAtATime();
 
   constructor(options: FleetOptions) {
     super();
@@ -33,17 +33,14 @@ export class Fleet extends App {
   })
   probe(): Promise<Report> {
     // One at a time, so that an agent cannot flood the machines.
-    const call = this.#lastCall.then(() => this.#run());
-    this.#lastCall = call.catch(() => {});
-    return call;
+    return this.#calls.run((signal) => this.#run(signal));
   }
 
-  override async [closeApp](): Promise<void> {
-    this.#closing.abort();
-    await this.#lastCall;
+  override [closeApp](): Promise<void> {
+    return this.#calls.close();
   }
 
-  async #run(): Promise<Report> {
+  async #run(signal: AbortSignal): Promise<Report> {
     const { command, cwd, env, timeoutMs = TIMEOUT_MS } = this.#options;
     if (!command?.trim()) throw new Error("The fleet probe is not configured: FLEET_PROBE_CMD is not set.");
     const { started, code, stdout, stderr, stoppedFor } = await runProgram("/bin/sh", ["-c", `exec 2>&1\n${command}`], {
@@ -51,7 +48,7 @@ export class Fleet extends App {
       cwd,
       timeoutMs,
       maxOutput: MAX_OUTPUT,
-      signal: this.#closing.signal,
+      signal,
     });
     if (!started) throw new Error(`The fleet probe could not start in ${cwd}: ${stderr}`);
     const notes = {

@@ -3,6 +3,7 @@ import { App, closeApp, tool } from "@are-sim/core";
 import { oneLine } from "@are-sim/core/text";
 import { z } from "zod";
 import { findAllowed } from "./allowlist.ts";
+import { OneAtATime } from "./one-at-a-time.ts";
 import { type ProgramResult, runProgram } from "./run-program.ts";
 
 const MAX_ISSUES = 3;
@@ -28,10 +29,9 @@ type CreatedIssue = { repo: string; title: string; url: string };
 export class GitHub extends App {
   readonly #options: GitHubOptions;
   readonly #created = new Map<string, CreatedIssue>();
-  readonly #closing = new AbortController();
+  readonly #calls = new OneAtATime();
   /** Issues that may exist. A reworded copy cannot be told from a new issue, so one of these ends all filing. */
   readonly #uncertain: { repo: string; title: string }[] = [];
-  #lastCall: Promise<unknown> = Promise.resolve();
 
   constructor(options: GitHubOptions) {
     super();
@@ -50,17 +50,14 @@ export class GitHub extends App {
   })
   ghCreateIssue(issue: Issue): Promise<CreatedIssue> {
     // One at a time, so that a call knows how all before it ended.
-    const call = this.#lastCall.then(() => this.#create(issue));
-    this.#lastCall = call.catch(() => {});
-    return call;
+    return this.#calls.run((signal) => this.#create(issue, signal));
   }
 
-  override async [closeApp](): Promise<void> {
-    this.#closing.abort();
-    await this.#lastCall;
+  override [closeApp](): Promise<void> {
+    return this.#calls.close();
   }
 
-  async #create(issue: Issue): Promise<CreatedIssue> {
+  async #create(issue: Issue, signal: AbortSignal): Promise<CreatedIssue> {
     const { allowlist, clean, env, earlierIssues, timeoutMs = TIMEOUT_MS } = this.#options;
     const repo = findAllowed(allowlist, issue.repo);
     if (!repo)
@@ -103,7 +100,7 @@ export class GitHub extends App {
         input: JSON.stringify({ title, body }),
         timeoutMs,
         maxOutput: 10_000,
-        signal: this.#closing.signal,
+        signal,
       },
     );
     const url = result.stdout.trim();
