@@ -1,3 +1,4 @@
+import { meanOf } from "./mean.ts";
 import { roundLikePython } from "./python/values.ts";
 
 export interface GradedSample {
@@ -33,7 +34,6 @@ export function foldSamples(samples: readonly GradedSample[], minPassRate: numbe
 
 function summarise(means: readonly number[]): { mean: number | null; stdev: number | null } {
   if (means.length === 0) return { mean: null, stdev: null };
-  const meanOf = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
   const mean = meanOf(means);
   return {
     mean: roundLikePython(mean),

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Evidence } from "./evidence/evidence.ts";
 import { type Claim, claimSchema, GROUNDING_BRIEF, verifyClaims } from "./evidence/grounding.ts";
 import { answerIn, answerSchema, type CriterionScore, jsonSchemaOf, scoresIn } from "./judge-answer.ts";
-import { roundLikePython } from "./python/values.ts";
+import { meanScoreOf } from "./mean.ts";
 
 /** What `judgeRubric` puts to the judge. */
 export interface RubricQuestion {
@@ -69,7 +69,7 @@ export async function judgeRubric(judge: MeteredModel | undefined, question: Rub
     });
     usage = reply.usage;
     const scores = scoresIn(reply, rubric);
-    const mean = roundLikePython(scores.reduce((sum, { score }) => sum + score, 0) / scores.length);
+    const mean = meanScoreOf(scores);
     if (!evidence) return { scores, mean, usage };
     const claims = answerIn(reply, groundedSchema)?.claims;
     return claims

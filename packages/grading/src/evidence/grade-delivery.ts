@@ -1,7 +1,7 @@
 import { ExhaustedError, type MeteredModel, messageOf, type Verdict } from "@are-sim/core";
 import type { CheckResult } from "../checks.ts";
 import type { CriterionScore } from "../judge-answer.ts";
-import { roundLikePython } from "../python/values.ts";
+import { meanScoreOf } from "../mean.ts";
 import { judgeRubric } from "../rubric-judge.ts";
 import type { Delivery } from "./delivery.ts";
 import { checkDelivery } from "./delivery-checks.ts";
@@ -113,5 +113,5 @@ async function addJudgment(
   grade.scores = scores.map((each, index) => ({ ...each, criterion: JUDGED[index] as Dimension }));
   if (grounding !== null)
     grade.scores.push({ criterion: "factual_grounding", score: grounding, reason: counts.join(", ") });
-  grade.mean = roundLikePython(grade.scores.reduce((sum, { score }) => sum + score, 0) / grade.scores.length);
+  grade.mean = meanScoreOf(grade.scores);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PythonFloat, pythonJson, roundLikePython } from "../index.ts";
+import { PythonFloat, pythonJson, roundLikePython } from "./values.ts";
 
 test.each([
   [2 / 3, 0.67],
