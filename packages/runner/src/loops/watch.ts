@@ -54,6 +54,8 @@ export async function watchForLoops(script: URL, warn: (message: string) => void
 
 /** Names what a hook has broken into. `undefined` if that is are-sim's own work, which must never be ended. */
 function runningCode(ownFolders: readonly string[]): string | undefined {
+  // No user's code has run yet. The frames of the loader that is being set up would pass for some.
+  if (!guards.areOn) return undefined;
   const { prepareStackTrace, stackTraceLimit } = Error;
   Object.assign(Error, { prepareStackTrace: undefined, stackTraceLimit: 200 });
   const frames = String(new Error().stack).split("\n");
