@@ -1,6 +1,7 @@
 export { isFileCall, pathsIn, reachesOutside, targetsOf } from "./call-paths.ts";
+export { type CheckOptions, patternProblems } from "./check-rules.ts";
 export { type Check, checkSchema } from "./check-schema.ts";
-export { type CheckOptions, type CheckResult, patternProblems, runChecks } from "./checks.ts";
+export { type CheckResult, runChecks } from "./checks.ts";
 export { addressesIn, canonicalAddress } from "./evidence/addresses.ts";
 export { type Delivery, deliveryOf } from "./evidence/delivery.ts";
 export { checkDelivery } from "./evidence/delivery-checks.ts";
