@@ -6,8 +6,8 @@ import { type EpisodeSpec, type RunFolder, type RunParts, redactedBase64, stemOf
 import type { OpenStage, Shipment } from "@are-sim/runner/redis";
 import * as z from "zod";
 import type { Suite, Task } from "./file/suite.ts";
-import type { Stored } from "./run-suite.ts";
 import { suiteCast } from "./suite-cast.ts";
+import { storedIn } from "./suite-plan.ts";
 import { TaskScenario } from "./task-scenario.ts";
 import type { AgentFolder } from "./workspace/agent-folder.ts";
 import { type Entry, haveSameContent, type Twins } from "./workspace/entries.ts";
@@ -21,7 +21,7 @@ const returnedShape = z.object({ start: startShape, end: z.array(z.union([z.stri
 const CONFINED_TOOL = /^(Read|Glob|Grep|Write|Edit|MultiEdit|NotebookEdit|TodoWrite|Skill)(\([^(),]*\))?$/;
 
 export function suiteShipment({ plan, cases, folder }: RunParts): Shipment {
-  const { suite } = (plan.frontEnd as { settings: Stored }).settings;
+  const { suite } = storedIn(plan);
   const agentFolder = cases[0]?.inputs as AgentFolder;
   const twins: Twins = new Map();
   return {
@@ -40,7 +40,7 @@ export function suiteShipment({ plan, cases, folder }: RunParts): Shipment {
 /** Only with `isTrusted` may a suite have Claude Code run commands on the worker, or reach its files. */
 export function suiteStage(isTrusted: boolean): OpenStage {
   return async ({ plan }, { fetch, env }) => {
-    const { suite } = (plan.frontEnd as { settings: Stored }).settings;
+    const { suite } = storedIn(plan);
     const reach = plan.subjects[0]?.agent === "claude-code" && !isTrusted ? refuseReach : () => {};
     reach(reachOf(suite));
     requireInside([{ path: basename(suite.path) }]);

@@ -1,23 +1,18 @@
-import { existsSync, readdirSync } from "node:fs";
-import { basename, isAbsolute, join, resolve } from "node:path";
-import { readClaudeStream } from "@are-sim/agents";
-import { AreError, decodeText, type JsonObject, messageOf, SetupError, toJson } from "@are-sim/core";
-import { MAX_BYTES, readBytes } from "@are-sim/files";
-import { snapshotOfFiles } from "@are-sim/grading";
-import { analyse, type EpisodeRow, type Redact, type Results, RunFolder, readTrace, sampleName } from "@are-sim/runner";
+import { existsSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import { type JsonObject, SetupError, toJson } from "@are-sim/core";
+import { analyse, type EpisodeRow, type Redact, type Results, RunFolder } from "@are-sim/runner";
 import { loadSuite } from "./file/load-suite.ts";
-import { fileNameOf, type Suite, type Task } from "./file/suite.ts";
+import type { Suite, Task } from "./file/suite.ts";
 import { renderSuiteReport } from "./report.ts";
-import { baselineFor, type Stored, type SuiteOutcome } from "./run-suite.ts";
+import { baselineFor, type SuiteOutcome } from "./run-suite.ts";
+import { savedWork } from "./saved-work.ts";
 import { checkWork, scoreSample, verdictOf } from "./scoring/sample-score.ts";
 import { withHiddenFaults } from "./scoring/secret-checks.ts";
 import { type SuiteResults, suiteResultsOf } from "./scoring/suite-results.ts";
 import { type SampleResult, taskResultOf } from "./scoring/task-result.ts";
 import { storedResultsShape, storedSettingsShape } from "./stored-shapes.ts";
-import { conductIn } from "./task-scenario.ts";
-import { excluder } from "./workspace/agent-folder.ts";
-import { filesAmong, readEntries } from "./workspace/entries.ts";
-import { type Conduct, SavedWorkspace } from "./workspace/saved-workspace.ts";
+import type { Stored } from "./suite-plan.ts";
 
 export interface RescoreRequest {
   path: string;
@@ -106,44 +101,4 @@ function restate(row: EpisodeRow, { success, rationale, metrics = {}, details }:
   const { incomplete: _, incomplete_reason: __, ...kept } = (row.details ?? {}) as JsonObject;
   const status = success === null ? "incomplete" : success ? "pass" : "fail";
   Object.assign(row, { status, rationale, metrics, details: { ...kept, ...(toJson(details) as JsonObject) } });
-}
-
-function savedWork(
-  folder: RunFolder,
-  suite: Suite,
-  task: Task,
-  sample: number | undefined,
-): ReturnType<SavedWorkspace["storedWork"]> {
-  const name = sampleName(fileNameOf(task.id), sample);
-  try {
-    // The agent's folder may have been renamed since.
-    const [agentFolder = basename(suite.path)] = readdirSync(join(folder.path, "workspaces", name)).filter(
-      (each) => !each.startsWith("."),
-    );
-    const conduct = storedConduct(join(folder.path, "traces", `${name}.jsonl`));
-    return new SavedWorkspace(folder, name, agentFolder).storedWork(conduct, () => ({
-      workspace:
-        (conduct.claudeEnv as { cwd?: string } | undefined)?.cwd ??
-        resolve(folder.path, "workspaces", name, agentFolder),
-      files: snapshotOfFiles(filesAmong(readEntries(suite.path, excluder(suite.exclude)))),
-    }));
-  } catch (cause) {
-    throw cause instanceof AreError ? cause : new SetupError(`cannot rescore ${name}: ${messageOf(cause)}`, { cause });
-  }
-}
-
-/** agent-evals stores Claude Code's own stream as the trace. */
-function storedConduct(path: string): Conduct {
-  // A kill may have cut the last character in two.
-  const text = decodeText(readBytes(path, MAX_BYTES.storedJson));
-  if (text.trimStart().startsWith('{"kind":')) return conductIn(readTrace(path));
-  const stream = readClaudeStream(text);
-  return {
-    events: [],
-    finalMessage: stream.findLast((event) => event.kind === "outcome")?.outcome.text ?? "",
-    calls: stream.flatMap((event) =>
-      event.kind === "toolUse" ? { name: event.name, aliases: [], input: (event.input ?? {}) as JsonObject } : [],
-    ),
-    claudeEnv: stream.find((event) => event.kind === "started")?.env,
-  };
 }

@@ -1,0 +1,48 @@
+import { readdirSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { readClaudeStream } from "@are-sim/agents";
+import { AreError, decodeText, type JsonObject, messageOf, SetupError } from "@are-sim/core";
+import { MAX_BYTES, readBytes } from "@are-sim/files";
+import { snapshotOfFiles, type Work } from "@are-sim/grading";
+import { type RunFolder, readTrace, sampleName } from "@are-sim/runner";
+import { fileNameOf, type Suite, type Task } from "./file/suite.ts";
+import { conductIn } from "./task-scenario.ts";
+import { excluder } from "./workspace/agent-folder.ts";
+import { filesAmong, readEntries } from "./workspace/entries.ts";
+import { type Conduct, SavedWorkspace } from "./workspace/saved-workspace.ts";
+
+/** What a stored sample did, from its trace and its saved workspace. */
+export function savedWork(folder: RunFolder, suite: Suite, task: Task, sample: number | undefined): Work {
+  const name = sampleName(fileNameOf(task.id), sample);
+  try {
+    // The agent's folder may have been renamed since.
+    const [agentFolder = basename(suite.path)] = readdirSync(join(folder.path, "workspaces", name)).filter(
+      (each) => !each.startsWith("."),
+    );
+    const conduct = storedConduct(join(folder.path, "traces", `${name}.jsonl`));
+    return new SavedWorkspace(folder, name, agentFolder).storedWork(conduct, () => ({
+      workspace:
+        (conduct.claudeEnv as { cwd?: string } | undefined)?.cwd ??
+        resolve(folder.path, "workspaces", name, agentFolder),
+      files: snapshotOfFiles(filesAmong(readEntries(suite.path, excluder(suite.exclude)))),
+    }));
+  } catch (cause) {
+    throw cause instanceof AreError ? cause : new SetupError(`cannot rescore ${name}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/** agent-evals stores Claude Code's own stream as the trace. */
+function storedConduct(path: string): Conduct {
+  // A kill may have cut the last character in two.
+  const text = decodeText(readBytes(path, MAX_BYTES.storedJson));
+  if (text.trimStart().startsWith('{"kind":')) return conductIn(readTrace(path));
+  const stream = readClaudeStream(text);
+  return {
+    events: [],
+    finalMessage: stream.findLast((event) => event.kind === "outcome")?.outcome.text ?? "",
+    calls: stream.flatMap((event) =>
+      event.kind === "toolUse" ? { name: event.name, aliases: [], input: (event.input ?? {}) as JsonObject } : [],
+    ),
+    claudeEnv: stream.find((event) => event.kind === "started")?.env,
+  };
+}
