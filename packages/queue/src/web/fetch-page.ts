@@ -4,7 +4,7 @@ import { get as getHttps } from "node:https";
 import type { LookupFunction } from "node:net";
 import { htmlText } from "./html-text.ts";
 import { readUpTo } from "./read-up-to.ts";
-import { isWebAddress, LONGEST_URL } from "./searxng.ts";
+import { isWebAddress, LONGEST_URL } from "./search-reply.ts";
 
 const MOST_REDIRECTS = 4;
 const LARGEST_PAGE_BYTES = 2 * 2 ** 20;

@@ -5,7 +5,8 @@ import { fetchPage, type MayReach } from "./fetch-page.ts";
 import { frameUntrusted } from "./frame.ts";
 import { bestPassages, type Passage } from "./passages.ts";
 import { isPublicAddress } from "./public-address.ts";
-import { querySearxng, type SearchReply } from "./searxng.ts";
+import type { SearchReply } from "./search-reply.ts";
+import { querySearxng } from "./searxng.ts";
 
 const PAGES_OPENED = 5;
 const SUMMARIES_READ = 20;
