@@ -1,0 +1,103 @@
+import type { EventType, Json, Usage } from "@are-sim/core";
+import type { EpisodeRow } from "@are-sim/runner";
+import type { EpisodeSummary, Followed, RunSummary } from "./runs.ts";
+
+export interface EpisodeView extends Followed {
+  run: Omit<RunSummary, "scenarios">;
+  summary: EpisodeSummary;
+  /** The whole verdict. `null` until it has ended. */
+  row: EpisodeRow | null;
+  /** What the user first asked, and the agent's last message. Both may be Markdown. */
+  request: string | null;
+  finalMessage: string | null;
+  /** In order. Later ones go after earlier ones. */
+  steps: Step[];
+  /** Why some or all of the trace cannot be read. */
+  traceError?: string;
+  judgement: Judgement | null;
+  isAudit: boolean;
+}
+
+/** A record of the trace, in brief. */
+export interface Step {
+  /** Its place among the steps, from 0. */
+  index: number;
+  /** An `intent` is a live call that was about to run. */
+  kind: "event" | "model" | "usage" | "note" | "intent";
+  /** Virtual seconds. They count from 1970 if the scenario sets a start time. */
+  time: number;
+  lane: "user" | "env" | "agent" | "judge";
+  /** `App__tool`, a model, or a note's name. */
+  name: string;
+  /** The start of its arguments or text. */
+  preview: string;
+  /** Of an event. */
+  id?: string;
+  type?: EventType;
+  /** Absent for `main`. */
+  actor?: string;
+  failed?: true;
+  usage?: Usage;
+}
+
+export interface Judgement {
+  checks: { id: string; passed: boolean; detail: string }[];
+  /** From 1 to 5. */
+  scores: { criterion: string; score: number; reason: string }[];
+  mean: number | null;
+  error?: string;
+  claims: {
+    claim: string;
+    verdict: "supported" | "contradicted" | "unverifiable";
+    quote: string;
+    source?: string;
+    /** The index of the step whose result holds the quote. */
+    step?: number;
+    hasInventedQuote?: true;
+  }[];
+  lookups: { claim: string; query: string; outcome: string; text: string }[];
+  /** The indexes of the judge's own calls, which hold all that it was shown and all that it said. */
+  judgeSteps: number[];
+}
+
+export interface Graph {
+  /** What the scenario planned. Those of type `AGENT` are the oracle's calls. */
+  nodes: GraphNode[];
+  /** The indexes of the agent's calls that stand beside no call of the oracle's. */
+  otherCalls: number[];
+}
+
+export interface GraphNode {
+  id: string;
+  type: EventType;
+  parents: readonly string[];
+  /** Seconds after its last parent, or after the start. */
+  delay: number;
+  /** `App__tool`. A condition or a check has none. */
+  name?: string;
+  /** Of a milestone or a forbidden action. */
+  label?: string;
+  /** Absent if they hang on a result that never came. */
+  args?: Json;
+  /** The index of the step in which it happened; for an oracle's call, of the agent's call beside it. */
+  step?: number;
+  /** How an agent's call was paired with the oracle's: by the verifier, or here by its `arguments` or only its `tool`. */
+  pairedBy?: "verifier" | "arguments" | "tool";
+}
+
+export interface FileChange {
+  path: string;
+  change: "added" | "modified" | "deleted";
+  /** Empty on the side where the file is absent, and on both if there is a `note`. */
+  before: string;
+  after: string;
+  /** Why there is no text: the file is binary or too long, or was not kept. */
+  note?: string;
+}
+
+export interface Artifact {
+  name: string;
+  bytes: number;
+  encoding: "utf8" | "base64";
+  content: string;
+}

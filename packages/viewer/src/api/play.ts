@@ -1,0 +1,46 @@
+import type { Json, JsonObject, Notification, ToolDescription } from "@are-sim/core";
+import type { EpisodeRow } from "@are-sim/runner";
+import type { EpisodeRef } from "./runs.ts";
+
+export interface PlayableScenario {
+  id: string;
+  description: string;
+}
+
+/** Each POST needs `Content-Type: application/json`. */
+export interface PlayRequest {
+  scenario: string;
+  params?: JsonObject;
+  seed?: number;
+}
+
+export type PlayMove =
+  | { move: "call"; tool: string; args: JsonObject }
+  /** Moves the clock to the next notification, or by `seconds` if that comes first. */
+  | { move: "wait"; seconds?: number }
+  /** Sends the user a message. If nothing more comes of it, the episode is judged. */
+  | { move: "reply"; text: string }
+  /** Has the episode judged as it stands. */
+  | { move: "finish" }
+  /** Ends it with no verdict. */
+  | { move: "abandon" };
+
+export interface PlayState {
+  id: string;
+  scenario: string;
+  tools: readonly ToolDescription[];
+  now: number;
+  /** All that the player has done and been told, in order. */
+  log: PlayEntry[];
+  /** Where it is stored. */
+  episode: EpisodeRef;
+  /** `null` until it has ended. */
+  verdict: Pick<EpisodeRow, "status" | "rationale" | "metrics"> | null;
+}
+
+export type PlayEntry = { time: number } & (
+  | { kind: "notification"; notification: Notification }
+  | { kind: "call"; tool: string; args: JsonObject; result?: Json; error?: string }
+  | { kind: "wait"; seconds: number }
+  | { kind: "reply"; text: string }
+);

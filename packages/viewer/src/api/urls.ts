@@ -1,0 +1,49 @@
+import type { EpisodeRef } from "./runs.ts";
+
+const at = (path: string, query: Record<string, string | number | undefined>): string => {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  return `api/${path}?${given.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`).join("&")}`;
+};
+const ofEpisode = (path: string, { run, number }: EpisodeRef, more = {}): string => at(path, { run, number, ...more });
+
+/** Relative to the page. Each answers a GET with JSON, or with an `ApiError` and a status of 400 or more. To follow a run, ask again. */
+export const urls = {
+  /** `RunList` */
+  runs: (): string => "api/runs",
+  /** `RunView` */
+  run: (run: string, after?: string): string => at("run", { run, after }),
+  /** `EpisodeView` */
+  episode: (episode: EpisodeRef, after?: string): string => ofEpisode("episode", episode, { after }),
+  /** `TraceRecord[]`: the page that holds a step's record, which is at `index % RECORDS_PER_PAGE` in it. */
+  records: (episode: EpisodeRef, index: number): string =>
+    ofEpisode("records", episode, { page: Math.floor(index / RECORDS_PER_PAGE) }),
+  /** `Graph`, or `null` for a trace that holds none: it has not ended, is old, or planned over 10,000 events. */
+  graph: (episode: EpisodeRef): string => ofEpisode("graph", episode),
+  /** `FileChange[]` */
+  files: (episode: EpisodeRef): string => ofEpisode("files", episode),
+  /** `AuditView`, if the episode `isAudit`. */
+  audit: (episode: EpisodeRef): string => ofEpisode("audit", episode),
+  /** `Artifact`, for a key of the row's `artifacts`. */
+  artifact: (episode: EpisodeRef, name: string): string => ofEpisode("artifact", episode, { name }),
+  /** `Happening[]`, for `partingOf`. */
+  happenings: (episode: EpisodeRef): string => ofEpisode("happenings", episode),
+  /** `ComparisonView`, of one run's subjects or of several runs. */
+  compare: (runs: readonly string[]): string =>
+    `api/compare?${runs
+      .toSorted()
+      .map((run) => `run=${encodeURIComponent(run)}`)
+      .join("&")}`,
+  /** `PlayableScenario[]`. A POST of `PlayRequest` gives a `PlayState`. */
+  play: (): string => "api/play",
+  /** `PlayState`. So does a POST of a `PlayMove`. */
+  session: (id: string): string => `api/play/${encodeURIComponent(id)}`,
+};
+
+export const RECORDS_PER_PAGE = 100;
+
+/** An export has `<script type="application/json">` of this id. It holds each answer under its URL, without `after`. */
+export const EXPORT_DATA_ID = "are-data";
+
+export interface ApiError {
+  error: string;
+}
