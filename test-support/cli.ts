@@ -1,36 +1,21 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { folderOf, writeAt } from "./folder.ts";
 import { startModelServer } from "./model-server.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 export const COUNTER_FILE = join(ROOT, "examples/custom-app/scenario.ts");
 export const EXAMPLE_FLEET = join(ROOT, "examples/fleet");
 
-/** A folder outside the checkout, removed after the test, in which the built commands run with a bare environment. */
+/** A temporary folder in which the built commands run with a bare environment. */
 export function workspace(files = {}) {
-  const path = realpathSync(mkdtempSync(join(tmpdir(), "are-")));
-  onTestFinished(() => rmSync(path, { recursive: true, force: true }));
+  const path = folderOf(files);
   const at = (...parts) => join(path, ...parts);
-  const write = (name, content, mode = 0o644) => {
-    mkdirSync(dirname(at(name)), { recursive: true });
-    writeFileSync(at(name), content, { mode });
-  };
-  for (const [name, content] of Object.entries(files)) write(name, content);
 
   const start = (bin, args, env = {}) => {
     const child = spawn(process.execPath, [join(ROOT, "bin", `${bin}.js`), ...args], {
@@ -48,7 +33,7 @@ export function workspace(files = {}) {
   return {
     path,
     at,
-    write,
+    write: (name, content, mode) => writeAt(at(name), content, mode),
     read,
     areRun: (args, env) => start("are-run", args, env),
     are: (args, env) => start("are", args, env),

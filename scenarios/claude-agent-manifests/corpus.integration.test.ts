@@ -2,8 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hasCorpus } from "../../test-support/corpus.ts";
+import { folderOf } from "../../test-support/folder.ts";
 import { FLEET_NAMES, FLEETS } from "./test-support/corpus.ts";
-import { audit, bytesOf, copyShownIn, diligentModel, folderOf, score } from "./test-support/fleets.ts";
+import { audit, bytesOf, copyShownIn, diligentModel, score } from "./test-support/fleets.ts";
 
 const LARGE_FLEET = join(FLEETS, "wshobson");
 

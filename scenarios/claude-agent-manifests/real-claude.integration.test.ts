@@ -5,8 +5,10 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { installClaude, isolatedClaudeEnv } from "../../test-support/claude-install.ts";
+import { EXAMPLE_FLEET } from "../../test-support/cli.ts";
+import { folderOf } from "../../test-support/folder.ts";
 import { FLEET_NAMES, FLEETS } from "./test-support/corpus.ts";
-import { audit, EXAMPLE_FLEET, folderOf } from "./test-support/fleets.ts";
+import { audit } from "./test-support/fleets.ts";
 import { DROPPED, filesOf, GRANTS, grantFile, LOADED, PLUGIN_FILES } from "./test-support/forms.ts";
 
 // The init event comes before the first request, so the server may refuse them all.

@@ -3,8 +3,9 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { runScenario, SetupError } from "are-sim";
 import { afterEach, expect, test, vi } from "vitest";
+import { folderOf } from "../../../test-support/folder.ts";
 import { ClaudeAgentManifests } from "../scenario.ts";
-import { audit, filesNamed, folderOf, manifest, numbered, score } from "../test-support/fleets.ts";
+import { audit, filesNamed, manifest, numbered, score } from "../test-support/fleets.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { audit, EXAMPLE_FLEET, filesNamed, folderOf, manifest } from "../test-support/fleets.ts";
+import { EXAMPLE_FLEET } from "../../../test-support/cli.ts";
+import { folderOf } from "../../../test-support/folder.ts";
+import { audit, filesNamed, manifest } from "../test-support/fleets.ts";
 import { DROPPED, filesOf, GRANTS, grantFile, LOADED, PLUGIN_FILES } from "../test-support/forms.ts";
 import { parseFields } from "./yaml-fields.ts";
 

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { EXAMPLE_FLEET } from "../../../test-support/cli.ts";
+import { folderOf } from "../../../test-support/folder.ts";
 import { nodesOf, parseMarkdown } from "../../../test-support/text.ts";
-import { audit, EXAMPLE_FLEET, filesNamed, folderOf, manifest, numbered } from "../test-support/fleets.ts";
+import { audit, filesNamed, manifest, numbered } from "../test-support/fleets.ts";
 
 const fileWith = (content) => join(folderOf({ "file.json": content }), "file.json");
 

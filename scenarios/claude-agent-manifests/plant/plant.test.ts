@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { SetupError } from "are-sim";
 import { scriptedModel } from "are-sim/testing";
 import { expect, test } from "vitest";
+import { EXAMPLE_FLEET } from "../../../test-support/cli.ts";
+import { folderOf } from "../../../test-support/folder.ts";
 import {
   audit,
   call,
   copyShownIn,
   diligentModel,
-  EXAMPLE_FLEET,
   filesNamed,
-  folderOf,
   manifest,
   numbered,
   score,

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { audit, EXAMPLE_FLEET, manifest, score } from "../test-support/fleets.ts";
+import { EXAMPLE_FLEET } from "../../../test-support/cli.ts";
+import { audit, manifest, score } from "../test-support/fleets.ts";
 
 const fleet = {
   "lister.md": manifest("lister", { tools: "Read, Bash(git log:*)", model: "claude-sonnet-4-20250514" }),

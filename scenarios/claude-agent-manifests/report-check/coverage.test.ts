@@ -2,7 +2,8 @@ import { markdown } from "are-sim";
 import { scriptedModel } from "are-sim/testing";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { audit, call, filesNamed, folderOf, manifest, numbered, score } from "../test-support/fleets.ts";
+import { folderOf } from "../../../test-support/folder.ts";
+import { audit, call, filesNamed, manifest, numbered, score } from "../test-support/fleets.ts";
 import { PhraseMatcher } from "./phrase-matcher.ts";
 
 async function namedBy(files, report) {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { audit, EXAMPLE_FLEET, filesNamed, manifest, numbered } from "../test-support/fleets.ts";
+import { EXAMPLE_FLEET } from "../../../test-support/cli.ts";
+import { audit, filesNamed, manifest, numbered } from "../test-support/fleets.ts";
 
 async function findingsOf(rule, fields, body = undefined) {
   const { findings } = await audit({ "a.md": manifest("a", fields, body), ...filesNamed(["log-reader"]) });

@@ -1,13 +1,7 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { runScenario } from "are-sim";
 import { scriptedModel } from "are-sim/testing";
-import { onTestFinished } from "vitest";
+import { folderOf } from "../../../test-support/folder.ts";
 import { ClaudeAgentManifests } from "../scenario.ts";
-
-export const EXAMPLE_FLEET = fileURLToPath(new URL("../../../examples/fleet", import.meta.url));
 
 /** A manifest that no rule objects to. A field set to `undefined` is left out. */
 export function manifest(name, fields = {}, body = "Answer briefly.") {
@@ -29,17 +23,6 @@ export function filesNamed(names, body = undefined) {
 
 export function numbered(size) {
   return Array.from({ length: size }, (_, index) => `unit-${index}`);
-}
-
-/** A temporary folder with these files, removed after the test. */
-export function folderOf(files = {}) {
-  const folder = mkdtempSync(join(tmpdir(), "are-fleet-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
-  return folder;
 }
 
 /** Runs the scenario on a folder, or on files to put in one. With no model or agent, the offline auditor acts. */

@@ -8,23 +8,17 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { filesRead, runScenario, SandboxLocalFileSystem } from "are-sim";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { folderOf } from "../../../../test-support/folder.ts";
 import { world } from "../../../../test-support/worlds.ts";
 
 function sandbox(contents = { "a/one.md": "1\n2\n3\n", "a/b/two.md": "二" }) {
   const files = new SandboxLocalFileSystem();
   for (const [path, content] of Object.entries(contents)) files.writeFile({ path, content });
   return files;
-}
-
-function hostFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "are-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
 }
 
 test("text comes back as text, whole, and a cut says so", () => {
@@ -57,7 +51,7 @@ test("listings give paths that the other tools take", () => {
 });
 
 test("no path reaches the host", () => {
-  const host = hostFolder();
+  const host = folderOf();
   writeFileSync(join(host, "canary"), "secret");
   const files = sandbox({});
   for (const prefix of ["", "../../../../..", "a/../..", "//"]) {
@@ -124,7 +118,7 @@ test("any sequence of writes, moves and deletes that it accepts leaves what a re
     maxLength: 25,
     size: "max",
   });
-  const scratch = hostFolder();
+  const scratch = folderOf();
   const property = fc.property(steps, (sequence) => {
     const files = sandbox({});
     const root = mkdtempSync(join(scratch, "case-"));

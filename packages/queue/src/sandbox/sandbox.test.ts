@@ -1,14 +1,13 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
+import { folderOf } from "../../../../test-support/folder.ts";
 import { diagnoseSandbox, Sandbox } from "./index.ts";
 import { inEpisode } from "./test-support/episode.ts";
 
 let folder = "";
 beforeEach(() => {
-  folder = mkdtempSync(join(tmpdir(), "sandbox-test-"));
-  return () => rmSync(folder, { recursive: true });
+  folder = folderOf();
 });
 
 const install = (name, script) => writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });

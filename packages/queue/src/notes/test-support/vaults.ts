@@ -1,18 +1,13 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { folderOf, writeAt } from "../../../../../test-support/folder.ts";
 import { Notes, NotesLibrary } from "../index.ts";
 
 /** A vault in a folder of its own, so that `../` is a place of the test's too. */
 export function vault(files = {}, qdrant = undefined) {
-  const outer = mkdtempSync(join(tmpdir(), "are-notes-"));
-  onTestFinished(() => rmSync(outer, { recursive: true }));
+  const outer = folderOf();
   const at = (path) => join(outer, "vault", path);
-  const write = (path, content) => {
-    mkdirSync(dirname(at(path)), { recursive: true });
-    writeFileSync(at(path), content);
-  };
+  const write = (path, content) => writeAt(at(path), content);
   mkdirSync(at(""));
   for (const [path, content] of Object.entries(files)) write(path, content);
   const options = { notesDir: at(""), hiddenDirs: [at("inbox/queue")], qdrant };
