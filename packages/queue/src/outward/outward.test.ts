@@ -1,11 +1,9 @@
-import { once } from "node:events";
 import { realpathSync } from "node:fs";
-import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { json } from "node:stream/consumers";
 import { listTools, SetupError } from "@are-sim/core";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { survivorsAmong } from "../../../../test-support/processes.ts";
+import { listen } from "../web/test-support/listener.ts";
 import { diagnoseOutward, Fleet, GitHub, notifySlack, parseAllowlist } from "./index.ts";
 
 const env = { PATH: process.env.PATH, SITE: "north" };
@@ -65,14 +63,10 @@ describe("the fleet probe", () => {
 describe("Slack", () => {
   const token = "xoxb-dummy-for-tests";
   async function slack(status, reply) {
-    const requests = [];
-    const server = createServer(async (request, response) => {
-      requests.push({ url: request.url, authorization: request.headers.authorization, body: await json(request) });
+    const { requests, url } = await listen((_, response) => {
       if (status) response.writeHead(status).end(reply);
     });
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => server.close().closeAllConnections());
-    return { requests, options: { token, channel: "C1", apiUrl: `http://127.0.0.1:${server.address().port}/api` } };
+    return { requests, options: { token, channel: "C1", apiUrl: `${url}/api` } };
   }
 
   it("posts text that cannot mention, link or unfurl", async () => {
@@ -80,7 +74,11 @@ describe("Slack", () => {
     await notifySlack(options, "<!channel>\r\n& @here https://a.example $0.12");
     const text = "&lt;!channel&gt; &amp; @\u200Bhere https:\u200B//a.\u200Bexample $0.12";
     const body = { channel: "C1", text, mrkdwn: false, parse: "none", unfurl_links: false, unfurl_media: false };
-    expect(requests).toEqual([{ url: "/api/chat.postMessage", authorization: `Bearer ${token}`, body }]);
+    expect(requests).toMatchObject([{ headers: { authorization: `Bearer ${token}` } }]);
+    expect([requests[0].url.href, JSON.parse(requests[0].body)]).toEqual([
+      "http://listener/api/chat.postMessage",
+      body,
+    ]);
   });
 
   it.each([
