@@ -1,17 +1,22 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { type ServerScript, startModelServer } from "../test-support/model-server.ts";
-import { type Measurement, measure, medianOf, scratch } from "./measure.ts";
+import { type Command, type Measurement, measure, medianOf, scratch } from "./measure.ts";
 
-/** Times the built `are-run`, which must pass. */
-export async function areRun(args: string[], env: Record<string, string> = {}): Promise<Measurement> {
-  const output = ["--output_dir", mkdtempSync(join(scratch, "run-"))];
-  const measured = await measure(
-    [process.execPath, "-r", "./bench/report-memory.cjs", "bin/are-run.js", ...args, ...output],
-    env,
-  );
-  if (measured.exitCode !== 0) throw new Error(`are-run ${args.join(" ")} exited ${measured.exitCode}`);
+/** Times a built command, which must exit 0. `through` is a program that starts it. */
+export async function timeBuilt(
+  [bin, ...args]: readonly ["are" | "are-run", ...string[]],
+  env: Record<string, string> = {},
+  through?: Command,
+): Promise<Measurement> {
+  const command: Command = [process.execPath, "-r", "./bench/report-memory.cjs", `bin/${bin}.js`, ...args];
+  const measured = await measure(through ? [...through, ...command] : command, env);
+  if (measured.exitCode !== 0) throw new Error(`${bin} ${args.join(" ")} exited ${measured.exitCode}`);
   return measured;
+}
+
+export function areRun(args: string[], env?: Record<string, string>): Promise<Measurement> {
+  return timeBuilt(["are-run", ...args, "--output_dir", mkdtempSync(join(scratch, "run-"))], env);
 }
 
 export type Served = Measurement & { requests: number; kilobytes: number };

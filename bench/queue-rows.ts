@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ServerScript, startModelServer } from "../test-support/model-server.ts";
-import { type Measurement, measure, medianOf, type Row, scratch } from "./measure.ts";
+import { timeBuilt } from "./are-run.ts";
+import { type Measurement, medianOf, type Row, scratch } from "./measure.ts";
 
 /** Words drawn from 50,000, the common ones far more often, as in prose. */
 function proseOf(seed: number, words: number): string {
@@ -20,12 +21,11 @@ async function drain(tasks: number, vaultNotes: number, script: ServerScript): P
   for (let task = 0; task < tasks; task++) writeFileSync(join(queue, `${task}.md`), "Look it up.");
   const server = await startModelServer(script);
   const flags = ["queue", "run", "-m", "openai/gpt-4o", "--endpoint", server.url, "--settle", "0"];
-  const measured = await measure([process.execPath, "-r", "./bench/report-memory.cjs", "bin/are.js", ...flags], {
+  const measured = await timeBuilt(["are", ...flags], {
     AGENT_HARNESS_ROOT: root,
     HOME: root,
   }).finally(server.close);
-  if (measured.exitCode !== 0 || readdirSync(join(queue, "done/records")).length !== tasks)
-    throw new Error("the queue was not drained");
+  if (readdirSync(join(queue, "done/records")).length !== tasks) throw new Error("the queue was not drained");
   return measured;
 }
 

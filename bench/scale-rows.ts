@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { type Measurement, measure, type Row, scratch } from "./measure.ts";
+import { timeBuilt } from "./are-run.ts";
+import { type Measurement, type Row, scratch } from "./measure.ts";
 
 const WORK = "100,000 episodes with every export";
 const SCENARIO = ["--scenario-file", "examples/custom-app/scenario.ts"];
@@ -12,12 +13,8 @@ async function runAndResume(episodes: number): Promise<Record<"run" | "resume", 
   const folder = mkdtempSync(join(scratch, "scale-"));
   const [out, journal] = [join(folder, "out"), join(folder, "out", "episodes.jsonl")];
   const exports = ["--json", "--csv", join(folder, "rows.csv"), "--junit", join(folder, "rows.xml")];
-  const areRun = async (...args: string[]): Promise<Measurement> => {
-    const command = ["-r", "./bench/report-memory.cjs", "bin/are-run.js", ...args, ...exports];
-    const measured = await measure([...THROUGH_SHELL, process.execPath, ...command]);
-    if (measured.exitCode !== 0) throw new Error(`are-run ${args.join(" ")} exited ${measured.exitCode}`);
-    return measured;
-  };
+  const areRun = (...args: string[]): Promise<Measurement> =>
+    timeBuilt(["are-run", ...args, ...exports], {}, THROUGH_SHELL);
   const run = await areRun(...SCENARIO, "--repeat", String(episodes), "--output_dir", out);
   truncateSync(journal, statSync(journal).size >> 1);
   const resume = await areRun("--resume", out);
