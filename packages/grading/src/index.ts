@@ -1,4 +1,5 @@
 export { isFileCall, pathsIn, reachesOutside, targetsOf } from "./call-paths.ts";
+export { CLAUDE_EQUIVALENTS, callsIn, sandboxReads } from "./calls.ts";
 export { type CheckOptions, patternProblems } from "./check-rules.ts";
 export { type Check, checkSchema } from "./check-schema.ts";
 export { type CheckResult, runChecks } from "./checks.ts";

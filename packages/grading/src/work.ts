@@ -1,15 +1,8 @@
 import { hash } from "node:crypto";
-import { extname, resolve } from "node:path/posix";
-import {
-  decodeText,
-  type Environment,
-  isText,
-  type JsonObject,
-  type SandboxLocalFileSystem,
-  type TraceEvent,
-  withUnixLines,
-} from "@are-sim/core";
-import { pathsIn, reachesOutside } from "./call-paths.ts";
+import { extname } from "node:path/posix";
+import { decodeText, type Environment, isText, type SandboxLocalFileSystem, withUnixLines } from "@are-sim/core";
+import { reachesOutside } from "./call-paths.ts";
+import { callsIn, sandboxReads, type WorkCall } from "./calls.ts";
 
 /** What an agent did, as checks and the judge read it. */
 export interface Work {
@@ -36,14 +29,6 @@ export interface WrittenFile {
   isGarbled?: true;
 }
 
-export interface WorkCall {
-  /** As Claude Code would spell it, if it has such a tool. */
-  name: string;
-  /** Other names by which a check may mean it. */
-  aliases: string[];
-  input: JsonObject;
-}
-
 /** The SHA-1 of each file at the start, by path. */
 export type Snapshot = Record<string, string>;
 
@@ -53,14 +38,6 @@ export interface FileBytes {
 }
 
 const TEXT_SUFFIXES = new Set(".md .txt .html .json .yml .yaml .csv .ts .js .mjs .py .css".split(" "));
-
-/** The tool of Claude Code's that does what each of the sandbox's does. */
-export const CLAUDE_EQUIVALENTS: Readonly<Record<string, string>> = {
-  ...{ cat: "Read", read_files: "Read", read_document: "Read" },
-  ...{ ls: "Glob", tree: "Glob", exists: "Glob", info: "Glob" },
-  ...{ write_file: "Write", mkdir: "Write", makedirs: "Write" },
-  ...{ mv: "Bash", rm: "Bash" },
-};
 
 export function snapshotOfFiles(files: readonly FileBytes[]): Snapshot {
   return Object.fromEntries(files.map(({ path, bytes }) => [path, hash("sha1", bytes)]));
@@ -85,38 +62,6 @@ function writtenFile({ path, bytes }: FileBytes): WrittenFile {
   if (!TEXT_SUFFIXES.has(extname(path).toLowerCase())) return { path, text: undefined };
   const text = withUnixLines(decodeText(bytes));
   return { path, text, ...((!isText(bytes) || text.includes("\0")) && { isGarbled: true }) };
-}
-
-/** An agent's tool calls. Messages to the user are not among them. */
-export function callsIn(events: readonly TraceEvent[], sandboxName?: string): WorkCall[] {
-  return events
-    .filter(({ type, tool }) => type === "AGENT" && tool !== "send_message_to_user")
-    .map(({ app, tool, args }) => {
-      const full = tool ? `${app}__${tool}` : app;
-      const ownName =
-        app === "ClaudeCode" ? tool.replace(/(?:^|_)([a-z])/g, (_, letter: string) => letter.toUpperCase()) : undefined;
-      return {
-        name: ownName ?? (app === sandboxName ? claudeEquivalent(tool, args) : undefined) ?? full,
-        aliases: [full, tool],
-        input: args,
-      };
-    });
-}
-
-function claudeEquivalent(tool: string, { mode = "r" }: JsonObject): string | undefined {
-  if (tool !== "open") return CLAUDE_EQUIVALENTS[tool];
-  return String(mode).startsWith("r") ? "Read" : "Write";
-}
-
-/** The paths that an agent tried to read in a sandbox, with every file that a folder stood for. */
-export function sandboxReads(events: readonly TraceEvent[], sandboxName: string): string[] {
-  return events.flatMap((event) => {
-    const [call] = event.app === sandboxName ? callsIn([event], sandboxName) : [];
-    if (call?.name !== "Read") return [];
-    return Array.isArray(event.result)
-      ? event.result.map((file) => String((file as JsonObject).path))
-      : pathsIn(call).map((path) => resolve("/", path).slice(1));
-  });
 }
 
 function filesIn(sandbox: SandboxLocalFileSystem): FileBytes[] {
