@@ -2,7 +2,7 @@ export { type Diagnosis, diagnoseClaude, requireLogin } from "./claude-code/diag
 export { claudeInFolder } from "./claude-code/folder-agent.ts";
 export { type ClaudeCodeOptions, claudeCodeAgent } from "./claude-code/index.ts";
 export type { Billing } from "./claude-code/installation.ts";
-export { type ClaudeInstallation, findClaude } from "./claude-code/installation.ts";
+export { findClaude } from "./claude-code/installation.ts";
 export { likelyClaudePrice } from "./claude-code/likely-price.ts";
 export { readClaudeStream } from "./claude-code/recorded-stream.ts";
 export { parseSettings } from "./claude-code/settings.ts";

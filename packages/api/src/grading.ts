@@ -3,7 +3,6 @@ export {
   type CheckOptions,
   type CheckResult,
   type Claim,
-  checkDelivery,
   type Delivery,
   deliveryOf,
   type Evidence,

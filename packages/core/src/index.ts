@@ -1,5 +1,5 @@
 export type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent/agent.ts";
-export { Budget, type BudgetLimits, type Spent } from "./agent/budget.ts";
+export { Budget, type Spent } from "./agent/budget.ts";
 export { AgentUserInterface, type ChatMessage } from "./apps/agent-user-interface.ts";
 export { type FileRead, filesRead } from "./apps/files-read.ts";
 export { type FileContent, firstLines, SandboxLocalFileSystem } from "./apps/sandbox-file-system.ts";
@@ -32,7 +32,7 @@ export {
 } from "./errors.ts";
 export type { EventFlow } from "./flow/event-flow.ts";
 export type { FlowEvent } from "./flow/flow-event.ts";
-export type { Plan, PlanEntry } from "./flow/plan.ts";
+export type { PlanEntry } from "./flow/plan.ts";
 export { type Json, type JsonObject, jsonOrNothing, toJson } from "./json.ts";
 export { merged } from "./merged.ts";
 export * from "./model.ts";

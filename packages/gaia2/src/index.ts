@@ -1,4 +1,3 @@
 export * from "./augment/index.ts";
 export * from "./benchmark/index.ts";
 export * from "./file/index.ts";
-export * from "./verifier/index.ts";

@@ -1,13 +1,12 @@
-export { isFileCall, pathsIn, reachesOutside, targetsOf } from "./call-paths.ts";
+export { isFileCall, reachesOutside, targetsOf } from "./call-paths.ts";
 export { CLAUDE_EQUIVALENTS, callsIn, sandboxReads } from "./calls.ts";
 export { type CheckOptions, patternProblems } from "./check-rules.ts";
 export { type Check, checkSchema } from "./check-schema.ts";
 export { type CheckResult, runChecks } from "./checks.ts";
 export { addressesIn, canonicalAddress } from "./evidence/addresses.ts";
 export { type Delivery, deliveryOf } from "./evidence/delivery.ts";
-export { checkDelivery } from "./evidence/delivery-checks.ts";
 export { type Evidence, evidenceIn, textIn } from "./evidence/evidence.ts";
-export type { Lookup, Search } from "./evidence/fact-check.ts";
+export type { Search } from "./evidence/fact-check.ts";
 export { DIMENSIONS, type Dimension, type Grade, gradeDelivery } from "./evidence/grade-delivery.ts";
 export type { Claim } from "./evidence/grounding.ts";
 export { foldSamples } from "./fold-samples.ts";

@@ -1,5 +1,5 @@
 export { createRedactor, type Redact } from "@are-sim/agents";
-export { type Baseline, type GatedResult, readBaseline, updateBaseline } from "./baseline/baseline.ts";
+export { type Baseline, type GatedResult, updateBaseline } from "./baseline/baseline.ts";
 export { findMismatches, findRegressions, GATE_DEFAULTS, weighDrops } from "./baseline/gate.ts";
 export { type BaselineUse, openBaseline } from "./baseline/open-baseline.ts";
 export type { Cast } from "./cast.ts";

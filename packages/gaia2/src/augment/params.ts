@@ -9,7 +9,7 @@ export const augmentParams = z.object({
   num_env_events_per_minute: z.number().min(0).default(10),
 });
 
-export type AugmentParams = z.output<typeof augmentParams>;
+type AugmentParams = z.output<typeof augmentParams>;
 
 /** What augmentations need to know of one episode. */
 export interface AugmentContext {

@@ -11,7 +11,7 @@ import { emptyAppsOf, loadState } from "../file/apps.ts";
 import { recordedCallsOf } from "../file/calls.ts";
 import { oraclePlanOf } from "../file/referee.ts";
 import type { AreFile } from "../file/schema.ts";
-import { verifyWrites } from "../verifier/index.ts";
+import { verifyWrites } from "../verifier/verify-writes.ts";
 
 /** A scenario in which nothing happens, and whose verdict is that of the calls stored in the file. */
 export function traceScenarioOf(file: AreFile): ScenarioClass {

@@ -3,7 +3,7 @@ import { AgentUserInterface, App, runEpisode, Scenario, tool } from "@are-sim/co
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import * as z from "zod";
-import { verifyWrites } from "./index.ts";
+import { verifyWrites } from "./verify-writes.ts";
 
 class Notes extends App {
   count = 0;

@@ -1,9 +1,10 @@
 import { runScenario } from "are-sim";
-import { checkDelivery, deliveryOf, gradeDelivery } from "are-sim/grading";
+import { deliveryOf, gradeDelivery } from "are-sim/grading";
 import { scriptedModel } from "are-sim/testing";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ask, world } from "../../../../test-support/worlds.ts";
+import { checkDelivery } from "./delivery-checks.ts";
 
 const FACT = "Tidewater 9.2 was released on 4 March 2041.";
 const call = (result, { app = "Web", args = {}, ...rest } = {}) => ({

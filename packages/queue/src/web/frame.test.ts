@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { frameUntrusted } from "./index.ts";
+import { frameUntrusted } from "./frame.ts";
 
 const TAG = "untrusted_external_content";
 const inside = (text) => frameUntrusted(text).match(new RegExp(`^[^<]*<${TAG}>\\n(.*)\\n</${TAG}>$`, "s"))[1];

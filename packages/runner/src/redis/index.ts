@@ -1,4 +1,4 @@
-export { parseRedisUrl, type RedisAddress } from "./connection.ts";
-export type { FetchFile, OpenStage, SendFile, Shipment, Stage } from "./protocol.ts";
+export { parseRedisUrl } from "./connection.ts";
+export type { FetchFile, OpenStage, SendFile, Shipment } from "./protocol.ts";
 export { redisExecutor } from "./submitter/redis-executor.ts";
 export { work } from "./worker/work.ts";
