@@ -49,7 +49,15 @@ export {
 } from "./results.ts";
 export type { RunObserver, RunParts } from "./run.ts";
 export { inScenario, locate } from "./source-location.ts";
-export { beginRun, type Restore, type RunContext, restoreScenarios, resumeRun, startRun } from "./start-run.ts";
+export {
+  beginRun,
+  type Restore,
+  type RunContext,
+  requireMadeBy,
+  restoreScenarios,
+  resumeRun,
+  startRun,
+} from "./start-run.ts";
 export { weightedKappa } from "./statistics/agreement.ts";
 export { type Analysis, analyse } from "./statistics/analyse.ts";
 export { groupBy } from "./statistics/cells.ts";

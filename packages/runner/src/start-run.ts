@@ -125,11 +125,18 @@ export async function resumeRun(
   }
 }
 
+const PLAIN_COMMAND = "are-run";
+
+/** Only the command that began a run knows how to make its scenarios again. */
+export function requireMadeBy(command: string, { frontEnd }: RunPlan, path: string): void {
+  const maker = frontEnd?.command ?? PLAIN_COMMAND;
+  if (maker !== command) throw new SetupError(`${path} was made by ${maker}, which alone can go on with it`);
+}
+
 /** For a run of ordinary scenarios. */
 export function restoreScenarios(load: ScenarioLoader, env: Env): Restore {
   return async (plan, folder) => {
-    if (plan.frontEnd)
-      throw new SetupError(`${folder.path} was made by ${plan.frontEnd.command}, which alone can go on with it`);
+    requireMadeBy(PLAIN_COMMAND, plan, folder.path);
     const cases = await restoreCases(plan.cases, load, folder);
     const changed = cases.find(({ testCase }, index) => testCase.fingerprint !== plan.cases[index]?.fingerprint);
     if (changed) {

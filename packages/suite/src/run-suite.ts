@@ -15,6 +15,7 @@ import {
   RunFolder,
   type RunOutcome,
   type RunPlan,
+  requireMadeBy,
   resumeRun,
   sealInputs,
   withRowsLoaded,
@@ -73,9 +74,7 @@ export async function resumeSuite(
   request: BaselineUse & { limits: Partial<Limits>; endpoint?: string },
   context: RunContext,
 ): Promise<SuiteOutcome> {
-  const { frontEnd } = new RunFolder(path).readPlan();
-  if (frontEnd?.command !== COMMAND)
-    throw new SetupError(`${path} is no suite's run; go on with it by are-run --resume`);
+  requireMadeBy(COMMAND, new RunFolder(path).readPlan(), path);
   const { suite } = new RunFolder(path).readSettings<Stored>(storedSettingsShape);
   const { baseline, baselinePath } = baselineFor(suite, request, (message) => context.observer.onWarning(message));
   const restore: Restore = async (plan, folder) =>

@@ -14,6 +14,7 @@ import {
   type RunOutcome,
   type RunPlan,
   type RunSettings,
+  requireMadeBy,
   resumeRun,
   withRowsLoaded,
 } from "@are-sim/runner";
@@ -80,11 +81,7 @@ export async function resumeBenchmark(
   request: { path: string; limits: Partial<Limits>; endpoint?: string },
   context: RunContext,
 ): Promise<BenchmarkOutcome> {
-  const { frontEnd } = new RunFolder(request.path).readPlan();
-  if (frontEnd?.command !== commandOf(command))
-    throw new SetupError(
-      `${request.path} was made by ${frontEnd?.command ?? "are-run"}, which alone can go on with it`,
-    );
+  requireMadeBy(commandOf(command), new RunFolder(request.path).readPlan(), request.path);
   const stored = new RunFolder(request.path).readSettings<StoredBenchmark>(storedShape);
   const dataset = openDataset(stored.dataset);
   const restore: Restore = async (plan) => {

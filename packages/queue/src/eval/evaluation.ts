@@ -24,6 +24,7 @@ import {
   type RunOutcome,
   type RunPlan,
   type RunSettings,
+  requireMadeBy,
   resumeRun,
   sealInputs,
   withRowsLoaded,
@@ -68,9 +69,8 @@ export const commandOf = (name: Evaluation["name"]): string => `are queue eval $
 /** The plan of an evaluation's run, and the `choices` that it was made with. */
 export function storedEvaluation(name: Evaluation["name"], path: string): { plan: RunPlan; choices: JsonObject } {
   const plan = new RunFolder(path).readPlan();
-  if (plan.frontEnd?.command !== commandOf(name))
-    throw new SetupError(`${path} was made by ${plan.frontEnd?.command ?? "are-run"}, which alone can go on with it`);
-  return { plan, choices: (plan.frontEnd.settings ?? {}) as JsonObject };
+  requireMadeBy(commandOf(name), plan, path);
+  return { plan, choices: (plan.frontEnd?.settings ?? {}) as JsonObject };
 }
 
 /** Runs an evaluation's cases on the one runner, and holds them against its baseline. */
