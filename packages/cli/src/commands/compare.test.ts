@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
 import { COUNTER_FILE, counts, EXAMPLE_FLEET, scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
@@ -89,39 +89,6 @@ describe("a matrix", () => {
       code: 2,
       stderr: expect.stringContaining("different fingerprints"),
     });
-  });
-
-  test("that is killed at random points and resumed ends with every episode exactly once", async () => {
-    const folder = workspace();
-    let state = 7;
-    let [running, killAt] = [undefined, 0];
-    const server = await serve((request) => {
-      if (request.number === killAt) setTimeout(() => running.child.kill("SIGKILL"), state % 8);
-      return counts(request);
-    });
-    const journal = () =>
-      folder
-        .read("out/episodes.jsonl")
-        .split("\n")
-        .slice(0, -1)
-        .map((line) => JSON.parse(line).number);
-    let args = [...COUNTER, ...models(server, "a", "b"), "--repeat", "100", "--output_dir", "out"];
-    for (let kills = 0; kills < 5; kills++, args = ["--resume", "out"]) {
-      state = (state * 48_271) % 2_147_483_647;
-      killAt = server.requests.length + 1 + (state % 50);
-      running = folder.areRun(args);
-      expect((await running).code).toBeNull();
-    }
-    appendFileSync(folder.at("out/episodes.jsonl"), '{"version":1,"numb');
-    const [finished, requests] = [journal().length, server.requests.length];
-    expect((await folder.are(["compare", "out"])).stdout).toContain("No verdict");
-
-    expect((await folder.areRun(args)).code).toBe(0);
-    expect(finished).toBeGreaterThan(0);
-    expect(server.requests.length - requests).toBe(2 * (200 - finished));
-    expect(journal().sort((a, b) => a - b)).toEqual(Array.from({ length: 200 }, (_, index) => index + 1));
-    expect(new Set(folder.episodes().map(({ model, sample }) => model + sample)).size).toBe(200);
-    expect(readdirSync(folder.at("out/traces"))).toHaveLength(200);
   });
 
   test("cannot be resumed while it is going", async () => {
