@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
-import { serve } from "../../../../test-support/cli.ts";
+import { COUNTER_FILE, serve, workspace } from "../../../../test-support/cli.ts";
 import { GREETING, isFirstTurn, isJudge, scores, suiteFolder, suiteText } from "../../../../test-support/suites.ts";
 
 const RUBRIC = { tasks: [{ ...GREETING, rubric: ["It is warm.", "It is short."] }] };
@@ -195,6 +195,15 @@ describe("stopping and resuming", () => {
     expect((await suite.are(["suite", "run", "--resume", "runs/1", "--max-cost", "9"], suite.env)).code).toBe(0);
     expect(suite.results().results).toMatchObject([{ passed: true, pass_rate: 1, n: 4 }]);
     expect(suite.server.requests.map(({ raw }) => raw.includes("Be kind."))).toEqual([true, true, true, true]);
+  });
+
+  test("--resume names the command that made a run which is no suite's", async () => {
+    const folder = workspace();
+    await folder.areRun(["--scenario-file", COUNTER_FILE, "--output_dir", "out"]);
+    expect(await folder.are(["suite", "run", "--resume", "out"])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("out was made by are-run"),
+    });
   });
 
   test("--resume takes a new --endpoint, and refuses a suite file", async () => {
