@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -53,11 +53,21 @@ export function check(flow: EventFlow, scenario: CountUp): number {
   return flow.env(scenario.counter).bump(() => ({ by: scenario.params.goal })).result;
 }`;
 
+const MATCHER_CHECKS = `
+import { runScenario } from "are-sim/vitest";
+import { expect } from "vitest";
+import { CountUp } from "./scenario.js";
+
+expect(await runScenario(CountUp)).toPass();
+// @ts-expect-error the argument is a text or a pattern
+expect(await runScenario(CountUp)).toFail(1);`;
+
 function expectUsable(specifier) {
   const project = workspace({
     "package.json": '{"type":"module"}',
     "scenario.ts": readFileSync(COUNTER_FILE, "utf8"),
     "types.ts": TYPE_CHECKS,
+    "matchers.ts": MATCHER_CHECKS,
   });
   run(project.path, "npm", ["install", specifier]);
   const areRun = project.at("node_modules/.bin/are-run");
@@ -79,7 +89,11 @@ function expectUsable(specifier) {
     "--skipLibCheck",
     "false",
   ];
-  expect(run(project.path, join(ROOT, "node_modules/.bin/tsc"), [...strictly, "types.ts"])).toBe("");
+  const typeErrorsIn = (...args) => run(project.path, join(ROOT, "node_modules/.bin/tsc"), [...strictly, ...args]);
+  expect(typeErrorsIn("types.ts")).toBe("");
+  // Only now, since vitest brings Node's types, which the other subpaths must do without.
+  symlinkSync(join(ROOT, "node_modules/vitest"), project.at("node_modules/vitest"));
+  expect(typeErrorsIn("--target", "esnext", "matchers.ts")).toBe("");
 }
 
 test("npm start audits the example fleet from a fresh clone, whose tarball then installs with types", () => {
