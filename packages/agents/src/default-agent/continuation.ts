@@ -1,4 +1,4 @@
-import type { AgentHandle, Message, ModelReply, ToolCall } from "@are-sim/core";
+import { type AgentHandle, jsonOrNothing, type Message, type ModelReply, type ToolCall } from "@are-sim/core";
 import { parse as parsePartialJson } from "partial-json";
 import type { Protocol } from "./protocol.ts";
 
@@ -102,10 +102,5 @@ function isUnfinishedJson(text: string): boolean {
 }
 
 function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return jsonOrNothing(text) !== undefined;
 }

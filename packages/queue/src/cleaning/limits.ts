@@ -1,3 +1,4 @@
+import { withUnixLines } from "@are-sim/core";
 import { breakTemplates } from "./code.ts";
 
 const MAX_LENGTH = 200_000;
@@ -18,7 +19,7 @@ const HEADING = "Shown as plain text, because it is too large or too tangled to 
 
 export function isPastLimits(source: string): boolean {
   if (source.length > MAX_LENGTH) return true;
-  const text = source.replace(/\r\n?/g, "\n");
+  const text = withUnixLines(source);
   if (text.split("\n").length > MAX_LINES || TOO_DEEP.test(text)) return true;
   return text.split(PARAGRAPH_END).reduce((sum, paragraph) => sum + costOf(paragraph), 0) > COST_BUDGET;
 }

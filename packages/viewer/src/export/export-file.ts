@@ -2,7 +2,7 @@ import { hash, randomUUID } from "node:crypto";
 import { renameSync } from "node:fs";
 import { homedir } from "node:os";
 import { createRedactor, type Env } from "@are-sim/agents";
-import { messageOf, SetupError } from "@are-sim/core";
+import { messageOf, SetupError, withUnixLines } from "@are-sim/core";
 import { writeWhole } from "@are-sim/runner";
 import { EXPORT_DATA_ID } from "../api.ts";
 import { Library } from "../data/library.ts";
@@ -43,8 +43,8 @@ export function exportRuns({ folder, file, assets, env, warn, maxMb = MAX_MB }: 
   gather(library, keep, warn);
 
   // A parser turns CR LF into LF before the hash is checked.
-  const script = assets.script.replace(/\r\n?/g, "\n").replace(/<(?=\/script|!--)/gi, "\\x3C");
-  const style = assets.style.replace(/\r\n?/g, "\n").replace(/<(?=\/style)/gi, "\\3C ");
+  const script = withUnixLines(assets.script).replace(/<(?=\/script|!--)/gi, "\\x3C");
+  const style = withUnixLines(assets.style).replace(/<(?=\/style)/gi, "\\3C ");
   const sourceOf = (text: string): string => `'sha256-${hash("sha256", text, "base64")}'`;
   const policy = policyOf({ script: sourceOf(script), style: sourceOf(style), connect: "'none'" });
   const page = pageOf({
