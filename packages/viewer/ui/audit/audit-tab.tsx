@@ -6,10 +6,11 @@ import { formatNumber } from "../format.ts";
 import { Figures, Tabs } from "../parts/layout.tsx";
 import { Await } from "../parts/states.tsx";
 import { episodeLink, useRoute } from "../route.ts";
-import { Findings, Overlaps, Severity } from "./findings.tsx";
+import { Findings, Severity } from "./findings.tsx";
 import { Grants } from "./grants.tsx";
 import { ManifestDetails } from "./manifest-details.tsx";
 import { type Manifest, Manifests } from "./manifests.tsx";
+import { Overlaps } from "./overlaps.tsx";
 
 const VIEWS: Record<string, { title: string; Content: ComponentType<{ audit: AuditView }> }> = {
   manifests: { title: "Manifests", Content: Manifests },

@@ -57,25 +57,3 @@ export function Findings({ audit: { findings } }: { audit: AuditView }): VNode {
     </>
   );
 }
-
-const OVERLAP_COLUMNS: Column<AuditView["overlaps"][number]>[] = [
-  { title: "Manifest", width: 2, cell: ({ a }) => a },
-  { title: "Overlaps with", width: 2, cell: ({ b }) => b },
-  { title: "Why", width: 6, class: "faint", narrow: "below", cell: ({ message }) => message },
-];
-
-export function Overlaps({ audit: { overlaps } }: { audit: AuditView }): VNode {
-  const [rows, filterBar] = useFilters(overlaps, [], ({ a, b, message }) => `${a} ${b} ${message}`);
-  return (
-    <>
-      {filterBar}
-      <Table
-        label="Overlaps"
-        rows={rows}
-        columns={OVERLAP_COLUMNS}
-        {...useSelection(overlaps, rows, ({ a }) => a)}
-        empty="No overlap to show"
-      />
-    </>
-  );
-}

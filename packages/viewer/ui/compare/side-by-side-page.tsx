@@ -1,26 +1,19 @@
 import { Equal, EqualNot } from "lucide-preact";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { type EpisodeRef, type EpisodeView, type Happening, partingOf, type Step, urls } from "../../src/api.ts";
+import { type EpisodeRef, type EpisodeView, type Happening, partingOf, urls } from "../../src/api.ts";
 import { useEpisode, useRun } from "../data/followed.ts";
 import { type Loaded, useData } from "../data/use-data.ts";
 import { type Episode, episodeOf } from "../episode/episode.ts";
 import { StepBody } from "../episode/step-details.tsx";
-import { StepName } from "../episode/steps.tsx";
-import { countOf, formatClock } from "../format.ts";
+import { countOf } from "../format.ts";
 import { Card, PageHead } from "../parts/layout.tsx";
 import { AwaitPage, Problem } from "../parts/states.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { Verdict } from "../parts/verdict.tsx";
 import { episodeLink, link, numberIn, setQuery, useRoute } from "../route.ts";
 import { Difference } from "./difference.tsx";
-import { fromDifference } from "./preview.ts";
-
-interface Side<View> {
-  name: string;
-  episode: View;
-  happenings: Happening[];
-}
+import { columnOf, type Side } from "./side-column.tsx";
 
 const MAX_CHOICES = 200;
 
@@ -50,33 +43,6 @@ function OtherMenu({ episode: { at, summary } }: { episode: Episode }): VNode {
       ))}
     </select>
   );
-}
-
-function previewOf(step: Step, position: number, own: Side<Episode>, other: Side<Episode>): string {
-  const [index, signature] = other.happenings[position] ?? [];
-  const twin = other.episode.stepAt(index);
-  if (twin?.name !== step.name || signature === own.happenings[position]?.[1]) return step.preview;
-  if (twin.preview !== step.preview) return fromDifference(step.preview, twin.preview);
-  return `(${step.preview.endsWith("…") ? "differs further on" : "another result"}) ${step.preview}`;
-}
-
-function columnOf(own: Side<Episode>, other: Side<Episode>): Column<number> {
-  const { name, episode, happenings } = own;
-  return {
-    title: `${name}: episode ${episode.at.number}`,
-    width: 1,
-    cell(position) {
-      const step = episode.stepAt(happenings[position]?.[0]);
-      return (
-        step && (
-          <>
-            <span class="faint clock wide-only">{formatClock(step.time - episode.origin)}</span>
-            <StepName step={step} /> <code class="faint">{previewOf(step, position, own, other)}</code>
-          </>
-        )
-      );
-    },
-  };
 }
 
 function Shown({ a, b }: Record<"a" | "b", Side<EpisodeView>>): VNode {
