@@ -2,7 +2,7 @@ import { type PlanEntry, SetupError } from "@are-sim/core";
 import type { Catalog, LoggedCall } from "./writes.ts";
 
 /** A planned event. A whole argument of the form `{{id}}` or `{{id.key}}` stands for the result of that event's match. */
-export interface OracleEvent extends PlanEntry {
+interface OracleEvent extends PlanEntry {
   /** When it is due, in place of `delay`. */
   time?: number;
   /** Which ends of the time window hold. Giving one has the time checked however short the delay. */
