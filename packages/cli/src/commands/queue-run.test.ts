@@ -1,9 +1,9 @@
 import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { workspace } from "../../../../test-support/cli.ts";
+import { listen } from "../../../../test-support/listener.ts";
 import { hang, isFirstTurn, QUEUE, queueFolder } from "../../../../test-support/queues.ts";
 import { qdrantStandIn } from "../../../queue/src/notes/test-support/qdrant-stand-in.ts";
-import { listen } from "../../../queue/src/web/test-support/listener.ts";
 
 const doing =
   (calls, answer = "Done.") =>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { listen } from "../web/test-support/listener.ts";
+import { listen } from "../../../../test-support/listener.ts";
 import { embedderOf, NotesLibrary } from "./index.ts";
 import { qdrantStandIn } from "./test-support/qdrant-stand-in.ts";
 import { vault } from "./test-support/vaults.ts";

@@ -3,9 +3,9 @@ import { symlinkSync, truncateSync } from "node:fs";
 import { runEpisode } from "@are-sim/core";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { listen } from "../../../../test-support/listener.ts";
 import { world } from "../../../../test-support/worlds.ts";
 import { Web } from "../web/index.ts";
-import { listen } from "../web/test-support/listener.ts";
 import { Notes, NotesLibrary } from "./index.ts";
 import { vault } from "./test-support/vaults.ts";
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, renameSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { listen } from "../web/test-support/listener.ts";
+import { listen } from "../../../../test-support/listener.ts";
 import { NotesLibrary } from "./index.ts";
 import { qdrantStandIn } from "./test-support/qdrant-stand-in.ts";
 import { vault } from "./test-support/vaults.ts";

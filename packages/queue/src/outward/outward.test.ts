@@ -2,8 +2,8 @@ import { realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { listTools, SetupError } from "@are-sim/core";
 import { describe, expect, it, vi } from "vitest";
+import { listen } from "../../../../test-support/listener.ts";
 import { survivorsAmong } from "../../../../test-support/processes.ts";
-import { listen } from "../web/test-support/listener.ts";
 import { diagnoseOutward, Fleet, GitHub, notifySlack, parseAllowlist } from "./index.ts";
 
 const env = { PATH: process.env.PATH, SITE: "north" };

@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse, stringify } from "yaml";
+import { listen, sendHtml } from "../../../../test-support/listener.ts";
 import { diagnoseWeb, searchWeb, Web } from "./index.ts";
-import { listen, sendHtml } from "./test-support/listener.ts";
 
 const PACKAGED_SETTINGS = "/usr/share/doc/searx/examples/settings.yml";
 

@@ -1,8 +1,8 @@
 import { closeApp } from "@are-sim/core";
 import { describe, expect, test, vi } from "vitest";
+import { listen, sendHtml } from "../../../../test-support/listener.ts";
 import { diagnoseWeb, searchWeb, Web } from "./index.ts";
 import { isPublicAddress } from "./public-address.ts";
-import { listen, sendHtml } from "./test-support/listener.ts";
 
 const searxng = (reply) =>
   listen(() => ({ results: [], answers: [], infoboxes: [], unresponsive_engines: [], ...reply }));

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { listen } from "../../web/test-support/listener.ts";
+import { listen } from "../../../../../test-support/listener.ts";
 
 const Id = z.union([z.guid(), z.int().nonnegative()]);
 const Sparse = z
