@@ -61,9 +61,11 @@ export async function* oneRequestRows(wanted: (work: string) => boolean): AsyncG
     if (!wanted(work)) continue;
     const runs = cases === 1000 ? 7 : 1;
     const row: Row = { work, unit: "ms", ours: await millisecondsOf(ours, cases, runs) };
-    if (peers.length === 0) yield row;
-    for (const peer of peers) {
-      const target = cases === 1000 && peer === evalite ? { ratio: 2 } : undefined;
+    // At 10,000, evalite's cases pass its own time limit.
+    const rivals = cases === 1000 ? peers : [];
+    if (rivals.length === 0) yield row;
+    for (const peer of rivals) {
+      const target = peer === evalite ? { ratio: 2 } : undefined;
       yield { ...row, peer: { name: peer.name, figure: await millisecondsOf(peer, cases, runs) }, target };
     }
   }
