@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
@@ -13,10 +14,25 @@ export default defineConfig({
   },
   test: {
     projects: [
-      { extends: true, test: { name: "unit", exclude: ["**/node_modules/**", integration], testTimeout: 30_000 } },
       {
         extends: true,
-        test: { name: "integration", include: [integration], testTimeout: 180_000, hookTimeout: 600_000 },
+        test: {
+          name: "unit",
+          exclude: ["**/node_modules/**", integration],
+          testTimeout: 30_000,
+          // One more than the cores, since the tests of commands often wait.
+          maxWorkers: availableParallelism() + 1,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "integration",
+          include: [integration],
+          testTimeout: 180_000,
+          hookTimeout: 600_000,
+          sequence: { groupOrder: 1 },
+        },
       },
     ],
   },
