@@ -91,20 +91,26 @@ export interface NoteRecord {
   data: Json;
 }
 
+/** One event of a flow, as data. A condition, a milestone or a forbidden action has no `app` and no `tool`. */
+export interface EventOutline {
+  id: string;
+  type: EventType;
+  parents: readonly string[];
+  /** Seconds after its last parent, or after the start. */
+  delay: number;
+  app?: string;
+  tool?: string;
+  /** Of a milestone or a forbidden action. */
+  label?: string;
+}
+
 /** What the scenario planned. The events of type `AGENT` are the oracle's calls. */
 export interface PlanRecord {
   kind: "plan";
-  events: {
-    id: string;
-    type: EventType;
-    parents: readonly string[];
-    delay: number;
-    app?: string;
-    tool?: string;
-    label?: string;
+  events: (EventOutline & {
     /** Only for a call that did not happen, and only if they can be worked out without it. */
     args?: Json;
-  }[];
+  })[];
 }
 
 /** A file that ended the episode other than it began. */

@@ -1,17 +1,8 @@
-import type { EventType } from "../trace.ts";
+import type { EventOutline } from "../trace.ts";
 import type { EventGraph } from "./flow-event.ts";
 
-/** One event of a flow, as data. A condition, a milestone or a forbidden action has no `app` and no `tool`. */
-export interface PlanEntry {
-  id: string;
-  type: EventType;
-  parents: readonly string[];
-  /** Seconds after its last parent, or after the start. */
-  delay: number;
-  app?: string;
-  tool?: string;
-  /** Of a milestone or a forbidden action. */
-  label?: string;
+/** A planned event, with what it takes to run it. */
+export interface PlanEntry extends EventOutline {
   /** A value, or a function that is given a way to read other events' results. */
   args?: unknown;
   mayFail?: boolean;
