@@ -1,5 +1,6 @@
 import { realpathSync, type Stats, statSync } from "node:fs";
-import { join, sep } from "node:path";
+import { join } from "node:path";
+import { isWithin } from "@are-sim/files";
 import { Refusal } from "../refusal.ts";
 
 export interface RunFile {
@@ -13,13 +14,12 @@ export interface RunFile {
  */
 export function fileIn(folder: string, name: string): RunFile | undefined {
   const outside = (): Refusal => new Refusal(403, `${name} leads out of its run's folder, so it is not read`);
-  const prefix = join(folder, sep);
   const named = join(folder, name);
-  if (!named.startsWith(prefix)) throw outside();
+  if (!isWithin(named, folder)) throw outside();
   const stats = statSync(named, { throwIfNoEntry: false });
   if (!stats) return undefined;
   const path = realpathSync(named);
-  if (!path.startsWith(prefix)) throw outside();
+  if (!isWithin(path, folder)) throw outside();
   // Reading a pipe would never end.
   if (!stats.isFile()) throw new Refusal(403, `${name} is no plain file`);
   return { path, stats };
