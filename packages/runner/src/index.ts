@@ -10,7 +10,7 @@ export type { JournalEntry } from "./folder/journal.ts";
 export { JOURNAL, LOCK, PLAN, RESULTS } from "./folder/layout.ts";
 export { isAlive } from "./folder/lock.ts";
 export { makeFolders } from "./folder/make-folders.ts";
-export { newRunPath, sampleName, stemOf } from "./folder/names.ts";
+export { newRunPath, sampleName, stemOf, tracePathOf } from "./folder/names.ts";
 export { readTrace } from "./folder/read-stored.ts";
 export { RunFolder } from "./folder/run-folder.ts";
 export { journalEntryShape, RECORD_SHAPES, rowShape } from "./folder/stored-shapes.ts";

@@ -18,6 +18,11 @@ export function stemOf({ number, source, agent, sample, fileName, isRepeated }: 
   return [String(number).padStart(4, "0"), slug(source.id), slug(subject), sample].join("-");
 }
 
+/** Within the run folder. */
+export function tracePathOf(spec: EpisodeSpec): string {
+  return `traces/${stemOf(spec)}.jsonl`;
+}
+
 export function sampleName(fileName: string, sample: number | undefined): string {
   return sample === undefined ? fileName : `${fileName}.r${sample}`;
 }

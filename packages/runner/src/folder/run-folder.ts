@@ -7,7 +7,7 @@ import type { JournalEntry } from "./journal.ts";
 import { JOURNAL, LEFTOVER, LOCK, OWN_NAMES, PLAN, RESERVE, RESULTS } from "./layout.ts";
 import { takeLock } from "./lock.ts";
 import { makeFolders } from "./make-folders.ts";
-import { stemOf } from "./names.ts";
+import { stemOf, tracePathOf } from "./names.ts";
 import { OpenJournal } from "./open-journal.ts";
 import { FILE_MODE, FOLDER_MODE } from "./private-files.ts";
 import { journalEntriesIn } from "./read-stored.ts";
@@ -92,7 +92,7 @@ export class RunFolder extends StoredRun {
 
   /** The trace of an earlier attempt is kept, since it may list outward actions. */
   openTrace(spec: EpisodeSpec): { path: string; file: TraceFile } {
-    const path = `traces/${stemOf(spec)}.jsonl`;
+    const path = tracePathOf(spec);
     const place = this.at(path);
     const open = (): TraceFile => new TraceFile(place, this.redact, (write) => this.store(path, write));
     try {

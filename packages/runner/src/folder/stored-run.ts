@@ -8,7 +8,7 @@ import type { EpisodeSpec, RunPlan } from "../plan.ts";
 import type { EpisodeRow } from "../results.ts";
 import { completeEntries, type JournalEntry } from "./journal.ts";
 import { JOURNAL, LOCK, PLAN, RESULTS } from "./layout.ts";
-import { stemOf } from "./names.ts";
+import { tracePathOf } from "./names.ts";
 import { journalEntriesIn, readStored, readTrace } from "./read-stored.ts";
 import { planShape, planWithSettings, resultsShape } from "./stored-shapes.ts";
 
@@ -53,7 +53,7 @@ export class StoredRun {
 
   /** Empty for an episode that never started. */
   readTraceOf(spec: EpisodeSpec): TraceRecord[] {
-    const path = this.at(`traces/${stemOf(spec)}.jsonl`);
+    const path = this.at(tracePathOf(spec));
     return existsSync(path) ? readTrace(path) : [];
   }
 

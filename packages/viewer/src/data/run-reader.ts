@@ -12,7 +12,7 @@ import {
   RESULTS,
   RunFolder,
   type RunPlan,
-  stemOf,
+  tracePathOf,
   unstartedRow,
 } from "@are-sim/runner";
 import type { EpisodeRow, EpisodeStatus, RunSummary, RunView } from "../api.ts";
@@ -107,7 +107,7 @@ export class RunReader {
     this.#attempt(() => {
       for (const spec of this.plan && this.episodes.length === 0 ? episodesOf(this.plan) : []) {
         this.#set(spec.number, unstartedRow(spec, reason), isRunning ? "waiting" : "incomplete");
-        this.#unstarted.set(spec.number, `traces/${stemOf(spec)}.jsonl`);
+        this.#unstarted.set(spec.number, tracePathOf(spec));
       }
     });
     this.#attempt(() => {
