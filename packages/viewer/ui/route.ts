@@ -18,6 +18,8 @@ function readAddress(): Route {
 }
 
 let current = readAddress();
+/** The route that the address holds, and its hash as the browser spells it. */
+let written = { route: current, hash: location.hash };
 let pause: ReturnType<typeof setTimeout> | undefined;
 const listeners = new Set<(route: Route) => void>();
 
@@ -29,7 +31,8 @@ function show(route: Route): void {
 addEventListener("hashchange", () => {
   clearTimeout(pause);
   pause = undefined;
-  show(readAddress());
+  written = { route: readAddress(), hash: location.hash };
+  show(written.route);
 });
 
 export function useRoute(): Route {
@@ -62,12 +65,24 @@ export const sideBySideLink = (a: EpisodeRef, b: EpisodeRef): string =>
   link("side-by-side", { run: a.run, number: a.number, otherRun: b.run, other: b.number });
 
 function writeAddress(): void {
-  const written = current;
-  history.replaceState(null, "", hashOf(written));
+  // A link changes the address at once and `hashchange` comes later. A write in between would undo the link.
+  if (current === written.route || location.hash !== written.hash) return;
+  history.replaceState(null, "", hashOf(current));
+  written = { route: current, hash: location.hash };
+  clearTimeout(pause);
   pause = setTimeout(() => {
     pause = undefined;
-    if (current !== written) writeAddress();
+    writeAddress();
   }, ADDRESS_PAUSE_MS);
+}
+
+// Back returns to the address as it was left, so what waits is written before a link is followed.
+addEventListener("click", writeAddress, { capture: true });
+
+/** Follows a link from code. */
+export function goTo(href: string): void {
+  writeAddress();
+  location.assign(href);
 }
 
 /** Changes a filter or a selection, without a new entry in the history. */

@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import { useRun } from "../data/followed.ts";
 import { formatNumber } from "../format.ts";
 import { useShortcut } from "../parts/hooks.ts";
-import { episodeLink, sideBySideLink, useRoute } from "../route.ts";
+import { episodeLink, goTo, sideBySideLink, useRoute } from "../route.ts";
 import type { Episode } from "./episode.ts";
 
 function Arrow({
@@ -18,7 +18,7 @@ function Arrow({
   label: string;
   children: VNode;
 }): VNode {
-  useShortcut(shortcut, () => href && location.assign(href));
+  useShortcut(shortcut, () => href && goTo(href));
   return (
     <a class="button icon" href={href} aria-disabled={!href} aria-label={label} title={`${label} (${shortcut})`}>
       {children}

@@ -3,6 +3,7 @@
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid handles the keys of its rows
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { goTo } from "../route.ts";
 import { useIsNarrow } from "./hooks.ts";
 import { Empty } from "./states.tsx";
 import { HEADER_HEIGHT, useVirtualRows } from "./use-virtual-rows.ts";
@@ -69,7 +70,7 @@ export function Table<Row>(props: Props<Row>): VNode {
   const open = (position: number): void => {
     const row = rows[position] as Row;
     setCursor(position);
-    if (linkOf) location.hash = linkOf(row);
+    if (linkOf) goTo(linkOf(row));
     else onSelect?.(row);
   };
   const onKeyDown = (event: KeyboardEvent): void => {

@@ -5,7 +5,7 @@ import { post } from "../data/source.ts";
 import { useData } from "../data/use-data.ts";
 import { Card, PageHead } from "../parts/layout.tsx";
 import { Await, AwaitPage, Problem } from "../parts/states.tsx";
-import { link, setQuery, useRoute } from "../route.ts";
+import { goTo, link, setQuery, useRoute } from "../route.ts";
 import { parseObject } from "./read-form.ts";
 import { Session } from "./session.tsx";
 import { textIn, useAction } from "./use-action.ts";
@@ -17,7 +17,7 @@ async function start(form: HTMLFormElement): Promise<void> {
     params: parseObject(textIn(form, "params"), "Parameters"),
     seed: seed ? Number(seed) : undefined,
   };
-  location.hash = link("play", { session: (await post<PlayState>(urls.play(), request)).id });
+  goTo(link("play", { session: (await post<PlayState>(urls.play(), request)).id }));
 }
 
 function Chooser(): VNode {
