@@ -108,6 +108,16 @@ describe.each(FILLED_APPS)("$App.name", ({ App, state, values }) => {
     expect(again).toEqual(steps.slice(0, again.length));
   });
 
+  test("an app that has lent its state, and so keeps no index, gives the same results", () => {
+    const lender = () => {
+      const app = create();
+      expect(app.state).toEqual(app.saveState());
+      return app;
+    };
+    const again = sequences.slice(0, 6).flatMap((calls) => playCalls(lender(), calls));
+    expect(again).toEqual(steps.slice(0, again.length));
+  });
+
   test("a state of the wrong shape is refused by the name of its field", () => {
     const [field] = Object.keys(new App().saveState());
     expect(() => new App().loadState({ [field]: true })).toThrow(`wrong at ${field}`);

@@ -1,39 +1,23 @@
 import { tool } from "@are-sim/core";
-import * as z from "zod";
-import { StatefulApp } from "../stateful-app.ts";
+import type * as z from "zod";
+import type { Indexing } from "../record-index.ts";
+import { StatefulApp, storeOf } from "../stateful-app.ts";
 import {
-  count,
-  mapValues,
-  mentions,
-  offset,
-  optionalText,
-  optionalTexts,
-  orNull,
-  pageOf,
-  queryInput,
-  requireEntry,
-} from "./common.ts";
-import { DAY, dateTime, formatWithWeekday, HOUR, parseDateTime, timestamp } from "./date-time.ts";
-
-/** An entry in a calendar. */
-export interface CalendarEvent {
-  event_id: string;
-  title: string;
-  /** Seconds since 1970. */
-  start_datetime: number;
-  end_datetime: number;
-  tag: string | null;
-  description: string | null;
-  location: string | null;
-  attendees: string[];
-  start_strftime: string;
-  end_strftime: string;
-}
-
-/** What a calendar loads and saves. */
-export interface CalendarState {
-  events: Record<string, CalendarEvent>;
-}
+  addInput,
+  BACKWARDS,
+  type CalendarEvent,
+  type CalendarState,
+  calendarState,
+  cancelInput,
+  editInput,
+  idInput,
+  inviteInput,
+  rangeInput,
+  tagInput,
+  withDates,
+} from "./calendar-schemas.ts";
+import { mentions, pageOf, queryInput, requireEntry } from "./common.ts";
+import { DAY, HOUR, parseDateTime } from "./date-time.ts";
 
 export interface CalendarPage {
   events: CalendarEvent[];
@@ -41,49 +25,15 @@ export interface CalendarPage {
   total: number;
 }
 
-const BACKWARDS = "the start is after the end";
-const title = z.string().default("Event");
-const details = { tag: optionalText, description: optionalText, location: optionalText };
-
-const storedEvent = z
-  .object({
-    event_id: optionalText,
-    title,
-    start_datetime: timestamp,
-    end_datetime: timestamp,
-    ...details,
-    attendees: optionalTexts.transform((names) => names ?? []),
-  })
-  .refine((event) => event.start_datetime <= event.end_datetime, BACKWARDS);
-
-const calendarState = z.object({
-  events: z
-    .record(z.string(), storedEvent)
-    .default({})
-    .transform((events) => mapValues(events, (event, id) => withDates({ ...event, event_id: event.event_id || id }))),
-});
-
-const idInput = z.strictObject({ event_id: z.string() });
-const addInput = z.strictObject({
-  title,
-  start_datetime: orNull(dateTime),
-  end_datetime: orNull(dateTime),
-  ...details,
-  attendees: optionalTexts.describe("Full names."),
-});
-const rangeInput = z.strictObject({
-  start_datetime: dateTime,
-  end_datetime: dateTime,
-  offset,
-  limit: count.default(10),
-});
-const tagInput = z.strictObject({ tag: z.string().min(1) });
-const inviteInput = addInput.extend({ who_add: z.string() });
-const cancelInput = idInput.extend({ who_delete: z.string() });
-const editInput = addInput.extend({ ...idInput.shape, title: optionalText });
+const BY_TAG: Indexing<CalendarState, CalendarEvent> = {
+  record: ({ events }) => events,
+  keysOf: ({ tag }) => (tag === null ? [] : [tag]),
+};
 
 /** The user's calendar. */
 export class CalendarApp extends StatefulApp<CalendarState> {
+  readonly #store = storeOf(this);
+
   constructor(name?: string) {
     super(calendarState, name);
   }
@@ -103,19 +53,21 @@ export class CalendarApp extends StatefulApp<CalendarState> {
       end_datetime: end === null ? now + HOUR : parseDateTime(end),
       attendees: attendees ?? [],
     });
-    this.state.events[event.event_id] = event;
+    this.#store.state.events[event.event_id] = event;
+    this.#store.changed(event.event_id);
     return event.event_id;
   }
 
   @tool({ description: "One event, by its id.", operation: "read", input: idInput })
   getCalendarEvent(args: z.input<typeof idInput>): CalendarEvent {
-    return structuredClone(requireEntry(this.state.events, args.event_id, "event"));
+    return structuredClone(requireEntry(this.#store.state.events, args.event_id, "event"));
   }
 
   @tool({ description: "Delete an event.", operation: "write", input: idInput })
   deleteCalendarEvent(args: z.input<typeof idInput>): string {
     this.getCalendarEvent(args);
-    delete this.state.events[args.event_id];
+    delete this.#store.state.events[args.event_id];
+    this.#store.changed(args.event_id);
     return `Deleted the event ${args.event_id}.`;
   }
 
@@ -137,12 +89,13 @@ export class CalendarApp extends StatefulApp<CalendarState> {
 
   @tool({ description: "Every tag that an event has.", operation: "read" })
   getAllTags(): string[] {
-    return [...new Set(Object.values(this.state.events).flatMap(({ tag }) => tag || []))];
+    return [...new Set(Object.values(this.#store.state.events).flatMap(({ tag }) => tag || []))];
   }
 
   @tool({ description: "The events with exactly this tag.", operation: "read", input: tagInput })
   getCalendarEventsByTag(args: z.input<typeof tagInput>): CalendarEvent[] {
-    return structuredClone(Object.values(this.state.events).filter(({ tag }) => tag === args.tag));
+    const { events } = this.#store.state;
+    return structuredClone(Array.from(this.#store.idsWith(BY_TAG, args.tag), (id) => events[id] as CalendarEvent));
   }
 
   @tool({
@@ -151,7 +104,7 @@ export class CalendarApp extends StatefulApp<CalendarState> {
     input: queryInput,
   })
   searchEvents(args: z.input<typeof queryInput>): CalendarEvent[] {
-    const found = Object.values(this.state.events).filter(({ title, description, location, attendees }) =>
+    const found = Object.values(this.#store.state.events).filter(({ title, description, location, attendees }) =>
       mentions(args.query, [title, description, location, ...attendees]),
     );
     return structuredClone(found);
@@ -189,8 +142,10 @@ export class CalendarApp extends StatefulApp<CalendarState> {
 
   #between(start: number, end: number, skipped: number, limit: number): CalendarPage {
     if (start > end) throw new Error(BACKWARDS);
-    const found = Object.values(this.state.events).filter(
-      (event) => event.start_datetime < end && event.end_datetime > start,
+    const found = this.#store.listing("events", [start, end], () =>
+      Object.values(this.#store.state.events).filter(
+        (event) => event.start_datetime < end && event.end_datetime > start,
+      ),
     );
     const { items, range, total } = pageOf(found, skipped, limit);
     return { events: structuredClone(items), range, total };
@@ -210,18 +165,14 @@ export class CalendarV2 extends CalendarApp {
   editCalendarEvent(args: z.input<typeof editInput>): string {
     const { event_id, start_datetime: start, end_datetime: end, ...fields } = editInput.parse(args);
     const old = this.getCalendarEvent({ event_id });
-    this.state.events[event_id] = withDates({
+    const store = storeOf(this);
+    store.state.events[event_id] = withDates({
       ...old,
       ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value?.length)),
       start_datetime: start ? parseDateTime(start) : old.start_datetime,
       end_datetime: end ? parseDateTime(end) : old.end_datetime,
     });
+    store.changed(event_id);
     return `Changed the event ${event_id}.`;
   }
-}
-
-function withDates(event: Omit<CalendarEvent, "start_strftime" | "end_strftime">): CalendarEvent {
-  const { start_datetime: start, end_datetime: end } = event;
-  if (start > end) throw new Error(BACKWARDS);
-  return { ...event, start_strftime: formatWithWeekday(start), end_strftime: formatWithWeekday(end) };
 }

@@ -1,6 +1,7 @@
 import { tool } from "@are-sim/core";
 import * as z from "zod";
-import { StatefulApp } from "../stateful-app.ts";
+import type { Indexing } from "../record-index.ts";
+import { StatefulApp, storeOf } from "../stateful-app.ts";
 import {
   count,
   mapValues,
@@ -70,8 +71,16 @@ const editInput = idInput.extend({
   updates: z.record(z.string(), z.unknown()).describe("New values, by the names of add_new_contact's arguments."),
 });
 
+const BY_NAME: Indexing<ContactsState, Contact> = {
+  record: ({ contacts }) => contacts,
+  keysOf: (contact) => [fullName(contact).toLowerCase()],
+};
+const BY_ROLE: typeof BY_NAME = { ...BY_NAME, keysOf: ({ is_user }) => (is_user ? ["user"] : []) };
+
 /** The user's address book. */
 export class ContactsApp extends StatefulApp<ContactsState> {
+  readonly #store = storeOf(this);
+
   constructor(name?: string) {
     super(contactsState, name);
   }
@@ -79,18 +88,20 @@ export class ContactsApp extends StatefulApp<ContactsState> {
   @tool({ description: "List the contacts, a page at a time.", operation: "read", input: pageInput })
   getContacts(args: z.input<typeof pageInput> = {}): ContactsPage {
     const { offset } = pageInput.parse(args);
-    const { items, range, total } = pageOf(Object.values(this.state.contacts), offset, this.state.view_limit);
+    const { contacts, view_limit } = this.#store.state;
+    const all = this.#store.listing("contacts", [], () => Object.values(contacts));
+    const { items, range, total } = pageOf(all, offset, view_limit);
     return { contacts: structuredClone(items), metadata: { range, total } };
   }
 
   @tool({ description: "One contact, by its id.", operation: "read", input: idInput })
   getContact(args: z.input<typeof idInput>): Contact {
-    return structuredClone(requireEntry(this.state.contacts, args.contact_id, "contact"));
+    return structuredClone(requireEntry(this.#store.state.contacts, args.contact_id, "contact"));
   }
 
   @tool({ description: "The user's own contact.", operation: "read" })
   getCurrentUserDetails(): Contact {
-    const user = Object.values(this.state.contacts).find(({ is_user }) => is_user);
+    const user = this.#first(BY_ROLE, "user");
     if (!user) throw new Error("no contact is marked as the user");
     return structuredClone(user);
   }
@@ -101,7 +112,7 @@ export class ContactsApp extends StatefulApp<ContactsState> {
     input: queryInput,
   })
   searchContacts(args: z.input<typeof queryInput>): Contact[] {
-    const found = Object.values(this.state.contacts).filter((contact) =>
+    const found = Object.values(this.#store.state.contacts).filter((contact) =>
       mentions(args.query, [
         fullName(contact),
         `${contact.last_name} ${contact.first_name}`,
@@ -115,17 +126,17 @@ export class ContactsApp extends StatefulApp<ContactsState> {
   @tool({ description: "Add a contact whose name is new. Returns its id.", operation: "write", input: addInput })
   addNewContact(args: z.input<typeof addInput>): string {
     const { gender, status, ...fields } = addInput.parse(args);
-    const name = fullName(fields).toLowerCase();
-    const namesake = Object.values(this.state.contacts).find((contact) => fullName(contact).toLowerCase() === name);
+    const namesake = this.#first(BY_NAME, fullName(fields).toLowerCase());
     if (namesake) throw new Error(`${fullName(namesake)} is a contact already, with the id "${namesake.contact_id}"`);
     const contact_id = this.world.newId();
-    this.state.contacts[contact_id] = {
+    this.#store.state.contacts[contact_id] = {
       ...fields,
       contact_id,
       is_user: false,
       gender: gender ?? "Unknown",
       status: status ?? "Unknown",
     };
+    this.#store.changed(contact_id);
     return contact_id;
   }
 
@@ -134,15 +145,22 @@ export class ContactsApp extends StatefulApp<ContactsState> {
     const { contact_id, ...old } = this.getContact(args);
     const edited = editable.safeParse({ ...old, ...args.updates });
     if (!edited.success) throw new Error(`the updates are wrong:\n${z.prettifyError(edited.error)}`);
-    this.state.contacts[args.contact_id] = { ...edited.data, contact_id };
+    this.#store.state.contacts[args.contact_id] = { ...edited.data, contact_id };
+    this.#store.changed(args.contact_id);
     return `Changed the contact ${contact_id}.`;
   }
 
   @tool({ description: "Delete a contact.", operation: "write", input: idInput })
   deleteContact(args: z.input<typeof idInput>): string {
     this.getContact(args);
-    delete this.state.contacts[args.contact_id];
+    delete this.#store.state.contacts[args.contact_id];
+    this.#store.changed(args.contact_id);
     return `Deleted the contact ${args.contact_id}.`;
+  }
+
+  #first(indexing: typeof BY_NAME, key: string): Contact | undefined {
+    const [id] = this.#store.idsWith(indexing, key);
+    return id === undefined ? undefined : this.#store.state.contacts[id];
   }
 }
 

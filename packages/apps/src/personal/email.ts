@@ -1,9 +1,10 @@
 import { tool } from "@are-sim/core";
 import type * as z from "zod";
-import { StatefulApp } from "../stateful-app.ts";
+import { StatefulApp, storeOf } from "../stateful-app.ts";
 import { readAttachment, saveAttachment } from "./attachments.ts";
-import { mentions, pageOf, requireOffsetWithin } from "./common.ts";
+import { mapValues, mentions, pageOf, requireOffsetWithin } from "./common.ts";
 import { parseDateTime } from "./date-time.ts";
+import { Folder } from "./email-folder.ts";
 import type { Email, EmailState } from "./email-schemas.ts";
 import * as schemas from "./email-schemas.ts";
 
@@ -19,6 +20,8 @@ export interface EmailPage {
 
 /** The user's mailbox. */
 export class EmailClientApp extends StatefulApp<EmailState> {
+  readonly #store = storeOf(this);
+
   constructor(name?: string) {
     super(schemas.emailState, name);
   }
@@ -30,7 +33,7 @@ export class EmailClientApp extends StatefulApp<EmailState> {
   })
   listEmails(args: z.input<typeof schemas.listInput> = {}): EmailPage {
     const { folder_name, offset, limit } = schemas.listInput.parse(args);
-    const { items, range, total } = pageOf(this.#folder(folder_name), offset, limit);
+    const { items, range, total } = pageOf(this.#folder(folder_name).emails, offset, limit);
     requireOffsetWithin(offset, total, "emails");
     return { emails: items.map(view), emails_range: range, total_returned_emails: items.length, total_emails: total };
   }
@@ -48,7 +51,7 @@ export class EmailClientApp extends StatefulApp<EmailState> {
   })
   getEmailByIndex(args: z.input<typeof schemas.indexInput>): EmailView {
     const { idx, folder_name } = schemas.indexInput.parse(args);
-    const email = this.#folder(folder_name)[idx];
+    const email = this.#folder(folder_name).emails[idx];
     if (!email) throw new Error(`${folder_name} has no email at index ${idx}`);
     return view(markRead(email));
   }
@@ -61,7 +64,9 @@ export class EmailClientApp extends StatefulApp<EmailState> {
   searchEmails(args: z.input<typeof schemas.searchInput>): EmailView[] {
     const { query, folder_name } = schemas.searchInput.parse(args);
     return this.#folder(folder_name)
-      .filter(({ sender, recipients, subject, content }) => mentions(query, [sender, ...recipients, subject, content]))
+      .emails.filter(({ sender, recipients, subject, content }) =>
+        mentions(query, [sender, ...recipients, subject, content]),
+      )
       .map(view);
   }
 
@@ -100,8 +105,8 @@ export class EmailClientApp extends StatefulApp<EmailState> {
     const { email_id, source_folder_name, dest_folder_name } = schemas.moveInput.parse(args);
     const email = this.#find(email_id, source_folder_name);
     const [source, destination] = [this.#folder(source_folder_name), this.#folder(dest_folder_name)];
-    source.splice(source.indexOf(email), 1);
-    return file(email, destination);
+    source.remove(email);
+    return destination.add(email);
   }
 
   @tool({ description: "Move an email to TRASH.", operation: "write", input: schemas.idInput })
@@ -125,7 +130,7 @@ export class EmailClientApp extends StatefulApp<EmailState> {
 
   @tool({ description: "Someone writes to the user.", operation: "write", hidden: true, input: schemas.receiveInput })
   sendEmailToUserOnly(args: z.input<typeof schemas.receiveInput>): string {
-    return this.#receive("INBOX", { ...schemas.receiveInput.parse(args), recipients: [this.state.user_email] });
+    return this.#receive("INBOX", { ...schemas.receiveInput.parse(args), recipients: [this.#store.state.user_email] });
   }
 
   @tool({
@@ -138,7 +143,7 @@ export class EmailClientApp extends StatefulApp<EmailState> {
     const { sender, email_id, content, attachment_paths } = schemas.receiveReplyInput.parse(args);
     const parent = this.#find(email_id, "SENT");
     if (!parent.recipients.includes(sender)) throw new Error(`${sender} is no recipient of the email "${email_id}"`);
-    const recipients = [this.state.user_email];
+    const recipients = [this.#store.state.user_email];
     const id = this.#create("INBOX", { ...this.#answer(parent, attachment_paths), sender, recipients, content });
     this.announce("medium", "a new email has come");
     return id;
@@ -162,21 +167,22 @@ export class EmailClientApp extends StatefulApp<EmailState> {
     return this.#create(folder_name, { ...fields, timestamp, is_read: true });
   }
 
-  #folder(given: string): Email[] {
+  #folder(given: string): Folder {
     const name = schemas.FOLDER_NAMES.find((known) => known === given.toUpperCase());
     if (!name) throw new Error(`there is no folder "${given}"; the folders are ${schemas.FOLDER_NAMES.join(", ")}`);
-    return this.state.folders[name].emails;
+    return this.#store.kept(indexedFolders)?.[name] ?? new Folder(this.#store.state.folders[name].emails);
   }
 
   #find(id: string, folder: string): Email {
-    const email = this.#folder(folder).find(({ email_id }) => email_id === id);
+    const [email] = this.#folder(folder).withId(id);
     if (!email) throw new Error(`${folder} has no email with the id "${id}"`);
     return email;
   }
 
   #create(folder: string, fields: Draft): string {
-    const own = { sender: this.state.user_email, email_id: this.world.newId(), timestamp: this.world.now };
-    return file(schemas.emailRecord.parse({ ...own, ...fields }), this.#folder(folder));
+    const own = { sender: this.#store.state.user_email, email_id: this.world.newId(), timestamp: this.world.now };
+    const email = schemas.emailRecord.parse({ ...own, ...fields });
+    return this.#folder(folder).add(email);
   }
 
   #receive(folder: string, fields: Draft): string {
@@ -195,14 +201,13 @@ export class EmailClientApp extends StatefulApp<EmailState> {
 
   /** An answer to the user's own answer goes to whoever wrote before it. */
   #correspondent(start: Email): string {
-    if (start.sender !== this.state.user_email) return start.sender;
-    const all = Object.values(this.state.folders).flatMap(({ emails }) => emails);
-    const unvisited = new Map(all.map((email) => [email.email_id, email]));
+    const visited = new Set<string>();
     let email = start;
-    while (email.sender === this.state.user_email && email.parent_id) {
-      const parent = unvisited.get(email.parent_id);
-      if (!parent) throw new Error(`the thread breaks off before the email "${email.email_id}"`);
-      unvisited.delete(email.parent_id);
+    while (email.sender === this.#store.state.user_email && email.parent_id) {
+      const id = email.parent_id;
+      const parent = schemas.FOLDER_NAMES.flatMap((name) => this.#folder(name).withId(id)).at(-1);
+      if (!parent || visited.has(id)) throw new Error(`the thread breaks off before the email "${email.email_id}"`);
+      visited.add(id);
       email = parent;
     }
     return email.sender;
@@ -216,19 +221,8 @@ export class Mail extends EmailClientApp {}
 
 type Draft = Partial<z.input<typeof schemas.emailRecord>>;
 
-function file(email: Email, folder: Email[]): string {
-  // A loaded state may be in any order, and an author may have changed it. Otherwise a sort would be wasted.
-  let place = 0;
-  let isSorted = true;
-  let newer = Number.POSITIVE_INFINITY;
-  for (const { timestamp } of folder) {
-    if (timestamp > newer) isSorted = false;
-    if (timestamp >= email.timestamp) place++;
-    newer = timestamp;
-  }
-  folder.splice(isSorted ? place : folder.length, 0, email);
-  if (!isSorted) folder.sort((a, b) => b.timestamp - a.timestamp);
-  return email.email_id;
+function indexedFolders({ folders }: EmailState): Record<string, Folder> {
+  return mapValues(folders, ({ emails }) => new Folder(emails).indexed());
 }
 
 function markRead(email: Email): Email {

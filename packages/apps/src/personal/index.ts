@@ -1,4 +1,5 @@
-export { Calendar, CalendarApp, type CalendarEvent, type CalendarState, CalendarV2 } from "./calendar.ts";
+export { Calendar, CalendarApp, CalendarV2 } from "./calendar.ts";
+export type { CalendarEvent, CalendarState } from "./calendar-schemas.ts";
 export { type Contact, Contacts, ContactsApp, type ContactsState, InternalContacts } from "./contacts.ts";
 export { EmailClientApp, EmailClientV2, Mail } from "./email.ts";
 export type { Email, EmailState } from "./email-schemas.ts";

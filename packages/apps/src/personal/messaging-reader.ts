@@ -2,7 +2,8 @@ import { tool } from "@are-sim/core";
 import { WRatio } from "fuzzball";
 import { RE2JS } from "re2js";
 import type * as z from "zod";
-import { StatefulApp } from "../stateful-app.ts";
+import type { Indexing } from "../record-index.ts";
+import { StatefulApp, storeOf } from "../stateful-app.ts";
 import { lookUp, mentions, pageOf, requireEntry, requireOffsetWithin } from "./common.ts";
 import { parseDateTime } from "./date-time.ts";
 import type { Conversation, MessagingState, TextMessage } from "./messaging-schemas.ts";
@@ -24,8 +25,15 @@ export interface MessagePage {
   };
 }
 
+const BY_PARTICIPANTS: Indexing<MessagingState, Conversation> = {
+  record: ({ conversations }) => conversations,
+  keysOf: ({ participant_ids }) => [circleOf(participant_ids)],
+};
+
 /** The tools of the messaging app that change nothing. */
 export abstract class MessagingReader extends StatefulApp<MessagingState> {
+  readonly #store = storeOf(this);
+
   constructor(name?: string) {
     super(schemas.messagingState, name);
   }
@@ -36,12 +44,12 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     input: schemas.nameInput,
   })
   getUserId(args: z.input<typeof schemas.nameInput>): string | null {
-    return lookUp(this.state.name_to_id, args.user_name) ?? null;
+    return lookUp(this.#store.state.name_to_id, args.user_name) ?? null;
   }
 
   @tool({ description: "The name of the person with this id, or null.", operation: "read", input: schemas.userInput })
   getUserNameFromId(args: z.input<typeof schemas.userInput>): string | null {
-    return lookUp(this.state.id_to_name, args.user_id) ?? null;
+    return lookUp(this.#store.state.id_to_name, args.user_id) ?? null;
   }
 
   @tool({
@@ -53,7 +61,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     const exact = this.getUserId(args);
     if (exact !== null) return { [args.user_name]: exact };
     const wanted = args.user_name.toLowerCase().trim();
-    const matches = Object.entries(this.state.name_to_id)
+    const matches = Object.entries(this.#store.state.name_to_id)
       .map((entry) => ({ entry, score: WRatio(wanted, entry[0].toLowerCase(), { full_process: false }) }))
       .filter(({ score }) => score >= MIN_NAME_SCORE)
       .sort((a, b) => b.score - a.score);
@@ -66,10 +74,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     input: schemas.usersInput,
   })
   getExistingConversationIds(args: z.input<typeof schemas.usersInput>): string[] {
-    const wanted = new Set([...args.user_ids, this.state.current_user_id]);
-    return this.#idsWhere(
-      ({ participant_ids: ids }) => ids.every((id) => wanted.has(id)) && new Set(ids).size === wanted.size,
-    );
+    return [...this.#store.idsWith(BY_PARTICIPANTS, circleOf([...args.user_ids, this.#store.state.current_user_id]))];
   }
 
   @tool({
@@ -78,7 +83,9 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     input: schemas.recentInput,
   })
   listRecentConversations(args: z.input<typeof schemas.recentInput> = {}): ConversationView[] {
-    const recent = Object.values(this.state.conversations).sort((a, b) => b.last_updated - a.last_updated);
+    const recent = this.#store.listing("recent", [], () =>
+      this.#all().toSorted((a, b) => b.last_updated - a.last_updated),
+    );
     return this.#preview(recent, schemas.recentInput.parse(args));
   }
 
@@ -89,8 +96,8 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
   })
   listConversationsByParticipant(args: z.input<typeof schemas.byParticipantInput>): ConversationView[] {
     const { user_id, ...paging } = schemas.byParticipantInput.parse(args);
-    const found = Object.values(this.state.conversations).filter(({ participant_ids }) =>
-      participant_ids.some((id) => id.includes(user_id)),
+    const found = this.#store.listing("with", [user_id], () =>
+      this.#all().filter(({ participant_ids }) => participant_ids.some((id) => id.includes(user_id))),
     );
     return this.#preview(found, paging);
   }
@@ -103,7 +110,10 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
   readConversation(args: z.input<typeof schemas.readInput>): MessagePage {
     const { conversation_id, offset, limit, ...dates } = schemas.readInput.parse(args);
     const { messages, title } = this.conversation(conversation_id);
-    const { items, range, total } = pageOf(newestFirst(messages.filter(sentWithin(dates))), offset, limit);
+    const found = this.#store.listing("messages", [conversation_id, dates], () =>
+      newestFirst(messages.filter(sentWithin(dates))),
+    );
+    const { items, range, total } = pageOf(found, offset, limit);
     requireOffsetWithin(offset, total, "messages");
     return {
       messages: items.map(view),
@@ -134,34 +144,35 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
   }
 
   protected conversation(id: string): Conversation {
-    return requireEntry(this.state.conversations, id, "conversation");
+    return requireEntry(this.#store.state.conversations, id, "conversation");
   }
 
-  #idsWhere(matches: (conversation: Conversation) => boolean): string[] {
-    const { conversations } = this.state;
-    return Object.keys(conversations).filter((id) => matches(conversations[id] as Conversation));
+  #all(): readonly Conversation[] {
+    return this.#store.listing("all", [], () => Object.values(this.#store.state.conversations));
   }
 
   #search(dates: Dates, matches: (text: string) => boolean): string[] {
     const isInRange = sentWithin(dates);
-    return this.#idsWhere(
-      ({ participant_ids, title, messages }) =>
+    return Object.keys(this.#store.state.conversations).filter((id) => {
+      const { participant_ids, title, messages } = this.conversation(id);
+      return (
         participant_ids.some(matches) ||
         (title !== null && matches(title)) ||
-        messages.some((message) => isInRange(message) && matches(message.content)),
-    );
+        messages.some((message) => isInRange(message) && matches(message.content))
+      );
+    });
   }
 
-  #preview(conversations: Conversation[], paging: z.output<typeof schemas.recentInput>): ConversationView[] {
+  #preview(conversations: readonly Conversation[], paging: z.output<typeof schemas.recentInput>): ConversationView[] {
     const {
       offset,
       limit,
       offset_recent_messages_per_conversation: skipped,
       limit_recent_messages_per_conversation: shown,
     } = paging;
-    requireAtMost(limit, this.state.conversation_view_limit, "conversations");
-    requireAtMost(shown, this.state.messages_view_limit, "messages of each conversation");
-    requireOffsetWithin(offset, Object.keys(this.state.conversations).length, "conversations");
+    requireAtMost(limit, this.#store.state.conversation_view_limit, "conversations");
+    requireAtMost(shown, this.#store.state.messages_view_limit, "messages of each conversation");
+    requireOffsetWithin(offset, this.#all().length, "conversations");
     return pageOf(conversations, offset, limit).items.map((conversation) => ({
       ...conversation,
       participant_ids: [...conversation.participant_ids],
@@ -177,6 +188,11 @@ function sentWithin({ min_date, max_date }: Dates): (message: TextMessage) => bo
   const start = min_date === null ? Number.NEGATIVE_INFINITY : parseDateTime(min_date);
   const end = max_date === null ? Number.POSITIVE_INFINITY : parseDateTime(max_date);
   return ({ timestamp }) => start <= timestamp && Math.floor(timestamp) <= end;
+}
+
+/** The same for the same people, in any order. */
+function circleOf(ids: readonly (string | null)[]): string {
+  return JSON.stringify([...new Set(ids)].sort());
 }
 
 function newestFirst(messages: TextMessage[]): TextMessage[] {

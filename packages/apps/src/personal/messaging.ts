@@ -1,5 +1,6 @@
 import { tool } from "@are-sim/core";
 import type * as z from "zod";
+import { storeOf } from "../stateful-app.ts";
 import { readAttachment, saveAttachment } from "./attachments.ts";
 import { MessagingReader } from "./messaging-reader.ts";
 import type { Conversation, TextMessage } from "./messaging-schemas.ts";
@@ -7,6 +8,8 @@ import * as schemas from "./messaging-schemas.ts";
 
 /** The user's chats or text messages, with one person or in groups. */
 export class MessagingAppV2 extends MessagingReader {
+  readonly #store = storeOf(this);
+
   @tool({
     description: "Send one person a message. Returns the conversation's id.",
     operation: "write",
@@ -18,7 +21,7 @@ export class MessagingAppV2 extends MessagingReader {
     const user_ids = [user_id];
     const title = this.#defaultTitle(user_ids);
     const existing = this.getExistingConversationIds({ user_ids }).find((id) => this.conversation(id).title === title);
-    return post(this.conversation(existing ?? this.#start(user_ids, null)), message);
+    return this.#post(this.conversation(existing ?? this.#start(user_ids, null)), message);
   }
 
   @tool({
@@ -32,7 +35,7 @@ export class MessagingAppV2 extends MessagingReader {
     if (conversation.participant_ids.length < 3) {
       throw new Error(`the conversation "${conversation_id}" is no group; use send_message`);
     }
-    return post(conversation, this.#compose(content, attachment_path));
+    return this.#post(conversation, this.#compose(content, attachment_path));
   }
 
   @tool({
@@ -50,14 +53,14 @@ export class MessagingAppV2 extends MessagingReader {
     const conversation = this.conversation(args.conversation_id);
     if (conversation.participant_ids.includes(args.user_id))
       throw new Error(`${args.user_id} is in the conversation already`);
-    return this.#setParticipants(conversation, [...conversation.participant_ids, args.user_id]);
+    return this.#setParticipants(args.conversation_id, [...conversation.participant_ids, args.user_id]);
   }
 
   @tool({ description: "Take a person out of a conversation.", operation: "write", input: schemas.participantInput })
   removeParticipantFromConversation(args: z.input<typeof schemas.participantInput>): string {
     const conversation = this.#conversationWith(args.user_id, args.conversation_id);
     return this.#setParticipants(
-      conversation,
+      args.conversation_id,
       conversation.participant_ids.filter((id) => id !== args.user_id),
     );
   }
@@ -102,11 +105,11 @@ export class MessagingAppV2 extends MessagingReader {
   addMessage(args: z.input<typeof schemas.addInput>): void {
     const { conversation_id, sender_id, content, timestamp } = schemas.addInput.parse(args);
     const message = { sender_id, message_id: this.world.newId(), timestamp: timestamp ?? this.world.now, content };
-    post(this.#conversationWith(sender_id, conversation_id), message);
+    this.#post(this.#conversationWith(sender_id, conversation_id), message);
   }
 
   #userId(): string {
-    const { current_user_id } = this.state;
+    const { current_user_id } = this.#store.state;
     if (current_user_id === null) throw new Error(`the state of ${this.name} has no current_user_id`);
     return current_user_id;
   }
@@ -126,7 +129,7 @@ export class MessagingAppV2 extends MessagingReader {
 
   #start(userIds: string[], title: string | null): string {
     for (const user_id of userIds) {
-      if (this.state.mode === "PHONE_NUMBER") {
+      if (this.#store.state.mode === "PHONE_NUMBER") {
         if (!/\d/.test(user_id)) throw new Error(`"${user_id}" is no phone number`);
       } else if (this.getUserNameFromId({ user_id }) === null) {
         throw new Error(`nobody has the id "${user_id}"; lookup_user_id finds an id by name`);
@@ -134,37 +137,41 @@ export class MessagingAppV2 extends MessagingReader {
     }
     const participant_ids = [...new Set([this.#userId(), ...userIds])];
     const conversation_id = this.world.newId();
-    this.state.conversations[conversation_id] = {
+    this.#store.state.conversations[conversation_id] = {
       participant_ids,
       messages: [],
       title: (title ?? this.#defaultTitle(userIds)) || participant_ids.join(", "),
       conversation_id,
       last_updated: this.world.now,
     };
+    this.#store.changed(conversation_id);
     return conversation_id;
   }
 
+  #post(conversation: Conversation, message: TextMessage): string {
+    conversation.messages.push(message);
+    conversation.last_updated = Math.max(conversation.last_updated, message.timestamp);
+    this.#store.changed();
+    return conversation.conversation_id;
+  }
+
   /** A title that only lists the participants follows them. */
-  #setParticipants(conversation: Conversation, userIds: string[]): string {
+  #setParticipants(id: string, userIds: string[]): string {
+    const conversation = this.conversation(id);
     if (conversation.title === this.#defaultTitle(conversation.participant_ids)) {
       conversation.title = this.#defaultTitle(userIds);
     }
     conversation.participant_ids = userIds;
+    this.#store.changed(id);
     return conversation.conversation_id;
   }
 
   #defaultTitle(userIds: string[]): string {
-    const { current_user_id, mode } = this.state;
+    const { current_user_id, mode } = this.#store.state;
     return [...new Set(userIds)]
       .filter((id) => id !== current_user_id)
       .flatMap((user_id) => this.getUserNameFromId({ user_id }) ?? (mode === "PHONE_NUMBER" ? user_id : []))
       .sort()
       .join(", ");
   }
-}
-
-function post(conversation: Conversation, message: TextMessage): string {
-  conversation.messages.push(message);
-  conversation.last_updated = Math.max(conversation.last_updated, message.timestamp);
-  return conversation.conversation_id;
 }

@@ -1,9 +1,11 @@
 import { type Json, openApp, tool } from "@are-sim/core";
 import { formatDateTime } from "@are-sim/core/text";
 import * as z from "zod";
-import { StatefulApp } from "../stateful-app.ts";
+import type { Indexing } from "../record-index.ts";
+import { StatefulApp, storeOf } from "../stateful-app.ts";
 import { mapValues, orNull, requireEntry, text } from "./common.ts";
 import { DAY, dateTime, HOUR, parseDateTime } from "./date-time.ts";
+import { dueTime, type Schedule, scheduleOf } from "./reminder-schedule.ts";
 
 const MAX_REPEATS = 100;
 const HORIZON_SECONDS = 12 * 7 * DAY;
@@ -45,8 +47,15 @@ export type Reminder = z.output<typeof reminderRecord>;
 /** What `ReminderApp` loads and saves. */
 export type ReminderState = z.output<typeof reminderState>;
 
+/** A repeat's id is that of what it repeats, then `_rep_` and a number. */
+const BY_ORIGINAL: Indexing<ReminderState, Reminder> = {
+  record: ({ reminders }) => reminders,
+  keysOf: (_, id) => Array.from(id.matchAll(/(?=_rep_)/g), ({ index }) => id.slice(0, index)),
+};
+
 /** Reminders that wake the agent when they fall due, at any verbosity. */
 export class ReminderApp extends StatefulApp<ReminderState> {
+  readonly #store = storeOf(this);
   #cancelAlarm: (() => void) | undefined;
 
   constructor(name?: string) {
@@ -75,12 +84,10 @@ export class ReminderApp extends StatefulApp<ReminderState> {
     const first = parseDateTime(fields.due_datetime);
     const id = this.world.newId();
     const add = (reminder_id: string, due: number): void => {
-      this.state.reminders[reminder_id] = {
-        reminder_id,
-        ...fields,
-        due_datetime: formatDateTime(due),
-        time_notified: null,
-      };
+      const reminder = { reminder_id, ...fields, due_datetime: formatDateTime(due), time_notified: null };
+      this.#store.kept(scheduleOf)?.add(reminder_id, reminder);
+      this.#store.state.reminders[reminder_id] = reminder;
+      this.#store.changed(reminder_id);
     };
     add(id, first);
     for (let repeat = 1; repetition_unit && repeat <= MAX_REPEATS; repeat++) {
@@ -98,10 +105,11 @@ export class ReminderApp extends StatefulApp<ReminderState> {
     input: idInput,
   })
   deleteReminder(args: z.input<typeof idInput>): void {
-    const { reminders } = this.state;
+    const { reminders } = this.#store.state;
     const { reminder_id } = requireEntry(reminders, args.reminder_id, "reminder");
-    for (const id of Object.keys(reminders)) {
-      if (id === reminder_id || id.startsWith(`${reminder_id}_rep_`)) delete reminders[id];
+    for (const id of [reminder_id, ...this.#store.idsWith(BY_ORIGINAL, reminder_id)]) {
+      delete reminders[id];
+      this.#store.changed(id);
     }
     this.#setAlarm();
   }
@@ -113,40 +121,35 @@ export class ReminderApp extends StatefulApp<ReminderState> {
 
   @tool({ description: "The reminders whose time has come.", operation: "read" })
   getDueReminders(): Reminder[] {
-    return this.getAllReminders().filter((reminder) => dueTime(reminder) <= this.world.now);
+    return structuredClone(
+      Object.values(this.#store.state.reminders).filter((reminder) => dueTime(reminder) <= this.world.now),
+    );
   }
 
   @tool({ description: "Every reminder.", operation: "read" })
   getAllReminders(): Reminder[] {
-    return structuredClone(Object.values(this.state.reminders));
+    return structuredClone(Object.values(this.#store.state.reminders));
   }
 
   /** One alarm, for the next reminder, so that nothing polls. */
   #setAlarm(): void {
     this.#cancelAlarm?.();
-    const next = Object.values(this.state.reminders)
-      .filter(isPending)
-      .reduce((earliest, reminder) => Math.min(earliest, dueTime(reminder)), Number.POSITIVE_INFINITY);
-    if (Number.isFinite(next)) this.#cancelAlarm = this.world.setAlarm(next, () => this.#ring());
+    const { next } = this.#schedule;
+    if (next !== undefined) this.#cancelAlarm = this.world.setAlarm(next, () => this.#ring());
+  }
+
+  get #schedule(): Schedule {
+    return this.#store.kept(scheduleOf) ?? scheduleOf(this.#store.state);
   }
 
   #ring(): void {
-    for (const reminder of Object.values(this.state.reminders).filter(isPending)) {
-      if (dueTime(reminder) > this.world.now) continue;
+    for (const reminder of this.#schedule.takeDue(this.world.now)) {
       reminder.time_notified = this.world.now;
       const { title, due_datetime, description } = reminder;
       this.world.notify(`${this.name}: "${title}" is due (${due_datetime}). ${description}`.trimEnd());
     }
     this.#setAlarm();
   }
-}
-
-function isPending({ time_notified }: Reminder): boolean {
-  return time_notified === null;
-}
-
-function dueTime({ due_datetime }: Reminder): number {
-  return parseDateTime(due_datetime);
 }
 
 /** In a month that is too short, the last day stands in. */

@@ -1,6 +1,8 @@
 import type { World } from "@are-sim/core";
 import { lookUp } from "../personal/common.ts";
 import { parseDateTime } from "../personal/date-time.ts";
+import type { Indexing } from "../record-index.ts";
+import type { Store } from "../store.ts";
 import { type CabState, type Ride, ride } from "./cab-state.ts";
 
 const SPEED_KM_PER_HOUR = 50;
@@ -11,15 +13,25 @@ export interface Trip {
   ride_time?: string | null;
 }
 
+const BY_TRIP: Indexing<CabState, Ride> = {
+  record: ({ quotation_history }) => quotation_history,
+  keysOf: ({ start_location: start, end_location: end, service_type }) => [
+    JSON.stringify([start, end]),
+    JSON.stringify([start, end, service_type]),
+  ],
+};
+
 /** One quote for each service. A route keeps the distance of its first quote, and its price moves around that one's. */
-export function quotesFor(trip: Trip, serviceTypes: string[], state: CabState, world: World): Ride[] {
+export function quotesFor(trip: Trip, serviceTypes: string[], store: Store<CabState>, world: World): Ride[] {
+  const { state } = store;
   const { start_location, end_location, ride_time } = trip;
   const between = (low: number, high: number): number => low + (high - low) * world.random();
   const time_stamp = ride_time ? parseDateTime(ride_time) : Math.floor(world.now);
-  const earlier = state.quotation_history.filter(
-    (quote) => quote.start_location === start_location && quote.end_location === end_location,
-  );
-  const distance_km = earlier[0]?.distance_km || between(5, 20);
+  const firstQuote = (...service: string[]): Ride | undefined => {
+    const [place] = store.idsWith(BY_TRIP, JSON.stringify([start_location, end_location, ...service]));
+    return state.quotation_history[Number(place)];
+  };
+  const distance_km = firstQuote()?.distance_km || between(5, 20);
 
   return serviceTypes.map((service_type) => {
     const service = lookUp(state.d_service_config, service_type);
@@ -27,7 +39,7 @@ export function quotesFor(trip: Trip, serviceTypes: string[], state: CabState, w
     if (distance_km > service.max_distance_km) {
       throw new Error(`${service_type} goes ${service.max_distance_km} km at most, and this is ${distance_km} km`);
     }
-    const first = earlier.find((quote) => quote.service_type === service_type);
+    const first = firstQuote(service_type);
     const hoursLater = (time_stamp - (first?.time_stamp ?? time_stamp)) / 3600;
     const swing = Math.min(Math.max(hoursLater / 100, 0.5), 1.5);
     return ride.parse({

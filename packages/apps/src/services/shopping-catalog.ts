@@ -1,7 +1,8 @@
 import { tool } from "@are-sim/core";
 import * as z from "zod";
 import { lookUp, pageOf, requireEntry } from "../personal/common.ts";
-import { StatefulApp } from "../stateful-app.ts";
+import type { Indexing } from "../record-index.ts";
+import { StatefulApp, storeOf } from "../stateful-app.ts";
 import { PAGE_SIZE, type PagePosition, type PageRequest, pageInput } from "./inputs.ts";
 import { type Item, itemOptions, type Product, type ShoppingState, shoppingState } from "./shopping-state.ts";
 
@@ -18,8 +19,14 @@ const itemChange = z.strictObject({
 });
 const newDiscounts = z.strictObject({ item_id: z.string(), discount_code: z.record(z.string(), z.number()) });
 
+const BY_CODE: Indexing<ShoppingState, Record<string, number>> = {
+  record: ({ discount_codes }) => discount_codes,
+  keysOf: (codes) => Object.keys(codes),
+};
+
 /** The half of the shop that says what is for sale. */
 export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
+  readonly #store = storeOf(this);
   /** Where each item was last seen. It is only a hint, since `state` is open to change. */
   readonly #productIds = new Map<string, string>();
 
@@ -36,11 +43,7 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
     products: Record<string, string>;
     metadata: PagePosition;
   } {
-    const idsByName = new Map<string, string>();
-    for (const { name, product_id } of Object.values(this.state.products)) {
-      idsByName.set(idsByName.has(name) ? `${name} (${product_id})` : name, product_id);
-    }
-    const sorted = [...idsByName].sort(([a], [b]) => (a < b ? -1 : 1));
+    const sorted = this.#store.listing("products", [], () => idsByName(Object.values(this.#store.state.products)));
     const { items, ...metadata } = pageOf(sorted, offset, limit);
     return { products: Object.fromEntries(items), metadata };
   }
@@ -51,7 +54,7 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
     input: z.strictObject({ product_id: z.string() }),
   })
   getProductDetails({ product_id }: { product_id: string }): Product {
-    return structuredClone(requireEntry(this.state.products, product_id, "product"));
+    return structuredClone(requireEntry(this.#store.state.products, product_id, "product"));
   }
 
   @tool({
@@ -61,7 +64,9 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
   })
   searchProduct({ product_name, offset = 0, limit = PAGE_SIZE }: { product_name: string } & PageRequest): Product[] {
     const wanted = product_name.toLowerCase();
-    const found = Object.values(this.state.products).filter(({ name }) => name.toLowerCase().includes(wanted));
+    const found = this.#store.listing("search", [wanted], () =>
+      Object.values(this.#store.state.products).filter(({ name }) => name.toLowerCase().includes(wanted)),
+    );
     return structuredClone(pageOf(found, offset, limit).items);
   }
 
@@ -71,18 +76,14 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
     input: z.strictObject({ discount_code: z.string().default("") }),
   })
   getDiscountCodeInfo({ discount_code = "" }: { discount_code?: string } = {}): Record<string, number> {
-    return Object.fromEntries(
-      Object.entries(this.state.discount_codes).flatMap(([itemId, codes]) => {
-        const percent = lookUp(codes, discount_code);
-        return percent === undefined ? [] : [[itemId, percent]];
-      }),
-    );
+    const percentOff = (itemId: string): number => this.#store.state.discount_codes[itemId]?.[discount_code] as number;
+    return Object.fromEntries(Array.from(this.#store.idsWith(BY_CODE, discount_code), (id) => [id, percentOff(id)]));
   }
 
   @tool({ description: "Every discount code, with the ids of the items that it covers.", operation: "read" })
   getAllDiscountCodes(): Record<string, string[]> {
     const itemsByCode = new Map<string, string[]>();
-    for (const [itemId, codes] of Object.entries(this.state.discount_codes)) {
+    for (const [itemId, codes] of Object.entries(this.#store.state.discount_codes)) {
       for (const code of Object.keys(codes)) {
         const items = itemsByCode.get(code) ?? [];
         items.push(itemId);
@@ -100,7 +101,8 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
   })
   addProduct({ name }: { name: string }): string {
     const product_id = this.world.newId();
-    this.state.products[product_id] = { name, product_id, variants: {} };
+    this.#store.state.products[product_id] = { name, product_id, variants: {} };
+    this.#store.changed();
     this.announce("high", `${name} is new in the catalogue.`);
     return product_id;
   }
@@ -108,7 +110,7 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
   @tool({ description: "Add a variant. Returns its item id.", operation: "write", hidden: true, input: newItem })
   addItemToProduct(args: z.input<typeof newItem>): string {
     const { product_id, ...item } = newItem.parse(args);
-    const { variants } = requireEntry(this.state.products, product_id, "product");
+    const { variants } = requireEntry(this.#store.state.products, product_id, "product");
     const item_id = this.world.newId();
     variants[item_id] = { ...item, item_id };
     this.#productIds.set(item_id, product_id);
@@ -133,24 +135,39 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
   })
   addDiscountCode({ item_id, discount_code }: z.input<typeof newDiscounts>): string {
     this.item(item_id);
-    this.state.discount_codes[item_id] = { ...lookUp(this.state.discount_codes, item_id), ...discount_code };
+    this.#store.state.discount_codes[item_id] = {
+      ...lookUp(this.#store.state.discount_codes, item_id),
+      ...discount_code,
+    };
+    this.#store.changed(item_id);
     this.announce("high", `Item ${item_id} has a new discount code.`);
     return "The discount is in force.";
   }
 
   protected item(itemId: string): Item {
-    const { products } = this.state;
+    const { products } = this.#store.state;
     const variantsNear = (): Record<string, Item> =>
       lookUp(products, this.#productIds.get(itemId) ?? "")?.variants ?? {};
-    if (!Object.hasOwn(variantsNear(), itemId)) {
-      this.#productIds.clear();
-      for (const [id, { variants }] of Object.entries(products).reverse())
-        for (const key of Object.keys(variants)) this.#productIds.set(key, id);
-    }
+    // Once is enough while only the tools change the state.
+    if (!Object.hasOwn(variantsNear(), itemId) && !this.#store.kept(this.#findItems))
+      this.#findItems(this.#store.state);
     const variants = variantsNear();
     if (!Object.hasOwn(variants, itemId) && Object.hasOwn(products, itemId)) {
       throw new Error(`${itemId} is a product; give the item_id of one of its variants`);
     }
     return requireEntry(variants, itemId, "item");
   }
+
+  readonly #findItems = ({ products }: ShoppingState): Map<string, string> => {
+    this.#productIds.clear();
+    for (const [id, { variants }] of Object.entries(products).reverse())
+      for (const key of Object.keys(variants)) this.#productIds.set(key, id);
+    return this.#productIds;
+  };
+}
+
+function idsByName(products: Product[]): [name: string, id: string][] {
+  const ids = new Map<string, string>();
+  for (const { name, product_id } of products) ids.set(ids.has(name) ? `${name} (${product_id})` : name, product_id);
+  return [...ids].sort(([a], [b]) => (a < b ? -1 : 1));
 }

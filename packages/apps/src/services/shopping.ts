@@ -1,6 +1,7 @@
 import { tool } from "@are-sim/core";
 import * as z from "zod";
 import { lookUp, requireEntry } from "../personal/common.ts";
+import { storeOf } from "../stateful-app.ts";
 import { newKey } from "./inputs.ts";
 import { ShoppingCatalog } from "./shopping-catalog.ts";
 import type { CartItem, Order } from "./shopping-state.ts";
@@ -20,6 +21,8 @@ const pastOrder = z.strictObject({
 
 /** A shop with a catalogue, one cart and the user's orders. */
 export class ShoppingApp extends ShoppingCatalog {
+  readonly #store = storeOf(this);
+
   @tool({
     description: "Put an item in the cart. An item is one variant of a product.",
     operation: "write",
@@ -28,8 +31,8 @@ export class ShoppingApp extends ShoppingCatalog {
   addToCart({ item_id, quantity = 1 }: { item_id: string; quantity?: number }): string {
     const item = this.item(item_id);
     if (!item.available) throw new Error(`item ${item_id} is out of stock`);
-    const line = lookUp(this.state.cart, item_id) ?? { ...structuredClone(item), quantity: 0 };
-    this.state.cart[item_id] = { ...line, quantity: line.quantity + quantity };
+    const line = lookUp(this.#store.state.cart, item_id) ?? { ...structuredClone(item), quantity: 0 };
+    this.#store.state.cart[item_id] = { ...line, quantity: line.quantity + quantity };
     return item_id;
   }
 
@@ -39,16 +42,16 @@ export class ShoppingApp extends ShoppingCatalog {
     input: z.strictObject({ item_id: z.string(), quantity: z.int().min(0).default(1) }),
   })
   removeFromCart({ item_id, quantity = 1 }: { item_id: string; quantity?: number }): string {
-    const line = requireEntry(this.state.cart, item_id, "cart item");
+    const line = requireEntry(this.#store.state.cart, item_id, "cart item");
     if (quantity > line.quantity) throw new Error(`the cart holds only ${line.quantity} of item ${item_id}`);
     line.quantity -= quantity;
-    if (line.quantity === 0) delete this.state.cart[item_id];
+    if (line.quantity === 0) delete this.#store.state.cart[item_id];
     return item_id;
   }
 
   @tool({ description: "What the cart holds, by item id.", operation: "read" })
   listCart(): Record<string, CartItem> {
-    return structuredClone(this.state.cart);
+    return structuredClone(this.#store.state.cart);
   }
 
   @tool({
@@ -59,7 +62,7 @@ export class ShoppingApp extends ShoppingCatalog {
     }),
   })
   checkout({ discount_code }: { discount_code?: string | null } = {}): string {
-    const { cart, orders, discount_codes } = this.state;
+    const { cart, orders, discount_codes } = this.#store.state;
     if (Object.keys(cart).length === 0) throw new Error("the cart is empty");
     let order_total = 0;
     for (const [itemId, { price, quantity }] of Object.entries(cart)) {
@@ -70,23 +73,23 @@ export class ShoppingApp extends ShoppingCatalog {
     const order_date = new Date(this.world.now * 1000).toISOString().replace(/(\.000)?Z$/, "+00:00");
     const order_id = this.world.newId();
     orders[order_id] = { order_status: "processed", order_date, order_total, order_id, order_items: cart };
-    this.state.cart = {};
+    this.#store.state.cart = {};
     return order_id;
   }
 
   @tool({ description: "Every order, by id.", operation: "read" })
   listOrders(): Record<string, Order> {
-    return structuredClone(this.state.orders);
+    return structuredClone(this.#store.state.orders);
   }
 
   @tool({ description: "One order, with its status, total and items.", operation: "read", input: orderId })
   getOrderDetails({ order_id }: { order_id: string }): Order {
-    return structuredClone(requireEntry(this.state.orders, order_id, "order"));
+    return structuredClone(requireEntry(this.#store.state.orders, order_id, "order"));
   }
 
   @tool({ description: "Cancel an order that is processed or shipped.", operation: "write", input: orderId })
   cancelOrder({ order_id }: { order_id: string }): string {
-    const order = requireEntry(this.state.orders, order_id, "order");
+    const order = requireEntry(this.#store.state.orders, order_id, "order");
     if (!["processed", "shipped"].includes(order.order_status)) {
       throw new Error(`order ${order_id} is ${order.order_status}, so it cannot be cancelled`);
     }
@@ -97,14 +100,14 @@ export class ShoppingApp extends ShoppingCatalog {
 
   @tool({ description: "Move an order to another status.", operation: "write", hidden: true, input: statusChange })
   updateOrderStatus({ order_id, status = "shipped" }: z.input<typeof statusChange>): void {
-    requireEntry(this.state.orders, order_id, "order").order_status = status;
+    requireEntry(this.#store.state.orders, order_id, "order").order_status = status;
     this.announce("medium", `The status of order ${order_id} has changed.`);
   }
 
   @tool({ description: "Record an earlier order of one item.", operation: "write", hidden: true, input: pastOrder })
   addOrder({ item_id, quantity, ...order }: z.input<typeof pastOrder>): string {
     const line = { ...structuredClone(this.item(item_id)), quantity };
-    this.state.orders[order.order_id] = { ...order, order_items: { [item_id]: line } };
+    this.#store.state.orders[order.order_id] = { ...order, order_items: { [item_id]: line } };
     return order.order_id;
   }
 }
