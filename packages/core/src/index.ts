@@ -32,7 +32,9 @@ export {
 } from "./errors.ts";
 export type { EventFlow } from "./flow/event-flow.ts";
 export type { FlowEvent } from "./flow/flow-event.ts";
+export { type GraphNode, parentsFirst } from "./flow/parents-first.ts";
 export type { PlanEntry } from "./flow/plan.ts";
+export { groupBy } from "./group-by.ts";
 export { type Json, type JsonObject, jsonOrNothing, toJson } from "./json.ts";
 export { merged } from "./merged.ts";
 export * from "./model.ts";

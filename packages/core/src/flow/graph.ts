@@ -1,9 +1,10 @@
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
 import { SetupError } from "../errors.ts";
 import type { EventGraph, PlannedEvent } from "./flow-event.ts";
+import { parentsFirst } from "./parents-first.ts";
 
 export function refuseCycles({ events, mayHaveCycle }: EventGraph): void {
-  if (mayHaveCycle) parentsFirst(events);
+  if (mayHaveCycle) sortOrRefuse(events);
 }
 
 /**
@@ -34,7 +35,7 @@ export function findTurnEnds(events: readonly PlannedEvent[]): PlannedEvent[] {
   const depth = new Uint32Array(events.length);
   const at = (values: ArrayLike<number>, event: PlannedEvent): number => values[event.order] as number;
   const isTurnEnd = new Set(turnEnds);
-  for (const event of parentsFirst(events)) {
+  for (const event of sortOrRefuse(events)) {
     earliest[event.order] = at(earliest, event) + event.delay;
     for (const child of event.children) {
       earliest[child.order] = Math.max(at(earliest, child), at(earliest, event));
@@ -44,18 +45,13 @@ export function findTurnEnds(events: readonly PlannedEvent[]): PlannedEvent[] {
   return turnEnds.sort((a, b) => at(earliest, a) - at(earliest, b) || at(depth, a) - at(depth, b));
 }
 
-function parentsFirst(events: readonly PlannedEvent[]): PlannedEvent[] {
-  const unmet = events.map((event) => event.waitingFor);
-  const sorted = events.filter((event) => event.waitingFor === 0);
-  for (const event of sorted) {
-    for (const child of event.children) {
-      if (--(unmet[child.order] as number) === 0) sorted.push(child);
-    }
-  }
+function sortOrRefuse(events: readonly PlannedEvent[]): PlannedEvent[] {
+  const sorted = parentsFirst(events);
   if (sorted.length === events.length) return sorted;
 
   // Each event that is left has a parent that is left, so following them must come round.
-  const left = events.filter((event) => unmet[event.order] !== 0);
+  const placed = new Set(sorted);
+  const left = events.filter((event) => !placed.has(event));
   const parentOf = new Map(left.flatMap((parent) => parent.children.map((child) => [child, parent] as const)));
   const path = new Set<PlannedEvent>();
   let event = left[0] as PlannedEvent;

@@ -1,19 +1,8 @@
 import type { Json, JsonObject } from "@are-sim/core";
 import { clipped } from "@are-sim/core/text";
-import { type Checker, type Checkers, check, type TestContext, textOf } from "./checkers.ts";
-import type { Question } from "./model-checker.ts";
-import type { Step } from "./oracle-graph.ts";
-import { ruleFor } from "./tool-rules.ts";
-import type { Catalog } from "./writes.ts";
-
-/** What all the pairs of one step share. */
-export interface PairContext extends TestContext {
-  /** Whether the tool has no rule, so that any argument with no checker must be equal. */
-  comparesAll: boolean;
-  checkers: Readonly<Record<string, Checker>>;
-  about: Pick<Question, "topic" | "tool">;
-  background(): string;
-}
+import { type Checker, check, textOf } from "./checkers.ts";
+import type { Question, Ruling } from "./model-checker.ts";
+import type { WantedCall } from "./wanted-call.ts";
 
 const UNFILLED_NAME = /\[(?:user|(?:user|user's|your|my) name)\]|^your name$/im;
 const SIGNED_TOPICS = ["email", "message"];
@@ -23,42 +12,22 @@ export function show(value: unknown): string {
   return clipped(JSON.stringify(value ?? null), MAX_SHOWN);
 }
 
-export function contextOf(
-  step: Step,
-  shared: TestContext & { catalog: Catalog; checkers: Checkers },
-  background: () => string,
-): PairContext {
-  const { catalog, checkers, userName, forms } = shared;
-  const rule = ruleFor(catalog.classesOf(step), step.tool);
-  return {
-    userName,
-    forms,
-    comparesAll: !rule?.args,
-    checkers: { ...rule?.args, ...checkers[`${step.app}__${step.tool}`], ...checkers[step.id] },
-    about: { topic: rule?.topic ?? "content", tool: step.kind },
-    background,
-  };
-}
-
 /** What code can say of one call of the oracle's and one of the agent's. Most pairs are only asked whether they differ. */
 export class Pair {
   readonly differs: boolean = false;
   /** Whether code found no difference, and left some argument for a judge. */
   readonly isOpen: boolean;
-  readonly #wanted: JsonObject;
+  readonly #wanted: WantedCall;
   readonly #given: JsonObject;
-  readonly #context: PairContext;
-  #key: string | undefined;
   #likeness: number | undefined;
 
-  constructor(wanted: JsonObject, given: JsonObject, context: PairContext) {
+  constructor(wanted: WantedCall, given: JsonObject) {
     this.#wanted = wanted;
     this.#given = given;
-    this.#context = context;
-    const checkers = this.#checkers;
+    const checkers = wanted.checkersFor(given);
     let needsJudge = false;
     for (const name in checkers) {
-      const outcome = this.#check(name, checkers);
+      const outcome = this.#check(name, checkers[name] as Checker);
       this.differs ||= outcome === false || (outcome === undefined && this.#isUnfilled(name));
       needsJudge ||= outcome === undefined;
     }
@@ -67,39 +36,33 @@ export class Pair {
   }
 
   get differences(): string[] {
-    const checkers = this.#checkers;
-    return Object.entries(checkers).flatMap(([name, checker]) => {
-      const outcome = this.#check(name, checkers);
+    return Object.entries(this.#wanted.checkersFor(this.#given)).flatMap(([name, checker]) => {
+      const outcome = this.#check(name, checker);
       const given = show(this.#given[name]);
       if (outcome === false)
-        return `${name} is ${given}, not ${show(typeof checker === "string" ? this.#wanted[name] : checker)}`;
+        return `${name} is ${given}, not ${show(typeof checker === "string" ? this.#wanted.args[name] : checker)}`;
       return outcome === undefined && this.#isUnfilled(name) ? `${name} has a name left to fill in: ${given}` : [];
     });
   }
 
   /** What a judge would be asked. */
   get question(): Question {
-    const { about, background } = this.#context;
-    return {
-      ...about,
-      background: background(),
-      wanted: this.#forJudge(this.#wanted),
-      given: this.#forJudge(this.#given),
-    };
+    return { ...this.#wanted.subject, given: this.#wanted.judgedIn(this.#given).args };
   }
 
-  /** The same for questions that are the same. */
-  get key(): string {
-    this.#key ??= JSON.stringify(this.question);
-    return this.#key;
+  /** Pairs with the same question share one. */
+  get ruling(): Ruling | undefined {
+    return this.#wanted.rulings?.get(this.#wanted.judgedIn(this.#given).text);
+  }
+
+  settle(ruling: Ruling): void {
+    this.#wanted.remember(this.#wanted.judgedIn(this.#given).text, ruling);
   }
 
   /** From 0 to 1, by shared words. It only decides which pair is tried or shown first. */
   get likeness(): number {
     if (this.#likeness === undefined) {
-      const wordsIn = (args: JsonObject): Set<string> =>
-        this.#context.forms.of(wordsOf, JSON.stringify(this.#forJudge(args)));
-      const [a, b] = [wordsIn(this.#wanted), wordsIn(this.#given)];
+      const [a, b] = [this.#wanted.judgedIn(this.#wanted.args).words, this.#wanted.judgedIn(this.#given).words];
       let shared = 0;
       for (const word of a) if (b.has(word)) shared++;
       this.#likeness = shared / (1 + Math.max(a.size, b.size));
@@ -107,39 +70,20 @@ export class Pair {
     return this.#likeness;
   }
 
-  get #checkers(): PairContext["checkers"] {
-    const { comparesAll, checkers } = this.#context;
-    if (!comparesAll) return checkers;
-    const allEqual = Object.keys({ ...this.#wanted, ...this.#given }).map((name): [string, Checker] => [name, "equal"]);
-    return { ...Object.fromEntries(allEqual), ...checkers };
-  }
-
-  #forJudge(args: JsonObject): JsonObject {
-    const { checkers } = this.#context;
-    const shown: JsonObject = {};
-    for (const name in checkers)
-      if (checkers[name] === "model" && textOf(this.#wanted[name])) shown[name] = args[name] ?? null;
-    return shown;
-  }
-
-  #check(name: string, checkers: PairContext["checkers"]): boolean | undefined {
-    return check(checkers[name] as Checker, this.#given[name], this.#wanted[name], this.#context);
+  #check(name: string, checker: Checker): boolean | undefined {
+    return check(checker, this.#given[name], this.#wanted.args[name], this.#wanted.context);
   }
 
   #isUnfilled(name: string): boolean {
-    const { about, forms } = this.#context;
+    const { about, forms } = this.#wanted.context;
     return (
       SIGNED_TOPICS.includes(about.topic) &&
       forms.of(lacksName, this.#given[name]) &&
-      !forms.of(lacksName, this.#wanted[name])
+      !forms.of(lacksName, this.#wanted.args[name])
     );
   }
 }
 
 function lacksName(value: Json | undefined): boolean {
   return UNFILLED_NAME.test(textOf(value));
-}
-
-function wordsOf(text: string): Set<string> {
-  return new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
 }

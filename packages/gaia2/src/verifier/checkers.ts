@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { SetupError } from "@are-sim/core";
+import { type JsonObject, SetupError } from "@are-sim/core";
 import * as z from "zod";
 import type { Forms } from "./forms.ts";
 import type { OraclePlan } from "./oracle-graph.ts";
@@ -34,18 +34,18 @@ const isEmpty = (value: unknown): boolean => ["", "[]", "{}"].includes(textOf(va
 const membersOf = (value: unknown, form: (item: unknown) => string): string =>
   JSON.stringify([...setOf(value, form)].sort());
 
-function by(form: (value: unknown) => unknown): Test {
-  return (given, wanted, { forms }) => isDeepStrictEqual(forms.of(form, given), forms.of(form, wanted));
-}
+/** The checkers that pass when two values have the same form. */
+const FORMS = {
+  equal: (value) => value ?? null,
+  trimmed: (value) => textOf(value).trim(),
+  set: (value) => membersOf(value, (item) => JSON.stringify(item)),
+  path: (value) => textOf(value) && pathOf(value),
+  paths: (value) => membersOf(value, pathOf),
+  datetime: (value) => textOf(value).replace(/(?<![\d.])0+(?=\d)/g, ""),
+  phone: (value) => textOf(value).replace(/\D/g, ""),
+} satisfies Partial<Record<Named, (value: unknown) => unknown>>;
 
-const TESTS: Record<Named, Test> = {
-  equal: by((value) => value ?? null),
-  trimmed: by((value) => textOf(value).trim()),
-  set: by((value) => membersOf(value, (item) => JSON.stringify(item))),
-  path: by((value) => textOf(value) && pathOf(value)),
-  paths: by((value) => membersOf(value, pathOf)),
-  datetime: by((value) => textOf(value).replace(/(?<![\d.])0+(?=\d)/g, "")),
-  phone: by((value) => textOf(value).replace(/\D/g, "")),
+const TESTS: Record<Exclude<Named, keyof typeof FORMS>, Test> = {
   attendees(given, wanted, { userName, forms }) {
     const others = (names: unknown): Set<string> => {
       const set = setOf(names, (name) => forms.of(plainForm, name));
@@ -64,14 +64,41 @@ const TESTS: Record<Named, Test> = {
 };
 
 export function check(checker: Checker, given: unknown, wanted: unknown, context: TestContext): boolean | undefined {
+  if (hasForm(checker)) {
+    const [a, b] = [context.forms.of(FORMS[checker], given), context.forms.of(FORMS[checker], wanted)];
+    return typeof a === "string" ? a === b : isDeepStrictEqual(a, b);
+  }
   if (typeof checker === "string") return TESTS[checker](given, wanted, context);
   const isPresent = (part: string): boolean => textOf(given).toLowerCase().includes(part.toLowerCase());
   return "containsAny" in checker ? checker.containsAny.some(isPresent) : checker.containsAll.every(isPresent);
 }
 
+function hasForm(checker: Checker): checker is keyof typeof FORMS {
+  return typeof checker === "string" && checker in FORMS;
+}
+
+/** Arguments in which a call that passes has the oracle's key. */
+export type Keyed = readonly (readonly [name: string, checker: Checker])[];
+
+export function keyedArguments(checkers: Checkers[string], wanted: JsonObject, needsNoJudge: boolean): Keyed {
+  return Object.entries(checkers).filter(
+    ([name, checker]) => hasForm(checker) || (needsNoJudge && checker === "model" && !isEmpty(wanted[name])),
+  );
+}
+
+export function keyOf(keyed: Keyed, args: JsonObject, { forms }: TestContext): string {
+  const parts = keyed.map(([name, checker]) => {
+    const form = forms.of(hasForm(checker) ? FORMS[checker] : plainForm, args[name]);
+    // Equal objects may differ in the order of their keys.
+    return typeof form === "object" ? plainForm(form) : form;
+  });
+  return JSON.stringify(parts);
+}
+
+const NAMES = [...Object.keys(FORMS), ...Object.keys(TESTS)];
 const parts = z.array(z.string().min(1)).min(1);
 const checkerSchema = z.union([
-  z.enum(Object.keys(TESTS)),
+  z.enum(NAMES),
   z.strictObject({ containsAny: parts }),
   z.strictObject({ containsAll: parts }),
 ]);
@@ -86,7 +113,7 @@ export function refuseBadCheckers(checkers: Checkers, { events }: OraclePlan, ca
     for (const [name, checker] of Object.entries(byArgument)) {
       if (shape && !(name in shape)) throw new SetupError(`checkers: ${key} has no argument "${name}"`);
       if (checkerSchema.safeParse(checker).success) continue;
-      const choices = `${Object.keys(TESTS).join(", ")}, { containsAny } or { containsAll }`;
+      const choices = `${NAMES.join(", ")}, { containsAny } or { containsAll }`;
       throw new SetupError(`checkers: ${key}.${name} is ${JSON.stringify(checker)}; use ${choices}`);
     }
   }

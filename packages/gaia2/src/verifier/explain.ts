@@ -25,7 +25,8 @@ export function explainCounts(comparison: Comparison): string | undefined {
   if (surplus.endsTurn) return `too many messages to the user: ${counts}, and ${EXTRA_MESSAGES} more is allowed`;
   const matching = findMatching(comparison.problems("possible")());
   if (!matching) return `${explainMismatch(comparison)}. Also, of ${surplus.kind} in turn ${surplus.turn} ${counts}`;
-  const extra = alike.find((write) => !matching.includes(writes.indexOf(write))) ?? surplus;
+  const matched = new Set(matching.map((position) => writes[position]));
+  const extra = alike.find((write) => !matched.has(write)) ?? surplus;
   return `the write ${describe(extra)} is not the oracle's: of such calls in turn ${extra.turn} ${counts}`;
 }
 
@@ -43,10 +44,12 @@ export function explainMismatch(comparison: Comparison): string {
   const item = matching.length;
   const step = steps[item] as Step;
   const rules = comparison.rules(item, "possible").filter(({ items }) => items.every((other) => other <= item));
-  const attempts = comparison.attempts(step).map((position) => {
-    const trial = [...matching, position];
+  const holders = new Map(matching.map((position, holder) => [position, steps[holder]]));
+  const trial = [...matching];
+  const attempts = comparison.pairs.attempts(step).map((position) => {
+    trial[item] = position;
     const faults = rules.flatMap((rule) => (rule.holds(trial) ? [] : rule.faults(trial)));
-    const holder = steps[matching.indexOf(position)];
+    const holder = holders.get(position);
     if (holder) faults.push(`it already stands for "${holder.id}"`);
     const distance = faults.length + (holder ? 1 : 0) - comparison.likeness(item, position) / 2;
     return { write: writes[position] as Write, faults, distance };

@@ -1,3 +1,5 @@
+import { groupBy } from "@are-sim/core";
+
 /** For each item, the position in the log that it is matched with. */
 export type Matching = readonly number[];
 
@@ -10,12 +12,22 @@ export interface Constraint {
   bestFor?(item: number, positions: readonly number[]): number;
 }
 
+/** The positions that one item may take. Listing them is costly where many calls are alike, so it is done on demand. */
+export interface Choices {
+  /** Holds them all, and maybe more. Items may share one. */
+  pool: readonly number[];
+  /** The likeliest first. */
+  all(): readonly number[];
+  /** The first of `all` that is free. */
+  likeliest(isFree: (position: number) => boolean): number | undefined;
+}
+
 export interface Problem {
-  /** For each item, the positions that it may take, the likeliest first. */
-  candidates: readonly (readonly number[])[];
+  /** By item. */
+  choices: readonly Choices[];
   constraints: readonly Constraint[];
   /** Constraints that some solution meets if there is any. They shorten a search, at the cost of the likeliest pairs. */
-  shortcuts: readonly Constraint[];
+  shortcuts(candidates: Candidates): readonly Constraint[];
 }
 
 type Candidates = (readonly number[])[];
@@ -40,13 +52,28 @@ export function comesBefore(first: number, second: number): Constraint {
  * Gives each item a position of its own so that all constraints hold, if that can be done. It pairs them with no regard
  * to the constraints, and branches only where that breaks one, so calls that are merely alike cost no search.
  */
-export function findMatching({ candidates, constraints, shortcuts }: Problem): Matching | undefined {
-  const any = search(candidates, [...constraints, ...shortcuts]);
+export function findMatching({ choices, constraints, shortcuts }: Problem): Matching | undefined {
+  if ([...groupBy(choices, ({ pool }) => pool)].some(([pool, takers]) => takers.length > pool.length)) return undefined;
+  const likeliest = takeLikeliest(choices);
+  if (likeliest && constraints.every((constraint) => constraint.holds(likeliest))) return likeliest;
+  const candidates = choices.map(({ all }) => all());
+  const any = search(candidates, [...constraints, ...shortcuts(candidates)]);
   return any && (search(candidates, constraints, BRANCHES_FOR_LIKELIEST) ?? any);
 }
 
+/** If this meets the constraints, it is also what a search would find. */
+function takeLikeliest(choices: readonly Choices[]): Matching | undefined {
+  const taken = new Set<number>();
+  for (const { likeliest } of choices) {
+    const position = likeliest((other) => !taken.has(other));
+    if (position === undefined) return undefined;
+    taken.add(position);
+  }
+  return [...taken];
+}
+
 function search(
-  initial: Problem["candidates"],
+  initial: Candidates,
   constraints: readonly Constraint[],
   maxBranches = Number.POSITIVE_INFINITY,
 ): Matching | undefined {

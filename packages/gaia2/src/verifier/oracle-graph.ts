@@ -1,4 +1,4 @@
-import { type PlanEntry, SetupError } from "@are-sim/core";
+import { type GraphNode, type PlanEntry, parentsFirst, SetupError } from "@are-sim/core";
 import type { Catalog, LoggedCall } from "./writes.ts";
 
 /** A planned event. A whole argument of the form `{{id}}` or `{{id.key}}` stands for the result of that event's match. */
@@ -38,6 +38,11 @@ interface Legacy {
   /** An event that is no step lies in between, and it waits or is a condition. */
   hasWait: boolean;
   hasCondition: boolean;
+}
+
+interface Node extends GraphNode<Node> {
+  event: OracleEvent;
+  children: Node[];
 }
 
 /** A delay of up to a second only puts calls in order. */
@@ -96,22 +101,16 @@ export function stepsOf(plan: OraclePlan, catalog: Catalog, log: readonly Logged
 
 /** Earliest first, and never an event before its parents. */
 function schedule({ events, startTime }: OraclePlan): { event: OracleEvent; due: number }[] {
-  const children = new Map(events.map(({ id }): [string, OracleEvent[]] => [id, []]));
-  for (const event of events) for (const parent of event.parents) children.get(parent)?.push(event);
-  const unmet = new Map(events.map((event) => [event, event.parents.length]));
+  const nodes = events.map((event, order): Node => ({ event, order, waitingFor: event.parents.length, children: [] }));
+  const byId = new Map(nodes.map((node) => [node.event.id, node]));
+  for (const node of nodes) for (const parent of node.event.parents) byId.get(parent)?.children.push(node);
   const dues = new Map<string, number>();
-  const ready = events.filter(({ parents }) => parents.length === 0);
-  const scheduled = [];
-  for (const event of ready) {
+  const scheduled = parentsFirst(nodes).map(({ event }) => {
     const released = event.parents.reduce((latest, id) => Math.max(latest, dues.get(id) ?? latest), startTime);
     const due = Math.max(released, event.time ?? released + event.delay);
     dues.set(event.id, due);
-    scheduled.push({ event, due });
-    for (const child of children.get(event.id) ?? []) {
-      unmet.set(child, (unmet.get(child) ?? 0) - 1);
-      if (unmet.get(child) === 0) ready.push(child);
-    }
-  }
+    return { event, due };
+  });
   const stuck = events.find(({ id }) => !dues.has(id));
   if (stuck) throw new SetupError(`the event "${stuck.id}" waits on an unknown event or on a cycle`);
   return scheduled.sort((a, b) => a.due - b.due);

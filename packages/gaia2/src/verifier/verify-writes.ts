@@ -1,11 +1,15 @@
 import type { App, ValidationContext, Verdict } from "@are-sim/core";
 import { SetupError } from "@are-sim/core";
+import { backgroundOf, userIn } from "./background.ts";
+import { show } from "./call-pair.ts";
 import { type Checkers, refuseBadCheckers } from "./checkers.ts";
 import { Comparison } from "./comparison.ts";
 import { explainCounts, explainMismatch } from "./explain.ts";
+import { Forms } from "./forms.ts";
 import { findMatching, SearchTooLong } from "./matching.ts";
-import { askJudge, type Ruling } from "./model-checker.ts";
+import { askJudge } from "./model-checker.ts";
 import { type OraclePlan, stepsOf } from "./oracle-graph.ts";
+import type { Setting } from "./wanted-call.ts";
 import { Catalog, type LoggedCall, writesOf } from "./writes.ts";
 
 /** What the verifier reads of an episode. An `Environment` is one. */
@@ -25,8 +29,8 @@ export interface VerifyOptions {
   checkers?: Checkers;
 }
 
-/** Kept for the episode, so that validate() does not pay again for what checkTurn() asked. */
-const rulingsByRun = new WeakMap<JudgedRun, Map<string, Ruling>>();
+/** Kept for the episode, so that validate() does not pay again for what checkTurn() asked or worked out. */
+const memories = new WeakMap<JudgedRun, Pick<Setting, "rulings" | "forms">>();
 
 /**
  * Passes if the agent made the oracle's writes and no others, with the same arguments, in a possible order and on time.
@@ -46,9 +50,17 @@ export async function verifyWrites(
   refuseBadCheckers(checkers, plan, catalog);
   const steps = stepsOf(plan, catalog, run.events).filter((step) => step.turn <= turn);
   const writes = writesOf(run.events, catalog).filter((write) => write.turn <= turn);
-  const rulings = rulingsByRun.get(run) ?? new Map<string, Ruling>();
-  rulingsByRun.set(run, rulings);
-  const comparison = new Comparison({ steps, writes, catalog, checkers, rulings, startTime: plan.startTime });
+  const memory = memories.get(run) ?? { rulings: new Map(), forms: new Forms() };
+  memories.set(run, memory);
+  const user = userIn(run.apps);
+  const comparison = new Comparison(steps, writes, {
+    ...memory,
+    catalog,
+    checkers,
+    userName: user.name,
+    backgroundOf: (step) => backgroundOf(step, writes, user),
+    startTime: plan.startTime,
+  });
 
   const miscount = explainCounts(comparison);
   if (miscount) return { success: false, rationale: miscount };
@@ -62,11 +74,11 @@ export async function verifyWrites(
 
 /** The judge is asked only about pairs in a matching that nothing else rules out, and only if no matching does without it. */
 async function match(comparison: Comparison, judge: ValidationContext["judge"]): Promise<Verdict> {
-  const { steps, writes, rulings } = comparison;
+  const { steps, writes } = comparison;
   for (;;) {
     const matching = findMatching(comparison.problems("proven")()) ?? findMatching(comparison.problems("possible")());
     if (!matching) return { success: false, rationale: explainMismatch(comparison) };
-    const open = comparison.openQuestions(matching);
+    const open = comparison.openPairs(matching);
     if (open.length === 0) {
       const pairs = steps.flatMap(({ id, type }, at) =>
         type === "AGENT" ? [[id, writes[matching[at] ?? -1]?.id]] : [],
@@ -74,11 +86,14 @@ async function match(comparison: Comparison, judge: ValidationContext["judge"]):
       const rationale = `the agent's writes match the oracle's (${pairs.length})`;
       return { success: true, rationale, details: { matches: Object.fromEntries(pairs) } };
     }
-    for (const { key, question, title } of open) {
-      const ruling = rulings.get(key) ?? (await askJudge(judge, question));
-      if ("problem" in ruling)
+    for (const { pair, step } of open) {
+      const { question } = pair;
+      const ruling = pair.ruling ?? (await askJudge(judge, question));
+      if ("problem" in ruling) {
+        const title = `${show(question.given)} with ${show(question.wanted)} of "${step.id}" (${step.kind})`;
         return { success: null, rationale: `only a judge can compare ${title}, and ${ruling.problem}` };
-      rulings.set(key, ruling);
+      }
+      pair.settle(ruling);
       if (!ruling.matches) break;
     }
   }
