@@ -30,6 +30,7 @@ export {
   type Fork,
   type ForkResult,
   filesRead,
+  groupBy,
   type Json,
   type Message,
   type MeteredModel,

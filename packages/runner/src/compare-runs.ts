@@ -1,9 +1,9 @@
-import { SetupError } from "@are-sim/core";
+import { groupBy, SetupError } from "@are-sim/core";
 import { RunFolder } from "./folder/run-folder.ts";
 import { FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import { type Results, subjectLabel } from "./results.ts";
 import { analyse } from "./statistics/analyse.ts";
-import { groupBy, type LabelledRow } from "./statistics/cells.ts";
+import type { LabelledRow } from "./statistics/cells.ts";
 
 interface StoredRun {
   path: string;

@@ -60,5 +60,4 @@ export {
 } from "./start-run.ts";
 export { weightedKappa } from "./statistics/agreement.ts";
 export { type Analysis, analyse } from "./statistics/analyse.ts";
-export { groupBy } from "./statistics/cells.ts";
 export { type RunOutcome, resultsText, withRowsLoaded } from "./store-results.ts";

@@ -1,5 +1,4 @@
-import { markdown } from "are-sim";
-import { groupBy } from "../group-by.ts";
+import { groupBy, markdown } from "are-sim";
 import type { Audit } from "../rules/audit.ts";
 import { RULES, SEVERITIES } from "../rules/catalog.ts";
 import type { Finding } from "../rules/finding.ts";

@@ -1,4 +1,5 @@
-import { type EpisodeRow, groupBy, hasVerdict } from "@are-sim/runner";
+import { groupBy } from "@are-sim/core";
+import { type EpisodeRow, hasVerdict } from "@are-sim/runner";
 import { mean, sampleStandardDeviation, sum } from "simple-statistics";
 
 /** An episode of a benchmark, as results.json has it. */

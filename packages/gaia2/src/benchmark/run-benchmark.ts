@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { SetupError } from "@are-sim/core";
+import { groupBy, SetupError } from "@are-sim/core";
 import {
   beginRun,
   type EpisodeRow,
   FORMAT_VERSION,
-  groupBy,
   type JournalEntry,
   type Limits,
   type Restore,

@@ -18,7 +18,7 @@ export interface OraclePlan {
 }
 
 /** An event that must have a match in the log. */
-export interface Step extends OracleEvent {
+export interface Step extends Pick<OracleEvent, "id" | "type" | "args" | "time" | "comparator"> {
   app: string;
   tool: string;
   kind: string;
@@ -82,17 +82,10 @@ export function stepsOf(plan: OraclePlan, catalog: Catalog, log: readonly Logged
     else if (type !== "AGENT") turn = Math.max(turn, 2 + messageTimes.findLastIndex((time) => time < due));
     const hasTime = event.time !== undefined || (!hasCondition && (hasWait || event.comparator !== undefined));
     const kind = catalog.kindOf({ app, tool });
-    // V8 is many times slower to add keys to a spread.
-    const step: Step = Object.assign({}, event, {
-      app,
-      tool,
-      kind,
-      turn,
-      endsTurn,
-      due,
-      after,
-      isTimed: type === "AGENT" && hasTime,
-    });
+    const isTimed = type === "AGENT" && hasTime;
+    // Copying the event whole takes several times as long.
+    const { args, time, comparator } = event;
+    const step: Step = { id, type, app, tool, args, time, comparator, kind, turn, endsTurn, due, after, isTimed };
     if (steps.push(step) > MAX_STEPS) throw new SetupError(`the verifier takes ${MAX_STEPS} planned calls at most`);
     legacies.set(id, { steps: [step], turn: turn + Number(endsTurn), hasWait: false, hasCondition: false });
   }

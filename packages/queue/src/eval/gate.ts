@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { groupBy } from "@are-sim/core";
 import { foldSamples } from "@are-sim/grading";
 import {
   type Baseline,
@@ -7,7 +8,6 @@ import {
   findRegressions,
   GATE_DEFAULTS,
   type GatedResult,
-  groupBy,
   hasVerdict,
   type RunOutcome,
   type RunSettings,

@@ -27,16 +27,6 @@ interface Total {
   count: number;
 }
 
-export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
-}
-
 /** In one pass, which keeps no row. */
 export function cellsOf(episodes: Iterable<LabelledRow>): Cell[] {
   const byTask = new Map<string, Map<string, Cell>>();

@@ -1,6 +1,7 @@
+import { groupBy } from "@are-sim/core";
 import { mean, sum } from "simple-statistics";
 import { countOf, formatPercent, formatPValue } from "../report/format.ts";
-import { type Cell, groupBy } from "./cells.ts";
+import type { Cell } from "./cells.ts";
 import { ALPHA, rateOf } from "./estimates.ts";
 import { fewestFlips, fisherTest, holm, samplesNeeded, scenariosNeeded, signFlipTest } from "./significance.ts";
 

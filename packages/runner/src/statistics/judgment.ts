@@ -1,6 +1,7 @@
+import { groupBy } from "@are-sim/core";
 import { mean, sum } from "simple-statistics";
 import { formatPValue } from "../report/format.ts";
-import { type Cell, groupBy } from "./cells.ts";
+import type { Cell } from "./cells.ts";
 import type { Comparison } from "./comparison.ts";
 import { ALPHA, type Tally } from "./estimates.ts";
 import { fisherTest, holm } from "./significance.ts";

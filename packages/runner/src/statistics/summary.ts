@@ -1,6 +1,6 @@
-import { addUsage, type Usage } from "@are-sim/core";
+import { addUsage, groupBy, type Usage } from "@are-sim/core";
 import { mean, sum } from "simple-statistics";
-import { type Cell, groupBy } from "./cells.ts";
+import type { Cell } from "./cells.ts";
 import { clusteredRate, passAtK, passHatK } from "./estimates.ts";
 
 /** One subject on one scenario, or on all of them. A figure is `null` when too few episodes have a verdict. */

@@ -1,5 +1,5 @@
+import { groupBy } from "@are-sim/core";
 import { MAX_BYTES, reading, readJson, shaped } from "@are-sim/files";
-import { groupBy } from "@are-sim/runner";
 import * as z from "zod";
 import type { AuditView } from "../api.ts";
 import { artifactFileOf } from "./episode.ts";

@@ -1,4 +1,5 @@
-import { compareStored, groupBy, totalCost } from "@are-sim/runner";
+import { groupBy } from "@are-sim/core";
+import { compareStored, totalCost } from "@are-sim/runner";
 import type { ComparisonView, EpisodeRef } from "../api.ts";
 import { Refusal } from "../refusal.ts";
 import type { RunReader } from "./run-reader.ts";

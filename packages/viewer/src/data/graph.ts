@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Json, JsonObject, TraceEvent } from "@are-sim/core";
-import { groupBy } from "@are-sim/runner";
+import { groupBy, type Json, type JsonObject, type TraceEvent } from "@are-sim/core";
 import * as z from "zod";
 import type { Graph, GraphNode } from "../api.ts";
 import type { OpenEpisode } from "./library.ts";
