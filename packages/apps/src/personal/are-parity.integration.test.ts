@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, test } from "vitest";
 import { ARE_PYTHON, expectSameAsAre, madeId } from "../test-support/differential.ts";
+import { chatsOf } from "../test-support/filled-apps.ts";
 import { START_TIME } from "../test-support/play.ts";
 import { CalendarV2, ContactsApp, EmailClientV2, MessagingAppV2, ReminderApp } from "./index.ts";
 
@@ -89,24 +90,7 @@ describe.skipIf(!ARE_PYTHON)("random calls do what they do in ARE (needs ARE_PYT
       module: "messaging_v2",
       className: "MessagingAppV2",
       create: () => new MessagingAppV2(),
-      state: {
-        conversations: {
-          flat: {
-            conversation_id: "flat",
-            title: "Flat",
-            participant_ids: ["+1", "+2", "+3"],
-            messages: [],
-            last_updated: START_TIME,
-          },
-        },
-        messages_view_limit: 10,
-        conversation_view_limit: 5,
-        mode,
-        id_to_name,
-        name_to_id: Object.fromEntries(Object.entries(id_to_name).map(([id, name]) => [name, id])),
-        current_user_id: "+1",
-        current_user_name: "The User",
-      },
+      state: { ...chatsOf(id_to_name, []), messages_view_limit: 10, conversation_view_limit: 5, mode },
       tools: {
         get_user_id: args({ user_name }),
         lookup_user_id: args({ user_name }),

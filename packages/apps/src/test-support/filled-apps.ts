@@ -10,6 +10,26 @@ const message = { sender_id: "+2", message_id: "hello", timestamp: START_TIME, c
 const users = Object.keys(id_to_name);
 const folders = ["INBOX", "SENT"];
 
+/** A messaging state in which "+1", the user, is in a group with "+2" and "+3". */
+export function chatsOf(id_to_name, messages) {
+  return {
+    conversations: {
+      flat: {
+        conversation_id: "flat",
+        title: "Flat",
+        participant_ids: ["+1", "+2", "+3"],
+        messages,
+        last_updated: START_TIME,
+      },
+    },
+    mode: "NAME",
+    id_to_name,
+    name_to_id: Object.fromEntries(Object.entries(id_to_name).map(([id, name]) => [name, id])),
+    current_user_id: "+1",
+    current_user_name: "The User",
+  };
+}
+
 /** Each stateful app, with a state and, by argument name, values that mean something in that state. */
 export const FILLED_APPS = [
   {
@@ -28,22 +48,7 @@ export const FILLED_APPS = [
   },
   {
     App: apps.MessagingAppV2,
-    state: {
-      conversations: {
-        flat: {
-          conversation_id: "flat",
-          title: "Flat",
-          participant_ids: ["+1", "+2", "+3"],
-          messages: [message],
-          last_updated: START_TIME,
-        },
-      },
-      mode: "NAME",
-      id_to_name,
-      name_to_id: Object.fromEntries(Object.entries(id_to_name).map(([id, name]) => [name, id])),
-      current_user_id: "+1",
-      current_user_name: "The User",
-    },
+    state: chatsOf(id_to_name, [message]),
     values: {
       conversation_id: ["flat"],
       message_id: ["hello"],

@@ -1,3 +1,4 @@
+import { fenceFor } from "./fence.ts";
 import { oneLine, printable } from "./plain.ts";
 
 /** What can make a word more than text, in CommonMark, on GitHub or in a note-taking app. */
@@ -69,8 +70,4 @@ function inertOrEscaped(piece: string, delimiter: string | undefined): string {
 
 function inert(word: string): string {
   return MARKUP.test(word) ? code(word) : word.replaceAll("`", "\\`");
-}
-
-function fenceFor(text: string, shortest: number): string {
-  return "`".repeat((text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), shortest));
 }

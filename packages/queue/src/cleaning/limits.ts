@@ -1,4 +1,5 @@
 import { withUnixLines } from "@are-sim/core";
+import { fenceFor } from "@are-sim/core/text";
 import { breakTemplates } from "./code.ts";
 
 const MAX_LENGTH = 200_000;
@@ -35,9 +36,7 @@ function costOf(paragraph: string): number {
 
 /** All of the text, in a code block that nothing in it can close. */
 export function asPlainText(text: string): string {
-  let longest = 2;
-  for (const [run] of text.matchAll(/`+/g)) longest = Math.max(longest, run.length);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(text, 3);
   return `${fence}text\n${HEADING}\n\n${breakTemplates(text)}\n${fence}\n`;
 }
 

@@ -9,6 +9,10 @@ export function rarity(holders: number, all: number): number {
 
 /** `relativeLength` is 1 for a text of the mean length. */
 export function frequency(times: number, relativeLength: number): number {
-  const damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * relativeLength);
-  return FLOOR + (times * (SATURATION + 1)) / (times + damping);
+  return FLOOR + saturated(times, relativeLength, LENGTH_WEIGHT);
+}
+
+/** That half in plain BM25, which has no floor. */
+export function saturated(times: number, relativeLength: number, lengthWeight: number): number {
+  return (times * (SATURATION + 1)) / (times + SATURATION * (1 - lengthWeight + lengthWeight * relativeLength));
 }

@@ -1,3 +1,4 @@
+import { saturated } from "./bm25.ts";
 import { type Note, titleOf } from "./catalog.ts";
 import { queryTerms, textTerms } from "./terms.ts";
 
@@ -6,9 +7,9 @@ export interface SparseVector {
   values: number[];
 }
 
-// BM25's usual constants. The typical length is fixed, so that one note's weights do not depend on the others.
-const SATURATION = 1.2;
+/** Stored vectors were weighed with it, so it must stay. */
 const LENGTH_WEIGHT = 0.75;
+/** Fixed, so that one note's weights do not depend on the others. */
 const TYPICAL_TERMS = 300;
 const TITLE_WEIGHT = 3;
 
@@ -22,8 +23,8 @@ export function noteVector({ path, text }: Note): SparseVector {
   };
   for (const term of terms) count(term, 1);
   for (const term of textTerms(titleOf(path))) count(term, TITLE_WEIGHT);
-  const damping = SATURATION * (1 - LENGTH_WEIGHT + (LENGTH_WEIGHT * terms.length) / TYPICAL_TERMS);
-  const weigh = (times: number): number => Number(((times * (SATURATION + 1)) / (times + damping)).toPrecision(3));
+  const weigh = (times: number): number =>
+    Number(saturated(times, terms.length / TYPICAL_TERMS, LENGTH_WEIGHT).toPrecision(3));
   return { indices: [...counts.keys()], values: [...counts.values()].map(weigh) };
 }
 
