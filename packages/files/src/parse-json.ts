@@ -3,7 +3,7 @@ import { MAX_DEPTH } from "./limits.ts";
 
 /** `JSON.parse`, for text that may be nested deeper than memory, or the code that walks the value, can bear. */
 export function parseJson(text: string, maxDepth: number = MAX_DEPTH.json): unknown {
-  if (isDeeperThan(maxDepth, text)) throw tooDeep(maxDepth);
+  if (text.length > maxDepth && isDeeperThan(maxDepth, text)) throw tooDeep(maxDepth);
   try {
     return JSON.parse(text);
   } catch (cause) {

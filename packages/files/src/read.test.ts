@@ -68,6 +68,16 @@ test("JSON Lines may end in a bare CR", () => {
   expect([...jsonLinesIn(workspace({ a: "1\r2\r" }).at("a"))]).toEqual([1, 2]);
 });
 
+test.each([
+  ["no JSON", Buffer.from("{"), "not JSON"],
+  ["no UTF-8", Buffer.from([0x22, 0xe9, 0x22]), "not UTF-8"],
+  ["a NUL", Buffer.from("\0"), "holds a NUL"],
+])("a line with %s is named, however many come before it", (_, damage, reason) => {
+  const sound = Buffer.from('\ufeff"a sound line"\r\n\n'.repeat(4000));
+  const { at } = workspace({ a: Buffer.concat([sound, damage, Buffer.from("\n1\n")]) });
+  expect(() => [...jsonLinesIn(at("a"), { mayBeTorn: true })]).toThrow(new RegExp(`line 8001, is damaged.*${reason}`));
+});
+
 test("only the last line may be torn, and only in a file that is appended to", () => {
   const { at } = workspace({ torn: Buffer.from('{"a":1}\n{"a":"é').subarray(0, -1), damaged: '{"a":\n{"a":1}\n' });
   expect([...jsonLinesIn(at("torn"), { mayBeTorn: true })]).toEqual([{ a: 1 }]);

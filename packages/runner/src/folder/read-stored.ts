@@ -28,8 +28,8 @@ export function readTrace(path: string): TraceRecord[] {
   const records: TraceRecord[] = [];
   const check = (record: unknown): TraceRecord => {
     // The first line says whether this is a trace at all, and of which version.
-    const shape = records.length > 0 && RECORD_SHAPES.get(shaped(anyRecordShape, record).kind);
-    if (shape) shaped(shape, record);
+    if (records.length > 0)
+      shaped(RECORD_SHAPES.get((record as TraceRecord | null)?.kind ?? "") ?? anyRecordShape, record);
     return record as TraceRecord;
   };
   for (const record of jsonLinesIn(path, { check, maxBytes: MAX_BYTES.trace, mayBeTorn: true })) {
