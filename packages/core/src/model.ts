@@ -22,6 +22,8 @@ export interface ModelContext {
   signal: AbortSignal;
   /** Tells the user about a delay, such as a retry. */
   warn(message: string): void;
+  /** Counts what was paid for and will be in no reply, such as a stream that was dropped. */
+  spend?(usage: Usage): void;
 }
 
 /** All that a model is shown in one call. */

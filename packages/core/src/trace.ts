@@ -74,7 +74,7 @@ export interface ModelRecord {
   durationMs: number;
 }
 
-/** What an agent spent on models of its own. */
+/** What was spent apart from any reply: by an agent on models of its own, or on a request that was cut off. */
 export interface UsageRecord {
   kind: "usage";
   actor: string;

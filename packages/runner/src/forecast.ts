@@ -1,10 +1,10 @@
+import { likelyTokens } from "@are-sim/agents";
 import { emptyUsage } from "@are-sim/core";
 import { mean } from "simple-statistics";
 import type { RunParts } from "./run.ts";
 
 /** A guess at an ordinary episode, which reads its scenario's inputs once. */
 const TYPICAL = { inputTokens: 15_000, outputTokens: 2000 };
-const CHARACTERS_PER_TOKEN = 4;
 
 /** The rough cost of `episodes` more: `null` if a price is unknown, and `undefined` if no model is paid for. */
 export async function forecastCost(
@@ -14,10 +14,7 @@ export async function forecastCost(
   const paying = plan.subjects.filter(({ agent }) => agent !== "oracle").length;
   if (paying === 0 || plan.replay) return undefined;
   const inputTokens =
-    TYPICAL.inputTokens +
-    Math.round(
-      mean(cases.map(({ inputs }) => (plan.frontEnd ? 0 : JSON.stringify(inputs).length))) / CHARACTERS_PER_TOKEN,
-    );
+    TYPICAL.inputTokens + Math.round(mean(cases.map(({ inputs }) => (plan.frontEnd ? 0 : likelyTokens(inputs)))));
   const prices = await Promise.all(
     cast.models.map((model) => model.priceOf?.({ ...emptyUsage(), ...TYPICAL, inputTokens })),
   );

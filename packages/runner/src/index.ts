@@ -16,6 +16,7 @@ export { RunFolder } from "./folder/run-folder.ts";
 export { journalEntryShape, RECORD_SHAPES, rowShape } from "./folder/stored-shapes.ts";
 export { TraceFile } from "./folder/trace-file.ts";
 export { inBlocks, repeatable, writeUsersFile, writeWhole } from "./folder/whole-file.ts";
+export { usageIn } from "./killed-attempts.ts";
 export { endLoopsAfter, withinLimit } from "./loops/guard.ts";
 export {
   type Case,

@@ -5,6 +5,7 @@ import { assembleCast } from "./cast.ts";
 import { newRunPath } from "./folder/names.ts";
 import type { OpenJournal } from "./folder/open-journal.ts";
 import { RunFolder } from "./folder/run-folder.ts";
+import { enterKilledAttempts } from "./killed-attempts.ts";
 import { guarded } from "./loops/guard.ts";
 import { FORMAT_VERSION, type Limits, type RunPlan, type RunSettings } from "./plan.ts";
 import { type LoadedScenario, prepareCases, restoreCases, type ScenarioLoader } from "./prepare.ts";
@@ -119,7 +120,10 @@ export async function resumeRun(
       throw new SetupError(`${subject} ran ${was}, and would now run ${identity}; restore that, or start a new run`);
   }
   try {
-    return await new Run({ ...parts, plan, folder, observer, signal, executor }, folder.reopen(plan)).execute();
+    const journal = folder.reopen(plan);
+    // Workers outlive a submitter, and give their own account of those attempts.
+    if (!executor) enterKilledAttempts(plan, folder, journal);
+    return await new Run({ ...parts, plan, folder, observer, signal, executor }, journal).execute();
   } finally {
     folder.release();
   }

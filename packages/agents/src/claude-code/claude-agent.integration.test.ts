@@ -97,6 +97,16 @@ describe("in a world", () => {
     expect(eventsIn(folder.trace(folder.episodes("again")[0], "again"))).toEqual(eventsIn(trace));
   });
 
+  // Claude Code's own total has the one that said something, and lacks the other.
+  test.each(["Half", ""])("the input of a stream that is dropped after %j counts once", async (text) => {
+    const dropped = { text, drop: "end", usage: { input: 70_000 } };
+    const { row } = await play([dropped, bump(3), "Done."], {
+      agent: ["-a", "claude-code", "-m", "claude-sonnet-4-6"],
+    });
+    // At USD 3 and 15 a million tokens.
+    expect(row.usage).toMatchObject({ inputTokens: 72_000, costUsd: expect.closeTo(0.219, 3) });
+  });
+
   async function inProcess(scenario, script) {
     const server = await serve(script);
     const env = { ...isolatedClaudeEnv(workspace().path, server.url), CLAUDE_BIN: claude };

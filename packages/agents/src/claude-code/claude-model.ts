@@ -13,7 +13,7 @@ const STOPS: Partial<Record<Ending, ModelReply["stop"]>> = {
 export function claudeModel(name: string, model: string | undefined, installation: ClaudeInstallation): Model {
   return {
     name,
-    async generate({ system = "", messages, tools, outputSchema }, { signal, warn }) {
+    async generate({ system = "", messages, tools, outputSchema }, { signal, warn, spend }) {
       if (tools?.length) throw new ProviderError(`${name} has no tool calling as a model; use -a claude-code`);
       const { ClaudeSession } = await import("./session.ts");
       const outcomes = new Mailbox<ClaudeOutcome>();
@@ -31,11 +31,16 @@ export function claudeModel(name: string, model: string | undefined, installatio
         },
       });
       session.send(asOnePrompt(messages));
-      const outcome = await outcomes.take(signal).finally(() => session.close());
-      const stop = STOPS[outcome.ending];
-      if (!stop) throw errorFor(explainLogin(outcome, installation.billing));
-      const text = outcome.structuredOutput === undefined ? outcome.text : JSON.stringify(outcome.structuredOutput);
-      return { text, toolCalls: [], stop, usage };
+      try {
+        const outcome = await outcomes.take(signal).finally(() => session.close());
+        const stop = STOPS[outcome.ending];
+        if (!stop) throw errorFor(explainLogin(outcome, installation.billing));
+        const text = outcome.structuredOutput === undefined ? outcome.text : JSON.stringify(outcome.structuredOutput);
+        return { text, toolCalls: [], stop, usage };
+      } catch (error) {
+        if (usage.inputTokens > 0) spend?.(usage);
+        throw error;
+      }
     },
   };
 }

@@ -1,9 +1,10 @@
 import { createInterface } from "node:readline";
-import { addUsage, emptyUsage, type Usage } from "@are-sim/core";
+import type { Usage } from "@are-sim/core";
 import { loadPricing } from "../models/prices.ts";
 import { ContainedProcess, describeExit, type Exit } from "../process/contained-process.ts";
 import { ScratchFolder } from "../process/scratch-folder.ts";
 import { createRedactor } from "../redact.ts";
+import { Account } from "./account.ts";
 import { type Launch, launchOf } from "./launch.ts";
 import { type ClaudeOutcome, failedOutcome } from "./outcome.ts";
 import { outwaitRateLimit, reportRateLimit } from "./rate-limit.ts";
@@ -22,18 +23,17 @@ export interface SessionOptions extends Launch {
 export class ClaudeSession {
   readonly #options: SessionOptions;
   readonly #process: ContainedProcess;
-  #reported = emptyUsage();
-  /** Requests to a Claude that is newer than the price list. They wait for Claude Code to price them. */
-  #unpriced = emptyUsage();
+  readonly #account: Account;
   #isAnswering = false;
 
   static async start(options: SessionOptions): Promise<ClaudeSession> {
     await outwaitRateLimit(options.installation, options.signal);
-    return new ClaudeSession(options, await loadPricing("anthropic"));
+    return new ClaudeSession(options, new Account(await loadPricing("anthropic"), options.onUsage));
   }
 
-  private constructor(options: SessionOptions, priceOf: Awaited<ReturnType<typeof loadPricing>>) {
+  private constructor(options: SessionOptions, account: Account) {
     this.#options = options;
+    this.#account = account;
     const { installation, onEvent, onWarning } = options;
     const scratch = new ScratchFolder();
     const { args, env, cwd } = launchOf(options, scratch);
@@ -48,13 +48,12 @@ export class ClaudeSession {
         onWarning,
         onEvent,
         onRateLimit: (delayMs) => reportRateLimit(installation, options.signal, delayMs),
-        onRequestUsage: (usage, model) => {
-          // Counted at once, so that episodes which run side by side keep to one budget. The total then puts it right.
-          const costUsd = priceOf(usage, model);
-          if (costUsd === null && model.startsWith("claude-")) this.#unpriced = addUsage(this.#unpriced, usage);
-          else this.#report({ ...usage, costUsd });
+        onInputUsage: (usage, model) => account.beginReply(usage, model),
+        onRequestUsage: (usage, model) => account.endReply(usage, model),
+        onTotalUsage: (total) => {
+          this.#isAnswering = false;
+          account.settle(total);
         },
-        onTotalUsage: (total) => this.#reportUpTo(total),
       },
       { wantsStructuredOutput: options.outputSchema !== undefined },
     );
@@ -82,28 +81,7 @@ export class ClaudeSession {
   /** After SIGINT, unlike SIGTERM, Claude Code still says what it spent. */
   async close(): Promise<void> {
     await this.#process.stop(this.#isAnswering ? "SIGINT" : undefined);
-    if (this.#unpriced.requests > 0) this.#report(this.#unpriced);
-  }
-
-  #report(usage: Usage): void {
-    this.#reported = addUsage(this.#reported, usage);
-    this.#options.onUsage(usage);
-  }
-
-  #reportUpTo(total: Usage): void {
-    this.#isAnswering = false;
-    this.#unpriced = emptyUsage();
-    const missing = (key: Exclude<keyof Usage, "costUsd">): number => Math.max(0, total[key] - this.#reported[key]);
-    const { costUsd } = this.#reported;
-    const rest: Usage = {
-      requests: missing("requests"),
-      inputTokens: missing("inputTokens"),
-      outputTokens: missing("outputTokens"),
-      cacheReadTokens: missing("cacheReadTokens"),
-      cacheWriteTokens: missing("cacheWriteTokens"),
-      costUsd: total.costUsd === null || costUsd === null ? null : total.costUsd - costUsd,
-    };
-    if (Object.values(rest).some((amount) => amount === null || Math.abs(amount) > 1e-9)) this.#report(rest);
+    this.#account.close();
   }
 }
 

@@ -27,6 +27,8 @@ export interface StreamListener {
   onWarning(message: string): void;
   /** It has met a 429, and will try again after so long. */
   onRateLimit?(delayMs: number): void;
+  /** A reply has begun, and so its input will be billed. It has no price. */
+  onInputUsage?(usage: Usage, model: string): void;
   /** One request's tokens, as soon as they are known. It has no price. */
   onRequestUsage(usage: Usage, model: string): void;
   /** Claude Code's own account of all so far. */
@@ -139,21 +141,13 @@ export class StreamReader {
   }
 
   #readPartial({ event }: Extract<StreamLine, { type: "stream_event" }>): void {
-    if (event.type === "message_start") this.#streaming = event.message;
+    if (event.type === "message_start" && event.message) {
+      this.#streaming = event.message;
+      const input = { ...usageOf(event.message.usage), requests: 0, outputTokens: 0 };
+      this.#listener.onInputUsage?.(input, event.message.model);
+    }
     if (event.type !== "message_delta" || !this.#streaming) return;
-    const count = (key: keyof WireUsage): number => event.usage?.[key] ?? this.#streaming?.usage[key] ?? 0;
-    const cacheReadTokens = count("cache_read_input_tokens");
-    const cacheWriteTokens = count("cache_creation_input_tokens");
-    const inputTokens = count("input_tokens") + cacheReadTokens + cacheWriteTokens;
-    const usage = {
-      requests: 1,
-      inputTokens,
-      outputTokens: count("output_tokens"),
-      cacheReadTokens,
-      cacheWriteTokens,
-      costUsd: null,
-    };
-    this.#listener.onRequestUsage(usage, this.#streaming.model);
+    this.#listener.onRequestUsage(usageOf(this.#streaming.usage, event.usage), this.#streaming.model);
     this.#streaming = undefined;
   }
 
@@ -167,6 +161,15 @@ export class StreamReader {
     this.#fault ??= outcome;
     this.#listener.onEvent({ kind: "outcome", outcome: this.#fault });
   }
+}
+
+function usageOf(atStart: WireUsage, atEnd?: WireUsage): Usage {
+  const count = (key: keyof WireUsage): number => atEnd?.[key] ?? atStart[key] ?? 0;
+  const cacheReadTokens = count("cache_read_input_tokens");
+  const cacheWriteTokens = count("cache_creation_input_tokens");
+  const inputTokens = count("input_tokens") + cacheReadTokens + cacheWriteTokens;
+  const outputTokens = count("output_tokens");
+  return { requests: 1, inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, costUsd: null };
 }
 
 /** A reply names the dated version of an alias, and leaves out a context size such as `[1m]`. */

@@ -20,6 +20,8 @@ const NO_TOOLS = /does not support tools|tool use is not supported|enable-auto-t
 const PASSING_IN_STREAM = /overloaded|rate_limit|api_error|server_error/i;
 const BROKEN_CONNECTION =
   /^(ECONNRESET|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_(SOCKET|BODY_TIMEOUT|HEADERS_TIMEOUT|CONNECT_TIMEOUT))$/;
+const CUT_OFF = /^(ECONNRESET|ETIMEDOUT|ABORT_ERR|UND_ERR_(SOCKET|BODY_TIMEOUT|HEADERS_TIMEOUT))$/;
+const NO_CONNECTION = /^no connection|^connect |before secure TLS/;
 
 export function diagnose(error: unknown, route: Route): Failure {
   const call = APICallError.isInstance(error) ? error : undefined;
@@ -59,6 +61,14 @@ export function diagnose(error: unknown, route: Route): Failure {
     isRateLimit: status === 429,
     retryAfterMs: retryAfterMs(call?.responseHeaders),
   };
+}
+
+/** False if the request was turned away, or never arrived. */
+export function mayBeBilled(error: unknown): boolean {
+  if (APICallError.isInstance(error) && Number(error.statusCode) >= 300) return false;
+  return causesOf(error).every(
+    ({ code, message = "" }) => typeof code !== "string" || (CUT_OFF.test(code) && !NO_CONNECTION.test(message)),
+  );
 }
 
 type Cause = { message?: string; code?: unknown; cause?: unknown };

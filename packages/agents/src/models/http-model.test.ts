@@ -155,15 +155,18 @@ describe.each([SONNET, "openai/gpt-4o"])("%s", (name) => {
   });
 
   test("a server that stays down is an error", async () => {
-    const { status, rationale, requests } = await play([{ status: 503, headers: now }], name);
-    expect([status, requests.length]).toEqual(["error", 7]);
+    const { status, rationale, requests, usage } = await play([{ status: 503, headers: now }], name);
+    expect([status, requests.length, usage.inputTokens]).toEqual(["error", 7, 0]);
     expect(rationale).toContain("after 6 retries");
   });
 
   test.each(["end", "socket", "overloaded"])(
     "half a reply (%s) is asked for again, never taken for the answer",
     async (drop) => {
-      expect((await play([{ text: "Half", drop }, "Whole."], name)).finalMessage).toBe("Whole.");
+      const { finalMessage, usage, requests } = await play([{ text: "Half", drop }, "Whole."], name);
+      expect([finalMessage, usage.requests]).toEqual(["Whole.", 1]);
+      // The input of the first counts too, at about four characters a token.
+      expect((4 * (usage.inputTokens - 1000)) / requests[0].raw.length).toBeCloseTo(1, 0);
     },
   );
 
@@ -179,16 +182,20 @@ describe.each([SONNET, "openai/gpt-4o"])("%s", (name) => {
   test("an interrupt ends a request that hangs", async () => {
     const controller = new AbortController();
     const hang = () => new Promise(() => controller.abort());
-    expect(await play(hang, name, { signal: controller.signal })).toMatchObject({ status: "incomplete", warnings: [] });
+    expect(await play(hang, name, { signal: controller.signal })).toMatchObject({
+      status: "incomplete",
+      warnings: [],
+      usage: { costUsd: expect.toSatisfy((cost) => cost > 0) },
+    });
   });
 });
 
 test("a server that is not there is named", async () => {
   const server = await startModelServer([]);
   server.close();
-  const { status, rationale } = await runScenario(CountToThree, {
+  const { status, rationale, usage } = await runScenario(CountToThree, {
     model: createModel("ollama/qwen3", { endpoint: server.url, env }),
   });
-  expect(status).toBe("error");
+  expect([status, usage.inputTokens]).toEqual(["error", 0]);
   expect(rationale).toMatch(/127\.0\.0\.1:\d+ failed: .*ECONNREFUSED.*start the server/);
 });

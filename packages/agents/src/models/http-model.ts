@@ -11,7 +11,8 @@ import {
 } from "@are-sim/core";
 import type { Env } from "../env.ts";
 import { toCallOptions } from "./call-options.ts";
-import { diagnose } from "./failures.ts";
+import { cutOffUsage } from "./estimate.ts";
+import { diagnose, mayBeBilled } from "./failures.ts";
 import { loadPricing } from "./prices.ts";
 import { type Ask, loadProvider } from "./providers.ts";
 import { type Gate, gateFor } from "./rate-gate.ts";
@@ -48,11 +49,17 @@ export class HttpModel implements Model {
   async generate(request: ModelRequest, context: ModelContext): Promise<ModelReply> {
     const { signal } = context;
     for (let retries = 0; ; retries++) {
-      const attempt = await this.#gate.pass(signal, (throttle) =>
-        this.#send(request, signal).catch((error) => ({
-          retryInMs: this.#planRetry(error, retries, context, throttle),
-        })),
-      );
+      let sending: Promise<ModelReply | { retryInMs: number }> | undefined;
+      const attempt = await this.#gate
+        .pass(signal, (throttle) => {
+          sending = this.#send(request, signal).catch(async (error) => {
+            if (mayBeBilled(error)) context.spend?.(await cutOffUsage(this, request));
+            return { retryInMs: this.#planRetry(error, retries, context, throttle) };
+          });
+          return sending;
+        })
+        // On an abort the gate gives up at once, before the request has been counted.
+        .catch((error) => sending ?? Promise.reject(error));
       if ("retryInMs" in attempt) await sleep(attempt.retryInMs, undefined, { signal });
       else return merged(attempt, { usage: merged(attempt.usage, { costUsd: await this.priceOf(attempt.usage) }) });
     }

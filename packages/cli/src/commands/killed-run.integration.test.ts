@@ -15,7 +15,8 @@ test("a matrix that is killed at random points and resumed ends with every episo
       .read("out/episodes.jsonl")
       .split("\n")
       .slice(0, -1)
-      .map((line) => JSON.parse(line).number);
+      .map((line) => JSON.parse(line))
+      .flatMap(({ number, row }) => (row.status === "pass" ? number : []));
   let args = [
     "--scenario-file",
     COUNTER_FILE,
@@ -46,4 +47,21 @@ test("a matrix that is killed at random points and resumed ends with every episo
   expect(journal().sort((a, b) => a - b)).toEqual(Array.from({ length: 200 }, (_, index) => index + 1));
   expect(new Set(folder.episodes().map(({ model, sample }) => model + sample)).size).toBe(200);
   expect(readdirSync(folder.at("out/traces"))).toHaveLength(200);
+});
+
+test("what each killed attempt had spent counts once, and so does one that was interrupted between them", async () => {
+  const folder = workspace();
+  const signals = ["SIGKILL", "SIGINT", "SIGKILL", "SIGKILL"];
+  let running;
+  const server = await serve((request) => {
+    const reply = counts(request);
+    if (reply !== "Done.") return { ...reply, usage: { output: 10 ** (5 - signals.length) } };
+    return signals.length === 0 ? reply : new Promise(() => running.child.kill(signals.shift()));
+  });
+  let args = ["--scenario-file", COUNTER_FILE, "-m", "openai/a", "--endpoint", server.url, "--output_dir", "out"];
+  for (let runs = 0; runs < 5; runs++, args = ["--resume", "out"]) {
+    running = folder.areRun(args);
+    await running;
+  }
+  expect(folder.episodes()).toMatchObject([{ status: "pass", earlierUsage: { requests: 4, outputTokens: 11_110 } }]);
 });

@@ -57,7 +57,9 @@ test("removing a note cancels its task, which is still accounted for", async () 
   await until(() => folder.server.requests.length > 1);
   rmSync(folder.at(QUEUE, "a.md"));
   await running;
-  expect(folder.doneNote("a.md")).toMatchObject({ ending: "cancelled", cost_usd: 0.0045 });
+  // The reply, and the input of the request that was cut off, at USD 3 a million tokens.
+  const cost = 0.0045 + (3e-6 * folder.server.requests[1].raw.length) / 4;
+  expect(folder.doneNote("a.md")).toMatchObject({ ending: "cancelled", cost_usd: expect.closeTo(cost, 3) });
 });
 
 describe("after kill -9", () => {

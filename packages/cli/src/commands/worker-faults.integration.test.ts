@@ -22,6 +22,20 @@ test("after kill -9 of a worker, another plays its episodes, and what they had s
   await site.isClean();
 });
 
+test("a request that dies with its worker counts against --max-cost", async () => {
+  const site = await cluster(({ number }) => (number === 1 ? new Promise(() => {}) : "Done."));
+  const doomed = await site.worker();
+  const run = site.count("--max-cost", "0.0001", ...QUICK);
+  await until(() => site.server.requests.length === 1);
+  doomed.child.kill("SIGKILL");
+  await site.worker();
+  await run;
+  const [{ rationale, earlierUsage }] = site.episodes();
+  expect([rationale, site.server.requests.length]).toEqual([expect.stringContaining("is spent (--max-cost)"), 1]);
+  expect((4 * earlierUsage.inputTokens) / site.server.requests[0].raw.length).toBeCloseTo(1, 0);
+  await site.isClean();
+});
+
 test("a killed submitter's jobs stop and would expire, and a resume does not pay again for what had ended", async () => {
   const model = heldModel();
   const site = await cluster(model.script);

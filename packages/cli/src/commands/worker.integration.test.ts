@@ -263,7 +263,7 @@ test("--max-cost holds over all workers, and counts an attempt that died", async
   await Promise.all([site.worker({ slots: 1 }), site.worker({ slots: 1 })]);
   await run;
   expect(site.episodes()).toMatchObject([
-    { status: "incomplete", usage: { costUsd: 6 }, earlierUsage: { costUsd: 9 } },
+    { status: "incomplete", usage: { costUsd: 6 }, earlierUsage: { costUsd: expect.closeTo(9, 1) } },
   ]);
 
   const before = site.server.requests.length;

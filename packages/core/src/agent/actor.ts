@@ -116,11 +116,7 @@ export class Actor implements AgentHandle {
 
   readonly observe: AgentHandle["observe"] = (call) => this.#act(async () => this.#stage.observe(this.actor, call));
 
-  readonly spend = (usage: Usage): void => {
-    const { meter, simulation } = this.#stage.parts;
-    meter.spend(usage);
-    simulation.record({ kind: "usage", actor: this.actor, time: this.now, usage });
-  };
+  readonly spend = (usage: Usage): void => this.#stage.parts.meter.spend(this.actor, usage);
 
   readonly record = (name: string, data: unknown): void => this.#stage.note(this.actor, name, data);
 

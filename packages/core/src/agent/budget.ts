@@ -1,6 +1,6 @@
 import { DEFAULTS } from "../defaults.ts";
 import { ExhaustedError } from "../errors.ts";
-import type { Usage } from "../model.ts";
+import type { Model, ModelRequest, Usage } from "../model.ts";
 
 export interface BudgetLimits {
   maxCostUsd?: number;
@@ -15,8 +15,11 @@ export class Budget {
   readonly #maxCostUsd: number;
   readonly #maxUnpricedTokens: number;
   spent: Spent = { costUsd: 0, unpricedTokens: 0 };
-  /** For a budget that other processes spend too: brings `spent` up to date, before each request. */
-  readonly catchUp?: () => Promise<void>;
+  /**
+   * For a budget that other processes spend too: tells them of a request, in case this one dies with it, and brings
+   * `spent` up to date. What it gives is called when the request has ended.
+   */
+  readonly announce?: (model: Model, request: ModelRequest) => Promise<() => void>;
 
   constructor(limits: BudgetLimits = {}) {
     this.#maxCostUsd = limits.maxCostUsd ?? DEFAULTS.maxCostUsd;

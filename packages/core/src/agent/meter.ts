@@ -28,25 +28,28 @@ export class Meter {
     return this.#awaited[0];
   }
 
-  spend(usage: Usage): void {
-    this.usage = addUsage(this.usage, usage);
-    this.budget.spend(usage);
+  /** For what no reply's record will hold. */
+  spend(actor: string, usage: Usage): void {
+    this.#count(usage);
+    this.#simulation.record({ kind: "usage", actor, time: this.#simulation.now, usage });
   }
 
   async send(actor: string, model: Model, request: ModelRequest): Promise<TimedReply> {
-    if (this.budget.catchUp) await this.budget.catchUp();
-    this.budget.requireFunds();
+    const onEnd = this.budget.announce && (await this.budget.announce(model, request));
     const started = performance.now();
     const warn = (message: string): void => void this.#simulation.emit("warning", message);
+    const spend = (usage: Usage): void => this.spend(actor, usage);
     let answer: ModelReply;
     this.#awaited.push(model.name);
     try {
-      answer = await model.generate(request, { actor, signal: this.#signal, warn });
+      this.budget.requireFunds();
+      answer = await model.generate(request, { actor, signal: this.#signal, warn, spend });
     } finally {
+      onEnd?.();
       this.#awaited.splice(this.#awaited.indexOf(model.name), 1);
     }
     const { durationMs, ...reply } = answer;
-    this.spend(reply.usage);
+    this.#count(reply.usage);
     return { reply, durationMs: durationMs ?? Math.round(performance.now() - started) };
   }
 
@@ -69,5 +72,10 @@ export class Meter {
     };
     this.#lastRequests.set(actor, { system, tools, messages: [...messages] });
     this.#simulation.record(record);
+  }
+
+  #count(usage: Usage): void {
+    this.usage = addUsage(this.usage, usage);
+    this.budget.spend(usage);
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { addUsage, emptyUsage, type TraceEvent, type TraceRecord, type Usage } from "@are-sim/core";
-import { type EpisodeRow, RunFolder, readTrace } from "@are-sim/runner";
+import { type EpisodeRow, RunFolder, readTrace, usageIn } from "@are-sim/runner";
 
 /** One try at a task, as its run folder tells it. */
 export interface Attempt {
@@ -30,14 +30,11 @@ export function readAttempts(recordsDir: string): Attempt[] {
     const tracePath = join(folder.path, TRACE_PATH);
     const trace = existsSync(tracePath) ? readTrace(tracePath) : [];
     const row = plan && folder.readJournal()[0]?.row;
-    const spent = trace.flatMap((record) =>
-      record.kind === "usage" ? record.usage : record.kind === "model" ? record.reply.usage : [],
-    );
     return {
       ...{ name, trace, row },
       fingerprint: plan?.cases[0]?.fingerprint,
       model: plan?.subjects[0]?.model ?? undefined,
-      usage: row?.usage ?? spent.reduce(addUsage, emptyUsage()),
+      usage: row?.usage ?? usageIn(trace),
     };
   });
 }

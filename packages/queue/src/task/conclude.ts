@@ -6,7 +6,7 @@ import { endingOf } from "./ending.ts";
 
 /** A task that has taken this many processes down with it is given up. */
 const MAX_CRASHES = 3;
-/** The budget alone is no bound: a model may have no price, and a request that is cut off reports no cost. */
+/** The budget alone is no bound: a model may have no price, and a request that dies with its process reports no cost. */
 const MAX_PAID_ATTEMPTS = 10;
 
 /** How a task has ended, given all attempts at it. `undefined` if it should be tried. */

@@ -41,7 +41,8 @@ function remarksOn({ run, row }: Episode, calls: readonly Step[]): string[] {
   const earlier = row?.earlierUsage;
   return [
     run.kind === "replay" && "Replies that a replay takes from the recording cost nothing.",
-    calls.some(({ kind }) => kind === "usage") && "This agent reports only totals, so its calls are not listed singly.",
+    calls.some(({ kind }) => kind === "usage") &&
+      "A total is what an agent reported of its own calls, or the cost of a request with no reply.",
     earlier && `The totals above also hold ${formatCost(earlier.costUsd)} that was spent before the run was resumed.`,
   ].flatMap((remark) => remark || []);
 }

@@ -91,7 +91,9 @@ export class Posting {
   async forget(number: number): Promise<void> {
     const keys = this.#keys;
     const field = String(number);
-    await repliesOf(this.#redis.multi().hdel(keys.episodes, field).hdel(keys.tries, field).del(keys.log(number)));
+    const commands = this.#redis.multi().del(keys.log(number));
+    for (const key of [keys.episodes, keys.tries, keys.underWay]) commands.hdel(key, field);
+    await repliesOf(commands);
   }
 
   /** What is new in the logs, by episode, after the given ids. */

@@ -1,38 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Budget, type TraceRecord, type Usage } from "@are-sim/core";
+import { cutOffUsage } from "@are-sim/agents";
+import { Budget, type Model, type ModelRequest, type TraceRecord, type Usage } from "@are-sim/core";
 import PQueue from "p-queue";
-import { ORPHAN_SECONDS } from "../keys.ts";
 import type { Ending } from "../protocol.ts";
+import { append } from "./append.ts";
 import type { JoinedRun } from "./joined-run.ts";
 
 const RETRY_MS = 250;
-
-/**
- * The first message claims the episode, and each later one must follow the last that Redis holds. So only one attempt
- * can end it, a log has no gap, and a command that the client sends again after a reconnect counts once.
- */
-const APPEND = `
-local run, episodes, tries, log, lease = unpack(KEYS)
-local number, attempt, index, spent, cost, tokens, body, isLast, expiry = unpack(ARGV)
-if redis.call('EXISTS', run) == 0 then return {'absent'} end
-local state = redis.call('HGET', episodes, number)
-local reached = isLast == '1' and 'done:' .. attempt or attempt .. ':' .. index
-local isOwner = state == reached
-if not isOwner then
-  local isWanted = state and state:sub(1, 5) ~= 'done:' and redis.call('EXISTS', lease) == 1
-  isOwner = state == attempt .. ':' .. (index - 1) or (index == '0' and isWanted)
-  redis.call('HINCRBYFLOAT', run, 'costUsd', cost)
-  redis.call('HINCRBYFLOAT', run, 'unpricedTokens', tokens)
-  if isOwner then redis.call('HSET', episodes, number, reached) end
-  if isOwner and index == '0' then redis.call('HINCRBY', tries, number, 1) end
-  if isOwner or (state and spent ~= '[]') then
-    redis.call('XADD', log, '*', 'attempt', attempt, 'spent', spent, 'body', isOwner and body or '')
-    redis.call('EXPIRE', log, expiry)
-  end
-end
-return {isOwner and 'owner' or 'replaced', unpack(redis.call('HMGET', run, 'costUsd', 'unpricedTokens', 'isCancelled'))}`;
 
 /** One attempt's line to the submitter. It is the attempt's budget too, since each reply says what the run has spent. */
 export class AttemptLog extends Budget {
@@ -44,6 +20,9 @@ export class AttemptLog extends Budget {
   #records: string[] = [];
   #warnings: string[] = [];
   #unsent: Usage[] = [];
+  /** What the requests that await a reply will have cost if none comes, and the last such list that Redis took. */
+  #underWay: readonly Usage[] = [];
+  #announced = this.#underWay;
   #index = -1;
   #isOwner = true;
 
@@ -77,9 +56,14 @@ export class AttemptLog extends Budget {
     this.poll();
   }
 
-  override readonly catchUp = async (): Promise<void> => {
+  override readonly announce = async (model: Model, request: ModelRequest): Promise<() => void> => {
+    const usage = await cutOffUsage(model, request);
+    this.#underWay = [...this.#underWay, usage];
     await this.send();
     this.signal.throwIfAborted();
+    return () => {
+      this.#underWay = this.#underWay.filter((each) => each !== usage);
+    };
   };
 
   /** Sends in the background, unless a message is already waiting for its turn. */
@@ -97,29 +81,27 @@ export class AttemptLog extends Budget {
   }
 
   async #append(ending: Ending | undefined): Promise<void> {
-    const { redis, keys, redact, name, stallMs } = this.#run;
-    const [records, warnings, spent] = [this.#records, this.#warnings, this.#unsent];
+    const { redact, name, stallMs } = this.#run;
+    const [records, warnings, spent, underWay] = [this.#records, this.#warnings, this.#unsent, this.#underWay];
     [this.#records, this.#warnings, this.#unsent] = [[], [], []];
     if (!this.#isOwner && spent.length === 0) return;
     // With nothing new, the last index is given again, which only asks how things stand.
-    if (this.#index < 0 || ending || records.length + warnings.length + spent.length > 0) this.#index++;
+    const hasNews = records.length + warnings.length + spent.length > 0 || underWay !== this.#announced;
+    if (this.#index < 0 || ending || hasNews) this.#index++;
     const rest = JSON.stringify({ worker: name, warnings, ending }).slice(1);
     const body = redact(`{"records":[${records.join(",")}],${rest}`);
-    const sum = new Budget();
-    for (const usage of spent) sum.spend(usage);
-    const append = (): Promise<unknown> =>
-      redis.eval(
-        ...([APPEND, 5, keys.run, keys.episodes, keys.tries, keys.log(this.#number), keys.lease] as const),
-        ...[this.#number, this.#attempt, this.#isOwner ? this.#index : -1, JSON.stringify(spent)],
-        ...[sum.spent.costUsd, sum.spent.unpricedTokens, body, ending ? 1 : 0, ORPHAN_SECONDS],
-      );
+    const index = this.#isOwner ? this.#index : -1;
+    const message = { number: this.#number, attempt: this.#attempt, index, spent, underWay, body, isLast: !!ending };
 
-    let [standing, costUsd, unpricedTokens, isCancelled] = (await append()) as string[];
+    let [standing, costUsd, unpricedTokens, isCancelled] = await append(this.#run, message);
+    // The attempt that took over has charged this one, which lives after all and will give its own account.
+    if (standing === "replaced") this.#unsent.push(...this.#announced.map(refundOf));
+    this.#announced = standing === "owner" && !ending ? underWay : [];
     if (standing !== "owner") this.#disown();
     // If Redis has lost the run, its submitter posts it again, and what was spent must still count.
     for (let waited = 0; standing === "absent" && spent.length > 0 && waited < stallMs; waited += RETRY_MS) {
       await sleep(RETRY_MS);
-      [standing] = (await append()) as string[];
+      [standing] = await append(this.#run, message);
     }
     if (isCancelled) this.#stop.abort();
     this.spent = { costUsd: Number(costUsd ?? 0), unpricedTokens: Number(unpricedTokens ?? 0) };
@@ -130,4 +112,8 @@ export class AttemptLog extends Budget {
     this.#isOwner = false;
     this.#stop.abort();
   }
+}
+
+function refundOf(usage: Usage): Usage {
+  return { ...usage, inputTokens: -usage.inputTokens, costUsd: usage.costUsd && -usage.costUsd };
 }
