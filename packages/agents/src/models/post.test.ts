@@ -56,9 +56,9 @@ test.each([
 });
 
 test("a proxy that was set up for fetch is used, and no redirect is followed through it", async () => {
-  const key = Symbol.for("undici.globalDispatcher.1");
   // This loads Node's own dispatcher.
   new Headers();
+  const key = [2, 1].map((version) => Symbol.for(`undici.globalDispatcher.${version}`)).find((key) => globalThis[key]);
   const usual = globalThis[key];
   onTestFinished(() => void Object.assign(globalThis, { [key]: usual }));
   globalThis[key] = new (class ProxyAgent extends usual.constructor {})();

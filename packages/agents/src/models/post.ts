@@ -22,8 +22,8 @@ const CONNECT_MS = 10_000;
 const SILENCE_MS = 300_000;
 /** Many servers close an idle connection after 5 s, and a request sent just then is lost. */
 const POOLING = { keepAlive: true, keepAliveMsecs: 60_000, timeout: 4000 };
-/** Where NODE_USE_ENV_PROXY, and undici's setGlobalDispatcher, leave the proxy for `fetch`. */
-const DISPATCHER = Symbol.for("undici.globalDispatcher.1");
+/** Where NODE_USE_ENV_PROXY, and undici's setGlobalDispatcher, leave the proxy for `fetch`: from Node 26, and before. */
+const DISPATCHERS = [Symbol.for("undici.globalDispatcher.2"), Symbol.for("undici.globalDispatcher.1")];
 
 // From Node 22 on, an import of node:http loads all of fetch too.
 const load = createRequire(import.meta.url);
@@ -34,7 +34,7 @@ const agents: Record<string, Agent> = {};
  * reads no body without end. node:http takes a fraction of the time and memory of `fetch`, but knows no dispatcher.
  */
 export async function post(url: URL, posting: Posting): Promise<Answer> {
-  const dispatcher = (globalThis as { [DISPATCHER]?: object })[DISPATCHER];
+  const dispatcher = DISPATCHERS.map((key): object | undefined => Reflect.get(globalThis, key)).find(Boolean);
   const send = dispatcher && dispatcher.constructor.name !== "Agent" ? throughDispatcher : directly;
   const { body, ...head } = await send(url, posting);
   return { body: bounded(body), ...head };
