@@ -1,16 +1,16 @@
 import { existsSync, realpathSync } from "node:fs";
-import { register } from "node:module";
 import { pathToFileURL } from "node:url";
 import { IncompleteError, messageOf, registeredScenarios, SetupError } from "@are-sim/core";
 import { checkFile, MAX_BYTES } from "@are-sim/files";
 import { isAreFile, type LoadedScenario, locate, withinLimit } from "@are-sim/runner";
 import { printWarning } from "../terminal/output.ts";
 import { codeVersionOf } from "./code-version.ts";
+import { installHooks } from "./install-hooks.ts";
 
 const LOAD_SECONDS = 300;
 
 const scenariosByFile = new Map<string, LoadedScenario[]>();
-let hooksInstalled: Promise<void> | undefined;
+let ready: Promise<void> | undefined;
 
 /** Imports a user's module, and returns the scenarios that it registered or exports. */
 export async function loadFile(given: string): Promise<LoadedScenario[]> {
@@ -22,8 +22,8 @@ export async function loadFile(given: string): Promise<LoadedScenario[]> {
   const known = scenariosByFile.get(file);
   if (known) return known;
 
-  hooksInstalled ??= installHooks();
-  await hooksInstalled;
+  ready ??= getReady();
+  await ready;
   const before = new Set(registeredScenarios().keys());
   let exported: unknown[];
   const stop = new AbortController();
@@ -48,12 +48,8 @@ export async function loadFile(given: string): Promise<LoadedScenario[]> {
   return scenarios;
 }
 
-async function installHooks(): Promise<void> {
+async function getReady(): Promise<void> {
   const { watchForLoops } = await import("@are-sim/runner/loops");
-  // Its thread starts while the hooks' does.
-  const watching = watchForLoops(new URL("./watchdog.js", import.meta.url), printWarning);
-  register("./module-hooks.js", import.meta.url);
-  // A project's tsconfig may turn on the old decorators, with which @tool cannot work.
-  (await import("tsx/esm/api")).register({ tsconfig: false });
-  await watching;
+  // Its thread starts while tsx loads.
+  await Promise.all([watchForLoops(new URL("./watchdog.js", import.meta.url), printWarning), installHooks()]);
 }

@@ -1,0 +1,41 @@
+import type { LoadHook, ResolveHook } from "node:module";
+import { fileURLToPath } from "node:url";
+import { MAX_BYTES } from "@are-sim/files/limits";
+import { readText } from "@are-sim/files/read";
+import { DIST } from "./own-module-hooks.ts";
+
+const SOURCE = /\.(m?[jt]s|json)$/;
+
+/** The JavaScript files that were named as scenarios. */
+const namedScripts = new Set<string>();
+
+/** Has a user's files load as ES modules in a folder whose package.json does not say so. */
+export const resolve: ResolveHook = (specifier, context, nextResolve) =>
+  after(nextResolve(specifier, context), (resolved) => {
+    const { url } = resolved;
+    if (!isUsers(url)) return resolved;
+    if (context.parentURL?.startsWith(DIST) && /\.m?js$/.test(url)) namedScripts.add(url);
+    const isModule = namedScripts.has(url) || new URL(url).pathname.endsWith(".ts");
+    return isModule ? { ...resolved, format: "module" } : resolved;
+  });
+
+export const load: LoadHook = (url, context, nextLoad) => {
+  // Node takes every source for UTF-8, of any size.
+  const path = isUsers(url) ? fileURLToPath(url) : "";
+  const source = SOURCE.test(path) ? readText(path, MAX_BYTES.scenarioSource) : undefined;
+  return after(nextLoad(url, context), (loaded) => ({
+    ...loaded,
+    source: loaded.source && (source ?? loaded.source),
+    // Node cannot run decorators, and tsx compiles them only in what it takes for TypeScript.
+    format: namedScripts.has(url) ? "module-typescript" : loaded.format,
+  }));
+};
+
+function isUsers(url: string): boolean {
+  return url.startsWith("file:") && !url.startsWith(DIST) && !url.includes("/node_modules/");
+}
+
+/** Hooks get promises on the loader's thread, and must return none on the main one. */
+function after<Value>(value: Value | Promise<Value>, change: (value: Value) => Value): Value | Promise<Value> {
+  return value instanceof Promise ? value.then(change) : change(value);
+}
