@@ -3,20 +3,19 @@ import { join } from "node:path";
 import { type ServerScript, startModelServer } from "../test-support/model-server.ts";
 import { type Command, type Measurement, measure, medianOf, scratch } from "./measure.ts";
 
-/** Times a built command, which must exit 0. `through` is a program that starts it. */
+/** Times a built command, which must exit 0. `node` is what starts it. */
 export async function timeBuilt(
   [bin, ...args]: readonly ["are" | "are-run", ...string[]],
   env: Record<string, string> = {},
-  through?: Command,
+  node: Command = [process.execPath],
 ): Promise<Measurement> {
-  const command: Command = [process.execPath, "-r", "./bench/report-memory.cjs", `bin/${bin}.js`, ...args];
-  const measured = await measure(through ? [...through, ...command] : command, env);
+  const measured = await measure([...node, "-r", "./bench/report-memory.cjs", `bin/${bin}.js`, ...args], env);
   if (measured.exitCode !== 0) throw new Error(`${bin} ${args.join(" ")} exited ${measured.exitCode}`);
   return measured;
 }
 
-export function areRun(args: string[], env?: Record<string, string>): Promise<Measurement> {
-  return timeBuilt(["are-run", ...args, "--output_dir", mkdtempSync(join(scratch, "run-"))], env);
+export function areRun(args: string[], env?: Record<string, string>, node?: Command): Promise<Measurement> {
+  return timeBuilt(["are-run", ...args, "--output_dir", mkdtempSync(join(scratch, "run-"))], env, node);
 }
 
 export type Served = Measurement & { requests: number; kilobytes: number };

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join, resolve } from "node:path";
@@ -7,14 +8,16 @@ import { type Measurement, measure, type Row, scratch } from "./measure.ts";
 const { PEER_MODULES, PEER_NODE = process.execPath } = process.env;
 /** are-sim's default, which promptfoo is given too. evalite keeps its own. */
 const CONCURRENCY = "8";
+const RUNS = 7;
 
 type Job = (cases: number, endpoint: string) => Promise<Measurement>;
 
-const ours: Job = (cases, endpoint) =>
-  areRun([
-    ...["--scenario-file", "bench/jobs/one-request.ts", "-m", "openai/gpt-4o"],
-    ...["--repeat", String(cases), "--endpoint", endpoint, "--max-cost", "1000"],
-  ]);
+function oursOn(node: string): Job {
+  return (cases, endpoint) => {
+    const job = ["--scenario-file", "bench/jobs/one-request.ts", "-m", "openai/gpt-4o", "--repeat", String(cases)];
+    return areRun([...job, "--endpoint", endpoint, "--max-cost", "1000"], {}, [node]);
+  };
+}
 
 /** A new project in which the peers are installed. */
 function peerProject(): string {
@@ -47,7 +50,7 @@ const promptfoo: Job = (cases, endpoint) => {
 
 async function millisecondsOf(job: Job, cases: number, runs: number): Promise<number> {
   const { seconds, requests }: Served = await served(runs, ["Paris."], (endpoint) => job(cases, endpoint));
-  if (requests !== cases) throw new Error(`${job.name} made ${requests} requests for ${cases} cases`);
+  if (requests !== cases) throw new Error(`${job.name || "are-sim"} made ${requests} requests for ${cases} cases`);
   return seconds * 1000;
 }
 
@@ -56,17 +59,21 @@ export async function* oneRequestRows(wanted: (work: string) => boolean): AsyncG
   // promptfoo calls home even with its telemetry off.
   const hasOnlyLoopback = Object.values(networkInterfaces()).every((each) => each?.every(({ internal }) => internal));
   const peers = PEER_MODULES ? [evalite, ...(hasOnlyLoopback ? [promptfoo] : [])] : [];
-  for (const cases of [1000, 10_000]) {
-    const work = `${cases.toLocaleString("en")} one-request episodes, traces on disk`;
-    if (!wanted(work)) continue;
-    const runs = cases === 1000 ? 7 : 1;
-    const row: Row = { work, unit: "ms", ours: await millisecondsOf(ours, cases, runs) };
-    // At 10,000, evalite's cases pass its own time limit.
-    const rivals = cases === 1000 ? peers : [];
-    if (rivals.length === 0) yield row;
-    for (const peer of rivals) {
+  const work = "1,000 one-request episodes, traces on disk";
+  if (wanted(work)) {
+    const rivals: Pick<Row, "peer" | "target">[] = peers.length > 0 ? [] : [{}];
+    for (const peer of peers) {
       const target = peer === evalite ? { ratio: 2 } : undefined;
-      yield { ...row, peer: { name: peer.name, figure: await millisecondsOf(peer, cases, runs) }, target };
+      rivals.push({ peer: { name: peer.name, figure: await millisecondsOf(peer, 1000, RUNS) }, target });
+    }
+    // The peers need a newer Node than are-sim does, and Node's version is a good part of the time.
+    for (const node of new Set([process.execPath, PEER_NODE])) {
+      const version = execFileSync(node, ["-p", "parseInt(process.versions.node) + ''"], { encoding: "utf8" }).trim();
+      const ours = await millisecondsOf(oursOn(node), 1000, RUNS);
+      for (const rival of rivals) yield { work: `${work}, on Node ${version}`, unit: "ms", ours, ...rival };
     }
   }
+  // At 10,000, evalite's cases pass its own time limit.
+  const large = "10,000 one-request episodes, traces on disk";
+  if (wanted(large)) yield { work: large, unit: "ms", ours: await millisecondsOf(oursOn(process.execPath), 10_000, 1) };
 }

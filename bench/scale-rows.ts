@@ -6,7 +6,7 @@ import { type Measurement, type Row, scratch } from "./measure.ts";
 const WORK = "100,000 episodes with every export";
 const SCENARIO = ["--scenario-file", "examples/custom-app/scenario.ts"];
 /** On Linux a child's peak memory starts from its parent's size, so the parent must be small. */
-const THROUGH_SHELL = ["sh", "-c", '"$@" >/dev/null; exit $?', "sh"] as const;
+const THROUGH_SHELL = ["sh", "-c", '"$@" >/dev/null; exit $?', "sh", process.execPath] as const;
 
 /** A whole run, and a resume of it from half way, with its last line torn. */
 async function runAndResume(episodes: number): Promise<Record<"run" | "resume", Measurement>> {
