@@ -24,6 +24,9 @@ jobs:
       - run: git config --global --add safe.directory '*' && npm install --global npm@11
       - run: .ci/run
   macos:
+    strategy:
+      matrix:
+        node: [24, 26]
     runs-on: macos-latest
     timeout-minutes: 15
     steps:
@@ -32,5 +35,5 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v4
         with:
-          node-version: 24
+          node-version: ${{ matrix.node }}
       - run: npm test
