@@ -1,10 +1,14 @@
 import { posix } from "node:path";
-import { decodeText, messageOf } from "@are-sim/core";
-import { MAX_BYTES, MAX_DEPTH, sizeText, tooDeep } from "@are-sim/files";
-import { unzipSync, zipSync } from "fflate";
+import { messageOf } from "@are-sim/core";
+import { MAX_BYTES, sizeText } from "@are-sim/files";
+import { edited, partsOf, repack, requireAtMost } from "./office-parts.ts";
 import { pdfText } from "./pdf-text.ts";
 
 const MAX_CELLS = 5_000_000;
+const DAY_ZERO = Date.UTC(1899, 11, 30);
+const LINE_BREAK = /<(\w+:)(?:br|cr)(?:\s[^<>]*)?\/>/g;
+const BLANK_CELL = /<(?:\w+:)?c r=[^<>]*(?:\/>|><\/(?:\w+:)?c>)/g;
+const BLANK_ROW = /<(?:\w+:)?row r=[^<>]*(?:\/>|><\/(?:\w+:)?row>)/g;
 
 type Reader = (bytes: Uint8Array) => Promise<string>;
 
@@ -31,18 +35,22 @@ export async function documentText(path: string, bytes: Uint8Array): Promise<str
 
 async function wordText(bytes: Uint8Array): Promise<string> {
   const { default: mammoth } = await import("mammoth");
-  const { value } = await mammoth.extractRawText({ buffer: Buffer.from(repack(unpack(bytes))) });
+  // Mammoth drops a break inside a paragraph, which joins the words on either side.
+  const parts = edited(partsOf(bytes), LINE_BREAK, "<$1t>\n</$1t>");
+  const { value } = await mammoth.extractRawText({ buffer: Buffer.from(repack(parts)) });
   // Mammoth puts an empty line after each paragraph, which would use up half of max_lines.
   return value.replaceAll("\n\n", "\n");
 }
 
 async function workbookText(bytes: Uint8Array): Promise<string> {
   const { default: readWorkbook } = await import("read-excel-file/universal");
-  const parts = unpack(bytes);
-  const cells = Object.values(parts).reduce((sum, part) => sum + gridSize(part), 0);
+  // Formatting whole columns can leave a million rows that hold nothing.
+  const parts = edited(edited(partsOf(bytes), BLANK_CELL, ""), BLANK_ROW, "");
+  const cells = [...parts.values()].reduce((sum, part) => sum + gridSize(part), 0);
   requireAtMost(cells, MAX_CELLS, `${MAX_CELLS} cells, empty ones included`);
   const sheets = await readWorkbook(repack(parts));
-  const lines = sheets.flatMap(({ sheet, data }) => [
+  // A sheet that is only a chart has no data.
+  const lines = sheets.flatMap(({ sheet, data = [] }) => [
     `## ${sheet}`,
     ...data.filter((row) => row.some((cell) => cell !== null)).map((row) => row.map(cellText).join("\t")),
   ]);
@@ -50,50 +58,26 @@ async function workbookText(bytes: Uint8Array): Promise<string> {
 }
 
 function cellText(cell: unknown): string {
+  if (cell instanceof Date && cell.getUTCFullYear() === 1899 && cell.getTime() >= DAY_ZERO) return timeText(cell);
   if (cell instanceof Date) return cell.toISOString().replace(/(T00:00:00)?\.\d+Z$/, "");
   return String(cell ?? "").replace(/[\t\r\n]+/g, " ");
 }
 
+/** Excel's dates start in 1900. What comes before is a time with no date, or a duration. */
+function timeText(cell: Date): string {
+  const time = new Date(Math.round((cell.getTime() - DAY_ZERO) / 1000) * 1000);
+  const hours = Math.floor(time.getTime() / 3_600_000);
+  return `${String(hours).padStart(2, "0")}${time.toISOString().slice(13, 19)}`;
+}
+
 /** The library fills in every cell up to the last one, so a tiny sheet can ask for billions. */
-function gridSize(part: Uint8Array): number {
+function gridSize(xml: string): number {
   let rows = 0;
   let columns = 0;
-  for (const [, letters = "", row] of decodeText(part).matchAll(/\sr\s*=\s*["']([A-Z]*)(\d+)["']/g)) {
+  for (const [, letters = "", row] of xml.matchAll(/\sr\s*=\s*["']([A-Z]*)(\d+)["']/g)) {
     const column = [...letters].reduce((number, letter) => number * 26 + letter.charCodeAt(0) - 64, 0);
     columns = Math.max(columns, column, 1);
     rows = Math.max(rows, Number(row));
   }
   return rows * columns;
-}
-
-/** An archive can lie about its sizes. fflate keeps no more than it declares, so the libraries get a repacked one. */
-function unpack(bytes: Uint8Array): Record<string, Uint8Array> {
-  let total = 0;
-  const parts = unzipSync(bytes, {
-    filter: ({ name, size, originalSize }) => {
-      if (!/\.(xml|rels)$/i.test(name)) return false;
-      total += Math.max(size, originalSize);
-      requireAtMost(total, MAX_BYTES.unpackedDocument, `${sizeText(MAX_BYTES.unpackedDocument)} once unpacked`);
-      return true;
-    },
-  });
-  for (const part of Object.values(parts)) requireShallow(decodeText(part));
-  return parts;
-}
-
-/** The libraries walk the elements by recursion. */
-function requireShallow(xml: string): void {
-  let depth = 0;
-  for (const [tag] of xml.matchAll(/<[^<>!?][^<>]*>/g)) {
-    if (tag[1] === "/") depth = Math.max(0, depth - 1);
-    else if (!tag.endsWith("/>") && ++depth > MAX_DEPTH.xml) throw tooDeep(MAX_DEPTH.xml);
-  }
-}
-
-function repack(parts: Record<string, Uint8Array>): ArrayBuffer {
-  return zipSync(parts, { level: 0 }).buffer as ArrayBuffer;
-}
-
-function requireAtMost(count: number, limit: number, shown: string): void {
-  if (count > limit) throw new Error(`it has more than ${shown}; split it`);
 }

@@ -13,6 +13,10 @@ test.each([
   ["lease.PDF", pdfOf(["Rent is due", "on the first"]), "Rent is due\non the first"],
   ["lease.docx", wordFileOf(["Loyer dû", "le premier"]), "Loyer dû\nle premier\n"],
   ["rent.xlsx", workbookOf({ A1: "Month", B1: "Paid", B3: 950.5 }), "## Rent\nMonth\tPaid\n\t950.5"],
+  ["address.docx", wordFileOf(["Flat 4</w:t><w:br/><w:t>12 High Street"]), "Flat 4\n12 High Street\n"],
+  ["shifts.xlsx", workbookOf({ A1: { hours: 9.5 }, B1: { hours: 30 } }), "## Rent\n09:30:00\t30:00:00"],
+  ["formatted.xlsx", workbookOf({ A1: "Month", H1048576: null }), "## Rent\nMonth"],
+  ["chart.xlsx", workbookOf({ A1: 950 }, { hasChart: true }), "## Rent\n950\n## Chart"],
   ["wide.txt", Buffer.from("\ufeffLoyer dû", "utf16le"), "Loyer dû"],
   ["notes.md", "# Notes\n", "# Notes\n"],
 ])("%s is read as text, as often as asked", async (file_path, content, text) => {
@@ -29,9 +33,13 @@ test("a document is cut after 20 lines, unless max_lines says otherwise", async 
 });
 
 test.each(["a.pdf", "a.docx", "a.xlsx"])("%s is refused by name if it is damaged, empty or huge", async (path) => {
-  await expect(read(path, "Plain text.")).rejects.toThrow(`${path}: cannot be read as`);
+  await expect(read(path, "Plain text.")).rejects.toThrow(new RegExp(`^${path}: .* another kind of file`));
   await expect(read(path, "")).rejects.toThrow("it is empty");
   await expect(read(path, new Uint8Array(50 * 2 ** 20 + 1))).rejects.toThrow("more than 50 MiB");
+});
+
+test.each(["a.docx", "a.xlsx"])("%s in the container that Office uses for a password says so", async (path) => {
+  await expect(read(path, Buffer.from("d0cf11e0a1b11ae1", "hex"))).rejects.toThrow("it has a password");
 });
 
 test("a small file that stands for a huge one is refused", async () => {

@@ -17,11 +17,28 @@ const [bytes, { extractText, getDocumentProxy }] = await Promise.all([
   once(watcher, "online"),
 ]);
 
-async function read() {
-  // PDF.js would print its warnings among the output.
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
-  return pdf.numPages > maxPages ? { pages: pdf.numPages } : { text: (await extractText(pdf)).text.join("\n") };
+const REASONS = {
+  PasswordException: "it has a password; save it anew, with no password",
+  InvalidPDFException: "it is cut short or damaged, or is another kind of file under this extension",
+};
+
+let notice = "";
+/** PDF.js asks this for tables that are not shipped, and passes over the text that needs them without a word. */
+class BinaryDataFactory {
+  async fetch({ kind }) {
+    if (kind === "cMapUrl")
+      notice = "[Some Chinese, Japanese or Korean text is left out: its font cannot be decoded.]\n";
+    throw new Error(`no ${kind}`);
+  }
 }
 
-const answer = await read().catch((error) => ({ error: error.message }));
+async function read() {
+  // PDF.js would print its warnings among the output.
+  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, BinaryDataFactory });
+  if (pdf.numPages > maxPages) return { pages: pdf.numPages };
+  const { text } = await extractText(pdf);
+  return { text: notice + text.join("\n") };
+}
+
+const answer = await read().catch((error) => ({ error: REASONS[error.name] ?? error.message }));
 process.stdout.write(JSON.stringify(answer), () => process.exit());

@@ -6,11 +6,11 @@ const archive = (parts) =>
   zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])), { level: 1 });
 
 /** A PDF with one line of text on each page. */
-export function pdfOf(lines) {
+export function pdfOf(lines, { font = "/Subtype/Type1/BaseFont/Helvetica", trailer = "" } = {}) {
   const objects = [
     "<</Type/Catalog/Pages 2 0 R>>",
     `<</Type/Pages/Count ${lines.length}/Kids[${lines.map((_, page) => `${4 + 2 * page} 0 R`).join(" ")}]>>`,
-    "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    `<</Type/Font${font}>>`,
     ...lines.flatMap((line, page) => {
       const drawing = `BT /F 12 Tf 20 700 Td (${line}) Tj ET`;
       return [
@@ -20,7 +20,7 @@ export function pdfOf(lines) {
     }),
   ];
   const body = objects.map((object, index) => `${index + 1} 0 obj\n${object}\nendobj\n`).join("");
-  return strToU8(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R>>\n%%EOF`);
+  return strToU8(`%PDF-1.4\n${body}trailer\n<</Root 1 0 R${trailer}>>\n%%EOF`);
 }
 
 export function wordFileOf(paragraphs) {
@@ -30,18 +30,25 @@ export function wordFileOf(paragraphs) {
   });
 }
 
-/** A workbook with the sheet Rent, from values by address, such as `{ A1: "Month" }`. */
-export function workbookOf(values) {
+function cellContent(value) {
+  if (value === null) return ' s="1">';
+  if (typeof value === "string") return ` t="inlineStr"><is><t>${value}</t></is>`;
+  return typeof value === "number" ? `><v>${value}</v>` : ` s="1"><v>${value.hours / 24}</v>`;
+}
+
+/** A workbook with the sheet Rent, from values by address, such as `{ A1: "Month" }`. `{ hours }` is a time. */
+export function workbookOf(values, { hasChart = false } = {}) {
   const rows = new Map();
   for (const [address, value] of Object.entries(values)) {
     const row = address.replace(/\D+/, "");
-    const content = typeof value === "number" ? `><v>${value}</v>` : ` t="inlineStr"><is><t>${value}</t></is>`;
-    rows.set(row, `${rows.get(row) ?? ""}<c r="${address}"${content}</c>`);
+    rows.set(row, `${rows.get(row) ?? ""}<c r="${address}"${cellContent(value)}</c>`);
   }
+  const chart = hasChart ? '<sheet name="Chart" sheetId="2" r:id="c"/>' : "";
   const relation = `${OFFICE}/officeDocument/2006/relationships`;
   return archive({
-    "xl/workbook.xml": `<workbook xmlns:r="${relation}"><sheets><sheet name="Rent" sheetId="1" r:id="s"/></sheets></workbook>`,
+    "xl/workbook.xml": `<workbook xmlns:r="${relation}"><sheets><sheet name="Rent" sheetId="1" r:id="s"/>${chart}</sheets></workbook>`,
     "xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="s" Type="${relation}/worksheet" Target="worksheets/sheet1.xml"/></Relationships>`,
+    "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="21"/></cellXfs></styleSheet>',
     "xl/worksheets/sheet1.xml": `<worksheet><sheetData>${[...rows].map(([row, cells]) => `<row r="${row}">${cells}</row>`).join("")}</sheetData></worksheet>`,
   });
 }
