@@ -195,6 +195,32 @@ describe("are benchmark judge", () => {
     ]);
   });
 
+  it("takes the apps that a trace lacks from the dataset that the user names", async () => {
+    const space = workspace({ "data/a.json": scenario("a") });
+    const run = ["run", "-d", "data", "--num_runs", "1", "--trace_dump_format", "hf", "--output_dir", "out"];
+    const [episode] = (await benchmark(space, run)).episodes;
+    const trace = JSON.parse(space.read("out", episode.artifacts["are-trace.json"]));
+    const bare = (scenario_id) => {
+      const definition = { scenario_id, hf_metadata: { dataset: "other/name", split: "test" } };
+      return JSON.stringify({ ...trace, apps: [], metadata: { definition } });
+    };
+    const columnData = [
+      { name: "scenario_id", data: ["a"], type: "STRING" },
+      { name: "data", data: [scenario("a")], type: "STRING" },
+    ];
+    const hub = await startHub({ "mini/test-0.parquet": Buffer.from(parquetWriteBuffer({ columnData })) });
+    const traces = workspace({ "t/a.json": bare("a"), "t/b.json": bare("b"), "t/c.json": "{" });
+    const env = { ...hub.env, XDG_CACHE_HOME: traces.at("cache") };
+    const judge = ["judge", "-d", "t", "--hf-dataset", "owner/set", "--hf-config", "mini", "--output_dir", "out"];
+    const expected = [
+      { status: "pass" },
+      { status: "error", rationale: expect.stringContaining("an --hf-dataset that has its scenario") },
+      { status: "error", rationale: expect.stringContaining("c.json") },
+    ];
+    expect((await benchmark(traces, judge, env)).episodes).toMatchObject(expected);
+    expect((await benchmark(traces, ["judge", "--resume", "out"], env)).episodes).toMatchObject(expected);
+  });
+
   it.each([
     ["an outage", [{ status: 400 }], [], "incomplete"],
     ["a spent budget", solver, ["--max-cost", "0.000001"], "incomplete"],

@@ -33,10 +33,12 @@ export async function benchmark(command: BenchmarkCommand, given: BenchmarkFlags
 
 function requestOf(command: BenchmarkCommand, flags: BenchmarkFlags): BenchmarkRequest {
   const { dataset: path = flags.dataset_path, hfDataset: hub = flags.hf, hfRevision: revision, limit } = flags;
-  const { hfConfig: config = flags.config, hfSplit: split = flags.split, noise, a2a_app_prop } = flags;
+  const lendsApps = command === "judge" && path && hub;
+  const { hfConfig: config = flags.config, hfSplit: split = flags.split } = lendsApps ? {} : flags;
+  const { noise, a2a_app_prop } = flags;
   const { a2a_model: model, a2a_model_provider: provider, a2a_endpoint: endpoint } = flags;
-  if (!path === !hub) throw new SetupError("name one dataset, with -d or with --hf-dataset");
-  if (path && revision !== undefined) throw new SetupError("--hf-revision needs --hf-dataset");
+  if (!path === !hub && !lendsApps) throw new SetupError("name one dataset, with -d or with --hf-dataset");
+  if (!hub && revision !== undefined) throw new SetupError("--hf-revision needs --hf-dataset");
   if (model === undefined && (provider ?? endpoint) !== undefined)
     throw new SetupError("--a2a_model_provider and --a2a_endpoint need --a2a_model");
   if (model !== undefined && command === "run" && !a2a_app_prop)
@@ -47,7 +49,14 @@ function requestOf(command: BenchmarkCommand, flags: BenchmarkFlags): BenchmarkR
   const phases = command === "gaia2-run" ? GAIA2_PHASES : [{ name: "standard", configs, params } as const];
   return {
     command,
-    dataset: { path: path || undefined, hub, revision, split, limit },
+    dataset: {
+      path: path || undefined,
+      hub,
+      hubConfig: lendsApps ? flags.hfConfig : undefined,
+      revision,
+      split,
+      limit,
+    },
     phases: phases.map((phase) => ({
       ...phase,
       params: { ...flags.kwargs, ...(files && { files }), ...phase.params },

@@ -4,13 +4,16 @@ import { messageOf, SetupError } from "@are-sim/core";
 import { jsonLinesIn, MAX_BYTES } from "@are-sim/files";
 import { cachePath } from "../file/hub.ts";
 import { downloadAreScenarios } from "../file/hub-scenarios.ts";
+import { withHubApps } from "./hub-apps.ts";
 
 export const CAPABILITIES = ["execution", "search", "adaptability", "time", "ambiguity"];
 
-/** Where a benchmark's files are: `path` on this machine, or else `hub`. */
+/** Where a benchmark's files are: `path` on this machine, or else `hub`. With both, `hub` has the apps of traces. */
 export interface DatasetSpec {
   path?: string;
   hub?: string;
+  /** With `path`, the one config of `hub` to look in. */
+  hubConfig?: string;
   revision?: string;
   split?: string;
   /** For each config. */
@@ -27,7 +30,10 @@ export interface Dataset {
 }
 
 export function openDataset(spec: DatasetSpec): Dataset {
-  return spec.path === undefined ? hubDataset(spec) : localDataset(spec.path, spec);
+  const { path, hub, hubConfig, revision } = spec;
+  if (path === undefined) return hubDataset(spec);
+  const local = localDataset(path, spec);
+  return hub ? withHubApps(local, { dataset: hub, revision }, hubConfig ? [hubConfig] : CAPABILITIES) : local;
 }
 
 function hubDataset({ hub: dataset = "", revision, split = "validation", limit }: DatasetSpec): Dataset {

@@ -44,7 +44,7 @@ export interface StoredBenchmark extends BenchmarkRequest {
 
 const text = z.string().optional();
 const storedShape = z.object({
-  dataset: z.object({ path: text, hub: text, revision: text, split: text }),
+  dataset: z.object({ path: text, hub: text, hubConfig: text, revision: text, split: text }),
   phases: z.array(z.object({ params: z.object({}) })),
   tasks: z.record(z.string(), z.object({ name: z.string(), phase: z.string(), capability: z.string() })),
 });
@@ -85,8 +85,10 @@ export async function resumeBenchmark(
   const dataset = openDataset(stored.dataset);
   const restore: Restore = async (plan) => {
     const cast = await benchmarkCast(plan, stored, dataset, context.env);
-    // Listing fetches again what has left the hub's cache.
-    const gone = Object.values(stored.tasks).filter(({ name }) => !existsSync(dataset.pathOf(name)));
+    // Listing fetches again what has left the hub's cache. Only listing shows which traces need their apps again.
+    const gone = Object.values(stored.tasks).filter(
+      ({ name }) => stored.dataset.path || !existsSync(dataset.pathOf(name)),
+    );
     if (stored.dataset.hub) for (const config of new Set(gone.map((task) => task.config))) await dataset.list(config);
     return { cast, ...partsOf(plan, stored) };
   };

@@ -18,7 +18,7 @@ export function traceScenarioOf(file: AreFile): ScenarioClass {
   const { hf_metadata, has_exception, exception_message } = file.metadata.definition;
   if (file.apps.length === 0 && hf_metadata)
     throw new SetupError(
-      `the trace leaves its apps to the dataset ${hf_metadata.dataset}; copy "apps" into it from there`,
+      `the trace leaves its apps to the dataset ${hf_metadata.dataset}; add an --hf-dataset that has its scenario`,
     );
   const plan = oraclePlanOf(file);
   if (!plan) throw new SetupError("the trace has no oracle events to judge by");

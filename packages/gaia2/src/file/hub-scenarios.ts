@@ -63,10 +63,11 @@ async function* scenarioTexts(path: string, id: string | undefined, limit: numbe
   const ids = await parquetReadObjects({ file, metadata, columns: ["scenario_id"] });
   const wanted = ids.flatMap((row, index) => (id === undefined || row.scenario_id === id ? index : [])).slice(0, limit);
   let groupEnd = 0;
+  let next = 0;
   for (const group of metadata.row_groups) {
-    const groupStart = groupEnd;
     groupEnd += Number(group.num_rows);
-    const rows = wanted.filter((index) => index >= groupStart && index < groupEnd);
+    const rows: number[] = [];
+    while ((wanted[next] ?? groupEnd) < groupEnd) rows.push(wanted[next++] as number);
     const [rowStart] = rows;
     if (rowStart === undefined) continue;
     const rowEnd = (rows.at(-1) as number) + 1;

@@ -8,7 +8,7 @@ import type { Catalog } from "./writes.ts";
 type ByArgument = Readonly<Record<string, Checker>>;
 
 /** By the oracle's side of a question, and then by the agent's. */
-export type Rulings = Map<string, Map<string, Ruling>>;
+type Rulings = Map<string, Map<string, Ruling>>;
 
 /** What the calls of one episode share. */
 export interface Setting extends TestContext {
