@@ -2,7 +2,7 @@ export type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent/
 export { Budget, type Spent } from "./agent/budget.ts";
 export { AgentUserInterface, type ChatMessage } from "./apps/agent-user-interface.ts";
 export { type FileRead, filesRead } from "./apps/files-read.ts";
-export { type FileContent, firstLines, SandboxLocalFileSystem } from "./apps/sandbox-file-system.ts";
+export { type FileContent, SandboxLocalFileSystem } from "./apps/sandbox-file-system.ts";
 export type { FileInfo } from "./apps/sandbox-volume.ts";
 export { sandboxPath } from "./apps/sandbox-volume.ts";
 export { SystemApp } from "./apps/system-app.ts";
@@ -40,6 +40,7 @@ export { merged } from "./merged.ts";
 export * from "./model.ts";
 export { isSameToken, isSecretName, withoutKeys } from "./secrets.ts";
 export { ARTIFACT_NAME } from "./text/file-name.ts";
+export { firstLines } from "./text/first-lines.ts";
 export * from "./trace.ts";
 export { App, closeApp, type FileVersions, listTools, openApp, trackFiles } from "./world/app.ts";
 export { describeIssues } from "./world/catalog.ts";

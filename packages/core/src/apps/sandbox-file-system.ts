@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
+import { firstLines } from "../text/first-lines.ts";
 import { App, type FileVersions, trackFiles } from "../world/app.ts";
 import { tool } from "../world/tool.ts";
 import { type FileInfo, SandboxVolume, sandboxPath } from "./sandbox-volume.ts";
@@ -12,15 +13,6 @@ const optionalPath = z.string().default(".");
 /** For arguments that ARE's tools take, and that change nothing in this sandbox. */
 const NO_EFFECT = "Has no effect.";
 const unusedCount = z.int().nullable().default(null).describe(NO_EFFECT);
-
-/** The first lines of a text, with a note if there are more. With no positive count, all of it. */
-export function firstLines(text: string, count?: number | null): string {
-  if (!count || count < 0) return text;
-  let lines = 1;
-  for (let at = text.indexOf("\n"); at >= 0 && at < text.length - 1; at = text.indexOf("\n", at + 1)) lines++;
-  if (lines <= count) return text;
-  return `${text.split("\n", count).join("\n")}\n[Cut after line ${count} of ${lines}. Raise max_lines to read more.]`;
-}
 
 /** A file system in memory. No path leads out of it. */
 export class SandboxLocalFileSystem extends App {

@@ -4,15 +4,15 @@ import { Budget } from "../agent/budget.ts";
 import { Meter } from "../agent/meter.ts";
 import { Stage } from "../agent/stage.ts";
 import { DEFAULTS } from "../defaults.ts";
-import { AreError, IncompleteError, messageOf, SetupError } from "../errors.ts";
+import { AreError, IncompleteError, SetupError } from "../errors.ts";
 import { Scheduler } from "../flow/scheduler.ts";
 import { toJson } from "../json.ts";
 import { merged } from "../merged.ts";
 import { emptyUsage } from "../model.ts";
 import { TRACE_VERSION } from "../trace.ts";
-import { closeApp } from "../world/app.ts";
 import { Simulation } from "../world/simulation.ts";
 import { prepareAftermath } from "./aftermath.ts";
+import { cleanUp, WIND_DOWN_MS } from "./clean-up.ts";
 import { blame, type Conclusion, concludeFromError } from "./conclusion.ts";
 import { Deadline, interruptionOf, settlesWithin } from "./deadline.ts";
 import { captureInputs, parseParams } from "./inputs.ts";
@@ -23,9 +23,6 @@ import { scenarioId } from "./registry.ts";
 import type { Scenario, ScenarioClass } from "./scenario.ts";
 import { setUpWorld } from "./world-setup.ts";
 
-/** How long a stopped agent gets to end its processes and say what it spent. */
-const WIND_DOWN_MS = 1500;
-const DISPOSE_SECONDS = 30;
 /** One for all episodes, since a stack is costly to capture and would say nothing. */
 const ENDED = new AreError("the episode has ended");
 
@@ -89,7 +86,7 @@ class Episode {
     this.#deadline.clear();
     signal?.removeEventListener("abort", interrupt);
     if (this.#agentRun) await settlesWithin(this.#agentRun, WIND_DOWN_MS);
-    await this.#dispose();
+    await cleanUp(this.#simulation, this.#scenario, this.#options);
     if (this.#setupError) throw this.#setupError;
     this.#recordAftermath?.();
     return this.#finish(conclusion);
@@ -204,20 +201,6 @@ class Episode {
     if (!this.#lifecycle.conclude(conclusion)) return;
     this.#simulation.isOver = true;
     this.#abort?.abort(ENDED);
-  }
-
-  async #dispose(): Promise<void> {
-    const cleanUps = this.#simulation.apps.flatMap((app) => app[closeApp]?.bind(app) ?? []) as (() => unknown)[];
-    if (this.#scenario?.dispose) cleanUps.push(this.#scenario.dispose.bind(this.#scenario));
-    const { signal, timeoutSeconds = DISPOSE_SECONDS } = this.#options;
-    const limitMs = Math.max(WIND_DOWN_MS, Math.min(timeoutSeconds, DISPOSE_SECONDS) * 1000);
-    for (const cleanUp of cleanUps) {
-      const warn = (error: unknown): unknown =>
-        this.#simulation.emit("warning", `cleaning up failed: ${messageOf(error)}`);
-      const hurry = signal && { signal, graceMs: WIND_DOWN_MS };
-      if (!(await settlesWithin(Promise.resolve().then(cleanUp).catch(warn), limitMs, hurry)))
-        warn("dispose(), or the closing of an app, did not end in time");
-    }
   }
 
   #finish(conclusion: Conclusion): EpisodeResult {
