@@ -1,5 +1,4 @@
-/** Entries by id. Those of an array have their place as id. */
-type Entries<Entry> = Readonly<Record<string, Entry>> | readonly Entry[];
+type Entries<Entry> = Readonly<Record<string, Entry>>;
 type KeysOf<Entry> = (entry: Entry, id: string) => readonly string[];
 
 /** A part of a state that tools change only in place, and the keys by which they look up its entries. */
@@ -10,7 +9,7 @@ export interface Indexing<State, Entry> {
 
 /** Gives what `scan` gives, in time that does not depend on the record's size. */
 export class RecordIndex<Entry> {
-  readonly #record: Readonly<Record<string, Entry>>;
+  readonly #record: Entries<Entry>;
   readonly #keysOf: KeysOf<Entry>;
   readonly #groups = new Map<string, Set<string>>();
   readonly #filed = new Map<string, { place: number; keys: ReadonlySet<string> }>();
@@ -19,7 +18,7 @@ export class RecordIndex<Entry> {
   #places = 0;
 
   constructor(record: Entries<Entry>, keysOf: KeysOf<Entry>) {
-    this.#record = record as Record<string, Entry>;
+    this.#record = record;
     this.#keysOf = keysOf;
     for (const id of Object.keys(record)) this.update(id);
   }
@@ -52,6 +51,5 @@ export class RecordIndex<Entry> {
 }
 
 export function* scan<Entry>(record: Entries<Entry>, keysOf: KeysOf<Entry>, key: string): Generator<string> {
-  for (const id of Object.keys(record))
-    if (keysOf((record as Record<string, Entry>)[id] as Entry, id).includes(key)) yield id;
+  for (const id of Object.keys(record)) if (keysOf(record[id] as Entry, id).includes(key)) yield id;
 }

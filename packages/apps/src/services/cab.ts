@@ -106,7 +106,7 @@ export class CabApp extends StatefulApp<CabState> {
   addNewRide(args: z.input<typeof pastRide>): string {
     const past = ride.parse({ ...pastRide.parse(args), ride_id: this.world.newId(), status: "BOOKED" });
     this.#store.state.ride_history.push(past);
-    this.#keep(past);
+    this.#store.state.quotation_history.push(past);
     return past.ride_id;
   }
 
@@ -130,12 +130,8 @@ export class CabApp extends StatefulApp<CabState> {
 
   #quote(trip: Trip, serviceTypes: string[]): Ride[] {
     const quotes = quotesFor(trip, serviceTypes, this.#store, this.world);
-    for (const quote of quotes) this.#keep(quote);
+    this.#store.state.quotation_history.push(...quotes);
     return quotes;
-  }
-
-  #keep(quote: Ride): void {
-    this.#store.changed(String(this.#store.state.quotation_history.push(quote) - 1));
   }
 
   #finish(status: string, notice: string): string {
