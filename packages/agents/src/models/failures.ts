@@ -16,7 +16,8 @@ const MAX_DETAIL_LENGTH = 500;
 const OVERFLOW =
   /context[ _](length|window|size)|prompt is too long|request too large|exceeds the maximum number of tokens/i;
 const OUT_OF_CREDIT = /insufficient_quota|credit balance/i;
-const NO_TOOLS = /does not support tools|tool use is not supported|enable-auto-tool-choice|support tool use/i;
+const NO_TOOLS =
+  /does not support tools|tool use is not supported|enable-auto-tool-choice|support tool use|requires --jinja/i;
 const PASSING_IN_STREAM = /overloaded|rate_limit|api_error|server_error/i;
 const BROKEN_CONNECTION =
   /^(ECONNRESET|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_(SOCKET|BODY_TIMEOUT|HEADERS_TIMEOUT|CONNECT_TIMEOUT))$/;

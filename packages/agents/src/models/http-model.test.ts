@@ -134,6 +134,7 @@ describe.each([SONNET, "openai/gpt-4o"])("%s", (name) => {
     [{ status: 400, error: { message: "prompt is too long: 250000 tokens" } }, /context window.*250000 tokens/],
     [{ status: 500, error: { message: "the request exceeds the available context size" } }, /context window/],
     [{ status: 429, error: { type: "insufficient_quota", message: "You exceeded your quota" } }, /exceeded your quota/],
+    [{ status: 500, error: { message: "tools param requires --jinja flag" } }, /--jinja flag \(-a react/],
     [{ status: 307, headers: { location: "/v1/messages" } }, /HTTP 307/],
   ])("%j is an error with its cause, and is not tried again", async (reply, cause) => {
     const { status, rationale, requests } = await play([reply], name);

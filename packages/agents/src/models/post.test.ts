@@ -22,6 +22,23 @@ test("requests share a connection", async () => {
   expect(sockets).toHaveLength(1);
 });
 
+test("a request that meets a kept connection just as it closes goes out on a new one", async () => {
+  const used = new Set();
+  const { send, sockets } = await serving((response) => {
+    if (used.has(response.socket)) return void response.destroy();
+    used.add(response.socket);
+    response.end("Paris");
+  });
+  for (let count = 0; count < 3; count++) expect(await text((await send()).body)).toBe("Paris");
+  expect(sockets).toHaveLength(3);
+});
+
+test("a new connection that breaks is a failure", async () => {
+  const { send, sockets } = await serving((response) => response.destroy());
+  await expect(send()).rejects.toMatchObject({ code: "ECONNRESET" });
+  expect(sockets).toHaveLength(1);
+});
+
 test.each([
   ["gzip", gzipSync],
   ["deflate", deflateSync],

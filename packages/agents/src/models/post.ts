@@ -20,6 +20,8 @@ export interface Answer {
 const MAX_RESPONSE_BYTES = 2 ** 27;
 const CONNECT_MS = 10_000;
 const SILENCE_MS = 300_000;
+/** A kept connection that breaks sooner than this was closed before the request came. */
+const STALE_MS = 2000;
 /** Many servers close an idle connection after 5 s, and a request sent just then is lost. */
 const POOLING = { keepAlive: true, keepAliveMsecs: 60_000, timeout: 4000 };
 /** Where NODE_USE_ENV_PROXY, and undici's setGlobalDispatcher, leave the proxy for `fetch`: from Node 26, and before. */
@@ -40,7 +42,8 @@ export async function post(url: URL, posting: Posting): Promise<Answer> {
   return { body: bounded(body), ...head };
 }
 
-function directly(url: URL, { headers, body, signal }: Posting): Promise<Answer> {
+function directly(url: URL, posting: Posting): Promise<Answer> {
+  const { headers, body, signal } = posting;
   const client: typeof import("node:http") = load(url.protocol === "https:" ? "node:https" : "node:http");
   agents[url.protocol] ??= new client.Agent(POOLING);
   const options: RequestOptions = {
@@ -60,7 +63,14 @@ function directly(url: URL, { headers, body, signal }: Posting): Promise<Answer>
     const end = (reason: Error): void => void (response ?? request).destroy(reason);
     const abort = (): void => end(signal?.reason);
     signal?.addEventListener("abort", abort);
-    request.on("close", () => signal?.removeEventListener("abort", abort)).on("error", reject);
+    request.on("close", () => signal?.removeEventListener("abort", abort));
+    const sentAt = performance.now();
+    request.on("error", (error: NodeJS.ErrnoException) => {
+      // llama.cpp closes the connection after each stream, and does not say that it will.
+      const wasClosed = request.reusedSocket && !response && (error.code === "ECONNRESET" || error.code === "EPIPE");
+      if (wasClosed && performance.now() - sentAt < STALE_MS) resolve(directly(url, posting));
+      else reject(error);
+    });
     // This one begins once it is connected.
     request.setTimeout(SILENCE_MS, () => {
       const what = request.socket?.connecting
