@@ -4,8 +4,8 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SetupError } from "@are-sim/core";
 import { reading } from "@are-sim/files";
-import { countOf, createJudge, createRedactor, endLoopsAfter } from "@are-sim/runner";
-import { exportRuns, type PlayHost, readAssets, startViewer } from "@are-sim/viewer";
+import { countOf, createJudge, createRedactor, endLoopsAfter, type RunSettings } from "@are-sim/runner";
+import { exportRuns, forkGame, isForkedGame, type PlayHost, readAssets, serveGame, startViewer } from "@are-sim/viewer";
 import type { Flags } from "../arguments/flags.ts";
 import { MOVE_SECONDS } from "../arguments/flags.ts";
 import { settingsOf } from "../arguments/settings.ts";
@@ -18,6 +18,9 @@ export type ViewFlags = Omit<Flags, "export"> & { export?: string };
 export async function view({ export: file, ...flags }: ViewFlags, given: string | undefined): Promise<void> {
   reserveStdout("for results");
   hideSecrets(createRedactor(process.env));
+  const settings = settingsOf({ ...flags, timeout: flags.timeout ?? MOVE_SECONDS });
+  endLoopsAfter(settings.limits.timeoutSeconds);
+  if (isForkedGame()) return playOneGame(settings);
   const folder = given ?? "runs";
   // With no ./runs yet, there is still a scenario to play, and a run to wait for.
   if (given !== undefined || existsSync(folder)) requireFolder(folder);
@@ -29,7 +32,7 @@ export async function view({ export: file, ...flags }: ViewFlags, given: string 
     const count = exportRuns({ folder, file, assets, env: process.env, warn: printWarning });
     return print(`Wrote ${countOf(count, "run")} to ${oneLine(file)}`);
   }
-  const play = await playHostOf(flags);
+  const play = await playHostOf(flags.scenarioFile ?? [], settings);
   const signal = interruptSignal();
   const viewer = await startViewer({ folder, port: flags.port, assets, play });
   print(viewer.url);
@@ -46,23 +49,32 @@ function requireFolder(folder: string): void {
   reading(folder, () => readdirSync(folder));
 }
 
-async function playHostOf(flags: Flags): Promise<PlayHost> {
-  const { scenarioFile: files = [] } = flags;
-  const settings = settingsOf({ ...flags, timeout: flags.timeout ?? MOVE_SECONDS });
-  endLoopsAfter(settings.limits.timeoutSeconds);
+async function playHostOf(files: readonly string[], settings: RunSettings): Promise<PlayHost> {
   // What was named is checked at once. The project's own scenarios are not loaded until someone wants to play.
   createJudge(settings, process.env);
-  let described: Promise<Map<string, Described>> | undefined;
-  const describe = (): Promise<Map<string, Described>> => (described ??= describeScenarios(files));
-  if (files.length > 0) await describe();
-  return {
-    settings,
-    env: process.env,
-    observer: { onWarning: printWarning },
-    list: async () => Array.from(await describe(), ([id, { description }]) => ({ id, description })),
-    async load(id) {
-      const { loadSource } = await import("../scenarios/select.ts");
-      return loadSource({ id, file: (await describe()).get(id)?.file });
-    },
+  let describing: Promise<Map<string, Described>> | undefined;
+  let described = new Map<string, Described>();
+  const list: PlayHost["list"] = async () => {
+    describing ??= describeScenarios(files);
+    described = await describing;
+    return Array.from(described, ([id, { description }]) => ({ id, description }));
   };
+  if (files.length > 0) await list();
+  return { list, begin: (order, report) => forkGame({ ...order, file: described.get(order.scenario)?.file }, report) };
+}
+
+function playOneGame(settings: RunSettings): Promise<void> {
+  // Ctrl-C comes twice, from the terminal and from the viewer, and the second must not cost the episode its record.
+  const interrupt = new AbortController();
+  const failed = interruptSignal(() => interrupt.abort());
+  failed.addEventListener("abort", () => interrupt.abort());
+  return serveGame(async ({ scenario: id, file }) => {
+    const { loadSource } = await import("../scenarios/select.ts");
+    return {
+      loaded: await loadSource({ id, file }),
+      settings,
+      env: process.env,
+      observer: { onWarning: printWarning },
+    };
+  }, interrupt.signal);
 }

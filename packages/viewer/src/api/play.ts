@@ -32,6 +32,8 @@ export interface PlayState {
   now: number;
   /** All that the player has done and been told, in order. */
   log: PlayEntry[];
+  /** The world has yet to answer a move. */
+  isMoving: boolean;
   /** Where it is stored. */
   episode: EpisodeRef;
   /** `null` until it has ended. */

@@ -1,64 +1,42 @@
 import { randomUUID } from "node:crypto";
 import { basename, join } from "node:path";
-import { IncompleteError, timerMs } from "@are-sim/core";
-import { type LoadedScenario, newRunPath, type RunContext, type RunSettings, startRun } from "@are-sim/runner";
+import { messageOf } from "@are-sim/core";
+import { newRunPath } from "@are-sim/runner";
 import type { PlayMove, PlayRequest, PlayState } from "../api.ts";
 import { Refusal } from "../refusal.ts";
-import { Player } from "./player.ts";
+import type { Game, GameOrder, Position } from "./game.ts";
 
-/** A person takes their time. One who has left is found by their silence instead. */
-const TIMEOUT_SECONDS = 24 * 3600;
+export type BeginGame = (order: GameOrder, report: (position: Position) => void) => Game;
 
-export interface SessionParts extends Omit<RunContext, "signal"> {
-  loaded: LoadedScenario;
-  request: PlayRequest;
-  /** The judge and the limits. The time limit is for each move. */
-  settings: RunSettings;
-  folder: string;
-}
-
-/** One scenario being played by hand: a run of one episode, which stops for each move. */
+/** One scenario being played by hand, as the page sees it. */
 export class Session {
   readonly id = randomUUID();
   readonly #runName = basename(newRunPath());
   readonly #scenario: string;
-  readonly #moveSeconds: number;
-  readonly #abort = new AbortController();
-  readonly #player = new Player(() => this.#wake());
-  readonly #ended: Promise<void>;
-  #wake = (): void => {};
+  readonly #game: Game;
+  #position: Position = { tools: [], now: 0, log: [], verdict: null };
+  /** Set while the world has yet to answer. */
+  #wake: (() => void) | undefined;
   #lastMove: Promise<unknown>;
-  #verdict: PlayState["verdict"] = null;
 
-  constructor({ loaded, request: { params = {}, seed = 0 }, settings, folder, ...context }: SessionParts) {
-    this.#scenario = loaded.source.id;
-    this.#moveSeconds = settings.limits.timeoutSeconds;
-    const run = {
-      scenarios: [loaded],
-      paramSets: [params],
-      settings: {
-        ...{ ...settings, seed },
-        subjects: [{ agent: "human", model: null }],
-        limits: { ...settings.limits, timeoutSeconds: TIMEOUT_SECONDS },
-      },
-      outputDir: join(folder, this.#runName),
-      subject: { agent: this.#player.agent, subject: "a person", useStrategy: false },
-    };
-    this.#ended = startRun(run, { ...context, signal: this.#abort.signal }).then(({ results: { episodes } }) => {
-      for (const { status, rationale, metrics } of episodes) this.#verdict = { status, rationale, metrics };
-    });
+  constructor(begin: BeginGame, order: PlayRequest, folder: string) {
+    this.#scenario = order.scenario;
+    this.#game = begin({ ...order, outputDir: join(folder, this.#runName) }, (position) => this.#arrive(position));
     this.#lastMove = this.#nextPause();
+    this.#game.ended.catch((error) => {
+      const verdict = this.#position.verdict ?? { status: "error", rationale: messageOf(error), metrics: {} };
+      this.#arrive({ ...this.#position, verdict });
+    });
   }
 
   get state(): PlayState {
-    const { tools, now, log } = this.#player;
     const episode = { run: this.#runName, number: 1 };
-    return { id: this.id, scenario: this.#scenario, tools, now, log, episode, verdict: this.#verdict };
+    return { id: this.id, scenario: this.#scenario, ...this.#position, isMoving: this.#wake !== undefined, episode };
   }
 
   /** Rejects if the scenario cannot be set up. */
   async begin(): Promise<PlayState> {
-    await this.#lastMove;
+    await Promise.race([this.#game.ended, this.#lastMove]);
     return this.state;
   }
 
@@ -67,9 +45,8 @@ export class Session {
     if (move.move === "abandon") await this.abandon();
     else {
       const made = this.#lastMove.then(() => {
-        if (this.#verdict) throw new Refusal(409, "the episode has ended");
-        // A tool that never yields is ended with all the promises that are due, so this request's must not be.
-        setImmediate(() => this.#player.moves.put(move));
+        if (this.#position.verdict) throw new Refusal(409, "the episode has ended");
+        this.#game.make(move);
         return this.#nextPause();
       });
       this.#lastMove = made.catch(() => {});
@@ -79,15 +56,17 @@ export class Session {
   }
 
   async abandon(): Promise<void> {
-    this.#abort.abort();
-    await this.#ended.catch(() => {});
+    this.#game.make({ move: "abandon" });
+    await this.#game.ended.catch(() => {});
   }
 
   #nextPause(): Promise<void> {
-    const giveUp = (): void =>
-      this.#abort.abort(new IncompleteError(`the scenario did not answer within ${this.#moveSeconds} s (--timeout)`));
-    const timer = setTimeout(giveUp, timerMs(this.#moveSeconds));
-    const woken = new Promise<void>((resolve) => (this.#wake = resolve));
-    return Promise.race([this.#ended, woken]).finally(() => clearTimeout(timer));
+    return new Promise((resolve) => (this.#wake = resolve));
+  }
+
+  #arrive(position: Position): void {
+    this.#position = position;
+    this.#wake?.();
+    this.#wake = undefined;
   }
 }

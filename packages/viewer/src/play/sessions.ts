@@ -1,16 +1,15 @@
-import type { LoadedScenario } from "@are-sim/runner";
 import type { PlayableScenario, PlayRequest, PlayState } from "../api.ts";
 import { Refusal } from "../refusal.ts";
-import { Session, type SessionParts } from "./session.ts";
+import { type BeginGame, Session } from "./session.ts";
 
 const MAX_SESSIONS = 20;
 const IDLE_MS = 3_600_000;
 
 /** What playing needs from the command line. Nothing in a run folder or a request can name other code to load. */
-export interface PlayHost extends Pick<SessionParts, "settings" | "observer" | "env"> {
+export interface PlayHost {
   list(): Promise<PlayableScenario[]>;
   /** Is given only ids from `list`. */
-  load(id: string): Promise<LoadedScenario>;
+  begin: BeginGame;
   /** After this long without a request, a session is abandoned. */
   idleMs?: number;
 }
@@ -31,11 +30,10 @@ export class Sessions {
   }
 
   async start(request: PlayRequest): Promise<PlayState> {
-    const { settings, observer, env, load, idleMs = IDLE_MS } = this.#host;
+    const { begin, idleMs = IDLE_MS } = this.#host;
     if (!(await this.scenarios()).some(({ id }) => id === request.scenario))
       throw new Refusal(404, `there is no scenario "${request.scenario}"`);
-    const loaded = await load(request.scenario);
-    const session = new Session({ loaded, request, settings, observer, env, folder: this.#folder });
+    const session = new Session(begin, request, this.#folder);
     const timer = setTimeout(() => this.#drop(session.id), idleMs).unref();
     this.#sessions.set(session.id, { session, timer });
     const state = await session.begin().catch(async (error) => {

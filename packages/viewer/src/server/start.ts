@@ -30,7 +30,7 @@ export async function startViewer({ folder, port = 0, assets, play }: ViewerOpti
   const library = new Library(folder);
   const sessions = new Sessions(play, folder);
   const { fetch } = createApp({ token, assets, library, sessions });
-  // The judge's provider, in this same process, needs Node's own Request and Response.
+  // Scenario files are loaded in this same process, and may need Node's own Request and Response.
   const server = createServer(getRequestListener(fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, LOOPBACK), "listening").catch((cause) => {
     throw new SetupError(`cannot listen on port ${port}: ${messageOf(cause)}`, { cause });

@@ -6,6 +6,7 @@ import { onTestFinished } from "vitest";
 import { workspace } from "../../../../test-support/cli.ts";
 import { viewerClient } from "../../../../test-support/viewer.ts";
 import { startViewer } from "../index.ts";
+import { startGame } from "../play/game.ts";
 
 export const ASSETS = { script: 'console.log("</script><!--");', style: 'p::after{content:"</style>"}' };
 const SETTINGS = { subjects: [], repeat: 1, seed: 0, generationTime: "fixed", limits: DEFAULTS };
@@ -68,9 +69,10 @@ function store(outputDir, script, { scenario = Tidy, model = "scripted", ...sett
 export async function viewing({ scenario = Tidy, idleMs = undefined } = {}) {
   const folder = workspace();
   const play = {
-    ...{ settings: SETTINGS, observer, env: {}, idleMs },
+    idleMs,
     list: async () => [{ id: "tidy", description: "" }],
-    load: async () => loadedOf(scenario),
+    begin: (order, report) =>
+      startGame(order, { loaded: loadedOf(scenario), settings: SETTINGS, observer, env: {} }, report),
   };
   const viewer = await startViewer({ folder: folder.at("runs"), assets: ASSETS, play });
   onTestFinished(viewer.close);
