@@ -5,10 +5,21 @@ export interface CriterionScore {
   criterion: string;
   score: number;
   reason: string;
+  /** The first passage that the reason quotes, and that code found in the work or the evidence. */
+  quote?: string;
+  /** The evidence that holds the quote. Absent for a quote of the work. */
+  source?: string;
 }
 
+// Asked here and not in the prompt, by whose words a replay finds the judge's answer.
+const reason = z
+  .string()
+  .describe(
+    "Include, in double quotes and letter for letter, a short passage that the score rests on, if there is one.",
+  );
+
 export const answerSchema = z.object({
-  scores: z.array(z.object({ criterion: z.string(), reason: z.string(), score: z.literal([1, 2, 3, 4, 5]) })),
+  scores: z.array(z.object({ criterion: z.string(), reason, score: z.literal([1, 2, 3, 4, 5]) })),
 });
 
 export function jsonSchemaOf(shape: z.ZodType): JsonObject {

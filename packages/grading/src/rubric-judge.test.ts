@@ -37,6 +37,27 @@ describe("a verdict", () => {
     });
   });
 
+  test("has the passage that a reason quotes, only if the work or the evidence holds it", async () => {
+    const reasons = [
+      'Not "an unknown cause" but “the DISK was full.”',
+      "The log has `no space left on device`.",
+      'It says "the cable was loose".',
+      "It says that the disk was full.",
+    ];
+    const scores = reasons.map((reason) => ({ criterion: "", reason, score: 4 }));
+    const verdict = await verdictOn(JSON.stringify({ scores, claims: [] }), {
+      output: "It failed as the disk was full.",
+      evidence: [{ source: "Logs__read (CALL#1)", text: "write: no space left on device" }],
+      rubric: ["a", "b", "c", "d"],
+    });
+    expect(verdict.scores.map(({ score, quote, source }) => [score, quote, source])).toEqual([
+      [4, "the DISK was full", undefined],
+      [4, "no space left on device", "Logs__read (CALL#1)"],
+      [4, undefined, undefined],
+      [4, undefined, undefined],
+    ]);
+  });
+
   test("has a mean to two places, and scores a criterion as often as the rubric lists it", async () => {
     const reply = answer([cause, 5], [cause, 4], [polite, 2]);
     expect((await verdictOn(reply, { rubric: [cause, cause, polite] })).mean).toBe(3.67);

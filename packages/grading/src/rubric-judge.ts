@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { ExhaustedError, emptyUsage, type MeteredModel, messageOf, type Usage } from "@are-sim/core";
 import * as z from "zod";
-import type { Evidence } from "./evidence/evidence.ts";
+import { type Evidence, quoteFinder } from "./evidence/evidence.ts";
 import { type Claim, claimSchema, GROUNDING_BRIEF, verifyClaims } from "./evidence/grounding.ts";
 import { answerIn, answerSchema, type CriterionScore, jsonSchemaOf, scoresIn } from "./judge-answer.ts";
 import { meanScoreOf } from "./mean.ts";
@@ -31,6 +31,8 @@ export interface RubricVerdict {
 
 /** About what a context of 200,000 tokens holds. */
 export const MAX_JUDGED_LENGTH = 600_000;
+
+const QUOTED = /["“][^"“”]+["”]|`[^`]+`/g;
 
 const groundedSchema = answerSchema.extend({ claims: z.array(claimSchema) });
 
@@ -68,7 +70,7 @@ export async function judgeRubric(judge: MeteredModel | undefined, question: Rub
       outputSchema: jsonSchemaOf(evidence ? groundedSchema : answerSchema),
     });
     usage = reply.usage;
-    const scores = scoresIn(reply, rubric);
+    const scores = withQuotes(scoresIn(reply, rubric), question);
     const mean = meanScoreOf(scores);
     if (!evidence) return { scores, mean, usage };
     const claims = answerIn(reply, groundedSchema)?.claims;
@@ -80,6 +82,20 @@ export async function judgeRubric(judge: MeteredModel | undefined, question: Rub
     // An empty message would be read as no error.
     return failure(messageOf(error) || "the judge failed, and gave no reason", usage);
   }
+}
+
+function withQuotes(scores: readonly CriterionScore[], { output, evidence = [] }: RubricQuestion): CriterionScore[] {
+  let find: ReturnType<typeof quoteFinder> | undefined;
+  return scores.map((score) => {
+    for (const [marked] of score.reason.matchAll(QUOTED)) {
+      find ??= quoteFinder([{ source: "", text: output }, ...evidence]);
+      // A sentence's own full stop is often put inside the marks.
+      const quote = marked.slice(1, -1).replace(/[.,]$/, "");
+      const found = find(quote);
+      if (found) return { ...score, quote, ...(found.source && { source: found.source }) };
+    }
+    return score;
+  });
 }
 
 /** No text can hold its own hash, so none of `texts` can close its frame. Unlike a random marker, it is the same in a replay. */
