@@ -80,6 +80,8 @@ export interface UsageRecord {
   actor: string;
   time: number;
   usage: Usage;
+  /** Present if this is one request or, with no `requests`, more of the actor's last one. */
+  model?: string;
 }
 
 /** Anything else that an agent chose to record. */
@@ -104,7 +106,7 @@ export interface EventOutline {
   label?: string;
 }
 
-/** What the scenario planned. The events of type `AGENT` are the oracle's calls. */
+/** What the scenario planned. The events of type `AGENT` are the oracle's calls. Of two, the later has more `args`. */
 export interface PlanRecord {
   kind: "plan";
   events: (EventOutline & {

@@ -15,8 +15,8 @@ export interface SessionOptions extends Launch {
   signal: AbortSignal;
   onEvent(event: ClaudeEvent): void;
   onWarning(message: string): void;
-  /** What was spent since the last call. */
-  onUsage(usage: Usage): void;
+  /** What was spent since the last call: on a request to `model`, or in Claude Code's total beyond those. */
+  onUsage(usage: Usage, model?: string): void;
 }
 
 /** The one driver of `claude -p`: a process that takes prompts one at a time. Each prompt ends in an `outcome` event. */

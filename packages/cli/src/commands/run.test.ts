@@ -175,12 +175,12 @@ describe("results", () => {
     ]);
     expect(folder.trace(rows[5]).map(({ kind }) => kind)).toEqual([
       "start",
-      "event",
-      "model",
-      "event",
-      "model",
-      "event",
       "plan",
+      "event",
+      "model",
+      "event",
+      "model",
+      "event",
       "verdict",
     ]);
   });

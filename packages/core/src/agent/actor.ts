@@ -116,7 +116,7 @@ export class Actor implements AgentHandle {
 
   readonly observe: AgentHandle["observe"] = (call) => this.#act(async () => this.#stage.observe(this.actor, call));
 
-  readonly spend = (usage: Usage): void => this.#stage.parts.meter.spend(this.actor, usage);
+  readonly spend = (usage: Usage, model?: string): void => this.#stage.parts.meter.spend(this.actor, usage, model);
 
   readonly record = (name: string, data: unknown): void => this.#stage.note(this.actor, name, data);
 

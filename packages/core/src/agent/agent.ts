@@ -39,8 +39,8 @@ export interface AgentHandle {
   step<Result>(think: () => Promise<Result>, durationMs?: number): Promise<Result>;
   /** Logs a call that the agent made with a tool of its own, outside the simulation. */
   observe(call: { app: string; tool: string; args: unknown } & CallOutcome): Promise<void>;
-  /** Adds what the agent spent on models of its own to the episode and the budget. */
-  spend(usage: Usage): void;
+  /** Adds what the agent spent on models of its own to the episode and the budget. `model` marks one request. */
+  spend(usage: Usage, model?: string): void;
   /** Adds a note to the trace. */
   record(name: string, data: unknown): void;
   /** Tells the user about a delay or a doubt. It is shown, not stored. */

@@ -29,9 +29,9 @@ export class Meter {
   }
 
   /** For what no reply's record will hold. */
-  spend(actor: string, usage: Usage): void {
+  spend(actor: string, usage: Usage, model?: string): void {
     this.#count(usage);
-    this.#simulation.record({ kind: "usage", actor, time: this.#simulation.now, usage });
+    this.#simulation.record({ kind: "usage", actor, time: this.#simulation.now, usage, model });
   }
 
   async send(actor: string, model: Model, request: ModelRequest): Promise<TimedReply> {

@@ -13,8 +13,12 @@ const MAX_EPISODE_BYTES = 2 ** 23;
 /** No one could read a larger graph, and it would nearly double the trace. */
 const MAX_PLANNED_EVENTS = 10_000;
 
-/** Called once the world is set up. What it returns records the plan and the files that have changed since. */
+/** Called once the world is set up. What it returns records the files that have changed since, and the plan. */
 export function prepareAftermath(simulation: Simulation, graph: EventGraph): () => void {
+  const isDrawable = graph.events.length <= MAX_PLANNED_EVENTS;
+  // An agent takes long enough to be watched, or killed, so its plan goes first. It is repeated only to add arguments.
+  const isEarly = isDrawable && simulation.subject !== undefined;
+  if (isEarly) simulation.record(planRecordOf(simulation, "at the start"));
   const trackers = simulation.apps.flatMap((app) => app[trackFiles]?.() ?? []);
   return () => {
     const files = trackers.flatMap((changed) => {
@@ -25,19 +29,29 @@ export function prepareAftermath(simulation: Simulation, graph: EventGraph): () 
         return [];
       }
     });
-    if (graph.events.length <= MAX_PLANNED_EVENTS) simulation.record(planRecordOf(simulation));
+    if (isEarly ? hasLateArguments(graph) : isDrawable) simulation.record(planRecordOf(simulation, "at the end"));
     for (const record of fileRecordsOf(files)) simulation.record(record);
   };
 }
 
+/** Whether a call that never came has arguments that the plan at the start left out. */
+function hasLateArguments({ events }: EventGraph): boolean {
+  return events.some(
+    ({ action, type, args, hasRun }) =>
+      action.kind === "call" && !hasRun && (type === "AGENT") === (typeof args === "function"),
+  );
+}
+
 /** The flow as data, so that showing it never takes the scenario's code. */
-function planRecordOf(env: Environment): PlanRecord {
+function planRecordOf(env: Environment, when: "at the start" | "at the end"): PlanRecord {
   const happened = new Map(env.events.map((event) => [event.id, event]));
   const resultOf = (id: string): unknown => {
     if (!happened.has(id)) throw new Error(`${id} has no result`);
     return toJson(happened.get(id)?.result);
   };
   const settled = (type: EventType, args: unknown): Json | undefined => {
+    // Most others will be in the trace as events, and a function needs the results of some.
+    if (when === "at the start" && (type !== "AGENT" || typeof args === "function")) return undefined;
     // Any other function may be what ended the episode, by never returning.
     if (typeof args === "function" && (type !== "AGENT" || env.subject === undefined)) return undefined;
     try {

@@ -92,7 +92,7 @@ export const RECORD_SHAPES = new Map<string, z.ZodType>(
         usage,
       }),
     }),
-    usage: z.object({ usage }),
+    usage: z.object({ usage, model: optionalText }),
     note: z.object({ name: z.string() }),
     plan: z.object({
       events: z.array(z.object({ id: z.string(), type: z.string(), parents: z.array(z.string()), delay: z.number() })),
