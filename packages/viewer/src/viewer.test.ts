@@ -88,6 +88,24 @@ describe("an episode", () => {
     expect([await view.get(urls.graph(A)), (await view.get(urls.files(A))).length]).toEqual([null, 1]);
   });
 
+  test("that was killed has the graph and the changes to files so far", async () => {
+    const view = await viewing();
+    const move = { name: "Files__mv", args: { path1: "keep.md", path2: "kept.md" } };
+    const edits = [write("draft.md", "new"), remove("absent.md"), move, remove("scrap.md")];
+    await view.store("a", doing(...edits));
+    view.edit(TRACE, (text) => text.slice(0, text.lastIndexOf('{"kind":"model"') + 9));
+    for (const name of ["results.json", "episodes.jsonl"]) rmSync(view.at("runs/a", name));
+    expect((await view.get(urls.graph(A))).nodes.slice(2)).toMatchObject([
+      { id: "edit", args: { path: "draft.md" }, step: 3, pairedBy: "arguments" },
+      { id: "bin", parents: ["look", "edit"], step: 6, pairedBy: "tool" },
+    ]);
+    expect(await view.get(urls.files(A))).toMatchObject([
+      { path: "draft.md", change: "written", before: "", after: "new", step: 3 },
+      { path: "keep.md", change: "moved", note: "To kept.md", step: 5 },
+      { path: "scrap.md", change: "deleted", step: 6 },
+    ]);
+  });
+
   test("has each file that ended other than it began", async () => {
     const view = await viewing();
     const move = { name: "Files__mv", args: { path1: "scrap.md", path2: "old/scrap.md" } };

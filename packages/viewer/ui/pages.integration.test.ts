@@ -154,11 +154,13 @@ describe("an episode", () => {
     expect(await region(page, "Tokens by call").count()).toBe(0);
   });
 
-  test("of a suite has failed checks first, what the judge saw, and diffs", async () => {
+  test("of a suite has failed checks first, what each score rests on, and diffs", async () => {
     const page = await show(episode("suite", 1));
     await textOf(region(page, "Checks")).toMatch(/6 of 8 passed failed only-notes style.md failed no-sales-words/);
     await follow(page, "What the judge saw");
     await textOf(region(page, "Was told")).toContain("Added exciting pinning.");
+    await follow(page, "Show the evidence");
+    await textOf(page.locator("mark")).toBe("Added exciting pinning");
     await follow(page, "Files");
     await textOf(page.locator(".diff .removed")).toBe("2 - No ticket numbers, and no sales words.");
   });

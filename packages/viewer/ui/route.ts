@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { EpisodeRef } from "../src/api.ts";
 
 /** All that a link must hold is in the hash, so it works in an export too. */
@@ -37,9 +37,8 @@ addEventListener("hashchange", () => {
 
 export function useRoute(): Route {
   const [, setRoute] = useState(current);
-  useEffect(() => {
+  useLayoutEffect(() => {
     listeners.add(setRoute);
-    setRoute(current);
     return () => void listeners.delete(setRoute);
   }, []);
   return current;

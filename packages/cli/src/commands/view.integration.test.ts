@@ -83,6 +83,50 @@ test("a played tool that never returns ends its episode, and a person may think 
   expect((await view.post(thinking, { move: "finish" })).verdict.status).toBe("pass");
 });
 
+test("a played tool that spins or exits holds up neither the viewer nor another session", async () => {
+  const source = `import { writeFileSync } from "node:fs";
+    import { App, registerScenario, Scenario, tool } from "are-sim";
+    class Wild extends App {
+      @tool({ description: "Spin.", operation: "read" }) spin() { writeFileSync("spinning", ""); for (;;); }
+      @tool({ description: "Exit.", operation: "read" }) exit() { process.exit(7); }
+    }
+    @registerScenario("wild") export class Example extends Scenario {
+      initAndPopulateApps() { return [new Wild()]; }
+      buildEventsFlow() {}
+      validate() { return { success: true }; }
+    }`;
+  const folder = workspace({ "wild.ts": source });
+  const view = await viewIn(folder, ["--scenario-file", "wild.ts"]);
+  const start = (params = {}) => view.post(urls.play(), { scenario: "wild", params });
+  const make = async ({ id }, move) => (await view.post(urls.session(id), move)).verdict;
+  const [spinner, other, leaver] = await Promise.all([start(), start(), start()]);
+  const spun = make(spinner, { move: "call", tool: "Wild__spin", args: {} });
+  await expect.poll(() => existsSync(folder.at("spinning")), { timeout: 60_000 }).toBe(true);
+  expect((await view.get(urls.session(spinner.id))).isMoving).toBe(true);
+  expect((await view.get(urls.runs())).runs).toHaveLength(3);
+  expect((await make(other, { move: "finish" })).status).toBe("pass");
+  expect((await make(spinner, { move: "abandon" })).rationale).toContain("wild.ts:4 never yielded");
+  expect([(await spun).status, folder.episodes(`runs/${spinner.episode.run}`)[0].status]).toEqual([
+    "incomplete",
+    "incomplete",
+  ]);
+  expect(await make(leaver, { move: "call", tool: "Wild__exit", args: {} })).toMatchObject({
+    status: "error",
+    rationale: "the scenario's process ended (exit code 7)",
+  });
+  expect(await start({ unknown: 1 })).toMatchObject({ status: 400, error: expect.stringContaining("param") });
+});
+
+test("a session is stored, and its process ends, when the viewer is killed", async () => {
+  const folder = workspace();
+  const view = await viewIn(folder);
+  const { episode } = await view.post(urls.play(), { scenario: "scenario_rebook_cab" });
+  view.command.child.kill("SIGKILL");
+  // It ends when the last process that shares its output does.
+  await view.command;
+  expect(folder.episodes(`runs/${episode.run}`)).toMatchObject([{ status: "incomplete" }]);
+});
+
 test("an audit tells which manifests were named, read and stated rightly", async () => {
   const manifest = (name, tools) =>
     `---\nname: ${name}\ndescription: Use when a pull request needs review for bugs, style and missing tests.\ntools: ${tools}\nmodel: haiku\n---\nReview the change.\n`;
@@ -150,6 +194,31 @@ test.each([
   expect(await view.get(urls.files(ONLY))).toEqual([
     { path: "CLAUDE.md", change: "modified", before: "Be kind.\n", after: "Be brief.\n" },
   ]);
+});
+
+test.each([
+  ["claude-sonnet-4-5", undefined],
+  ["claude-unheard-of-9", "in the sum"],
+])("Claude Code on %s has its tokens by call, and they add up to its own total", async (model, pricing) => {
+  const folder = workspace();
+  const server = await serve((request) =>
+    isFirstTurn(request)
+      ? { calls: [{ name: "Counter__bump", args: { by: 3 } }], usage: { input: 700, output: 30 } }
+      : { text: "Done.", usage: { input: 50, cacheRead: 700, output: 9 } },
+  );
+  await folder.areRun(["--scenario-file", COUNTER_FILE, "-a", "claude-code", "-m", model, "--output_dir", "out"], {
+    ...isolatedClaudeEnv(folder.path, server.url),
+    ...{ CLAUDE_BIN: installClaude(), CLAUDE_CODE_OAUTH_TOKEN: "dummy-oauth-token" },
+  });
+  const { steps, row } = await (await viewIn(folder, ["out"])).get(urls.episode(ONLY));
+  const spent = steps.filter(({ usage }) => usage);
+  const calls = spent.filter((step) => step.pricing !== "sum");
+  expect(calls.map(({ name, usage, pricing }) => [name, usage.inputTokens, usage.outputTokens, pricing])).toEqual([
+    [model, 700, 30, pricing],
+    [model, 750, 9, pricing],
+  ]);
+  expect(row.usage).toMatchObject({ requests: 2, inputTokens: 1450, outputTokens: 39 });
+  expect(spent.reduce((sum, { usage }) => sum + usage.costUsd, 0)).toBeCloseTo(row.usage.costUsd, 9);
 });
 
 test("a queue task has its workspace's changes, and its evaluation the evidence for each claim", async () => {

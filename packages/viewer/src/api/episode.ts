@@ -38,23 +38,29 @@ export interface Step {
   actor?: string;
   failed?: true;
   usage?: Usage;
+  /** An outside agent may give a `sum` that is no one call's, and price a call only as a part of that. */
+  pricing?: "sum" | "in the sum";
+}
+
+/** The passage that the judge relied on. */
+export interface Quoted {
+  quote?: string;
+  source?: string;
+  /** The index of the step that holds it. */
+  step?: number;
 }
 
 export interface Judgement {
   checks: { id: string; passed: boolean; detail: string }[];
   /** From 1 to 5. */
-  scores: { criterion: string; score: number; reason: string }[];
+  scores: ({ criterion: string; score: number; reason: string } & Quoted)[];
   mean: number | null;
   error?: string;
-  claims: {
+  claims: ({
     claim: string;
     verdict: "supported" | "contradicted" | "unverifiable";
-    quote: string;
-    source?: string;
-    /** The index of the step whose result holds the quote. */
-    step?: number;
     hasInventedQuote?: true;
-  }[];
+  } & Quoted)[];
   lookups: { claim: string; query: string; outcome: string; text: string }[];
   /** The indexes of the judge's own calls, which hold all that it was shown and all that it said. */
   judgeSteps: number[];
@@ -87,7 +93,10 @@ export interface GraphNode {
 
 export interface FileChange {
   path: string;
-  change: "added" | "modified" | "deleted";
+  /** The last four only with `step`. */
+  change: "added" | "modified" | "deleted" | "written" | "appended to" | "edited" | "moved";
+  /** In a trace that has not ended, the call that made the change. The texts are then only what that call gave. */
+  step?: number;
   /** Empty on the side where the file is absent, and on both if there is a `note`. */
   before: string;
   after: string;

@@ -17,7 +17,7 @@ export const urls = {
   /** `TraceRecord[]`: the page that holds a step's record, which is at `index % RECORDS_PER_PAGE` in it. */
   records: (episode: EpisodeRef, index: number): string =>
     ofEpisode("records", episode, { page: Math.floor(index / RECORDS_PER_PAGE) }),
-  /** `Graph`, or `null` for a trace that holds none: it has not ended, is old, or planned over 10,000 events. */
+  /** `Graph`, or `null` for a trace that holds none: it is old, is the oracle's and has not ended, or planned over 10,000 events. */
   graph: (episode: EpisodeRef): string => ofEpisode("graph", episode),
   /** `FileChange[]` */
   files: (episode: EpisodeRef): string => ofEpisode("files", episode),

@@ -5,6 +5,7 @@ import { gistOf, hasVerdict, isHappening } from "@are-sim/runner";
 import * as z from "zod";
 import type { Artifact, EpisodeView, FileChange, Happening } from "../api.ts";
 import { Refusal } from "../refusal.ts";
+import { fileCallsIn } from "./file-calls.ts";
 import { judgementOf } from "./judgement.ts";
 import type { OpenEpisode } from "./library.ts";
 import { fileIn, type RunFile } from "./run-files.ts";
@@ -51,6 +52,7 @@ export function happeningsOf({ trace }: OpenEpisode): Happening[] {
 
 export function filesOf({ row, trace }: OpenEpisode): FileChange[] {
   const recorded = trace.recordsOf("file");
+  if (recorded.length === 0 && !trace.hasEnded && !hasVerdict(row)) return fileCallsIn(trace);
   // A suite's row names the files, even where its trace is too old to hold them.
   const listed = recorded.length === 0 ? suiteLists.safeParse(row.details).data : undefined;
   const { files_written: written = [], files_modified: modified = [], files_deleted: deleted = [] } = listed ?? {};

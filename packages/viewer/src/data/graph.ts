@@ -16,7 +16,7 @@ const verifierDetails = z.object({ matches: z.record(z.string(), z.string()) });
 const MAX_TRIED = 50;
 
 export function graphOf({ row, trace }: OpenEpisode): Graph | null {
-  const [plan] = trace.recordsOf("plan");
+  const plan = trace.recordsOf("plan").at(-1);
   if (!plan) return null;
   const happened = new Map<string, Call>();
   let step = 0;

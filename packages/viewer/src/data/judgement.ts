@@ -8,7 +8,7 @@ const text = z.string();
 const optionalText = text.optional().catch(undefined);
 
 const rubricVerdict = z.object({
-  scores: listOf({ criterion: text, score: z.number(), reason: text }),
+  scores: listOf({ criterion: text, score: z.number(), reason: text, quote: optionalText, source: optionalText }),
   mean: z.number().nullable().catch(null),
   claims: listOf({
     claim: text,
@@ -32,11 +32,12 @@ export function judgementOf({ row, trace: { steps } }: OpenEpisode): Judgement |
   const judgeSteps = steps.filter(({ kind, lane }) => kind === "model" && lane === "judge").map(({ index }) => index);
   if (checks.length + scores.length + judgeSteps.length === 0) return null;
 
-  const stepOf = (source: string): number | undefined =>
-    // An evaluation of stored work has the agent's calls only as the judge was shown them.
+  const stepOf = (source: string | undefined): number | undefined =>
+    // The work, and the calls of stored work, are there only as the judge was shown them.
     steps.find(({ name, id }) => source === `${name} (${id})`)?.index ?? judgeSteps.at(-1);
   return {
-    ...{ checks, scores, lookups, judgeSteps },
+    ...{ checks, lookups, judgeSteps },
+    scores: scores.map((score) => ({ ...score, step: score.quote ? stepOf(score.source) : undefined })),
     mean: scores.length > 0 ? mean : null,
     error: judge?.error ?? judgeError,
     claims: claims.map((claim) => ({ ...claim, step: claim.source === undefined ? undefined : stepOf(claim.source) })),

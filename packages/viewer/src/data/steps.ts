@@ -39,8 +39,17 @@ function partsOf(record: TraceRecord): Omit<Step, "index" | "kind" | "time"> | u
         usage: { ...emptyUsage(), ...usage },
       };
     }
-    case "usage":
-      return { lane: "agent", name: "total", preview: "", usage: { ...emptyUsage(), ...record.usage } };
+    case "usage": {
+      const { model, usage } = record;
+      const pricing = model === undefined ? "sum" : usage.costUsd === 0 ? "in the sum" : undefined;
+      return {
+        lane: "agent",
+        name: model ?? "not by call",
+        preview: "",
+        usage: { ...emptyUsage(), ...usage },
+        pricing,
+      };
+    }
     case "note":
       // These repeat the events, for a replay.
       return record.name === MOVE_NOTE

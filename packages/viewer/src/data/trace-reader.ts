@@ -38,6 +38,11 @@ export class TraceReader {
     return this.#read(this.#stepStarts.slice(start, end));
   }
 
+  /** `steps` are in order. */
+  recordsAt(steps: readonly Step[]): Iterable<TraceRecord> {
+    return this.#read(steps.map(({ index }) => this.#stepStarts[index] as number));
+  }
+
   recordsOf<Kind extends "plan" | "file">(kind: Kind): Extract<TraceRecord, { kind: Kind }>[] {
     return [...this.#read(this.#otherStarts[kind])] as Extract<TraceRecord, { kind: Kind }>[];
   }

@@ -45,13 +45,13 @@ function figuresOf({ manifests, findings, metrics }: AuditView): Record<string, 
   };
 }
 
-export function AuditTab({ episode: { at } }: { episode: Episode }): VNode {
+export function AuditTab({ episode: { at, inputs } }: { episode: Episode }): VNode {
   const wanted = useRoute().query.get("view");
   const views = Object.entries(VIEWS);
   const [, { title, Content }] = views.find(([id]) => id === wanted) ?? (views[0] as (typeof views)[0]);
   const links = Object.fromEntries(views.map(([view, { title }]) => [title, episodeLink(at, { tab: "audit", view })]));
   return (
-    <Await loaded={useData<AuditView>(urls.audit(at))}>
+    <Await loaded={useData<AuditView>(urls.audit(at), { inputs })}>
       {(audit) => (
         <>
           <Figures figures={figuresOf(audit)} />

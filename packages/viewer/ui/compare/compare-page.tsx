@@ -82,9 +82,9 @@ function Shown({ view: { warnings, comparisons, subjects, summary, contrasts } }
 }
 
 function Comparison({ list, picked }: { list: RunList; picked: string[] }): VNode {
-  const revision = JSON.stringify(list.runs.filter(({ id }) => picked.includes(id)).map(({ counts }) => counts));
+  const counts = JSON.stringify(list.runs.filter(({ id }) => picked.includes(id)).map(({ counts }) => counts));
   return (
-    <Await loaded={useData<ComparisonView>(urls.compare(picked), { revision })}>
+    <Await loaded={useData<ComparisonView>(urls.compare(picked), { inputs: [counts] })}>
       {(view) => <Shown view={view} />}
     </Await>
   );

@@ -19,9 +19,7 @@ const MAX_CHOICES = 200;
 
 function useSide(name: string, at: EpisodeRef): Loaded<Side<EpisodeView>> {
   const episode = useEpisode(at);
-  const happenings = useData<Happening[]>(urls.happenings(at), {
-    revision: episode.data?.row ? undefined : episode.data?.steps.length,
-  });
+  const happenings = useData<Happening[]>(episode.data && urls.happenings(at), { inputs: [episode.data?.steps] });
   return {
     error: episode.error ?? happenings.error,
     data: episode.data && happenings.data && { name, episode: episode.data, happenings: happenings.data },

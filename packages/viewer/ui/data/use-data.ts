@@ -1,4 +1,4 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { get, isExport } from "./source.ts";
 
 /** With both, the data is the last that came before the error. With neither, it is loading. */
@@ -8,10 +8,11 @@ export interface Loaded<Data> {
 }
 
 interface Options<Data> {
-  /** A change of it loads the data again, and the old stays meanwhile. */
-  revision?: unknown;
+  /** A change of one loads the data again, and the old stays meanwhile. */
+  inputs?: readonly unknown[];
   follow?: {
-    pauseMs(data: Data): number;
+    /** `undefined` once it can change no more. */
+    pauseMs(data: Data): number | undefined;
     nextUrl?(data: Data): string;
     merge?(earlier: Data, later: Data): Data;
   };
@@ -19,33 +20,44 @@ interface Options<Data> {
 
 const RETRY_MS = 2000;
 
-export function useData<Data>(url: string, { revision, follow }: Options<Data> = {}): Loaded<Data> {
+/** One request is out at a time, and it is let finish: inputs may change faster than answers come. */
+export function useData<Data>(url: string | undefined, { inputs = [], follow }: Options<Data> = {}): Loaded<Data> {
   const [state, setState] = useState<Loaded<Data> & { url?: string }>({});
+  const loader = useRef<() => Promise<void>>(undefined);
   useLayoutEffect(() => {
+    if (url === undefined) return;
     const stop = new AbortController();
+    let data: Data | undefined;
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const load = async (earlier?: Data): Promise<void> => {
-      const again = (data: Data | undefined, ms: number): void => {
-        if (follow && !isExport) timer = setTimeout(load, ms, data);
-      };
-      if (earlier && document.hidden) return again(earlier, RETRY_MS);
-      try {
-        const later = await get<Data>((earlier && follow?.nextUrl?.(earlier)) || url, stop.signal);
-        if (stop.signal.aborted) return;
-        const data = earlier && follow?.merge ? follow.merge(earlier, later) : later;
-        setState({ url, data });
-        again(data, follow?.pauseMs(data) ?? 0);
-      } catch (error) {
-        if (stop.signal.aborted) return;
-        setState({ url, data: earlier, error: (error as Error).message });
-        again(earlier, RETRY_MS);
-      }
+    let asks = 0;
+    const again = (ms: number | undefined): void => {
+      if (follow && !isExport && ms !== undefined)
+        timer = setTimeout(() => (document.hidden ? again(RETRY_MS) : load()), ms);
     };
-    void load();
+    const load = async (): Promise<void> => {
+      if (++asks > 1) return;
+      clearTimeout(timer);
+      let error: string | undefined;
+      try {
+        const later = await get<Data>((data && follow?.nextUrl?.(data)) || url, stop.signal);
+        data = data && follow?.merge ? follow.merge(data, later) : later;
+      } catch (cause) {
+        error = (cause as Error).message;
+      }
+      if (stop.signal.aborted) return;
+      setState({ url, data, error });
+      const isStale = asks > 1;
+      asks = 0;
+      if (isStale) void load();
+      else again(error === undefined ? follow?.pauseMs(data as Data) : RETRY_MS);
+    };
+    loader.current = load;
     return () => {
+      loader.current = undefined;
       stop.abort();
       clearTimeout(timer);
     };
-  }, [url, revision]);
+  }, [url]);
+  useLayoutEffect(() => void loader.current?.(), [url, ...inputs]);
   return state.url === url ? state : {};
 }

@@ -23,10 +23,10 @@ function Content({ artifact: { name, encoding, content } }: { artifact: Artifact
   return name.endsWith(".md") ? <Markdown text={content} /> : <Value value={content} />;
 }
 
-export function ArtifactsTab({ episode: { at, row } }: { episode: Episode }): VNode {
+export function ArtifactsTab({ episode: { at, inputs, row } }: { episode: Episode }): VNode {
   const names = Object.keys(row?.artifacts ?? {});
   const name = useRoute().query.get("name") ?? names.find((each) => each.endsWith(".md")) ?? (names[0] as string);
-  const loaded = useData<Artifact>(urls.artifact(at, name));
+  const loaded = useData<Artifact>(urls.artifact(at, name), { inputs });
   return (
     <>
       <div class="toolbar">

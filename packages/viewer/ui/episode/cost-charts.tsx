@@ -38,7 +38,7 @@ export function CostCharts({ calls }: { calls: readonly Step[] }): VNode {
     spent += sumOf(group, ({ costUsd }) => costUsd ?? 0);
     return [made, spent];
   });
-  const isPriced = calls.every(({ usage }) => usage?.costUsd !== null);
+  const isPriced = calls.every(({ usage, pricing }) => usage?.costUsd !== null && !pricing);
   const callAxis = axisX({
     tickFormat: (call: number) => (Number.isInteger(call) ? formatNumber(call) : ""),
     tickSize: 0,
@@ -93,7 +93,7 @@ export function CostCharts({ calls }: { calls: readonly Step[] }): VNode {
             })}
           />
         ) : (
-          <Empty title="The price of this model is not known" />
+          <Empty title="The price of a call to this model is not known" />
         )}
       </Card>
     </div>

@@ -7,7 +7,7 @@ import type { Column } from "../parts/table.tsx";
 import { CostCharts, SERIES, sumOf } from "./cost-charts.tsx";
 import type { Episode } from "./episode.ts";
 import { SelectedStep } from "./step-details.tsx";
-import { Lane, StepTable, timeColumn } from "./steps.tsx";
+import { costOf, Lane, StepTable, timeColumn } from "./steps.tsx";
 
 const tokensOf = (usage: Usage): number => usage.inputTokens + usage.outputTokens;
 
@@ -33,7 +33,7 @@ const COLUMNS: Column<Step>[] = [
     class: "number",
     cell: (step) => formatNumber(sumOf([step], tokensOf)),
   },
-  { title: "Cost", width: 84, class: "number", cell: ({ usage }) => formatCost(usage?.costUsd ?? null) },
+  { title: "Cost", width: 84, class: "number", cell: costOf },
 ];
 
 /** Why the calls may not be what the reader expects. */
@@ -41,15 +41,18 @@ function remarksOn({ run, row }: Episode, calls: readonly Step[]): string[] {
   const earlier = row?.earlierUsage;
   return [
     run.kind === "replay" && "Replies that a replay takes from the recording cost nothing.",
-    calls.some(({ kind }) => kind === "usage") &&
-      "A total is what an agent reported of its own calls, or the cost of a request with no reply.",
+    calls.some(({ pricing }) => pricing === "sum") &&
+      "A row “not by call” is what the agent reported beyond any calls listed, such as its subagents' tokens or another price. The charts leave it out.",
     earlier && `The totals above also hold ${formatCost(earlier.costUsd)} that was spent before the run was resumed.`,
   ].flatMap((remark) => remark || []);
 }
 
 export function CostTab({ episode }: { episode: Episode }): VNode {
   const calls = useMemo(() => episode.steps.filter(({ usage }) => usage), [episode.steps]);
-  const charts = useMemo(() => sumOf(calls, tokensOf) > 0 && <CostCharts calls={calls} />, [calls]);
+  const charts = useMemo(() => {
+    const single = calls.filter(({ pricing }) => pricing !== "sum");
+    return sumOf(single, tokensOf) > 0 && <CostCharts calls={single} />;
+  }, [calls]);
   if (calls.length === 0) return <Empty title="No model was called in this episode" />;
   return (
     <>

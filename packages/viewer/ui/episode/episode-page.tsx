@@ -1,4 +1,5 @@
 import type { ComponentType, VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { EpisodeView } from "../../src/api.ts";
 import { AuditTab } from "../audit/audit-tab.tsx";
 import { useEpisode } from "../data/followed.ts";
@@ -46,7 +47,9 @@ function Shown({ view }: { view: EpisodeView }): VNode {
   const { at, run, summary, row, traceError } = episode;
   const { query } = useRoute();
   const tabs = TABS.filter(({ applies }) => applies?.(view) ?? true);
-  const wanted = query.get("tab") ?? (query.has("step") ? "timeline" : undefined);
+  // Chosen once, so that a verdict which comes later does not turn the page under its reader.
+  const [opening] = useState(query.has("step") ? "timeline" : tabs[0]?.id);
+  const wanted = query.get("tab") ?? opening;
   const { title, Content } = tabs.find(({ id }) => id === wanted) ?? (tabs[0] as Tab);
   return (
     <>

@@ -8,7 +8,7 @@ import { Some } from "../parts/text.tsx";
 import type { Episode } from "./episode.ts";
 
 const OPEN_FILES = 5;
-const TONES = { added: "pass", modified: "running", deleted: "fail" };
+const TONES: Partial<Record<FileChange["change"], string>> = { added: "pass", deleted: "fail" };
 
 function File({
   file: { path, change, before, after, note },
@@ -21,7 +21,7 @@ function File({
   return (
     <details class="file" open={isOpen} onToggle={(event) => setIsOpen(event.currentTarget.open)}>
       <summary>
-        <span class={`tag ${TONES[change]}`}>{change}</span>
+        <span class={`tag ${TONES[change] ?? "running"}`}>{change}</span>
         <code>{path}</code>
       </summary>
       {isOpen && (note ? <p class="faint padded">{note}</p> : <Diff before={before} after={after} />)}
@@ -29,16 +29,24 @@ function File({
   );
 }
 
-export function FilesTab({ episode: { at, summary, row } }: { episode: Episode }): VNode {
-  const loaded = useData<FileChange[]>(urls.files(at), { revision: summary.status });
+export function FilesTab({ episode: { at, inputs } }: { episode: Episode }): VNode {
+  const loaded = useData<FileChange[]>(urls.files(at), { inputs });
   return (
     <Await loaded={loaded}>
       {(files) =>
         files.length === 0 ? (
-          <Empty title={row ? "No change to a file was recorded" : "Changed files are shown when the episode ends"} />
+          <Empty title="No change to a file is on record" />
         ) : (
           <div class="stack">
-            <Some of={files}>{(file, at) => <File key={file.path} file={file} startsOpen={at < OPEN_FILES} />}</Some>
+            {files[0]?.step !== undefined && (
+              <p class="faint">
+                The trace has not ended, so these are the calls that changed a file, in order. What a file held before,
+                and what a command changed, is not known.
+              </p>
+            )}
+            <Some of={files}>
+              {(file, at) => <File key={file.step ?? file.path} file={file} startsOpen={at < OPEN_FILES} />}
+            </Some>
           </div>
         )
       }

@@ -24,6 +24,7 @@ function Box({ episode, node }: { episode: Episode; node: GraphNode }): VNode {
   const step = episode.stepAt(node.step);
   const time = step && formatClock(step.time - episode.origin);
   const isOracle = type === "AGENT";
+  const mayCome = episode.summary.status === "running";
   return (
     <>
       <span class={`half ${!isOracle && !step ? "absent" : ""}`}>
@@ -40,7 +41,7 @@ function Box({ episode, node }: { episode: Episode; node: GraphNode }): VNode {
           ) : step?.failed ? (
             <Mark is={false}>failed</Mark>
           ) : (
-            (time ?? "did not happen")
+            (time ?? (mayCome ? "not yet" : "did not happen"))
           )}
         </small>
         <ToolName name={name ?? label ?? id} />
@@ -57,7 +58,7 @@ function Box({ episode, node }: { episode: Episode; node: GraphNode }): VNode {
               {step.failed ? "failed" : PAIRINGS[pairedBy ?? "arguments"]}
             </Mark>
           ) : (
-            <Mark is={false}>no such call</Mark>
+            <Mark is={mayCome ? null : false}>{mayCome ? "not yet" : "no such call"}</Mark>
           )}
           <code class="faint">{step?.preview}</code>
         </span>

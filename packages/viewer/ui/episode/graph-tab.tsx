@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { type Graph, type GraphNode, type Step, urls } from "../../src/api.ts";
 import { useData } from "../data/use-data.ts";
 import { formatClock, formatNumber } from "../format.ts";
@@ -44,6 +44,27 @@ function NodeDetails({ episode, node }: { episode: Episode; node: GraphNode }): 
   );
 }
 
+function PartField({ part, parts }: Record<"part" | "parts", number>): VNode {
+  const input = useRef<HTMLInputElement>(null);
+  // As a `value`, it would be put back at each live update, over what is being typed.
+  useLayoutEffect(() => {
+    (input.current as HTMLInputElement).valueAsNumber = part;
+  }, [part]);
+  return (
+    <label class="inline">
+      Part
+      <input
+        ref={input}
+        type="number"
+        min={1}
+        max={parts}
+        onChange={(event) => setQuery({ part: event.currentTarget.value })}
+      />
+      of {formatNumber(parts)}
+    </label>
+  );
+}
+
 function Shown({ episode, graph }: { episode: Episode; graph: Graph }): VNode {
   const { query } = useRoute();
   const selected = graph.nodes.find(({ id }) => id === query.get("node"));
@@ -70,19 +91,7 @@ function Shown({ episode, graph }: { episode: Episode; graph: Graph }): VNode {
             current={titles[view]}
             links={{ [titles.plan]: linkTo(), [titles.others]: linkTo("others") }}
           />
-          {view === "plan" && parts > 1 && (
-            <label class="inline">
-              Part
-              <input
-                type="number"
-                min={1}
-                max={parts}
-                value={part}
-                onChange={(event) => setQuery({ part: event.currentTarget.value })}
-              />
-              of {formatNumber(parts)}
-            </label>
-          )}
+          {view === "plan" && parts > 1 && <PartField {...{ part, parts }} />}
         </div>
         {view === "others" ? (
           <StepTable
@@ -104,9 +113,7 @@ function Shown({ episode, graph }: { episode: Episode; graph: Graph }): VNode {
 }
 
 export function GraphTab({ episode }: { episode: Episode }): VNode {
-  const loaded = useData<Graph | null>(urls.graph(episode.at), {
-    revision: episode.summary.status,
-  });
+  const loaded = useData<Graph | null>(urls.graph(episode.at), { inputs: episode.inputs });
   return (
     <Await loaded={loaded}>
       {(graph) =>
@@ -114,8 +121,8 @@ export function GraphTab({ episode }: { episode: Episode }): VNode {
           <Shown episode={episode} graph={graph} />
         ) : (
           <Empty title="There is no event graph">
-            One is stored when an episode ends, if its scenario plans at most 10,000 events. An earlier are-sim stored
-            none.
+            One is stored if the scenario plans at most 10,000 events: when an agent starts, or when the oracle ends. An
+            earlier are-sim stored none.
           </Empty>
         )
       }

@@ -1,7 +1,7 @@
 import { axisX, axisY, dot, pointer, rect, ruleX, ruleY, text, tip } from "@observablehq/plot";
 import { ZoomIn, ZoomOut } from "lucide-preact";
 import type { VNode } from "preact";
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { Step } from "../../src/api.ts";
 import { formatClock, formatNumber } from "../format.ts";
 import { Chart } from "../parts/chart.tsx";
@@ -18,6 +18,8 @@ interface Cluster {
 }
 
 const CLUSTER_PIXELS = 12;
+/** As far as the tip reaches. */
+const REACH_PIXELS = 40;
 const TICK_PIXELS = 72;
 const LANE_HEIGHT = 22;
 const MAX_ZOOM = 12;
@@ -71,15 +73,22 @@ export function LanesChart({ episode, steps }: { episode: Episode; steps: readon
   const place = { x: "place", y: ({ step }: Cluster) => step.lane };
   const title = (cluster: Cluster): string =>
     `${clock(cluster)}  ${cluster.step.name}${cluster.count > 1 ? `\nand ${formatNumber(cluster.count - 1)} more` : ""}`;
+  const drawn = useRef<Cluster[]>([]);
+  const pick = (distanceTo: (place: number, lane: string) => number): void => {
+    const away = ({ place, step }: Cluster): number => distanceTo(place, step.lane);
+    const [nearest] = drawn.current.toSorted((a, b) => away(a) - away(b));
+    if (nearest && away(nearest) <= REACH_PIXELS) selectStep(nearest.step);
+  };
   return (
     <section class="card lanes" aria-label="Lanes">
       <Chart
         label="The steps on the virtual clock, in a lane for each party"
         inputs={[steps, selected, zoom]}
-        onPick={({ step }: Cluster) => selectStep(step)}
+        onPick={pick}
         options={(width) => {
           const inner = Math.max(100, width - 120);
           const clusters = clustersOf(steps, axis, from, span, inner / CLUSTER_PIXELS);
+          drawn.current = clusters;
           const foldText = ({ seconds }: { seconds: number }): string =>
             `${inner > 400 ? "idle " : ""}${formatClock(seconds)}`;
           return {

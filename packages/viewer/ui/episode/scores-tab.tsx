@@ -5,7 +5,7 @@ import { Card } from "../parts/layout.tsx";
 import { Empty, Problem } from "../parts/states.tsx";
 import { Mark } from "../parts/status.tsx";
 import { quotePattern, Some, Text } from "../parts/text.tsx";
-import { episodeLink, numberIn, useRoute } from "../route.ts";
+import { episodeLink, numberIn, type Query, useRoute } from "../route.ts";
 import type { Episode } from "./episode.ts";
 import { SelectedStep } from "./step-details.tsx";
 
@@ -14,8 +14,9 @@ const HOLDS = { supported: true, contradicted: false, unverifiable: null };
 
 export function ScoresTab({ episode }: { episode: Episode }): VNode {
   const { checks, scores, mean, error, claims, lookups, judgeSteps } = episode.judgement as Judgement;
-  const chosen = claims[numberIn(useRoute().query, "claim") ?? -1];
-  const toStep = (step: number, claim?: number): string => episodeLink(episode.at, { tab: "scores", step, claim });
+  const { query } = useRoute();
+  const chosen = claims[numberIn(query, "claim") ?? -1] ?? scores[numberIn(query, "score") ?? -1];
+  const toStep = (step: number, quoted?: Query): string => episodeLink(episode.at, { tab: "scores", step, ...quoted });
   const judgeStep = judgeSteps.at(-1);
   const passed = checks.filter((check) => check.passed);
   return (
@@ -38,8 +39,8 @@ export function ScoresTab({ episode }: { episode: Episode }): VNode {
         )}
         {scores.length > 0 && (
           <Card title="The judge's scores" note={mean !== null && `mean ${formatNumber(mean)} of 5`}>
-            {scores.map(({ criterion, score, reason }) => (
-              <div key={criterion} class="item">
+            {scores.map(({ criterion, score, reason, source, step }, position) => (
+              <div key={position} class="item">
                 <span class="pips">
                   {SCALE.map((pip) => (
                     <i key={pip} class={pip <= score ? "full" : undefined} />
@@ -49,8 +50,13 @@ export function ScoresTab({ episode }: { episode: Episode }): VNode {
                 <div>
                   <strong>{criterion}</strong>
                   <Text text={reason} />
+                  {source && <small>{source}</small>}
                 </div>
-                {judgeStep !== undefined && <a href={toStep(judgeStep)}>What the judge saw</a>}
+                {step !== undefined ? (
+                  <a href={toStep(step, { score: position })}>Show the evidence</a>
+                ) : (
+                  judgeStep !== undefined && <a href={toStep(judgeStep)}>What the judge saw</a>
+                )}
               </div>
             ))}
           </Card>
@@ -66,7 +72,7 @@ export function ScoresTab({ episode }: { episode: Episode }): VNode {
                     {quote && <blockquote>{quote}</blockquote>}
                     <small>{hasInventedQuote ? "The judge's quote is not in the evidence." : source}</small>
                   </div>
-                  {step !== undefined && <a href={toStep(step, position)}>Show the evidence</a>}
+                  {step !== undefined && <a href={toStep(step, { claim: position })}>Show the evidence</a>}
                 </div>
               )}
             </Some>

@@ -1,21 +1,19 @@
 import type { VNode } from "preact";
 import { RECORDS_PER_PAGE, type Step, type TraceRecord, urls } from "../../src/api.ts";
 import { type Loaded, useData } from "../data/use-data.ts";
-import { formatCost, formatDuration, formatMoment, formatNumber } from "../format.ts";
+import { formatDuration, formatMoment, formatNumber } from "../format.ts";
 import { Details, Facts, Part } from "../parts/layout.tsx";
 import { Await } from "../parts/states.tsx";
 import { Text } from "../parts/text.tsx";
 import { Value } from "../parts/value.tsx";
 import type { Episode } from "./episode.ts";
 import { ModelCall } from "./model-call.tsx";
-import { Lane, selectStep, useSelectedStep } from "./steps.tsx";
+import { costOf, Lane, selectStep, useSelectedStep } from "./steps.tsx";
 
 export function useRecord({ at, steps }: Episode, { index }: Step): Loaded<TraceRecord> {
-  // The last page grows while the episode runs.
-  const revision = Math.min(steps.at(-1)?.index ?? 0, index + RECORDS_PER_PAGE);
-  const { data, error } = useData<TraceRecord[]>(urls.records(at, index), {
-    revision: revision < index + RECORDS_PER_PAGE && revision,
-  });
+  // The page's last step changes as it grows, and when a resume begins the trace anew.
+  const last = steps[index - (index % RECORDS_PER_PAGE) + RECORDS_PER_PAGE - 1] ?? steps.at(-1);
+  const { data, error } = useData<TraceRecord[]>(urls.records(at, index), { inputs: [last] });
   return { data: data?.[index % RECORDS_PER_PAGE], error };
 }
 
@@ -60,7 +58,7 @@ export function StepBody({ episode, step, quote }: { episode: Episode; step: Ste
           formatMoment(time),
           id && <code key="id">{id}</code>,
           usage && `${formatNumber(usage.inputTokens)} in, ${formatNumber(usage.outputTokens)} out`,
-          usage && `cost ${formatCost(usage.costUsd)}`,
+          usage && `cost ${costOf(step)}`,
           record && "durationMs" in record && record.durationMs !== undefined && formatDuration(record.durationMs),
           record?.kind === "model" && record.reply.stop !== "end" && `stopped: ${record.reply.stop}`,
         ]}

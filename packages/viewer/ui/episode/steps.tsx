@@ -1,7 +1,7 @@
 import { Bot, Globe, type LucideIcon, Scale, User } from "lucide-preact";
 import type { VNode } from "preact";
 import type { Step } from "../../src/api.ts";
-import { formatClock } from "../format.ts";
+import { formatClock, formatCost } from "../format.ts";
 import { type Column, Table } from "../parts/table.tsx";
 import { numberIn, setQuery, useRoute } from "../route.ts";
 import type { Episode } from "./episode.ts";
@@ -43,6 +43,12 @@ export function StepName({ step: { kind, name, failed } }: { step: Step }): VNod
   );
 }
 
+/** The rest of a total is below zero if the agent charges less than the price list. */
+export function costOf({ usage, pricing }: Step): string {
+  const costUsd = pricing === "in the sum" ? null : (usage?.costUsd ?? null);
+  return costUsd !== null && costUsd < 0 ? `−${formatCost(-costUsd)}` : formatCost(costUsd);
+}
+
 export const timeColumn = ({ origin }: Episode): Column<Step> => ({
   title: "Time",
   width: 76,
@@ -63,7 +69,8 @@ export const PREVIEW_COLUMN: Column<Step> = {
 export const useSelectedStep = (episode: Episode): Step | undefined =>
   episode.stepAt(numberIn(useRoute().query, "step"));
 
-export const selectStep = (step?: Step): void => setQuery({ step: step?.index, claim: undefined, node: undefined });
+export const selectStep = (step?: Step): void =>
+  setQuery({ step: step?.index, claim: undefined, score: undefined, node: undefined });
 
 export function StepTable(props: {
   episode: Episode;

@@ -8,8 +8,8 @@ interface Props {
   options(width: number): PlotOptions;
   /** It is drawn again when one of these changes. */
   inputs: readonly unknown[];
-  /** Given the datum that the chart's pointer mark is on. */
-  onPick?(datum: never): void;
+  /** Given the distance in pixels from the pointer to any point of the data. */
+  onPick?(distanceTo: (x: unknown, y: unknown) => number): void;
 }
 
 export function Chart({ label, options, inputs, onPick }: Props): VNode {
@@ -22,8 +22,18 @@ export function Chart({ label, options, inputs, onPick }: Props): VNode {
     drawn.querySelector("style")?.remove();
     // Plot's own handler would pin the pointer mark at a click.
     drawn.addEventListener("pointerdown", (event) => event.stopImmediatePropagation(), { capture: true });
-    drawn.addEventListener("click", () => drawn.value && onPick?.(drawn.value as never));
     holder.current?.replaceChildren(drawn);
   }, [width, ...inputs]);
-  return <div ref={holder} class={onPick ? "chart pickable" : "chart"} role="img" aria-label={label} />;
+  // Not a click, nor the pointer mark's datum: a live update that draws the chart anew loses both.
+  const pick = ({ button, clientX, clientY }: PointerEvent): void => {
+    const drawn = holder.current?.firstElementChild as (Element & Plot) | null;
+    if (!drawn || button !== 0) return;
+    const { left, top } = drawn.getBoundingClientRect();
+    onPick?.((x, y) =>
+      Math.hypot(left + drawn.scale("x")?.apply(x) - clientX, top + drawn.scale("y")?.apply(y) - clientY),
+    );
+  };
+  return (
+    <div ref={holder} class={onPick ? "chart pickable" : "chart"} role="img" aria-label={label} onPointerUp={pick} />
+  );
 }

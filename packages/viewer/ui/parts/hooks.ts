@@ -1,12 +1,12 @@
 import type { RefObject } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 /** The same width as in the style sheets. */
 const narrow = matchMedia("(max-width: 760px)");
 
 export function useIsNarrow(): boolean {
   const [isNarrow, setIsNarrow] = useState(narrow.matches);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const update = (): void => setIsNarrow(narrow.matches);
     narrow.addEventListener("change", update);
     return () => narrow.removeEventListener("change", update);

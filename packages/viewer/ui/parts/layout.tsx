@@ -1,6 +1,6 @@
 import { X } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { useShortcut } from "./hooks.ts";
 
 export function PageHead(props: {
@@ -11,7 +11,7 @@ export function PageHead(props: {
   children?: ComponentChildren;
 }): VNode {
   const { title, trail, facts, children } = props;
-  useEffect(() => {
+  useLayoutEffect(() => {
     document.title = `${title} · are-sim`;
   }, [title]);
   return (

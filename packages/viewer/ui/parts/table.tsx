@@ -59,7 +59,15 @@ export function Table<Row>(props: Props<Row>): VNode {
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   const virtual = useVirtualRows(scroller, rows.length, rowHeight, headerHeight);
-  const [cursor, setCursor] = useState(0);
+  // A row is known by its link, since a live update may move it from under the keyboard.
+  const [visited, setVisited] = useState<{ position: number; link?: string }>({ position: 0 });
+  const setCursor = (position: number): void => setVisited({ position, link: linkOf?.(rows[position] as Row) });
+  const cursor = useMemo(() => {
+    const { position, link } = visited;
+    const isAt = (row: Row | undefined): boolean => row !== undefined && linkOf?.(row) === link;
+    const moved = link === undefined || isAt(rows[position]) ? -1 : rows.findIndex(isAt);
+    return moved < 0 ? position : moved;
+  }, [rows, visited]);
   const active = selected >= 0 ? selected : Math.min(cursor, rows.length - 1);
   const isFirstDrawing = useRef(true);
   useLayoutEffect(() => {
@@ -117,6 +125,7 @@ export function Table<Row>(props: Props<Row>): VNode {
       aria-rowcount={rows.length + 1}
       aria-activedescendant={active >= 0 ? `${id}-${active}` : undefined}
       onKeyDown={onKeyDown}
+      onFocus={() => active >= 0 && setCursor(active)}
     >
       <div style={{ ...layout, height: `${virtual.getTotalSize()}px` }}>
         <div class="header" role="row" aria-rowindex={1}>
@@ -127,7 +136,7 @@ export function Table<Row>(props: Props<Row>): VNode {
           ))}
         </div>
         {virtual.getVirtualItems().map(({ index, start }) => (
-          <Kept key={index} inputs={[props, isNarrow, index === active]}>
+          <Kept key={linkOf?.(rows[index] as Row) ?? index} inputs={[props, isNarrow, index === active]}>
             {() => drawRow(index, start)}
           </Kept>
         ))}

@@ -31,10 +31,15 @@ export function Some<Item>(props: {
   );
 }
 
-/** Like the judge's check of a quote, it ignores case and spacing. */
+/** Like the judge's check of a quote, it ignores case, spacing and the style of marks. */
 export function quotePattern(quote: string): RegExp {
-  const words = quote.trim().split(/\s+/);
-  return new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("\\s+"), "i");
+  const pattern = quote
+    .trim()
+    .replace(/^["'‘“]|["'’”]$/g, "")
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/["'‘’“”\p{Pd}]/gu, `["'‘’“”\\p{Pd}]`)
+    .replace(/\s+/g, "\\s+");
+  return new RegExp(pattern, "iu");
 }
 
 const reveal = (element: HTMLElement | null): void => element?.scrollIntoView({ block: "center" });

@@ -10,6 +10,8 @@ import { parseObject } from "./read-form.ts";
 import { Session } from "./session.tsx";
 import { textIn, useAction } from "./use-action.ts";
 
+const MOVING_MS = 500;
+
 async function start(form: HTMLFormElement): Promise<void> {
   const seed = textIn(form, "seed");
   const request: PlayRequest = {
@@ -17,11 +19,13 @@ async function start(form: HTMLFormElement): Promise<void> {
     params: parseObject(textIn(form, "params"), "Parameters"),
     seed: seed ? Number(seed) : undefined,
   };
-  goTo(link("play", { session: (await post<PlayState>(urls.play(), request)).id }));
+  const { id } = await post<PlayState>(urls.play(), request);
+  // One who has gone to another page meanwhile stays there.
+  if (form.isConnected) goTo(link("play", { session: id }));
 }
 
 function Chooser(): VNode {
-  const { isBusy, error, submit } = useAction();
+  const { error, submit } = useAction();
   const chosen = useRoute().query.get("scenario");
   return (
     <>
@@ -31,7 +35,7 @@ function Chooser(): VNode {
       />
       <Await loaded={useData<PlayableScenario[]>(urls.play())}>
         {(scenarios) => (
-          <form class="columns" onSubmit={submit(start)} aria-busy={isBusy}>
+          <form class="columns" onSubmit={submit(start)}>
             <Card title="Scenario">
               {scenarios.map(({ id, description }) => (
                 <label key={id} class="item choice">
@@ -72,7 +76,11 @@ function Chooser(): VNode {
 }
 
 function StoredSession({ id }: { id: string }): VNode {
-  return <AwaitPage loaded={useData<PlayState>(urls.session(id))}>{(state) => <Session first={state} />}</AwaitPage>;
+  // A move may be under way whose answer went to the page before a reload.
+  const loaded = useData<PlayState>(urls.session(id), {
+    follow: { pauseMs: ({ isMoving }) => (isMoving ? MOVING_MS : undefined) },
+  });
+  return <AwaitPage loaded={loaded}>{(state) => <Session loaded={state} />}</AwaitPage>;
 }
 
 export function PlayPage(): VNode {

@@ -1,8 +1,6 @@
 import { Clock, FastForward, Send } from "lucide-preact";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { type PlayMove, type PlayState, urls } from "../../src/api.ts";
-import { post } from "../data/source.ts";
+import type { PlayState } from "../../src/api.ts";
 import { formatMoment, originOf } from "../format.ts";
 import { Card, PageHead } from "../parts/layout.tsx";
 import { Problem } from "../parts/states.tsx";
@@ -11,21 +9,20 @@ import { episodeLink, link } from "../route.ts";
 import { Log } from "./log.tsx";
 import { ToolForm } from "./tool-form.tsx";
 import { textIn, useAction } from "./use-action.ts";
+import { useSession } from "./use-session.ts";
 
-export function Session({ first }: { first: PlayState }): VNode {
-  const [{ id, scenario, tools, now, log, episode, verdict }, setState] = useState(first);
-  const { error: moveError, submit } = useAction();
-  // A move that hangs must not hold up the way out.
-  const leaving = useAction();
-  const error = leaving.error ?? moveError;
-  const send = async (move: PlayMove): Promise<void> => setState(await post<PlayState>(urls.session(id), move));
+export function Session({ loaded }: { loaded: PlayState }): VNode {
+  const [{ scenario, tools, now, log, episode, verdict }, send] = useSession(loaded);
+  const { error, submit } = useAction();
   const wait = (form: HTMLFormElement): Promise<void> => {
     const seconds = textIn(form, "seconds");
     return send({ move: "wait", seconds: seconds ? Number(seconds) : undefined });
   };
   const reply = async (form: HTMLFormElement): Promise<void> => {
-    await send({ move: "reply", text: textIn(form, "text") });
-    form.reset();
+    const text = textIn(form, "text");
+    await send({ move: "reply", text });
+    // The next reply may have been begun meanwhile.
+    if (textIn(form, "text") === text) form.reset();
   };
   return (
     <>
@@ -39,7 +36,7 @@ export function Session({ first }: { first: PlayState }): VNode {
           </a>
         ) : (
           (["abandon", "finish"] as const).map((move) => (
-            <form key={move} onSubmit={(move === "abandon" ? leaving.submit : submit)(() => send({ move }))}>
+            <form key={move} onSubmit={submit(() => send({ move }))}>
               <button type="submit">{move === "finish" ? "Get the verdict" : "Abandon"}</button>
             </form>
           ))

@@ -20,7 +20,7 @@ export function ToolForm({
   const tool = tools.find(({ name }) => name === chosen) ?? tools[0];
   const [isRaw, setIsRaw] = useState(false);
   const fields = useRef<HTMLFieldSetElement>(null);
-  const { isBusy, error, submit } = useAction();
+  const { error, submit } = useAction();
   if (!tool) return null;
   const schema = tool.inputSchema as Schema;
   const call = (form: HTMLFormElement): Promise<void> =>
@@ -34,7 +34,7 @@ export function ToolForm({
       title="Call a tool"
       note={<span class={`tag ${tool.operation === "write" ? "error" : ""}`}>{tool.operation}</span>}
     >
-      <form class="stack" onSubmit={submit(call)} aria-busy={isBusy}>
+      <form class="stack" onSubmit={submit(call)}>
         <select aria-label="Tool" value={tool.name} onChange={(event) => setQuery({ tool: event.currentTarget.value })}>
           {[...Map.groupBy(tools, ({ name }) => name.split("__")[0])].map(([app, ofApp]) => (
             <optgroup key={app} label={app}>

@@ -1,26 +1,27 @@
 import { useState } from "preact/hooks";
 
 interface Action {
-  isBusy: boolean;
   error?: string;
-  /** Makes a form's handler. A second submission is dropped while the first is under way. */
+  /** Makes a form's handler. The form is marked busy until its act ends, and is not sent again meanwhile. */
   submit(act: (form: HTMLFormElement) => Promise<void>): (event: SubmitEvent) => Promise<void>;
 }
 
 export function useAction(): Action {
-  const [state, setState] = useState<Omit<Action, "submit">>({ isBusy: false });
+  const [error, setError] = useState<string>();
   return {
-    ...state,
+    error,
     submit: (act) => async (event) => {
       event.preventDefault();
-      if (state.isBusy) return;
-      setState({ isBusy: true });
+      const form = event.currentTarget as HTMLFormElement;
+      if (form.ariaBusy) return;
+      form.ariaBusy = "true";
+      setError(undefined);
       try {
-        await act(event.currentTarget as HTMLFormElement);
-        setState({ isBusy: false });
-      } catch (error) {
-        setState({ isBusy: false, error: (error as Error).message });
+        await act(form);
+      } catch (cause) {
+        setError((cause as Error).message);
       }
+      form.ariaBusy = null;
     },
   };
 }

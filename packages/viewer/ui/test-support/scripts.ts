@@ -47,7 +47,10 @@ export const auditor = (request) => {
 /** Writes the notes with a sales word, and changes the style guide, which it must not. */
 export const noteWriter = (request) => {
   if (request.raw.includes("You grade an AI agent's work")) {
-    const reasons = ["Both changes are there, and nothing else.", "It calls pinning exciting, and not what it does."];
+    const reasons = [
+      "Both changes are there, and nothing else.",
+      "It calls pinning exciting (“added exciting  pinning”), and does not say what it does.",
+    ];
     return answering(request, { scores: reasons.map((reason, at) => ({ criterion: "", reason, score: 5 - 3 * at })) });
   }
   const style =
