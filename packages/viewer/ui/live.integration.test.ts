@@ -2,7 +2,17 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { COUNTER_FILE, isFirstTurn, serve, workspace } from "../../../test-support/cli.ts";
 import { viewIn } from "../../../test-support/viewer.ts";
-import { browserPages, eventually, field, follow, press, region, rowsOf, textOf } from "./test-support/browser.ts";
+import {
+  browserPages,
+  eventually,
+  field,
+  follow,
+  press,
+  region,
+  rowsOf,
+  textOf,
+  visit,
+} from "./test-support/browser.ts";
 import { areWith, SONNET } from "./test-support/runs.ts";
 import { echoing } from "./test-support/scripts.ts";
 
@@ -56,6 +66,7 @@ test("a run appears, and its episode and steps follow it to the verdict", async 
   await textOf(region(episode, "Verdict")).toContain("No verdict yet: running");
   await rowsOf(episode, "Steps").filter({ hasText: '"by":3' }).last().click();
   await textOf(region(episode, "Result")).toBe("Result 3");
+  await textOf(episode.locator(".page-head")).toMatch(/[1-9][\d,]* tokens so far/);
   release();
   await run;
   await textOf(rowsOf(list, "Runs")).toContain("2 pass");
@@ -188,7 +199,7 @@ test("hostile text stays text, served or exported, even with no policy to stop i
   for (const url of [(await viewIn(folder)).url, pathToFileURL(folder.at("runs.html")).href]) {
     const page = await open(url, { bypassCSP: true });
     for (const hash of hashes) {
-      await page.goto(`${url}#/${hash}`);
+      await visit(page, hash);
       const isEpisode = hash.startsWith(episode);
       await textOf(page.locator(isEpisode ? ".details, .file, .markdown" : ".row")).toContain(script);
       expect(await page.locator("#app :is(script, img, iframe, [onerror])").count(), hash).toBe(0);

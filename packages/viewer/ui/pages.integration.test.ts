@@ -14,6 +14,7 @@ import {
   rowsOf,
   sharedRuns,
   textOf,
+  visit,
 } from "./test-support/browser.ts";
 import { HAIKU } from "./test-support/runs.ts";
 import { FACT } from "./test-support/scripts.ts";
@@ -46,7 +47,7 @@ const PAGES = {
 
 async function visitAll(page, check = async (_) => {}) {
   for (const [hash, text] of Object.entries(PAGES)) {
-    await page.evaluate((hash) => location.assign(`#/${hash}`), hash);
+    await visit(page, hash);
     await textOf(page.getByRole("main")).toContain(text);
     await check(hash);
   }
@@ -104,7 +105,7 @@ describe("an episode", () => {
       [2, "Pass"],
       [11, "No verdict: error"],
     ]) {
-      await page.evaluate((hash) => location.assign(`#/${hash}`), episode("cabs", number));
+      await visit(page, episode("cabs", number));
       await textOf(region(page, "Verdict").getByRole("heading")).toBe(heading);
       looks.push(await region(page, "Verdict").evaluate((box) => getComputedStyle(box).border));
     }

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { addUsage } from "@are-sim/core";
 import { expect, test } from "vitest";
 import { installClaude, isolatedClaudeEnv } from "../../../../test-support/claude-install.ts";
 import { COUNTER_FILE, isFirstTurn, ROOT, scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
@@ -218,7 +219,8 @@ test.each([
     [model, 750, 9, pricing],
   ]);
   expect(row.usage).toMatchObject({ requests: 2, inputTokens: 1450, outputTokens: 39 });
-  expect(spent.reduce((sum, { usage }) => sum + usage.costUsd, 0)).toBeCloseTo(row.usage.costUsd, 9);
+  const total = spent.map(({ usage }) => usage).reduce(addUsage);
+  expect([total, row.usage.costUsd === null]).toEqual([row.usage, pricing !== undefined]);
 });
 
 test("a queue task has its workspace's changes, and its evaluation the evidence for each claim", async () => {

@@ -9,6 +9,7 @@ import { AwaitPage, Problem } from "../parts/states.tsx";
 import { Verdict } from "../parts/verdict.tsx";
 import { episodeLink, link, useRoute } from "../route.ts";
 import { ArtifactsTab } from "./artifacts-tab.tsx";
+import { sumOf } from "./cost-charts.tsx";
 import { CostTab } from "./cost-tab.tsx";
 import { type Episode, episodeOf } from "./episode.ts";
 import { FilesTab } from "./files-tab.tsx";
@@ -42,6 +43,23 @@ const TABS: Tab[] = [
   },
 ];
 
+const totalsOf = ({ summary: { tokens, costUsd, durationMs } }: EpisodeView): string[] => [
+  `${formatNumber(tokens)} tokens`,
+  `cost ${formatCost(costUsd)}`,
+  formatDuration(durationMs),
+];
+
+/** An episode that is running or was killed has no totals, only its trace. */
+function spentSoFar({ steps }: EpisodeView): string[] {
+  const calls = steps.filter(({ usage }) => usage);
+  if (calls.length === 0) return [];
+  const isPriced = calls.every(({ usage }) => usage?.costUsd !== null);
+  return [
+    `${formatNumber(sumOf(calls, ({ inputTokens, outputTokens }) => inputTokens + outputTokens))} tokens so far`,
+    `cost ${formatCost(isPriced ? sumOf(calls, ({ costUsd }) => costUsd ?? 0) : null)} so far`,
+  ];
+}
+
 function Shown({ view }: { view: EpisodeView }): VNode {
   const episode = episodeOf(view);
   const { at, run, summary, row, traceError } = episode;
@@ -59,9 +77,7 @@ function Shown({ view }: { view: EpisodeView }): VNode {
         facts={[
           summary.subject,
           `sample ${summary.sample}`,
-          row && `${formatNumber(summary.tokens)} tokens`,
-          row && `cost ${formatCost(summary.costUsd)}`,
-          row && formatDuration(summary.durationMs),
+          ...(summary.durationMs > 0 || summary.tokens > 0 ? totalsOf(view) : spentSoFar(view)),
         ]}
       >
         {run.episodes > 1 && <Neighbours episode={episode} />}

@@ -41,7 +41,7 @@ function Box({ episode, node }: { episode: Episode; node: GraphNode }): VNode {
           ) : step?.failed ? (
             <Mark is={false}>failed</Mark>
           ) : (
-            (time ?? (mayCome ? "not yet" : "did not happen"))
+            (time ?? (mayCome ? "not yet" : "never"))
           )}
         </small>
         <ToolName name={name ?? label ?? id} />

@@ -52,6 +52,18 @@ export const eventually = (read) => expect.poll(read, { timeout: 30_000, interva
 export const textOf = (locator) =>
   eventually(async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " "));
 
+/** Resolves once the page has left what it showed, which a wait for some text could take for the new. */
+export const visit = (page, hash) =>
+  page.evaluate(
+    (hash) =>
+      location.hash === hash ||
+      new Promise((resolve) => {
+        addEventListener("hashchange", () => setTimeout(resolve), { once: true });
+        location.assign(hash);
+      }),
+    `#/${hash}`,
+  );
+
 export const region = (page, name) => page.getByRole("region", { name, exact: true });
 export const rowsOf = (page, name) => page.getByRole("grid", { name, exact: true }).locator(".row");
 export const follow = (page, name) => page.getByRole("link", { name }).first().click();
