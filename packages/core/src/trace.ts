@@ -80,7 +80,7 @@ export interface UsageRecord {
   actor: string;
   time: number;
   usage: Usage;
-  /** Present if this is one request or, with no `requests`, more of the actor's last one. */
+  /** Present if this is of one request. With no `requests` it is the input, and the actor's next has the rest. */
   model?: string;
 }
 

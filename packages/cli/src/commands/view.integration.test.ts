@@ -10,6 +10,7 @@ import { GREETING, isJudge, scores, suiteFolder } from "../../../../test-support
 import { viewIn } from "../../../../test-support/viewer.ts";
 import { answer, areFile, ask, event, filesApp } from "../../../gaia2/src/file/test-support/are-file.ts";
 import { urls } from "../../../viewer/src/api.ts";
+import { callsIn } from "../../../viewer/ui/episode/calls.ts";
 
 const MODEL = ["-m", "anthropic/claude-sonnet-4-5"];
 const JUDGE = ["--judge_model", "anthropic/claude-haiku-4-5"];
@@ -213,7 +214,7 @@ test.each([
   });
   const { steps, row } = await (await viewIn(folder, ["out"])).get(urls.episode(ONLY));
   const spent = steps.filter(({ usage }) => usage);
-  const calls = spent.filter((step) => step.pricing !== "sum");
+  const calls = callsIn(steps).filter((step) => step.pricing !== "sum");
   expect(calls.map(({ name, usage, pricing }) => [name, usage.inputTokens, usage.outputTokens, pricing])).toEqual([
     [model, 700, 30, pricing],
     [model, 750, 9, pricing],

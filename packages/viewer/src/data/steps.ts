@@ -41,11 +41,13 @@ function partsOf(record: TraceRecord): Omit<Step, "index" | "kind" | "time"> | u
     }
     case "usage": {
       const { model, usage } = record;
-      const pricing = model === undefined ? "sum" : usage.costUsd === 0 ? "in the sum" : undefined;
+      const pricing =
+        model === undefined ? "sum" : usage.costUsd === 0 && usage.inputTokens > 0 ? "in the sum" : undefined;
+      const preview = model === undefined ? "" : usage.requests === 0 ? "a request's input" : "a reply";
       return {
-        lane: "agent",
+        lane: record.actor === JUDGE ? "judge" : "agent",
         name: model ?? "not by call",
-        preview: "",
+        preview,
         usage: { ...emptyUsage(), ...usage },
         pricing,
       };

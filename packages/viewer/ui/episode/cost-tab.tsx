@@ -4,6 +4,7 @@ import type { Step, Usage } from "../../src/api.ts";
 import { formatCost, formatNumber } from "../format.ts";
 import { Empty } from "../parts/states.tsx";
 import type { Column } from "../parts/table.tsx";
+import { callsIn } from "./calls.ts";
 import { CostCharts, SERIES, sumOf } from "./cost-charts.tsx";
 import type { Episode } from "./episode.ts";
 import { SelectedStep } from "./step-details.tsx";
@@ -14,7 +15,7 @@ const tokensOf = (usage: Usage): number => usage.inputTokens + usage.outputToken
 const COLUMNS: Column<Step>[] = [
   {
     title: "Caller",
-    width: 2,
+    width: 3,
     cell: ({ lane, actor }) => <Lane lane={lane} label={lane === "agent" ? actor : undefined} />,
   },
   { title: "Model", width: 4, class: "faint", narrow: "hidden", cell: ({ name }) => name },
@@ -42,13 +43,14 @@ function remarksOn({ run, row }: Episode, calls: readonly Step[]): string[] {
   return [
     run.kind === "replay" && "Replies that a replay takes from the recording cost nothing.",
     calls.some(({ pricing }) => pricing === "sum") &&
-      "A row “not by call” is what the agent reported beyond any calls listed, such as its subagents' tokens or another price. The charts leave it out.",
+      "A row “not by call” is what an agent reported beyond the calls listed, such as its subagents, or an estimate for a request that was cut off. The charts leave it out.",
     earlier && `The totals above also hold ${formatCost(earlier.costUsd)} that was spent before the run was resumed.`,
   ].flatMap((remark) => remark || []);
 }
 
-export function CostTab({ episode }: { episode: Episode }): VNode {
-  const calls = useMemo(() => episode.steps.filter(({ usage }) => usage), [episode.steps]);
+export function CostTab({ episode: whole }: { episode: Episode }): VNode {
+  const calls = useMemo(() => callsIn(whole.steps), [whole.steps]);
+  const episode: Episode = { ...whole, stepAt: (at) => calls.find(({ index }) => index === at) };
   const charts = useMemo(() => {
     const single = calls.filter(({ pricing }) => pricing !== "sum");
     return sumOf(single, tokensOf) > 0 && <CostCharts calls={single} />;

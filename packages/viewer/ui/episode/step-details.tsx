@@ -22,7 +22,7 @@ function RecordBody({ record, quote }: { record: TraceRecord; quote?: RegExp }):
   if (record.kind !== "event" && record.kind !== "intent")
     return (
       <Part title="Data">
-        <Value value={record.kind === "note" ? record.data : record.kind === "usage" ? record.usage : record} />
+        <Value value={record.kind === "note" ? record.data : record} />
       </Part>
     );
   return (
@@ -64,7 +64,13 @@ export function StepBody({ episode, step, quote }: { episode: Episode; step: Ste
         ]}
       />
       <Await loaded={loaded}>
-        {(record) => <RecordBody key={`${step.index} ${quote}`} record={record} quote={quote} />}
+        {(record) =>
+          record.kind === "usage" ? (
+            <Value value={usage} />
+          ) : (
+            <RecordBody key={`${step.index} ${quote}`} record={record} quote={quote} />
+          )
+        }
       </Await>
     </>
   );
