@@ -43,7 +43,7 @@ export interface Step {
 }
 
 /** The passage that the judge relied on. */
-export interface Quoted {
+interface Quoted {
   quote?: string;
   source?: string;
   /** The index of the step that holds it. */
