@@ -15,6 +15,8 @@ const MAX_DETAIL_LENGTH = 500;
 /** Some servers report these with a 429 or a 500, though no retry can succeed. */
 const OVERFLOW =
   /context[ _](length|window|size)|prompt is too long|request too large|exceeds the maximum number of tokens/i;
+const MORE_CONTEXT =
+  "to raise it, start Ollama with OLLAMA_CONTEXT_LENGTH=64000 or more, or change num_ctx if the model sets it; llama.cpp takes --ctx-size, and vLLM --max-model-len";
 const OUT_OF_CREDIT = /insufficient_quota|credit balance/i;
 const NO_TOOLS =
   /does not support tools|tool use is not supported|enable-auto-tool-choice|support tool use|requires --jinja/i;
@@ -46,7 +48,11 @@ export function diagnose(error: unknown, route: Route): Failure {
 
   if (status === 401 || status === 403)
     return lasting(`${what} (${route.apiKey ? "check" : "set"} ${route.keyVariable})`);
-  if (OVERFLOW.test(evidence)) return lasting(`the conversation overflowed the model's context window; ${what}`);
+  if (OVERFLOW.test(evidence)) {
+    const isSelfHosted = route.api === "chat-completions" && route.provider !== "openrouter";
+    const advice = isSelfHosted ? ` (${MORE_CONTEXT})` : "";
+    return lasting(`the conversation overflowed the model's context window; ${what}${advice}`);
+  }
   if (OUT_OF_CREDIT.test(evidence)) return lasting(what);
   if (NO_TOOLS.test(evidence)) return lasting(`${what} (-a react needs no tool calling)`);
   if (causes.some(({ code }) => code === "ECONNREFUSED"))

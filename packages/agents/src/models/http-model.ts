@@ -52,7 +52,7 @@ export class HttpModel implements Model {
       let sending: Promise<ModelReply | { retryInMs: number }> | undefined;
       const attempt = await this.#gate
         .pass(signal, (throttle) => {
-          sending = this.#send(request, signal).catch(async (error) => {
+          sending = this.#send(request, context).catch(async (error) => {
             if (mayBeBilled(error)) context.spend?.(await cutOffUsage(this, request));
             return { retryInMs: this.#planRetry(error, retries, context, throttle) };
           });
@@ -65,11 +65,11 @@ export class HttpModel implements Model {
     }
   }
 
-  async #send(request: ModelRequest, abortSignal: AbortSignal): Promise<ModelReply> {
+  async #send(request: ModelRequest, { signal, warn }: ModelContext): Promise<ModelReply> {
     this.#ask ??= loadProvider(this.#route);
     const ask = await this.#ask;
     const started = performance.now();
-    const parts = await ask({ abortSignal, ...toCallOptions(request, this.#route) });
+    const parts = await ask({ abortSignal: signal, ...toCallOptions(request, this.#route) }, warn);
     return merged(await readStream(parts), { durationMs: Math.round(performance.now() - started) });
   }
 

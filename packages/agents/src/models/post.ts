@@ -4,7 +4,8 @@ import { pipeline, type Readable } from "node:stream";
 
 export interface Posting {
   headers: Record<string, string>;
-  body: string;
+  /** With none, the request is a GET. */
+  body?: string;
   signal: AbortSignal | undefined;
 }
 
@@ -47,7 +48,7 @@ function directly(url: URL, posting: Posting): Promise<Answer> {
   const client: typeof import("node:http") = load(url.protocol === "https:" ? "node:https" : "node:http");
   agents[url.protocol] ??= new client.Agent(POOLING);
   const options: RequestOptions = {
-    method: "POST",
+    method: methodOf(posting),
     agent: agents[url.protocol],
     headers: { accept: "*/*", "accept-encoding": "gzip, deflate", ...headers },
     timeout: CONNECT_MS,
@@ -82,6 +83,10 @@ function directly(url: URL, posting: Posting): Promise<Answer> {
   });
 }
 
+function methodOf({ body }: Posting): string {
+  return body === undefined ? "GET" : "POST";
+}
+
 function unzipped(response: IncomingMessage): Readable {
   if (!/^(x-gzip|gzip|deflate)$/i.test(response.headers["content-encoding"] ?? "")) return response;
   const zlib: typeof import("node:zlib") = load("node:zlib");
@@ -90,7 +95,11 @@ function unzipped(response: IncomingMessage): Readable {
 }
 
 async function throughDispatcher(url: URL, posting: Posting): Promise<Answer> {
-  const { status, statusText, headers, body } = await fetch(url, { ...posting, method: "POST", redirect: "manual" });
+  const { status, statusText, headers, body } = await fetch(url, {
+    ...posting,
+    method: methodOf(posting),
+    redirect: "manual",
+  });
   return { status, statusText, headers: Object.fromEntries(headers), body: body ?? new Blob([]).stream() };
 }
 

@@ -3,7 +3,7 @@ import { postAsFetch } from "./post-as-fetch.ts";
 import type { ReplyParts } from "./read-stream.ts";
 import type { Api, Route } from "./route.ts";
 
-export type Ask = (options: LanguageModelV3CallOptions) => Promise<ReplyParts>;
+export type Ask = (options: LanguageModelV3CallOptions, warn: (message: string) => void) => Promise<ReplyParts>;
 
 /** Loads only the one provider that is needed, since each costs start-up time. */
 export async function loadProvider(route: Route): Promise<Ask> {
@@ -17,7 +17,7 @@ export async function loadProvider(route: Route): Promise<Ask> {
     case "google":
       return streaming((await import("@ai-sdk/google")).createGoogleGenerativeAI(settings).languageModel(modelId));
     case "chat-completions":
-      return (await import("./chat-completions/ask.ts")).chatCompletions(route);
+      return (await import("./compatible-server.ts")).compatibleServer(route);
   }
 }
 

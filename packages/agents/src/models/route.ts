@@ -146,7 +146,10 @@ function toBaseUrl(given: string, api: Api): string {
   if (url.username || url.password || url.search) {
     throw new SetupError("the model's address must have no login and no query; put a key in the provider's variable");
   }
-  const path = url.pathname.replace(/\/+$/, "").replace(/\/(chat\/completions|messages)$/, "");
+  const path = url.pathname
+    .replace(/\/+$/, "")
+    .replace(/\/(chat\/completions|messages)$/, "")
+    .replace(/\/api\/chat$/, "/v1");
   if (api === "anthropic") return `${url.origin}${path.replace(/\/v1$/, "")}/v1`;
   return url.origin + (path || (api === "google" ? "/v1beta" : "/v1"));
 }

@@ -1,40 +1,33 @@
-import { text } from "node:stream/consumers";
-import { APICallError } from "@ai-sdk/provider";
 import { createParser } from "eventsource-parser";
-import { type Answer, post } from "../post.ts";
+import { headersFor, refusalOf } from "../exchange.ts";
+import { post } from "../post.ts";
 import type { Ask } from "../providers.ts";
 import type { Route } from "../route.ts";
-import { errorIn, parseChunk } from "./chunk.ts";
+import { parseChunk } from "./chunk.ts";
 import { GatheredReply } from "./gathered-reply.ts";
 import { toRequestBody } from "./request-body.ts";
 
+/** `onOllama` is called once a reply shows that it is Ollama's. If it gives another way to ask, the reply is dropped. */
+type AskWatchfully = (...args: [...Parameters<Ask>, onOllama?: () => Promise<Ask | undefined>]) => ReturnType<Ask>;
+
 /** The API of self-hosted models and gateways. They answer fast enough for the AI SDK's web streams to be the limit. */
-export function chatCompletions({ baseUrl, modelId, apiKey }: Route): Ask {
-  const url = new URL(`${baseUrl}/chat/completions`);
-  const headers = {
-    "content-type": "application/json",
-    "user-agent": "are-sim",
-    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
-  };
-  return async (options) => {
-    const body = JSON.stringify(toRequestBody(modelId, options));
+export function chatCompletions(route: Route): AskWatchfully {
+  const url = new URL(`${route.baseUrl}/chat/completions`);
+  const headers = headersFor(route);
+  return async (options, warn, onOllama) => {
+    const body = JSON.stringify(toRequestBody(route.modelId, options));
     const answer = await post(url, { headers, body, signal: options.abortSignal });
     if (answer.status >= 300) throw await refusalOf(answer, url);
     const reply = new GatheredReply();
     const events = createParser({ onEvent: ({ data }) => data === "[DONE]" || reply.add(parseChunk(data)) });
     const decoder = new TextDecoder();
-    for await (const bytes of answer.body) events.feed(decoder.decode(bytes, { stream: true }));
-    return reply.parts();
+    let askInstead: Ask | undefined;
+    for await (const bytes of answer.body) {
+      const wasKnown = reply.isOllamas;
+      events.feed(decoder.decode(bytes, { stream: true }));
+      if (reply.isOllamas && !wasKnown) askInstead = await onOllama?.();
+      if (askInstead) break;
+    }
+    return askInstead ? askInstead(options, warn) : reply.parts();
   };
-}
-
-async function refusalOf({ status, statusText, headers, body }: Answer, url: URL): Promise<APICallError> {
-  const failure = { url: url.href, requestBodyValues: undefined, statusCode: status, responseHeaders: headers };
-  try {
-    const responseBody = await text(body);
-    const data = errorIn(responseBody);
-    return new APICallError({ ...failure, message: data?.message ?? statusText, data, responseBody });
-  } catch (cause) {
-    return new APICallError({ ...failure, message: statusText, cause });
-  }
 }

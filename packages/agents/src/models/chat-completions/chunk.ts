@@ -22,6 +22,7 @@ const DELTA = z.object({
 });
 
 const CHUNK = z.object({
+  system_fingerprint: z.unknown().optional(),
   choices: z.array(z.object({ delta: DELTA.nullish(), finish_reason: text })),
   usage: z
     .object({
@@ -43,14 +44,4 @@ export function parseChunk(data: string): Chunk {
   const { success, data: chunk, error } = CHUNK.safeParse(value);
   if (success) return chunk;
   throw new Error(`the reply is not in the format of Chat Completions (${describeIssues(error)}): ${data}`);
-}
-
-/** The error in a body that is in the API's own format. */
-export function errorIn(body: string): { message: string } | undefined {
-  try {
-    const { error } = JSON.parse(body);
-    return typeof error.message === "string" ? error : undefined;
-  } catch {
-    return undefined;
-  }
 }

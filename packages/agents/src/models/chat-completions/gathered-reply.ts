@@ -11,6 +11,7 @@ const FINISH_REASONS = new Map<string, LanguageModelV3FinishReason["unified"]>([
 
 /** Joins the chunks of one reply. */
 export class GatheredReply {
+  isOllamas = false;
   #text = "";
   #reasoning = "";
   #hasRefused = false;
@@ -18,7 +19,8 @@ export class GatheredReply {
   #usage: Chunk["usage"];
   readonly #callDeltas: CallDelta[] = [];
 
-  add({ choices: [choice], usage }: Chunk): void {
+  add({ choices: [choice], usage, system_fingerprint }: Chunk): void {
+    this.isOllamas ||= system_fingerprint === "fp_ollama";
     this.#usage = usage ?? this.#usage;
     this.#finishReason = choice?.finish_reason ?? this.#finishReason;
     if (!choice?.delta) return;

@@ -1,13 +1,13 @@
 import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
 
 type Part = Exclude<LanguageModelV3Message["content"], string>[number];
+type Call = Extract<Part, { type: "tool-call" }>;
 
 /** Writes what `toCallOptions` can give. Keys that are `undefined` are left out of the JSON. */
 export function toRequestBody(
   model: string,
-  { prompt, tools = [], responseFormat, providerOptions }: LanguageModelV3CallOptions,
+  { prompt, tools, responseFormat, providerOptions }: LanguageModelV3CallOptions,
 ): object {
-  const functions = tools.filter((tool) => tool.type === "function");
   return {
     model,
     response_format:
@@ -16,42 +16,48 @@ export function toRequestBody(
         : undefined,
     ...providerOptions?.compatible,
     messages: prompt.flatMap(toMessages),
-    // Some servers refuse an empty list.
-    tools: orNone(
-      functions.map(({ type, name, description, inputSchema }) => ({
-        type,
-        function: { name, description, parameters: inputSchema },
-      })),
-    ),
+    tools: toTools(tools),
     stream: true,
     stream_options: { include_usage: true },
   };
 }
 
-function toMessages({ role, content }: LanguageModelV3Message): object | object[] {
-  if (role === "system") return { role, content };
-  if (role === "tool") {
-    return content
-      .filter((part) => part.type === "tool-result")
-      .map(({ toolCallId, output }) => ({
-        role,
-        tool_call_id: toolCallId,
-        content: "value" in output ? output.value : "",
-      }));
-  }
-  const parts: readonly Part[] = content;
-  const joined = (type: "text" | "reasoning"): string =>
-    parts.map((part) => (part.type === type ? part.text : "")).join("");
-  const calls = parts.filter((part) => part.type === "tool-call").map(toCall);
-  return {
-    role,
-    content: joined("text") || (calls.length > 0 ? null : ""),
-    reasoning_content: joined("reasoning") || undefined,
-    tool_calls: orNone(calls),
-  };
+export function toTools(tools: LanguageModelV3CallOptions["tools"] = []): object[] | undefined {
+  const functions = tools.filter((tool) => tool.type === "function");
+  // Some servers refuse an empty list.
+  return orNone(
+    functions.map(({ type, name, description, inputSchema }) => ({
+      type,
+      function: { name, description, parameters: inputSchema },
+    })),
+  );
 }
 
-function toCall({ toolCallId, toolName, input, providerOptions }: Extract<Part, { type: "tool-call" }>): object {
+export function resultsOf(parts: readonly Part[]): { id: string; name: string; text: unknown }[] {
+  return parts
+    .filter((part) => part.type === "tool-result")
+    .map(({ toolCallId, toolName, output }) => ({
+      id: toolCallId,
+      name: toolName,
+      text: "value" in output ? output.value : "",
+    }));
+}
+
+export function contentsOf(parts: readonly Part[]): { text: string; reasoning?: string; calls?: Call[] } {
+  const joined = (type: "text" | "reasoning"): string =>
+    parts.map((part) => (part.type === type ? part.text : "")).join("");
+  const calls = parts.filter((part) => part.type === "tool-call");
+  return { text: joined("text"), reasoning: joined("reasoning") || undefined, calls: orNone(calls) };
+}
+
+function toMessages({ role, content }: LanguageModelV3Message): object | object[] {
+  if (role === "system") return { role, content };
+  if (role === "tool") return resultsOf(content).map(({ id, text }) => ({ role, tool_call_id: id, content: text }));
+  const { text, reasoning, calls } = contentsOf(content);
+  return { role, content: text || (calls ? null : ""), reasoning_content: reasoning, tool_calls: calls?.map(toCall) };
+}
+
+function toCall({ toolCallId, toolName, input, providerOptions }: Call): object {
   // Gemini wants back the signature that came with a call.
   const signature = providerOptions?.compatible?.thoughtSignature;
   return {

@@ -1,0 +1,32 @@
+import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
+import { contentsOf, resultsOf, toTools } from "../chat-completions/request-body.ts";
+
+/** A request to /api/chat. Keys that are `undefined` are left out of the JSON. */
+export function toRequestBody(model: string, { prompt, tools, responseFormat }: LanguageModelV3CallOptions): object {
+  return {
+    model,
+    messages: prompt.flatMap(toMessages),
+    tools: toTools(tools),
+    format: responseFormat?.type === "json" ? responseFormat.schema : undefined,
+    stream: true,
+    // By default, Ollama drops the start of a conversation to make room for the prompt, and again for the reply.
+    truncate: false,
+    shift: false,
+  };
+}
+
+function toMessages({ role, content }: LanguageModelV3Message): object | object[] {
+  if (role === "system") return { role, content };
+  if (role === "tool")
+    return resultsOf(content).map(({ id, name, text }) => ({ role, tool_call_id: id, tool_name: name, content: text }));
+  const { text, reasoning, calls } = contentsOf(content);
+  return {
+    role,
+    content: text,
+    thinking: reasoning,
+    tool_calls: calls?.map(({ toolCallId, toolName, input }, index) => ({
+      id: toolCallId,
+      function: { index, name: toolName, arguments: input },
+    })),
+  };
+}
