@@ -88,6 +88,11 @@ describe("requests", () => {
     expect((await play(["Done."], "openai/gpt-4o")).requests[0].raw).not.toContain("cache_control");
   });
 
+  test("go through Chat Completions if the server behind ollama/ is another", async () => {
+    const { status, warnings, requests } = await play([{ calls: [bump(3)] }, "Done."], "ollama/qwen3");
+    expect([status, warnings, requests[1].path]).toEqual(["pass", [], "/v1/chat/completions"]);
+  });
+
   test("are priced with cached tokens apart, and an unknown model has no price", async () => {
     // At USD 3, 0.30 and 15 a million tokens.
     const { usage } = await play([{ text: "Done.", usage: { input: 1000, cacheRead: 10_000, output: 200 } }]);

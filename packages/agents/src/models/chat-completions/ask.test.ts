@@ -145,6 +145,24 @@ test("a call whose name comes late keeps its id, its arguments and its signature
   expect(JSON.parse(body).messages[0].tool_calls[0].extra_content).toEqual(extra_content);
 });
 
+test("a call is read as llama.cpp streams it", async () => {
+  const piece = (fields) => choice({ tool_calls: [{ index: 0, ...fields }] }, null);
+  const chunks = [
+    choice({ role: "assistant", content: null }, null),
+    piece({ id: "sRH1", type: "function", function: { name: "bump", arguments: "{" } }),
+    piece({ function: { arguments: '"by":' } }),
+    piece({ function: { arguments: " 3}" } }),
+    choice({}, "tool_calls"),
+    { choices: [], usage: { completion_tokens: 4, prompt_tokens: 253, prompt_tokens_details: { cached_tokens: 0 } } },
+  ];
+  const { reply } = await ours(frames(chunks.map((chunk) => ({ ...chunk, system_fingerprint: "b1-3c585b3" }))));
+  expect(reply).toMatchObject({
+    text: "",
+    toolCalls: [{ id: "sRH1", name: "bump", input: '{"by": 3}' }],
+    usage: { inputTokens: 253, outputTokens: 4 },
+  });
+});
+
 test("comments, a byte order mark and Windows line ends are no part of a reply", async () => {
   const answer = `\ufeff${frames([choice({ content: "Paris" }, "stop")])}: still working\n\n`.replaceAll("\n", "\r\n");
   expect((await ours(answer)).reply.text).toBe("Paris");
