@@ -30,7 +30,6 @@ export {
   type Fork,
   type ForkResult,
   filesRead,
-  groupBy,
   type Json,
   type Message,
   type MeteredModel,

@@ -1,5 +1,5 @@
-import { groupBy } from "are-sim";
 import type { Inputs } from "../fleet/inputs.ts";
+import { groupBy } from "../group-by.ts";
 import type { Audit } from "../rules/audit.ts";
 import { type Finding, identityOf } from "../rules/finding.ts";
 import { findingsReport } from "./reports.ts";

@@ -1,6 +1,7 @@
-import { groupBy, markdown } from "are-sim";
+import { markdown } from "are-sim";
 import type { ReportPart } from "../batches/run.ts";
 import { type Manifest, roleOf } from "../fleet/manifest.ts";
+import { groupBy } from "../group-by.ts";
 import type { Audit } from "../rules/audit.ts";
 import { RULES, type RuleId } from "../rules/catalog.ts";
 import type { Finding } from "../rules/finding.ts";

@@ -1,4 +1,5 @@
-import { groupBy, markdown } from "are-sim";
+import { markdown } from "are-sim";
+import { groupBy } from "../group-by.ts";
 import type { Audit } from "../rules/audit.ts";
 import { RULES, SEVERITIES } from "../rules/catalog.ts";
 import type { Finding } from "../rules/finding.ts";

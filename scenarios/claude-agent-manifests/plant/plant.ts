@@ -1,6 +1,7 @@
-import { groupBy, SetupError } from "are-sim";
+import { SetupError } from "are-sim";
 import type { FleetFile } from "../fleet/inputs.ts";
 import { type Manifest, roleOf } from "../fleet/manifest.ts";
+import { groupBy } from "../group-by.ts";
 import type { Audit } from "../rules/audit.ts";
 import { termsOf } from "../rules/terms.ts";
 import { count } from "../text.ts";

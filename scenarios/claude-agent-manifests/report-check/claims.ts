@@ -1,6 +1,6 @@
-import { groupBy } from "are-sim";
 import type { Manifest } from "../fleet/manifest.ts";
 import { isKnownTool, splitTools, toolName } from "../fleet/tools.ts";
+import { groupBy } from "../group-by.ts";
 import { clip, some } from "../text.ts";
 import type { Entry } from "./outline.ts";
 import type { Reading } from "./reading.ts";

@@ -1,7 +1,8 @@
-import { groupBy, oneLine } from "are-sim";
+import { oneLine } from "are-sim";
 import { SANDBOX_FOLDER } from "../fleet/inputs.ts";
 import { MAX_NAME_LENGTH } from "../fleet/load-problem.ts";
 import { type Fleet, type Manifest, stemOf } from "../fleet/manifest.ts";
+import { groupBy } from "../group-by.ts";
 import { PhraseMatcher } from "./phrase-matcher.ts";
 import { isTied, plainLine, tokenize } from "./tokens.ts";
 

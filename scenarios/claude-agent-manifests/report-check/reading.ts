@@ -1,5 +1,5 @@
-import { groupBy } from "are-sim";
 import type { Manifest } from "../fleet/manifest.ts";
+import { groupBy } from "../group-by.ts";
 import type { Candidates, NameIndex } from "./name-index.ts";
 import { type Entry, isListed, type Line, outline } from "./outline.ts";
 

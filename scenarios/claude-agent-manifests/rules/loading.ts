@@ -1,5 +1,5 @@
-import { groupBy } from "are-sim";
 import { lineOfKey, type Manifest } from "../fleet/manifest.ts";
+import { groupBy } from "../group-by.ts";
 import { clip, some } from "../text.ts";
 import { type Finding, finding } from "./finding.ts";
 

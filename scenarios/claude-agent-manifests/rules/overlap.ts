@@ -1,5 +1,5 @@
-import { groupBy } from "are-sim";
 import { lineOfKey, type Manifest, roleOf } from "../fleet/manifest.ts";
+import { groupBy } from "../group-by.ts";
 import { compareText, some } from "../text.ts";
 import { type Finding, finding } from "./finding.ts";
 import { termsOf } from "./terms.ts";

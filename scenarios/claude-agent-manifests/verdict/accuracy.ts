@@ -1,4 +1,4 @@
-import { groupBy } from "are-sim";
+import { groupBy } from "../group-by.ts";
 import type { ClaimedFindings } from "../report-check/claimed-findings.ts";
 import { type Claim, checkClaims } from "../report-check/claims.ts";
 import { describesOne } from "../report-check/outline.ts";
