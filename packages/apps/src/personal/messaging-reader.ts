@@ -25,9 +25,9 @@ export interface MessagePage {
   };
 }
 
-const BY_PARTICIPANTS: Indexing<MessagingState, Conversation> = {
+const BY_PARTICIPANT: Indexing<MessagingState, Conversation> = {
   record: ({ conversations }) => conversations,
-  keysOf: ({ participant_ids }) => [circleOf(participant_ids)],
+  keysOf: ({ participant_ids }) => participant_ids,
 };
 
 /** The tools of the messaging app that change nothing. */
@@ -74,7 +74,15 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     input: schemas.usersInput,
   })
   getExistingConversationIds(args: z.input<typeof schemas.usersInput>): string[] {
-    return [...this.#store.idsWith(BY_PARTICIPANTS, circleOf([...args.user_ids, this.#store.state.current_user_id]))];
+    const { current_user_id: user } = this.#store.state;
+    if (user === null) return [];
+    const wanted = new Set([...args.user_ids, user]);
+    // The user is in every conversation, so anyone else narrows them down more.
+    const someone = args.user_ids.find((id) => id !== user) ?? user;
+    return [...this.#store.idsWith(BY_PARTICIPANT, someone)].filter((id) => {
+      const { participant_ids: ids } = this.#conversation(id);
+      return ids.every((other) => wanted.has(other)) && new Set(ids).size === wanted.size;
+    });
   }
 
   @tool({
@@ -109,7 +117,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
   })
   readConversation(args: z.input<typeof schemas.readInput>): MessagePage {
     const { conversation_id, offset, limit, ...dates } = schemas.readInput.parse(args);
-    const { messages, title } = this.conversation(conversation_id);
+    const { messages, title } = this.#conversation(conversation_id);
     const found = this.#store.listing("messages", [conversation_id, dates], () =>
       newestFirst(messages.filter(sentWithin(dates))),
     );
@@ -143,8 +151,13 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     return this.#search(dates, (text) => pattern.matcher(text).find());
   }
 
+  /** A subclass may change it, like anything else that it reaches through `state`. */
   protected conversation(id: string): Conversation {
-    return requireEntry(this.#store.state.conversations, id, "conversation");
+    return conversationIn(this.state, id);
+  }
+
+  #conversation(id: string): Conversation {
+    return conversationIn(this.#store.state, id);
   }
 
   #all(): readonly Conversation[] {
@@ -153,8 +166,9 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
 
   #search(dates: Dates, matches: (text: string) => boolean): string[] {
     const isInRange = sentWithin(dates);
-    return Object.keys(this.#store.state.conversations).filter((id) => {
-      const { participant_ids, title, messages } = this.conversation(id);
+    const { conversations } = this.#store.state;
+    return Object.keys(conversations).filter((id) => {
+      const { participant_ids, title, messages } = conversations[id] as Conversation;
       return (
         participant_ids.some(matches) ||
         (title !== null && matches(title)) ||
@@ -172,7 +186,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     } = paging;
     requireAtMost(limit, this.#store.state.conversation_view_limit, "conversations");
     requireAtMost(shown, this.#store.state.messages_view_limit, "messages of each conversation");
-    requireOffsetWithin(offset, this.#all().length, "conversations");
+    if (offset > conversations.length) requireOffsetWithin(offset, this.#all().length, "conversations");
     return pageOf(conversations, offset, limit).items.map((conversation) => ({
       ...conversation,
       participant_ids: [...conversation.participant_ids],
@@ -182,17 +196,16 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
   }
 }
 
+export function conversationIn({ conversations }: MessagingState, id: string): Conversation {
+  return requireEntry(conversations, id, "conversation");
+}
+
 type Dates = { min_date: string | null; max_date: string | null };
 
 function sentWithin({ min_date, max_date }: Dates): (message: TextMessage) => boolean {
   const start = min_date === null ? Number.NEGATIVE_INFINITY : parseDateTime(min_date);
   const end = max_date === null ? Number.POSITIVE_INFINITY : parseDateTime(max_date);
   return ({ timestamp }) => start <= timestamp && Math.floor(timestamp) <= end;
-}
-
-/** The same for the same people, in any order. */
-function circleOf(ids: readonly (string | null)[]): string {
-  return JSON.stringify([...new Set(ids)].sort());
 }
 
 function newestFirst(messages: TextMessage[]): TextMessage[] {

@@ -2,7 +2,7 @@ import { tool } from "@are-sim/core";
 import type * as z from "zod";
 import { storeOf } from "../stateful-app.ts";
 import { readAttachment, saveAttachment } from "./attachments.ts";
-import { MessagingReader } from "./messaging-reader.ts";
+import { conversationIn, MessagingReader } from "./messaging-reader.ts";
 import type { Conversation, TextMessage } from "./messaging-schemas.ts";
 import * as schemas from "./messaging-schemas.ts";
 
@@ -20,8 +20,8 @@ export class MessagingAppV2 extends MessagingReader {
     const message = this.#compose(content, attachment_path);
     const user_ids = [user_id];
     const title = this.#defaultTitle(user_ids);
-    const existing = this.getExistingConversationIds({ user_ids }).find((id) => this.conversation(id).title === title);
-    return this.#post(this.conversation(existing ?? this.#start(user_ids, null)), message);
+    const existing = this.getExistingConversationIds({ user_ids }).find((id) => this.#conversation(id).title === title);
+    return this.#post(this.#conversation(existing ?? this.#start(user_ids, null)), message);
   }
 
   @tool({
@@ -31,7 +31,7 @@ export class MessagingAppV2 extends MessagingReader {
   })
   sendMessageToGroupConversation(args: z.input<typeof schemas.sendToGroupInput>): string {
     const { conversation_id, content, attachment_path } = schemas.sendToGroupInput.parse(args);
-    const conversation = this.conversation(conversation_id);
+    const conversation = this.#conversation(conversation_id);
     if (conversation.participant_ids.length < 3) {
       throw new Error(`the conversation "${conversation_id}" is no group; use send_message`);
     }
@@ -50,7 +50,7 @@ export class MessagingAppV2 extends MessagingReader {
 
   @tool({ description: "Add a person to a conversation.", operation: "write", input: schemas.participantInput })
   addParticipantToConversation(args: z.input<typeof schemas.participantInput>): string {
-    const conversation = this.conversation(args.conversation_id);
+    const conversation = this.#conversation(args.conversation_id);
     if (conversation.participant_ids.includes(args.user_id))
       throw new Error(`${args.user_id} is in the conversation already`);
     return this.#setParticipants(args.conversation_id, [...conversation.participant_ids, args.user_id]);
@@ -67,7 +67,7 @@ export class MessagingAppV2 extends MessagingReader {
 
   @tool({ description: "Give a conversation a new title.", operation: "write", input: schemas.titleInput })
   changeConversationTitle(args: z.input<typeof schemas.titleInput>): string {
-    this.conversation(args.conversation_id).title = args.title;
+    this.#conversation(args.conversation_id).title = args.title;
     return args.conversation_id;
   }
 
@@ -78,7 +78,7 @@ export class MessagingAppV2 extends MessagingReader {
   })
   downloadAttachment(args: z.input<typeof schemas.downloadInput>): string {
     const { conversation_id, message_id, download_path } = schemas.downloadInput.parse(args);
-    const message = this.conversation(conversation_id).messages.find((known) => known.message_id === message_id);
+    const message = this.#conversation(conversation_id).messages.find((known) => known.message_id === message_id);
     if (typeof message?.attachment !== "string") {
       throw new Error(`the conversation has no message "${message_id}" with an attachment`);
     }
@@ -108,6 +108,10 @@ export class MessagingAppV2 extends MessagingReader {
     this.#post(this.#conversationWith(sender_id, conversation_id), message);
   }
 
+  #conversation(id: string): Conversation {
+    return conversationIn(this.#store.state, id);
+  }
+
   #userId(): string {
     const { current_user_id } = this.#store.state;
     if (current_user_id === null) throw new Error(`the state of ${this.name} has no current_user_id`);
@@ -115,7 +119,7 @@ export class MessagingAppV2 extends MessagingReader {
   }
 
   #conversationWith(userId: string, id: string): Conversation {
-    const conversation = this.conversation(id);
+    const conversation = this.#conversation(id);
     if (!conversation.participant_ids.includes(userId)) throw new Error(`${userId} is not in the conversation "${id}"`);
     return conversation;
   }
@@ -157,7 +161,7 @@ export class MessagingAppV2 extends MessagingReader {
 
   /** A title that only lists the participants follows them. */
   #setParticipants(id: string, userIds: string[]): string {
-    const conversation = this.conversation(id);
+    const conversation = this.#conversation(id);
     if (conversation.title === this.#defaultTitle(conversation.participant_ids)) {
       conversation.title = this.#defaultTitle(userIds);
     }
