@@ -219,6 +219,11 @@ describe("are benchmark judge", () => {
     ];
     expect((await benchmark(traces, judge, env)).episodes).toMatchObject(expected);
     expect((await benchmark(traces, ["judge", "--resume", "out"], env)).episodes).toMatchObject(expected);
+
+    const whole = workspace({ "t/a.json": bare("a"), "t/c.json": "{" });
+    await benchmark(whole, judge, env);
+    const offline = await benchmark(whole, ["judge", "--resume", "out"], { ...env, HF_HUB_OFFLINE: "1" });
+    expect(offline.episodes).toMatchObject(expected.toSpliced(1, 1));
   });
 
   it.each([

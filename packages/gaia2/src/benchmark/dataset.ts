@@ -27,6 +27,8 @@ export interface Dataset {
   /** The names of a config's files. It throws if there are none. */
   list(config: string | undefined): Promise<string[]>;
   pathOf(name: string): string;
+  /** Whether a file that was listed once needs the hub again, since the cache has lost it. */
+  needsHub?(name: string): boolean;
 }
 
 export function openDataset(spec: DatasetSpec): Dataset {
@@ -45,6 +47,7 @@ function hubDataset({ hub: dataset = "", revision, split = "validation", limit }
       return paths.map((path) => basename(path));
     },
     pathOf: cachePath,
+    needsHub: (name) => !existsSync(cachePath(name)),
   };
 }
 

@@ -12,7 +12,8 @@ import type { Dataset } from "./dataset.ts";
  * that has them again, so that resume and workers need know nothing of this.
  */
 export function withHubApps(traces: Dataset, hub: HubDataset, configs: readonly string[]): Dataset {
-  const copyOf = (name: string): string => cachePath(hash("sha256", JSON.stringify([traces.pathOf(name), hub])));
+  const copyOf = (name: string): string =>
+    cachePath(hash("sha256", JSON.stringify([traces.pathOf(name), hub, configs])));
   /** By config and split, the scenarios' paths by id. */
   const splits = new Map<string, Map<string, string>>();
 
@@ -46,6 +47,7 @@ export function withHubApps(traces: Dataset, hub: HubDataset, configs: readonly 
       return names;
     },
     pathOf: (name) => (existsSync(copyOf(name)) ? copyOf(name) : traces.pathOf(name)),
+    needsHub: (name) => !existsSync(copyOf(name)) && Boolean(bareTraceAt(traces.pathOf(name))?.definition.hf_metadata),
   };
 }
 

@@ -85,11 +85,9 @@ export async function resumeBenchmark(
   const dataset = openDataset(stored.dataset);
   const restore: Restore = async (plan) => {
     const cast = await benchmarkCast(plan, stored, dataset, context.env);
-    // Listing fetches again what has left the hub's cache. Only listing shows which traces need their apps again.
-    const gone = Object.values(stored.tasks).filter(
-      ({ name }) => stored.dataset.path || !existsSync(dataset.pathOf(name)),
-    );
-    if (stored.dataset.hub) for (const config of new Set(gone.map((task) => task.config))) await dataset.list(config);
+    // Listing fetches again what has left the hub's cache.
+    const gone = Object.values(stored.tasks).filter(({ name }) => dataset.needsHub?.(name));
+    for (const config of new Set(gone.map((task) => task.config))) await dataset.list(config);
     return { cast, ...partsOf(plan, stored) };
   };
   return finish(await resumeRun({ ...request, restore }, context), stored);
