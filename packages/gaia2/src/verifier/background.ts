@@ -16,13 +16,17 @@ export function userIn(apps: readonly App[]): User {
   return { name: user ? `${user.first_name} ${user.last_name}` : "", address: user?.address ?? "" };
 }
 
+export function dayOf({ due }: Step): string {
+  return new Date(due * 1000).toUTCString().slice(0, 16);
+}
+
 /** What a judge needs to know to read a step's arguments. */
-export function backgroundOf({ turn, due }: Step, writes: readonly Write[], user: User): string {
+export function backgroundOf(step: Step, writes: readonly Write[], user: User): string {
   const requests = writes.filter(
-    (write) => write.type !== "AGENT" && write.tool === "send_message_to_agent" && write.turn <= turn,
+    (write) => write.type !== "AGENT" && write.tool === "send_message_to_agent" && write.turn <= step.turn,
   );
   return [
-    `The day: ${new Date(due * 1000).toUTCString().slice(0, 16)}`,
+    `The day: ${dayOf(step)}`,
     `The user's name: ${user.name || "unknown"}`,
     `The user's address: ${user.address || "unknown"}`,
     ...requests.map(({ args }) => `The user wrote: ${textOf(args.content)}`),

@@ -55,6 +55,11 @@ export class Pair {
     return this.#wanted.rulings?.get(this.#wanted.judgedIn(this.#given).text);
   }
 
+  /** Whether neither code nor the judge has ruled it out. */
+  get isPossible(): boolean {
+    return this.isOpen ? this.ruling?.matches !== false : !this.differs;
+  }
+
   settle(ruling: Ruling): void {
     this.#wanted.remember(this.#wanted.judgedIn(this.#given).text, ruling);
   }

@@ -59,7 +59,7 @@ export class Comparison {
       items: [item, ...(this.pairs.sources[item] ?? [])],
       holds: (matching) => {
         const pair = this.pairs.of(item, matching[item] as number, matching);
-        return pair.isOpen ? (pair.ruling?.matches ?? standard === "possible") : !pair.differs;
+        return pair.isPossible && (standard === "possible" || !pair.isOpen || pair.ruling !== undefined);
       },
       faults: (matching) => {
         const { isOpen, differences, ruling, question } = this.pairs.of(item, matching[item] as number, matching);
@@ -101,6 +101,13 @@ export class Comparison {
     return this.steps[item]?.type === "AGENT" ? 0 : 1;
   }
 
+  likeliestFirst(item: number, positions: readonly number[]): number[] {
+    return positions
+      .map((position) => ({ position, likeness: this.likeness(item, position) }))
+      .sort((a, b) => b.likeness - a.likeness)
+      .map(({ position }) => position);
+  }
+
   #choices(item: number, rules: readonly Rule[], standard: Standard): Choices {
     const { pairs } = this;
     const own = rules.filter(({ items }) => items.length === 1);
@@ -115,15 +122,12 @@ export class Comparison {
     const pool = isPlain ? plain : pairs.pool(item, { needsNoJudge: false });
     let ranked: number[] | undefined;
     const all = (): number[] => {
-      ranked ??= pool
-        .filter(fits)
-        .map((position) => ({ position, likeness: this.likeness(item, position) }))
-        .sort((a, b) => b.likeness - a.likeness)
-        .map(({ position }) => position);
+      ranked ??= this.likeliestFirst(item, pool.filter(fits));
       return ranked;
     };
     return {
       pool,
+      fits,
       all,
       likeliest: (isFree) => plain.find((position) => isFree(position) && fits(position)) ?? all().find(isFree),
     };

@@ -1,4 +1,5 @@
 import { show } from "./call-pair.ts";
+import { closestPairs, findPossible } from "./closest.ts";
 import type { Comparison } from "./comparison.ts";
 import { findMatching, type Matching } from "./matching.ts";
 import type { Step } from "./oracle-graph.ts";
@@ -23,28 +24,30 @@ export function explainCounts(comparison: Comparison): string | undefined {
   const alike = own.filter((write) => slot(write) === slot(surplus));
   const counts = `the agent made ${alike.length} and the oracle ${planned.get(slot(surplus)) ?? 0}`;
   if (surplus.endsTurn) return `too many messages to the user: ${counts}, and ${EXTRA_MESSAGES} more is allowed`;
-  const matching = findMatching(comparison.problems("possible")());
+  const matching = findPossible(comparison);
   if (!matching) return `${explainMismatch(comparison)}. Also, of ${surplus.kind} in turn ${surplus.turn} ${counts}`;
   const matched = new Set(matching.map((position) => writes[position]));
   const extra = alike.find((write) => !matched.has(write)) ?? surplus;
   return `the write ${describe(extra)} is not the oracle's: of such calls in turn ${extra.turn} ${counts}`;
 }
 
-/** Names the first step that cannot be matched along with those before it, and the call that comes closest. */
+/** Names the step that the closest pairs leave over, or an earlier one that cannot be matched, and its closest call. */
 export function explainMismatch(comparison: Comparison): string {
   const { steps, writes } = comparison;
   const problemOf = comparison.problems("possible");
+  const { matching: preferred, unmatched } = closestPairs(comparison);
   let matching: Matching = [];
-  for (let tooMany = steps.length; tooMany - matching.length > 1; ) {
+  for (let tooMany = (unmatched ?? steps.length - 1) + 1; tooMany - matching.length > 1; ) {
     const count = Math.floor((matching.length + tooMany) / 2);
-    const found = findMatching(problemOf(count));
+    const found = findMatching(problemOf(count), preferred);
     if (found) matching = found;
     else tooMany = count;
   }
   const item = matching.length;
   const step = steps[item] as Step;
   const rules = comparison.rules(item, "possible").filter(({ items }) => items.every((other) => other <= item));
-  const holders = new Map(matching.map((position, holder) => [position, steps[holder]]));
+  const holders = new Map(item === unmatched ? steps.map((holder, at) => [preferred[at], holder]) : []);
+  for (const [at, position] of matching.entries()) holders.set(position, steps[at] as Step);
   const trial = [...matching];
   const attempts = comparison.pairs.attempts(step).map((position) => {
     trial[item] = position;

@@ -1,4 +1,5 @@
 import { groupBy } from "@are-sim/core";
+import { pairOff, testCounter } from "./pair-off.ts";
 
 /** For each item, the position in the log that it is matched with. */
 export type Matching = readonly number[];
@@ -16,6 +17,7 @@ export interface Constraint {
 export interface Choices {
   /** Holds them all, and maybe more. Items may share one. */
   pool: readonly number[];
+  fits(position: number): boolean;
   /** The likeliest first. */
   all(): readonly number[];
   /** The first of `all` that is free. */
@@ -32,13 +34,7 @@ export interface Problem {
 
 type Candidates = (readonly number[])[];
 
-/** The problem is NP-hard, so some limit is needed. */
-const MAX_TESTS = 100_000_000;
 const BRANCHES_FOR_LIKELIEST = 100;
-
-export class SearchTooLong extends Error {
-  override message = "the verifier gave up: there are too many ways to pair the agent's calls with the oracle's";
-}
 
 export function comesBefore(first: number, second: number): Constraint {
   return {
@@ -51,39 +47,52 @@ export function comesBefore(first: number, second: number): Constraint {
 /**
  * Gives each item a position of its own so that all constraints hold, if that can be done. It pairs them with no regard
  * to the constraints, and branches only where that breaks one, so calls that are merely alike cost no search.
+ * The pairs of `preferred`, which may have gaps, are tried first.
  */
-export function findMatching({ choices, constraints, shortcuts }: Problem): Matching | undefined {
+export function findMatching(
+  { choices, constraints, shortcuts }: Problem,
+  preferred: Matching = [],
+): Matching | undefined {
   if ([...groupBy(choices, ({ pool }) => pool)].some(([pool, takers]) => takers.length > pool.length)) return undefined;
-  const likeliest = takeLikeliest(choices);
+  const start = keptOf(preferred, (item, position) => choices[item]?.fits(position));
+  const likeliest = takeLikeliest(choices, start);
   if (likeliest && constraints.every((constraint) => constraint.holds(likeliest))) return likeliest;
   const candidates = choices.map(({ all }) => all());
   const any = search(candidates, [...constraints, ...shortcuts(candidates)]);
-  return any && (search(candidates, constraints, BRANCHES_FOR_LIKELIEST) ?? any);
+  return any && (search(candidates, constraints, start, BRANCHES_FOR_LIKELIEST) ?? any);
+}
+
+function keptOf(matching: Matching, isKept: (item: number, position: number) => boolean | undefined): number[] {
+  const kept: number[] = [];
+  matching.forEach((position, item) => {
+    if (isKept(item, position)) kept[item] = position;
+  });
+  return kept;
 }
 
 /** If this meets the constraints, it is also what a search would find. */
-function takeLikeliest(choices: readonly Choices[]): Matching | undefined {
-  const taken = new Set<number>();
+function takeLikeliest(choices: readonly Choices[], start: Matching): Matching | undefined {
+  const matching: number[] = [];
+  const taken = new Set(start);
   for (const { likeliest } of choices) {
-    const position = likeliest((other) => !taken.has(other));
+    const position = start[matching.length] ?? likeliest((other) => !taken.has(other));
     if (position === undefined) return undefined;
     taken.add(position);
+    matching.push(position);
   }
-  return [...taken];
+  return matching;
 }
 
 function search(
   initial: Candidates,
   constraints: readonly Constraint[],
+  start: Matching = [],
   maxBranches = Number.POSITIVE_INFINITY,
 ): Matching | undefined {
   const constraintsOn = initial.map((): Constraint[] => []);
   for (const constraint of constraints) for (const item of constraint.items) constraintsOn[item]?.push(constraint);
   const trial: number[] = [];
-  let tests = 0;
-  const spend = (): void => {
-    if (++tests > MAX_TESTS) throw new SearchTooLong();
-  };
+  const spend = testCounter();
 
   const canHold = (constraint: Constraint, open: readonly number[], candidates: Candidates): boolean => {
     const [item] = open;
@@ -131,8 +140,9 @@ function search(
   const branches = [{ candidates: [...initial], changed: constraints }];
   for (let left = maxBranches, branch = branches.pop(); branch && left > 0; left--, branch = branches.pop()) {
     const { candidates, changed } = branch;
-    const matching = prune(candidates, new Set(changed)) && pairOff(candidates, spend);
-    if (!matching) continue;
+    if (!prune(candidates, new Set(changed))) continue;
+    const matching = keptOf(start, (item, position) => candidates[item]?.includes(position));
+    if (pairOff(matching, candidates.keys(), (item) => candidates[item] ?? [], spend) !== undefined) continue;
     const broken = constraints.find((constraint) => !constraint.holds(matching));
     if (!broken) return matching;
     // Pruning has tested every constraint whose items are all decided.
@@ -143,24 +153,4 @@ function search(
       branches.push({ candidates: candidates.with(item, choice), changed: constraintsOn[item] ?? [] });
   }
   return undefined;
-}
-
-/** Bipartite matching, by augmenting paths. */
-function pairOff(candidates: Candidates, spend: () => void): Matching | undefined {
-  const matching: number[] = [];
-  const holders = new Map<number, number>();
-  const place = (item: number, tried: Set<number>): boolean => {
-    const positions = candidates[item] ?? [];
-    const position =
-      positions.find((position) => !holders.has(position)) ??
-      positions.find((position) => {
-        spend();
-        return !tried.has(position) && place(holders.get(position) as number, tried.add(position));
-      });
-    if (position === undefined) return false;
-    holders.set(position, item);
-    matching[item] = position;
-    return true;
-  };
-  return candidates.every((_, item) => place(item, new Set())) ? matching : undefined;
 }

@@ -1,4 +1,5 @@
 import { groupBy, type JsonObject, messageOf, SetupError } from "@are-sim/core";
+import { dayOf } from "./background.ts";
 import { Pair } from "./call-pair.ts";
 import { type Keyed, keyedArguments, keyOf } from "./checkers.ts";
 import type { Matching } from "./matching.ts";
@@ -23,6 +24,7 @@ export class Pairs {
   readonly #rows = new Map<number | string, { wanted: WantedCall; pairs: Map<number, Pair> }>();
   /** The agent's arguments, by position. */
   readonly #given: JsonObject[] = [];
+  #evenSlots: ReadonlySet<string> | undefined;
 
   constructor(steps: readonly Step[], writes: readonly Write[], setting: Setting) {
     this.#steps = steps;
@@ -48,6 +50,19 @@ export class Pairs {
     return this.#steps[item]?.type === "AGENT" && this.sources[item]?.length === 0;
   }
 
+  /**
+   * Whether an item can keep a call that equals its own from all other items. If that call would do for another, then so
+   * would any that could replace it, provided that both items are held to one standard.
+   */
+  keepsItsEqual(item: number): boolean {
+    this.#evenSlots ??= this.#findEvenSlots();
+    if (!this.standsAlone(item) || !this.#evenSlots.has(slotOf(this.#steps[item] as Step))) return false;
+    const wanted = this.wanted(item);
+    const checkers = wanted.checkersFor({});
+    const compared = Object.values(checkers).filter((checker) => checker !== "ignore");
+    return keyedArguments(checkers, wanted.args, true).length === compared.length;
+  }
+
   /** The attempts in an item's turn, less most of those that code rules out, and with `needsNoJudge` a judge's too. */
   pool(item: number, { needsNoJudge }: { needsNoJudge: boolean }): readonly number[] {
     const slot = slotOf(this.#steps[item] as Step);
@@ -68,6 +83,13 @@ export class Pairs {
     const { wanted, pairs } = this.#row(item, matching);
     if (!pairs.has(position)) pairs.set(position, new Pair(wanted, this.#givenAt(position)));
     return pairs.get(position) as Pair;
+  }
+
+  /** Those whose steps have the same checkers, and the same background for the judge. */
+  #findEvenSlots(): Set<string> {
+    const standardOf = (step: Step): string => JSON.stringify([this.#setting.checkers[step.id], dayOf(step)]);
+    const even = [...groupBy(this.#steps, slotOf)].filter(([, steps]) => new Set(steps.map(standardOf)).size === 1);
+    return new Set(even.map(([slot]) => slot));
   }
 
   #index(slot: string, keyed: Keyed): ReadonlyMap<string, readonly number[]> {

@@ -132,11 +132,91 @@ describe("the judge", () => {
     expect([verdict.success, judge.requests.length]).toEqual([true, 30]);
   });
 
+  it("agrees with brute force, where calls in order say the same in other words", async () => {
+    const verb = fc.constantFrom("do", "run");
+    const call = fc.record({ topic: fc.nat(1), wanted: verb, given: verb, parent: fc.nat(5), place: fc.nat(3) });
+    const seen = new Set();
+    const property = fc.asyncProperty(fc.array(call, { minLength: 3, maxLength: 5 }), async (calls) => {
+      const log = calls.toSorted((a, b) => a.place - b.place);
+      const fits = (order) =>
+        calls.every(
+          ({ topic, parent }, at) => log[order[at]].topic === topic && (parent >= at || order[parent] < order[at]),
+        );
+      const judge = scriptedModel(({ messages }) => ruling(new Set(messages[0].text.match(/topic\d/g)).size === 1));
+      const { success } = await verify(
+        calls.map(({ topic, wanted, parent }, at) => ({
+          ...note(`${wanted} topic${topic}`),
+          parents: parent < at ? [`o${parent}`] : [],
+        })),
+        log.map(({ topic, given }) => note(`${given} topic${topic}`)),
+        { judge, checkers: BY_MODEL },
+      );
+      seen.add(success);
+      expect(success).toBe(permutations([...calls.keys()]).some(fits));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 150 });
+    expect(seen).toEqual(new Set([true, false]));
+  });
+
   it("is never asked the same question twice", async () => {
     const judge = scriptedModel(() => ruling(false));
     const verdict = await verify([..."abc"].map(note), [..."xyz"].map(note), { judge, checkers: BY_MODEL });
     const questions = judge.requests.map(({ messages }) => messages[0].text);
     expect([verdict.success, new Set(questions).size]).toEqual([false, questions.length]);
+  });
+});
+
+describe("among many similar calls", () => {
+  const texts = Array.from({ length: 40 }, (_, at) => `pay invoice n${at} today`);
+  const plans = {
+    "any order": texts.map(note),
+    "a chain": texts.map((text, at) => ({ ...note(text), parents: at > 0 ? [`o${at - 1}`] : [] })),
+  };
+  const asked = ({ requests }) => requests.map(({ messages }) => messages[0].text.match(/\bn\d+/g));
+
+  describe.each(Object.entries(plans))("in %s", (_, oracle) => {
+    it.each([
+      [0, "pay"],
+      [17, "pay"],
+      [17, "settle"],
+    ])("names o%i as missing, where the others say %s", async (missing, verb) => {
+      const log = texts.toSpliced(missing, 1).map((text) => note(text.replace("pay", verb)));
+      const { success, rationale } = await verify(oracle, log, { checkers: BY_MODEL });
+      expect([success, rationale]).toEqual([false, expect.stringMatching(`call "o${missing}" .* already stands for`)]);
+    });
+
+    it.each([true, false])("asks only about the reworded call, and the judge's %s is the verdict", async (matches) => {
+      // This judge would accept any wrong pair.
+      const judge = scriptedModel(({ messages }) => ruling(matches || messages[0].text.match(/\bn3\b/g)?.length !== 2));
+      const verdict = await verify(oracle, texts.with(3, "n3 is settled").map(note), { judge, checkers: BY_MODEL });
+      expect([verdict.success, asked(judge)]).toEqual([matches, [["n3", "n3"]]]);
+      if (!matches) expect(verdict.rationale).toMatch(/"o3".*closest is "a3", but the judge ruled/);
+    });
+  });
+
+  it("asks only about the reworded call where others must swap to keep their order", async () => {
+    const oracle = [...texts.map(note), note("ring"), { ...note("ring"), id: "first" }];
+    oracle.push({ ...note("enter"), parents: ["first"] });
+    const log = [...texts.with(3, "n3 is settled"), "ring", "enter", "ring"].map(note);
+    const judge = scriptedModel(() => ruling(true));
+    const { success } = await verify(oracle, log, { judge, checkers: BY_MODEL });
+    expect([success, asked(judge)]).toEqual([true, [["n3", "n3"]]]);
+  });
+
+  it("names the extra call, and not a reworded one", async () => {
+    const log = [...texts.with(0, "n0 is settled"), "dance"].map(note);
+    expect((await verify(texts.map(note), log, { checkers: BY_MODEL })).rationale).toMatch(/^the write "a40"/);
+  });
+
+  it.each([
+    ["their order", { parents: ["o0"] }, {}, ["hello", "hi"], true],
+    ["a checker of its own", {}, { o1: { text: { containsAny: ["hi"] } } }, ["hi", "hey"], true],
+    ["another day", { delay: 86_400, comparator: "LESS_THAN" }, {}, ["hi", "hey"], false],
+  ])("parts equal calls for the sake of %s", async (_, second, own, log, acceptsAll) => {
+    const judge = scriptedModel(({ messages }) => ruling(acceptsAll || !/hello.*hey/s.test(messages[0].text)));
+    const oracle = [note("hi"), { ...note("hello"), ...second }];
+    const { details } = await verify(oracle, log.map(note), { judge, checkers: { ...BY_MODEL, ...own } });
+    expect(details.matches).toEqual({ o0: `a${1 - log.indexOf("hi")}`, o1: `a${log.indexOf("hi")}` });
   });
 });
 

@@ -3,12 +3,14 @@ import { SetupError } from "@are-sim/core";
 import { backgroundOf, userIn } from "./background.ts";
 import { show } from "./call-pair.ts";
 import { type Checkers, refuseBadCheckers } from "./checkers.ts";
+import { findPossible } from "./closest.ts";
 import { Comparison } from "./comparison.ts";
 import { explainCounts, explainMismatch } from "./explain.ts";
 import { Forms } from "./forms.ts";
-import { findMatching, SearchTooLong } from "./matching.ts";
+import { findMatching } from "./matching.ts";
 import { askJudge } from "./model-checker.ts";
 import { type OraclePlan, stepsOf } from "./oracle-graph.ts";
+import { SearchTooLong } from "./pair-off.ts";
 import type { Setting } from "./wanted-call.ts";
 import { Catalog, type LoggedCall, writesOf } from "./writes.ts";
 
@@ -62,10 +64,9 @@ export async function verifyWrites(
     startTime: plan.startTime,
   });
 
-  const miscount = explainCounts(comparison);
-  if (miscount) return { success: false, rationale: miscount };
   try {
-    return await match(comparison, judge);
+    const miscount = explainCounts(comparison);
+    return miscount ? { success: false, rationale: miscount } : await match(comparison, judge);
   } catch (error) {
     if (error instanceof SearchTooLong) return { success: null, rationale: error.message };
     throw error;
@@ -76,7 +77,7 @@ export async function verifyWrites(
 async function match(comparison: Comparison, judge: ValidationContext["judge"]): Promise<Verdict> {
   const { steps, writes } = comparison;
   for (;;) {
-    const matching = findMatching(comparison.problems("proven")()) ?? findMatching(comparison.problems("possible")());
+    const matching = findMatching(comparison.problems("proven")()) ?? findPossible(comparison);
     if (!matching) return { success: false, rationale: explainMismatch(comparison) };
     const open = comparison.openPairs(matching);
     if (open.length === 0) {
