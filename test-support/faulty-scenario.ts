@@ -3,7 +3,8 @@
  * first episode that gets there is hit. It says "stuck" on stderr first.
  */
 export const FAULTY_SCENARIO = `
-import { writeSync } from "node:fs";
+import { execSync } from "node:child_process";
+import { readFileSync, writeSync } from "node:fs";
 import { AgentUserInterface, App, registerScenario, Scenario, tool, z } from "are-sim";
 let hasStruck = false;
 function fault(place) {
@@ -12,6 +13,8 @@ function fault(place) {
   writeSync(2, "stuck\\n");
   if (process.env.FAULT === "loop") for (;;);
   if (process.env.FAULT === "chain") return (async () => { for (;;) await null; })();
+  if (process.env.FAULT === "exec") try { return execSync("sleep 9999 | cat"); } catch { return; }
+  if (process.env.FAULT === "read") return readFileSync("pipe");
   return new Promise(() => {});
 }
 await fault("load");

@@ -17,7 +17,7 @@ export { journalEntryShape, RECORD_SHAPES, rowShape } from "./folder/stored-shap
 export { TraceFile } from "./folder/trace-file.ts";
 export { inBlocks, repeatable, writeUsersFile, writeWhole } from "./folder/whole-file.ts";
 export { usageIn } from "./killed-attempts.ts";
-export { endLoopsAfter, withinLimit } from "./loops/guard.ts";
+export { endLoopsAfter, endLoopsOnSecondSignal, withinLimit } from "./loops/guard.ts";
 export {
   type Case,
   type EpisodeSpec,

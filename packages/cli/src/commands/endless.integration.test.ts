@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { Readable } from "node:stream";
@@ -5,7 +6,8 @@ import { SandboxLocalFileSystem } from "are-sim";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { COUNTER_FILE, counts, scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
 import { FAULTY_SCENARIO } from "../../../../test-support/faulty-scenario.ts";
-import { cluster } from "../../../../test-support/workers.ts";
+import { descendantsOf, survivorsAmong } from "../../../../test-support/processes.ts";
+import { cluster, until } from "../../../../test-support/workers.ts";
 
 const RUN = ["--scenario-file", "s.ts", "--output_dir", "out"];
 const LOOP = /the code at s\.ts:\d+ never yielded/;
@@ -24,6 +26,7 @@ describe("a scenario's code that never returns", () => {
   test.each([
     ["loop", "constructor", LOOP],
     ["loop", "condition", LOOP],
+    ["exec", "tool", LOOP],
     ["chain", "tool", /never yielded/],
     ["hang", "set-up", /while preparing$/],
     ["hang", "tool", /while running, waiting for Counter__bump$/],
@@ -60,15 +63,47 @@ describe("a scenario's code that never returns", () => {
   });
 
   test.each([
-    ["run", "validator"],
-    ["run", "load"],
-    ["mcp", "set-up"],
-  ])("one Ctrl-C ends are %s in a loop", async (command, FAULT_AT) => {
+    ["SIGTERM", "run", "validator"],
+    ["SIGINT", "run", "load"],
+    ["SIGINT", "mcp", "set-up"],
+  ])("one %s ends are %s in a loop", async (signal, command, FAULT_AT) => {
     const run = faulty().are([command, ...RUN], { FAULT: "loop", FAULT_AT });
     await untilStuck(run);
-    run.child.kill("SIGINT");
+    run.child.kill(signal);
     const { code, stdout, stderr } = await run;
     expect([code, stdout + stderr]).toEqual([3, expect.stringMatching(LOOP)]);
+  });
+
+  test("SIGTERM ends a call to a program, with all that the program started", async () => {
+    const folder = faulty();
+    const run = folder.areRun(RUN, { FAULT: "exec", FAULT_AT: "validator" });
+    const programs = () => descendantsOf(run.child.pid).filter(({ command }) => /^(sleep|cat)/.test(command));
+    await until(() => programs().length === 2);
+    const started = programs();
+    run.child.kill("SIGTERM");
+    expect((await run).code).toBe(3);
+    expect(folder.episodes()).toMatchObject([{ status: "incomplete", rationale: expect.stringMatching(LOOP) }]);
+    await until(() => survivorsAmong(started).length === 0);
+  });
+
+  test("a call that nothing can end takes the process with it, which says so and can be resumed", async () => {
+    const folder = faulty();
+    execFileSync("mkfifo", [folder.at("pipe")]);
+    const run = folder.areRun(RUN, { FAULT: "read", FAULT_AT: "validator" });
+    await untilStuck(run);
+    run.child.kill("SIGTERM");
+    expect(await run).toMatchObject({ code: null, stderr: expect.stringContaining("a blocking call never returned") });
+    expect((await folder.areRun(["--resume", "out"])).code).toBe(0);
+  });
+
+  test("a worker that is asked to finish leaves slow code alone", async () => {
+    const slow = `validate() { execSync(\`kill \${process.pid}; sleep 3\`); return { success: true }; }`;
+    const own = {
+      "scenarios/slow.ts": `import { execSync } from "node:child_process";${scenarioSource("slow", slow)}`,
+    };
+    const site = await cluster(counts, own);
+    const worker = await site.worker({ own });
+    expect([(await site.submit("-s", "slow")).code, await worker.exit]).toEqual([0, [0, null]]);
   });
 
   test("a worker outlives a loop, and plays the other episodes", async () => {

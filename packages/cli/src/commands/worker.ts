@@ -1,6 +1,6 @@
 import { SetupError } from "@are-sim/core";
 import { DEFAULTS } from "@are-sim/core/defaults";
-import type { LoadedScenario } from "@are-sim/runner";
+import { endLoopsOnSecondSignal, type LoadedScenario } from "@are-sim/runner";
 import { parseRedisUrl, work } from "@are-sim/runner/redis";
 import type { WorkerFlags } from "../arguments/worker-command.ts";
 import { findScenarioFiles } from "../scenarios/discover.ts";
@@ -19,6 +19,7 @@ export async function worker(flags: WorkerFlags): Promise<void> {
   const own: LoadedScenario[] = [];
   for (const file of [...(flags.scenarioFile ?? []), ...findScenarioFiles()]) own.push(...(await loadFile(file)));
   const { agent: agents = [], endpoint: endpoints = [], judge_endpoint: judgeEndpoints = [] } = flags;
+  endLoopsOnSecondSignal();
   await work({
     address,
     version: BUILD,

@@ -1,12 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { type EpisodeOptions, IncompleteError, interruptionOf, merged, type TraceSink, timerMs } from "@are-sim/core";
 import { DEFAULTS } from "@are-sim/core/defaults";
+import { LIMIT_MS, type Silence, SLOTS, SPARED_SIGNALS } from "./protocol.ts";
 
 /** Code that has been ended because it never yielded. */
-interface Loop {
+interface Loop extends Silence {
   code: string;
-  silentMs: number;
-  wasInterrupted: boolean;
 }
 
 interface Guard {
@@ -18,6 +17,7 @@ interface Guard {
 
 /** The work in this process that may run a user's code. */
 class Guards {
+  readonly shared: Int32Array = new Int32Array(new SharedArrayBuffer(SLOTS * Int32Array.BYTES_PER_ELEMENT));
   areOn = false;
   maxLoopSeconds = Number.POSITIVE_INFINITY;
   #latestSeconds = DEFAULTS.timeoutSeconds;
@@ -41,6 +41,7 @@ class Guards {
     if (signal?.aborted) forward();
     this.#open.add(guard);
     this.#latestSeconds = seconds;
+    this.#shareLimit();
     this.#noteLife(guard);
     const watchedSink: TraceSink = {
       write: (record) => {
@@ -50,11 +51,12 @@ class Guards {
       flush: () => sink?.flush?.(),
     };
     const holdUps = (): { ms: number; cause: string }[] =>
-      guard.loops.map(({ code, silentMs }) => ({ ms: silentMs, cause: `${code} never yielded` }));
+      guard.loops.map(({ code, ms }) => ({ ms, cause: `${code} never yielded` }));
     try {
       return await work(merged(options, { signal: guard.abort.signal, sink: watchedSink, holdUps }));
     } finally {
       this.#open.delete(guard);
+      this.#shareLimit();
       signal?.removeEventListener("abort", forward);
     }
   }
@@ -63,9 +65,23 @@ class Guards {
   noteLoop(loop: Loop): void {
     for (const { loops } of this.#open) loops.push(loop);
     const culprit = this.#open.size === 1 ? [...this.#open][0] : this.#acting;
-    const seconds = Math.min(culprit?.seconds ?? 0, this.maxLoopSeconds);
-    const why = loop.wasInterrupted ? "the run was interrupted" : `the time limit of ${seconds} s ran out`;
-    process.nextTick(() => culprit?.abort.abort(new IncompleteError(`${why}: ${loop.code} never yielded`)));
+    if (culprit) process.nextTick(() => this.#end(culprit, loop));
+  }
+
+  /** The code whose program was killed has already returned, and no verdict may rest on what it got. */
+  noteKill(loop: Loop): void {
+    for (const { loops } of this.#open) loops.push(loop);
+    for (const suspect of this.#acting ? [this.#acting] : this.#open) this.#end(suspect, loop);
+  }
+
+  #end({ seconds, abort }: Guard, { code, wasInterrupted }: Loop): void {
+    const limit = Math.min(seconds, this.maxLoopSeconds);
+    const why = wasInterrupted ? "the run was interrupted" : `the time limit of ${limit} s ran out`;
+    abort.abort(new IncompleteError(`${why}: ${code} never yielded`));
+  }
+
+  #shareLimit(): void {
+    Atomics.store(this.shared, LIMIT_MS, this.#open.size > 0 ? Math.ceil(timerMs(this.longestLimitMs / 1000)) : 0);
   }
 
   #noteLife(guard: Guard): void {
@@ -83,6 +99,11 @@ export const guards = new Guards();
 /** For a process whose episodes wait for a person, and so have limits far longer than any of their code needs. */
 export function endLoopsAfter(seconds: number): void {
   guards.maxLoopSeconds = seconds;
+}
+
+/** For a process that finishes its episodes after one signal. */
+export function endLoopsOnSecondSignal(): void {
+  Atomics.store(guards.shared, SPARED_SIGNALS, 1);
 }
 
 /** Plays an episode so that, once `watchForLoops` has been called, a loop in its code can be ended. */

@@ -1,26 +1,28 @@
 import { once } from "node:events";
+import { constants } from "node:os";
 import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "@are-sim/core";
 import { guards } from "./guard.ts";
-import { ANSWER, ANSWERS, BEAT, BEAT_MS, HOOKS, type Hooks, SLOTS } from "./protocol.ts";
+import { ANSWER, ANSWERS, BEAT, BEAT_MS, HOOKS, type Hooks, LAST_WORD, SIGNALS, WARN_AFTER_MS } from "./protocol.ts";
 
-const WARN_AFTER_MS = 10_000;
 const MAX_HOLD_MS = 5000;
-const INTERRUPTED = 130;
+const PROGRAM_CALL = "a call to a program";
+/** With the number of a signal added, the exit code that a shell reports for it. */
+const SIGNALLED = 128;
 
 /**
- * From now on, guarded work that never yields is ended by its time limit and by Ctrl-C. That takes a thread, so a
+ * From now on, guarded work that never yields is ended by its time limit and by a signal. That takes a thread, so a
  * command calls this only when it loads a user's code. `script` is the built watchdog.ts, beside all our other code.
  */
 export async function watchForLoops(script: URL, warn: (message: string) => void): Promise<void> {
-  const shared = new Int32Array(new SharedArrayBuffer(SLOTS * Int32Array.BYTES_PER_ELEMENT));
+  const { shared } = guards;
   // The command in bin/ awaits all our work, so it shows on the stack of that work.
   const ownFolders = [".", "../bin/"].map((folder) => fileURLToPath(new URL(folder, script)));
   let warnedAtBeat: number | undefined;
   const hooks: Hooks = {
-    ask(silentMs, wasInterrupted) {
+    ask({ ms: silentMs, wasInterrupted }) {
       const found = runningCode(ownFolders);
       const isDue = wasInterrupted || silentMs >= guards.longestLimitMs;
       Atomics.store(shared, ANSWER, found && isDue ? ANSWERS.stop : ANSWERS.wait);
@@ -28,32 +30,38 @@ export async function watchForLoops(script: URL, warn: (message: string) => void
       warnedAtBeat = shared[BEAT];
       warn(`${found} has not yielded for ${Math.round(silentMs / 1000)} s; its time limit or Ctrl-C will end it`);
     },
-    beforeStop(silentMs, wasInterrupted) {
+    beforeStop(silence) {
       // Slow code may have returned since it was last asked about, and ours have taken its place.
-      const found = runningCode(ownFolders);
-      if (found) guards.noteLoop({ code: found, silentMs, wasInterrupted });
-      Atomics.store(shared, ANSWER, found ? ANSWERS.stop : ANSWERS.wait);
-      Atomics.notify(shared, ANSWER);
-      Atomics.wait(shared, ANSWER, ANSWERS.stop, MAX_HOLD_MS);
+      const found = runningCode(ownFolders, silence.hasKilled ? PROGRAM_CALL : undefined);
+      if (found) guards.noteLoop({ code: found, ...silence });
+      else if (silence.hasKilled) guards.noteKill({ code: PROGRAM_CALL, ...silence });
+      Atomics.store(shared, LAST_WORD, found ? ANSWERS.stop : ANSWERS.wait);
+      Atomics.notify(shared, LAST_WORD);
+      Atomics.wait(shared, LAST_WORD, ANSWERS.stop, MAX_HOLD_MS);
     },
   };
   Object.assign(globalThis, { [Symbol.for(HOOKS)]: hooks });
   setInterval(() => Atomics.add(shared, BEAT, 1), BEAT_MS).unref();
-  // Node takes the signal back when it gets its first listener, so that must come before the watchdog.
-  process.on("SIGINT", () => process.listenerCount("SIGINT") === 1 && process.exit(INTERRUPTED));
+  // Once the watchdog listens for a signal, that no longer ends the process by itself.
+  for (const name of SIGNALS)
+    process.on(name, () => process.listenerCount(name) === 1 && process.exit(SIGNALLED + constants.signals[name]));
 
-  const watchdog = new Worker(script, { workerData: shared, execArgv: [], env: {} });
+  const watchdog = new Worker(script, {
+    workerData: shared,
+    execArgv: ["--expose-internals"],
+    env: { PATH: process.env.PATH },
+  });
   try {
     await once(watchdog, "message");
   } catch (error) {
     return warn(`code that never yields cannot be stopped: ${messageOf(error)}`);
   }
-  watchdog.on("message", () => process.emit("SIGINT", "SIGINT")).unref();
+  watchdog.unref();
   guards.areOn = true;
 }
 
 /** Names what a hook has broken into. `undefined` if that is are-sim's own work, which must never be ended. */
-function runningCode(ownFolders: readonly string[]): string | undefined {
+function runningCode(ownFolders: readonly string[], placeless = "a chain of promises"): string | undefined {
   // No user's code has run yet. The frames of the loader that is being set up would pass for some.
   if (!guards.areOn) return undefined;
   const { prepareStackTrace, stackTraceLimit } = Error;
@@ -71,5 +79,5 @@ function runningCode(ownFolders: readonly string[]): string | undefined {
   const place = others.find(({ path }) => !path.includes("node_modules")) ?? others[0];
   if (place) return `the code at ${relative("", place.path)}:${place.line}`;
   // An endless chain of promises is often caught between two of them.
-  return places.every(({ isWaiting }) => isWaiting) ? "a chain of promises" : undefined;
+  return places.every(({ isWaiting }) => isWaiting) ? placeless : undefined;
 }
