@@ -13,7 +13,7 @@ export type { Env } from "./env.ts";
 export { Mailbox } from "./mailbox.ts";
 export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
 export { createModel, isRedirected, type ModelOptions } from "./models/create-model.ts";
-export { createEmbedder, type Embedder } from "./models/embedder.ts";
+export { createEmbedder, type Embedder, type Payer } from "./models/embedder.ts";
 export { cutOffUsage, likelyTokens } from "./models/estimate.ts";
 export { type Gate, replaceGates, SUCCESSES_PER_SLOT } from "./models/rate-gate.ts";
 export { withStandInKeys } from "./models/route.ts";

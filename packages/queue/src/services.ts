@@ -1,4 +1,4 @@
-import type { Diagnosis, Env } from "@are-sim/agents";
+import type { Diagnosis, Env, Payer } from "@are-sim/agents";
 import type { App } from "@are-sim/core";
 import { embedderOf, Notes, NotesLibrary } from "./notes/index.ts";
 import { diagnoseOutward, Fleet, GitHub, type GitHubOptions, notifySlack, parseAllowlist } from "./outward/index.ts";
@@ -38,10 +38,14 @@ export class Services {
   }
 
   /** The tools of one attempt. An ops task only looks, so it gets no workspace. */
-  appsFor(type: TaskType, issues: Pick<GitHubOptions, "clean" | "earlierIssues">): App[] {
+  appsFor(
+    type: TaskType,
+    issues: Pick<GitHubOptions, "clean" | "earlierIssues">,
+    payer?: () => Payer | undefined,
+  ): App[] {
     const env = this.#env;
     return [
-      new Notes(this.#library),
+      new Notes(this.#library, payer),
       new Web({ searxngUrl: this.#searxngUrl }),
       new Fleet({ command: env.FLEET_PROBE_CMD || undefined, cwd: this.#places.root, env }),
       new Sandbox({ workspaceDir: type === "ops" ? undefined : this.#places.workspace, env }),

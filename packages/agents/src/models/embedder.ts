@@ -1,14 +1,19 @@
-import { SetupError } from "@are-sim/core";
+import { type AgentHandle, emptyUsage, SetupError } from "@are-sim/core";
 import type { Env } from "../env.ts";
+import { likelyTokens } from "./estimate.ts";
 import { diagnose } from "./failures.ts";
+import { loadPricing } from "./prices.ts";
 import { loadEmbeddingModel } from "./providers.ts";
 import { type ModelSpec, resolveRoute } from "./route.ts";
+
+/** The episode for which texts are embedded. No request begins once it has ended, or spent its budget. */
+export type Payer = Pick<AgentHandle, "spend" | "remaining" | "signal">;
 
 /** Turns texts into vectors that lie close when the texts mean the same. */
 export interface Embedder {
   /** The model and its server, which together decide whether two vectors can be compared. */
   name: string;
-  embed(texts: readonly string[]): Promise<number[][]>;
+  embed(texts: readonly string[], payer?: Payer): Promise<number[][]>;
 }
 
 /** Google takes 100, and OpenAI 300,000 tokens. */
@@ -21,22 +26,29 @@ export function createEmbedder(spec: ModelSpec, env: Env): Embedder {
   const route = resolveRoute(spec, env);
   const { api } = route;
   if (api === "anthropic") throw new SetupError(`${spec.model} is no embedding model: Anthropic has none`);
-  const request = async (values: string[]): Promise<number[][]> => {
+  const request = async (values: string[], payer: Payer | undefined): Promise<number[][]> => {
     const model = await loadEmbeddingModel({ ...route, api });
-    const { embeddings } = await model.doEmbed({ values, abortSignal: AbortSignal.timeout(TIMEOUT_MS) });
+    const { embeddings, usage } = await model.doEmbed({ values, abortSignal: AbortSignal.timeout(TIMEOUT_MS) });
+    const spent = { ...emptyUsage(), inputTokens: usage?.tokens || likelyTokens(values) };
+    const costUsd = (await loadPricing(route.priceList))(spent, route.modelId);
+    // Most with no price run on the user's own machine, and one would turn the whole episode's cost into unknown.
+    if (costUsd) payer?.spend({ ...spent, costUsd });
     if (embeddings.length !== values.length || embeddings.some(({ length }) => length === 0))
       throw new Error("it did not give one vector for each text");
     return embeddings;
   };
   return {
     name: `${route.modelId} at ${route.baseUrl}`,
-    async embed(texts) {
+    async embed(texts, payer) {
       const vectors: number[][] = [];
-      try {
-        for (let start = 0; start < texts.length; start += TEXTS_PER_REQUEST)
-          vectors.push(...(await request(texts.slice(start, start + TEXTS_PER_REQUEST))));
-      } catch (error) {
-        throw new Error(diagnose(error, route).description);
+      for (let start = 0; start < texts.length; start += TEXTS_PER_REQUEST) {
+        payer?.signal.throwIfAborted();
+        if (payer?.remaining.costUsd === 0) throw new Error("the budget is spent (--max-cost)");
+        try {
+          vectors.push(...(await request(texts.slice(start, start + TEXTS_PER_REQUEST), payer)));
+        } catch (error) {
+          throw new Error(diagnose(error, route).description);
+        }
       }
       return vectors;
     },

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Stats } from "node:fs";
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
+import type { Payer } from "@are-sim/agents";
 import { messageOf } from "@are-sim/core";
 import { MAX_BYTES } from "@are-sim/files";
 import type { Vault } from "./vault.ts";
@@ -26,7 +27,7 @@ export interface Contents {
 
 export interface NoteIndex {
   /** Brings the index in line with `notes`, then gives the ids of the best matches, best first. */
-  search(notes: ReadonlyMap<string, Note>, query: string, limit: number): Promise<string[]>;
+  search(notes: ReadonlyMap<string, Note>, query: string, limit: number, payer?: Payer): Promise<string[]>;
 }
 
 /** Remembers the notes' text, and reads again only the files that changed. */

@@ -1,4 +1,4 @@
-import type { Diagnosis } from "@are-sim/agents";
+import type { Diagnosis, Payer } from "@are-sim/agents";
 import { messageOf } from "@are-sim/core";
 import { Catalog, type Contents, type Note, type NoteIndex, titleOf } from "./catalog.ts";
 import { EmbeddedIndex } from "./embedded-index.ts";
@@ -37,10 +37,10 @@ export class NotesLibrary {
   }
 
   /** Searches take turns, since each one updates the index. */
-  search(query: string, limit: number): Promise<Matches> {
+  search(query: string, limit: number, payer?: Payer): Promise<Matches> {
     const matches = this.#lastSearch.then(async () => {
       const { notes, skipped } = await this.#catalog.refresh(await this.#openVault());
-      const ids = await this.#index.search(notes, query, limit);
+      const ids = await this.#index.search(notes, query, limit, payer);
       // An index only ranks: what is shown comes from the vault, whatever the index holds.
       return { hits: ids.flatMap((id) => notes.get(id) ?? []), searched: notes.size, skipped };
     });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { listen } from "../../../../test-support/listener.ts";
+import { queueFolder } from "../../../../test-support/queues.ts";
 import { embedderOf, NotesLibrary } from "./index.ts";
 import { qdrantStandIn } from "./test-support/qdrant-stand-in.ts";
 import { vault } from "./test-support/vaults.ts";
@@ -57,6 +58,24 @@ test("a model that fails half way is named without its key, and the next search 
   model.requests.length = 0;
   expect((await find("puppy"))[0]).toBe("n1149.md");
   expect(sent()).toHaveLength(1 + 50);
+});
+
+test("a task pays for what it has embedded, and stops embedding when its budget is spent", async () => {
+  const model = await listen(({ body }) => ({
+    data: JSON.parse(body).input.map((text) => ({ embedding: vectorOf(text) })),
+    // Two cents.
+    usage: { prompt_tokens: 1_000_000 },
+  }));
+  const search = { calls: [{ name: "Notes__search", args: { query: "puppy" } }] };
+  const files = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`notes/${n}.md`, "dog"]));
+  const folder = await queueFolder(() => search, { "a.md": "Go." }, files);
+  await folder.queue("run", ["--max-cost", "0.05"], {
+    QDRANT_URL: (await qdrantStandIn()).url,
+    NOTES_EMBEDDING_MODEL: "openai/text-embedding-3-small",
+    NOTES_EMBEDDING_URL: model.url,
+  });
+  expect([model.requests.length, folder.server.requests.length]).toEqual([3, 1]);
+  expect(folder.doneNote("a.md")).toMatchObject({ ending: "max_budget", cost_usd: 0.0645, turns: 1 });
 });
 
 test("has a collection of its own, and the doctor spends nothing on it", async () => {

@@ -1,3 +1,4 @@
+import type { Payer } from "@are-sim/agents";
 import { App, tool } from "@are-sim/core";
 import * as z from "zod";
 import { frameUntrusted } from "../web/frame.ts";
@@ -10,10 +11,13 @@ const SKIPPED_SHOWN = 3;
 /** Search and read a folder of notes. */
 export class Notes extends App {
   readonly #library: NotesLibrary;
+  readonly #payer: (() => Payer | undefined) | undefined;
 
-  constructor(library: NotesLibrary) {
+  /** `payer` gives the episode that pays for a search by meaning, which begins after its apps are made. */
+  constructor(library: NotesLibrary, payer?: () => Payer | undefined) {
     super("Notes");
     this.#library = library;
+    this.#payer = payer;
   }
 
   @tool({
@@ -25,7 +29,7 @@ export class Notes extends App {
   })
   async search({ query, limit = 8 }: { query: string; limit?: number }): Promise<string> {
     if (queryTerms(query).length === 0) throw new Error("The query has no word to search for.");
-    const { hits, searched, skipped } = await this.#library.search(query, limit + 1);
+    const { hits, searched, skipped } = await this.#library.search(query, limit + 1, this.#payer?.());
     const entries = hits.slice(0, limit).map(({ path, text }, rank) => {
       const { excerpt, page, pages } = bestExcerpt(text, query);
       return `[${rank + 1}] ${path}${pages > 1 ? ` (page ${page} of ${pages})` : ""}\n${excerpt}`;

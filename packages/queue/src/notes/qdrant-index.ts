@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Embedder } from "@are-sim/agents";
+import type { Embedder, Payer } from "@are-sim/agents";
 import { messageOf } from "@are-sim/core";
 import type { QdrantClient } from "@qdrant/js-client-rest";
 import type { Note, NoteIndex } from "./catalog.ts";
@@ -24,13 +24,11 @@ class Explained extends Error {}
 export class QdrantIndex implements NoteIndex {
   readonly collection: string;
   readonly #options: QdrantOptions;
-  readonly #embed: Embedder["embed"] | undefined;
   #client: QdrantClient | undefined;
 
   /** Libraries with different `folders` see different notes, so each gets its own collection. So does each model. */
   constructor(options: QdrantOptions, folders: readonly string[]) {
     this.#options = options;
-    this.#embed = options.embedder && explained(options.embedder);
     const digest = createHash("sha256").update(
       JSON.stringify([FORMAT, folders, ...(options.embedder ? [options.embedder.name] : [])]),
     );
@@ -42,12 +40,13 @@ export class QdrantIndex implements NoteIndex {
     await this.#using((client) => this.#exists(client));
   }
 
-  search(notes: ReadonlyMap<string, Note>, query: string, limit: number): Promise<string[]> {
+  search(notes: ReadonlyMap<string, Note>, query: string, limit: number, payer?: Payer): Promise<string[]> {
+    const embed = this.#options.embedder && explained(this.#options.embedder, payer);
     return this.#using(async (client) => {
       const exists = await this.#exists(client);
-      const [meaning] = (await this.#embed?.([query])) ?? [];
+      const [meaning] = (await embed?.([query])) ?? [];
       if (!exists) await this.#create(client, meaning?.length);
-      await this.#update(client, notes);
+      await this.#update(client, notes, embed);
       const { points } = await client.query(this.collection, queryOf(query, meaning, limit));
       return points.map(({ id }) => String(id));
     });
@@ -57,7 +56,8 @@ export class QdrantIndex implements NoteIndex {
     const { exists } = await client.collectionExists(this.collection);
     if (exists === false) return false;
     const { vectors, sparse_vectors } = (await client.getCollection(this.collection)).config.params;
-    if (Object.keys({ ...vectors, ...sparse_vectors }).join() === vectorNames(Boolean(this.#embed)).join()) return true;
+    if (Object.keys({ ...vectors, ...sparse_vectors }).join() === vectorNames(Boolean(this.#options.embedder)).join())
+      return true;
     throw new Explained(`Qdrant's collection ${this.collection} was not made by are-sim, so it is left alone.`);
   }
 
@@ -71,14 +71,14 @@ export class QdrantIndex implements NoteIndex {
   }
 
   /** Compares with what the server holds, not with what was sent, so a wiped or half-filled collection heals. */
-  async #update(client: QdrantClient, notes: ReadonlyMap<string, Note>): Promise<void> {
+  async #update(client: QdrantClient, notes: ReadonlyMap<string, Note>, embed?: Embedder["embed"]): Promise<void> {
     const stored = await this.#storedIds(client);
     const stale = [...stored].filter((id) => !notes.has(String(id)));
     for (let start = 0; start < stale.length; start += POINTS_PER_REQUEST) {
       await client.delete(this.collection, { wait: true, points: stale.slice(start, start + POINTS_PER_REQUEST) });
     }
     const missing = [...notes.values()].filter(({ id }) => !stored.has(id));
-    for await (const points of pointsOf(missing, this.#embed)) {
+    for await (const points of pointsOf(missing, embed)) {
       await client.upsert(this.collection, { wait: true, points });
     }
   }
@@ -122,9 +122,9 @@ export class QdrantIndex implements NoteIndex {
 }
 
 /** So that the model's failure is not taken for Qdrant's. */
-function explained({ embed }: Embedder): Embedder["embed"] {
+function explained({ embed }: Embedder, payer: Payer | undefined): Embedder["embed"] {
   return (texts) =>
-    embed(texts).catch((error) => {
+    embed(texts, payer).catch((error) => {
       throw new Explained(`Notes cannot be searched without the embedding model: ${messageOf(error)}`);
     });
 }

@@ -1,5 +1,5 @@
 import { createRedactor, createSubject } from "@are-sim/agents";
-import type { TraceRecord } from "@are-sim/core";
+import type { Agent, AgentHandle, TraceRecord } from "@are-sim/core";
 import {
   assembleCast,
   beginRun,
@@ -37,17 +37,23 @@ export async function runAttempt(request: AttemptRequest, { observer, signal, en
   const { task, fingerprint, settings, skills, services, places, earlier, path } = request;
   const redact = createRedactor(env);
   const instructions = instructionsFor(task.type, skills, earlier.length > 0);
-  const subject = await createSubject(settings.subjects[0] as RunSettings["subjects"][0], {
+  const { agent, ...subject } = await createSubject(settings.subjects[0] as RunSettings["subjects"][0], {
     ...settings,
     env,
     instructions,
   });
 
   const trace: TraceRecord[] = [];
-  const apps = services.appsFor(task.type, {
-    clean: (text) => cleanMarkdown(redact(text), { isKnownUrl: knownAddresses(trace) }).text,
+  let payer: AgentHandle | undefined;
+  const payingAgent: Agent = async (handle) => {
+    payer = handle;
+    await agent?.(handle);
+  };
+  const issues = {
+    clean: (text: string) => cleanMarkdown(redact(text), { isKnownUrl: knownAddresses(trace) }).text,
     earlierIssues: () => issuesBegunIn([...earlier, ...attemptsUnderOldNames(fingerprint, places)]),
-  });
+  };
+  const apps = services.appsFor(task.type, issues, () => payer);
   const scenario = taskScenario(redact(task.prompt), skills.length > 0 ? [...apps, new Skills(skills)] : apps);
   const { inputs, key } = sealInputs({ type: task.type, prompt: task.prompt }, redact);
   const testCase = { source: { id: "queue_task" }, params: {}, inputs: key, fingerprint, fileName: TRACE_NAME };
@@ -61,7 +67,7 @@ export async function runAttempt(request: AttemptRequest, { observer, signal, en
     {
       plan,
       cases: [{ testCase, scenario, inputs }],
-      cast: await assembleCast(settings, env, subject),
+      cast: await assembleCast(settings, env, { ...subject, agent: agent && payingAgent }),
       outputDir: path,
       isResumable: false,
       // The usual report quotes the reply as it came, and this folder may be inside a vault.
