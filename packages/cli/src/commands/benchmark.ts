@@ -13,7 +13,8 @@ import {
 import { exitCodeOf, ORACLE_NOTICE, type RunSettings } from "@are-sim/runner";
 import { BENCHMARK_DEFAULTS, type BenchmarkCommand, type BenchmarkFlags } from "../arguments/benchmark-commands.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
-import { resumeFlags, whereToLook, writeExports } from "../terminal/outcome.ts";
+import { adviceOn, resumeFlags } from "../terminal/advice.ts";
+import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import { formatTable, print, printJson } from "../terminal/output.ts";
 import { runContext, withExecutor } from "../terminal/run-context.ts";
 
@@ -95,6 +96,5 @@ function show(command: BenchmarkCommand, { path, results, figures }: BenchmarkOu
   print(`\n${formatTable(figuresTable(figures))}\n\n${overallSentence(figures)}`);
   if (results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
   print(whereToLook(path));
-  if (figures.no_verdict > 0)
-    print(`To run the episodes that have no verdict: are benchmark ${command} ${resumeFlags(path, flags)}`);
+  for (const line of adviceOn(results.episodes, `are benchmark ${command} ${resumeFlags(path, flags)}`)) print(line);
 }

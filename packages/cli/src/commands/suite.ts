@@ -15,10 +15,11 @@ import {
 } from "@are-sim/suite";
 import type { Flags } from "../arguments/flags.ts";
 import { givenLimits, settingsOf } from "../arguments/settings.ts";
+import { adviceOn, resumeFlags } from "../terminal/advice.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
 import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
-import { resumeFlags, whereToLook, writeExports } from "../terminal/outcome.ts";
+import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import {
   formatTable,
   hideSecrets,
@@ -61,9 +62,8 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
       : await resumeSuite(resume, { ...use, limits: givenLimits(flags), endpoint: flags.endpoint }, context);
 
   conclude(outcome, flags);
-  if (!flags.json && outcome.results.episodes.some(({ status }) => status === "incomplete" || status === "error")) {
-    print(`To run the samples that have no verdict: ${resumeCommand(outcome.path, flags)}`);
-  }
+  if (!flags.json)
+    for (const line of adviceOn(outcome.results.episodes, resumeCommand(outcome.path, flags), "samples")) print(line);
   await writeExports(outcome.results, flags);
   process.exitCode ??= context.signal.aborted
     ? INTERRUPTED

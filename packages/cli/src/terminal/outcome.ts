@@ -17,6 +17,7 @@ import {
   writeUsersFile,
 } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
+import { adviceOn, resumeFlags } from "./advice.ts";
 import { formatTable, oneLine, paint, print, printJsonPieces, quoted } from "./output.ts";
 import { paintStatus } from "./progress.ts";
 import { shellWord } from "./shell-word.ts";
@@ -36,7 +37,7 @@ export async function showOutcome(
     if (results.summary.every(({ subject }) => subject === "oracle")) print(ORACLE_NOTICE);
     print(whereToLook(path));
     if (canResume && results.summary.some(({ noVerdict }) => noVerdict > 0))
-      print(`To run the episodes that have no verdict: are-run ${resumeFlags(path, flags)}`);
+      for (const line of adviceOn(results.episodes, `are-run ${resumeFlags(path, flags)}`)) print(line);
   }
   await writeExports(results, flags);
 }
@@ -86,9 +87,4 @@ function showEpisode({ row, finalMessage, isAuthored }: JournalEntry): void {
   print(`\n${paintStatus(row.status)} ${oneLine(row.rationale)}`);
   for (const note of row.notes ?? []) print(`  ${oneLine(note)}`);
   if (row.usage.requests > 0) print(paint("dim", formatUsage(row.usage)));
-}
-
-/** The Redis's URL is left out, since it may hold a password. */
-export function resumeFlags(path: string, { redis }: Pick<Flags, "redis">): string {
-  return `--resume ${shellWord(path)}${redis === undefined ? "" : " --redis URL"}`;
 }

@@ -1,0 +1,36 @@
+import { type EpisodeRow, hasVerdict } from "@are-sim/runner";
+import type { Flags } from "../arguments/flags.ts";
+import { shellWord } from "./shell-word.ts";
+
+/** Some providers report these with a 400, and a resume gets past them once they are mended. */
+const OF_THE_ACCOUNT = /credit balance|quota|usage limit|API key/i;
+
+/** Causes that a resume would meet again, since it keeps the run's models, agents and scenarios. */
+const LASTING: [cause: RegExp, advice: string][] = [
+  [
+    /context window|prompt is too long|HTTP 413\b/i,
+    "Start a new run with a model that takes more, or with less input.",
+  ],
+  [/needs no tool calling/, "Start a new run with -a react, or with a model that calls tools."],
+  [/HTTP (400|404|422)\b/, "Check the model's name and address, and start a new run."],
+  [/^the replay diverges/, "Start a new run, since the recording no longer fits the scenario."],
+  [/ threw: | must return \{|\bartifacts? |^\S+\.jsonl?\b/, "Mend the scenario, and start a new run."],
+];
+
+/** What to do about the episodes that have no verdict: a line for each kind of cause. */
+export function adviceOn(rows: Iterable<EpisodeRow>, resumeCommand: string, noun = "episodes"): string[] {
+  const lasting = new Set<string>();
+  let canResume = false;
+  for (const row of rows) {
+    if (hasVerdict(row)) continue;
+    const found = !OF_THE_ACCOUNT.test(row.rationale) && LASTING.find(([cause]) => cause.test(row.rationale));
+    if (found) lasting.add(found[1]);
+    else canResume = true;
+  }
+  return canResume ? [...lasting, `To run the ${noun} that have no verdict: ${resumeCommand}`] : [...lasting];
+}
+
+/** The Redis's URL is left out, since it may hold a password. */
+export function resumeFlags(path: string, { redis }: Pick<Flags, "redis">): string {
+  return `--resume ${shellWord(path)}${redis === undefined ? "" : " --redis URL"}`;
+}
