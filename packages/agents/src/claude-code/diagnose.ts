@@ -10,8 +10,6 @@ export interface Diagnosis {
 }
 
 const TIME_LIMIT_MS = 30_000;
-/** Claude Code takes it, but does not list it. */
-const UNLISTED_FLAG = "--max-turns";
 
 /** Checks that Claude Code could run here. It spends nothing. */
 export function diagnoseClaude(billing: Billing, env: Env): Diagnosis[] {
@@ -21,19 +19,15 @@ export function diagnoseClaude(billing: Billing, env: Env): Diagnosis[] {
   } catch (error) {
     return [{ level: "fail", text: messageOf(error) }];
   }
-  const version = ask(installation, "--version");
+  const version = ask(installation, "--version").stdout;
   if (!version) return [{ level: "fail", text: `${installation.program} --version printed nothing` }];
 
-  const listed = new Set(ask(installation, "--help").match(/--[\w-]+/g));
-  const missing = flagsInUse(installation).filter((flag) => !listed.has(flag));
+  const listed = new Set(ask(installation, "--help").stdout.match(/--[\w-]+/g));
+  const missing = flagsInUse(installation).filter((flag) => !listed.has(flag) && !takesUnlisted(installation, flag));
   const hasKey = Boolean(env.ANTHROPIC_API_KEY);
   return [
     { level: "ok", text: `claude ${version}, at ${installation.program}` },
-    ...missing.map((flag): Diagnosis => {
-      if (flag === UNLISTED_FLAG)
-        return { level: "warn", text: `${flag} is not in claude --help, which is expected: it works all the same` };
-      return { level: "fail", text: `${flag} is not in claude --help; update Claude Code` };
-    }),
+    ...missing.map((flag): Diagnosis => ({ level: "fail", text: `claude does not take ${flag}; update Claude Code` })),
     billing === "api"
       ? { level: hasKey ? "ok" : "fail", text: `billing: api${hasKey ? "" : ", but ANTHROPIC_API_KEY is not set"}` }
       : {
@@ -51,8 +45,13 @@ export function requireLogin(installation: ClaudeInstallation): void {
   if (isLoggedOut(installation)) throw new SetupError(loginAdvice(installation.billing));
 }
 
+/** Its help leaves out some flags, such as --max-turns. Given with no value, one that it knows gets another error. */
+function takesUnlisted(installation: ClaudeInstallation, flag: string): boolean {
+  return ask(installation, flag).stderr.includes("argument missing");
+}
+
 function isLoggedOut(installation: ClaudeInstallation): boolean {
-  return /"loggedIn":\s*false/.test(ask(installation, "auth", "status"));
+  return /"loggedIn":\s*false/.test(ask(installation, "auth", "status").stdout);
 }
 
 function loginAdvice(billing: Billing): string {
@@ -61,8 +60,9 @@ function loginAdvice(billing: Billing): string {
     : "Claude Code is not logged in; start claude once, set CLAUDE_CODE_OAUTH_TOKEN, or pass --billing api";
 }
 
-function ask({ program, env }: ClaudeInstallation, ...args: string[]): string {
+function ask({ program, env }: ClaudeInstallation, ...args: string[]): { stdout: string; stderr: string } {
   // From no project's folder, whose settings could run a command.
   const options = { env, cwd: "/", encoding: "utf8", timeout: TIME_LIMIT_MS, input: "" } as const;
-  return spawnSync(program, args, options).stdout?.trim() ?? "";
+  const { stdout, stderr } = spawnSync(program, args, options);
+  return { stdout: stdout?.trim() ?? "", stderr: stderr ?? "" };
 }

@@ -158,6 +158,8 @@ test("doctor exits 1 without claude, or with one that lacks a flag", async () =>
   expect((await suite.are(["suite", "doctor"], { PATH: "" })).code).toBe(1);
   expect(await suite.are(["suite", "doctor"], { CLAUDE_BIN: suite.at("old-claude") })).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/fail --setting-sources is not in claude --help/),
+    stdout: expect.stringMatching(
+      /fail claude does not take --setting-sources.*fail claude does not take --max-turns/s,
+    ),
   });
 });

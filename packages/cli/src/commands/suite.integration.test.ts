@@ -122,6 +122,7 @@ test("doctor finds each flag in the real Claude Code", async () => {
   const suite = await suiteFolder("");
   const { code, stdout } = await suite.are(["suite", "doctor"], envFor(suite, suite.server));
   expect([code, stdout]).toEqual([0, expect.stringMatching(/claude 2\.1.*billing: subscription/s)]);
+  expect(stdout).not.toMatch(/^(warn|fail)/m);
 });
 
 describe("confinement", () => {
