@@ -159,7 +159,7 @@ test("doctor exits 1 without claude, or with one that lacks a flag", async () =>
   expect(await suite.are(["suite", "doctor"], { CLAUDE_BIN: suite.at("old-claude") })).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(
-      /fail claude does not take --setting-sources.*fail claude does not take --max-turns/s,
+      /fail claude does not take --max-turns.*fail claude does not take --setting-sources/s,
     ),
   });
 });

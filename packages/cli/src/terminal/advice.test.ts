@@ -26,8 +26,9 @@ test.each([
   ["gives no verdict", () => ({ success: "yes" })],
   ["misnames a file", (_, { artifacts }) => artifacts.add("../x", "")],
 ])("a validator that %s must be mended", async (_, validate) => {
-  class Broken extends CountToThree {}
-  Broken.prototype.validate = validate;
+  class Broken extends CountToThree {
+    validate = validate;
+  }
   expect(await adviceFor(Broken)).toEqual(["Mend the scenario, and start a new run."]);
 });
 

@@ -5,16 +5,16 @@ import { shellWord } from "./shell-word.ts";
 /** Some providers report these with a 400, and a resume gets past them once they are mended. */
 const OF_THE_ACCOUNT = /credit balance|quota|usage limit|API key/i;
 
-/** Causes that a resume would meet again, since it keeps the run's models, agents and scenarios. */
+/** Causes that a resume would meet again, since it keeps the run's models, agents and scenarios. By `status: rationale`. */
 const LASTING: [cause: RegExp, advice: string][] = [
   [
-    /context window|prompt is too long|HTTP 413\b/i,
-    "Start a new run with a model that takes more, or with less input.",
+    /^error: (?!the agent).*( threw: | must return \{|\bartifacts? |\.json(: | is ))/,
+    "Mend the scenario, and start a new run.",
   ],
+  [/^error: the replay diverges/, "Start a new run, since the recording no longer fits the scenario."],
+  [/context window|prompt is too long/i, "Start a new run with a model that takes more, or with less input."],
   [/needs no tool calling/, "Start a new run with -a react, or with a model that calls tools."],
-  [/HTTP (400|404|422)\b/, "Check the model's name and address, and start a new run."],
-  [/^the replay diverges/, "Start a new run, since the recording no longer fits the scenario."],
-  [/ threw: | must return \{|\bartifacts? |^\S+\.jsonl?\b/, "Mend the scenario, and start a new run."],
+  [/(answered |Claude Code: .*\()HTTP (400|404|422)\b/, "Check the model's name and address, and start a new run."],
 ];
 
 /** What to do about the episodes that have no verdict: a line for each kind of cause. */
@@ -23,7 +23,8 @@ export function adviceOn(rows: Iterable<EpisodeRow>, resumeCommand: string, noun
   let canResume = false;
   for (const row of rows) {
     if (hasVerdict(row)) continue;
-    const found = !OF_THE_ACCOUNT.test(row.rationale) && LASTING.find(([cause]) => cause.test(row.rationale));
+    const ending = `${row.status}: ${row.rationale}`;
+    const found = !OF_THE_ACCOUNT.test(ending) && LASTING.find(([cause]) => cause.test(ending));
     if (found) lasting.add(found[1]);
     else canResume = true;
   }
