@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, utimesSync } from "node:fs";
+import { dirname } from "node:path";
 import { parse } from "yaml";
 import { serve, workspace } from "./cli.ts";
 
@@ -17,10 +18,12 @@ export async function queueFolder(script, notes = {}, files = {}) {
     SEARXNG_URL: `${server.url}/search`,
     ARE_SANDBOX: "bubblewrap",
   };
-  /** As if it had been written long ago. */
+  /** In one step, and as if it had been written long ago. */
   const drop = (name, text) => {
-    folder.write(`${QUEUE}/${name}`, text);
-    utimesSync(folder.at(QUEUE, name), 1000, 1000);
+    folder.write("draft", text);
+    utimesSync(folder.at("draft"), 1000, 1000);
+    mkdirSync(dirname(folder.at(QUEUE, name)), { recursive: true });
+    renameSync(folder.at("draft"), folder.at(QUEUE, name));
   };
   for (const [name, text] of Object.entries(notes)) drop(name, text);
   const notesIn = (path) =>

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -9,15 +9,14 @@ export const REDIS_PASSWORD = "Redis/Password#1";
 
 /** A real Redis on a free loopback port, with a password and an append-only file. */
 export async function startRedis() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
+  let port = 0;
   const dir = mkdtempSync(join(tmpdir(), "are-redis-"));
   let server: ChildProcess;
 
   async function start() {
-    const settings = { port, dir, bind: "127.0.0.1", requirepass: REDIS_PASSWORD, appendonly: "yes", save: "" };
+    // While it syncs to a slow disk, Redis would put off its writes, and a kill would lose them.
+    const storage = { dir, appendonly: "yes", appendfsync: "no", save: "" };
+    const settings = { port, bind: "127.0.0.1", requirepass: REDIS_PASSWORD, ...storage };
     const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]);
     server = spawn("redis-server", args, { stdio: ["ignore", "pipe", "inherit"] });
     let output = "";
@@ -26,7 +25,7 @@ export async function startRedis() {
         output += chunk;
         if (output.includes("Ready to accept")) resolve(null);
       });
-      server.on("error", reject).on("exit", () => reject(new Error(`redis-server ended:\n${output}`)));
+      server.on("error", reject).on("close", () => reject(new Error(`redis-server ended:\n${output}`)));
     });
   }
 
@@ -34,7 +33,14 @@ export async function startRedis() {
     if (server.kill("SIGKILL")) await once(server, "exit");
   }
 
-  await start();
+  // Below the ports that the system hands out, so that no other socket gets it during a restart.
+  for (let isUp = false; !isUp; ) {
+    port = randomInt(20_000, 32_000);
+    isUp = await start().then(
+      () => true,
+      (error) => (/already in use/.test(error.message) ? false : Promise.reject(error)),
+    );
+  }
   return {
     ...{ port, dir, start, kill },
     url: `redis://:${encodeURIComponent(REDIS_PASSWORD)}@127.0.0.1:${port}`,

@@ -38,8 +38,9 @@ test("a matrix that is killed at random points and resumed ends with every episo
     expect((await running).code).toBeNull();
   }
   appendFileSync(folder.at("out/episodes.jsonl"), '{"version":1,"numb');
-  const [finished, requests] = [journal().length, server.requests.length];
   expect((await folder.are(["compare", "out"])).stdout).toContain("No verdict");
+  // Only now, since the server may read a process's last requests after its death.
+  const [finished, requests] = [journal().length, server.requests.length];
 
   expect((await folder.areRun(args)).code).toBe(0);
   expect(finished).toBeGreaterThan(0);

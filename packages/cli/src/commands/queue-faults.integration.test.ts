@@ -17,13 +17,13 @@ async function stopDuringRequest(folder, signal, { after = 1 } = {}) {
 
 describe("a note that is still being written", () => {
   test("is run once it lies still", async () => {
-    const folder = await queueFolder("Done.");
+    const folder = await queueFolder("Done.", { "b.md": "Old." });
     folder.write(`${QUEUE}/a.md`, "One");
-    const running = folder.queue("run", ["--settle", "2"]);
-    await sleep(700);
-    appendFileSync(folder.at(QUEUE, "a.md"), " and two.");
+    const running = folder.queue("run", ["--settle", "600"]);
+    await until(() => folder.done().length > 0);
+    folder.drop("a.md", "One and two.");
     await running;
-    expect(folder.server.requests.map(promptOf)).toEqual(["One and two."]);
+    expect(folder.server.requests.map(promptOf)).toEqual(["Old.", "One and two."]);
   });
 
   test("starts over if it changes after it was taken", async () => {
@@ -182,8 +182,8 @@ test("200 notes, two watchers and random kills end with 200 done-notes", { timeo
     await watchers[which];
     watchers[which] = folder.queue("watch");
   }
-  await until(() => folder.done().length >= 200);
-  expect([folder.done(), folder.waiting()]).toEqual([names.toSorted(), []]);
+  await until(() => folder.waiting().length === 0 && folder.done().length >= 200);
+  expect(folder.done()).toEqual(names.toSorted());
   const notes = names.map((name) => folder.doneNote(name));
   // On a slow machine three blows can fall on one note, since a new watcher takes up the note that its last one left.
   const wasGivenUp = ({ ending, attempts }) => ending === "crashed" && attempts === 3;

@@ -77,7 +77,7 @@ test.each(["with", "without"])("a run goes on when Redis restarts %s its data", 
   await site.isClean();
 });
 
-test("a worker that stalls and wakes adds no second result", async () => {
+test("a worker that stalls and wakes adds no second result, and no second charge", async () => {
   const model = heldModel();
   const site = await cluster(model.script);
   const sleeper = await site.worker();
@@ -87,9 +87,14 @@ test("a worker that stalls and wakes adds no second result", async () => {
   await site.worker();
   await until(() => model.held === 2);
   sleeper.child.kill("SIGCONT");
+  // Its request is charged by the other, refunded when it wakes, and counted as it is cut off.
+  const [log] = await site.client.keys("are:*:log:1");
+  await until(async () => String(await site.client.xrange(log, "-", "+")).match(/"requests":0/g)?.length === 3);
   model.open();
   expect(await run).toMatchObject({ code: 0 });
   site.expectPassedOnce(1);
+  const cutOffTokens = site.episodes()[0].earlierUsage.inputTokens - 1000;
+  expect((4 * cutOffTokens) / site.server.requests[1].raw.length).toBeCloseTo(1, 0);
   expect(site.trace(site.episodes()[0]).filter(({ kind }) => kind === "verdict")).toHaveLength(1);
   await site.isClean();
 });

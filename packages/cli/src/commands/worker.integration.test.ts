@@ -6,7 +6,7 @@ import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createServer } from "node:tls";
 import { gunzipSync } from "node:zlib";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { installClaude } from "../../../../test-support/claude-install.ts";
 import { COUNTER_FILE, counts, isFirstTurn, scenarioSource, serve } from "../../../../test-support/cli.ts";
 import { REDIS_PASSWORD } from "../../../../test-support/redis-server.ts";
@@ -127,16 +127,19 @@ test("a worker refuses by name what it was not started with, and a fit one then 
       "not started with --judge_endpoint",
     ],
   ];
-  const runs = refused.map(([args]) => site.areRun([...args, "--redis", site.redis.url, "--worker-wait", "4"]));
+  const runs = refused.map(([args]) => site.areRun([...args, "--redis", site.redis.url]));
+  const said = runs.map(() => "");
+  for (const [index, { child }] of runs.entries()) child.stderr.on("data", (text) => (said[index] += text));
   await site.client
     .multi()
     .hset("are:old:run", { version: "0.0.1", session: "s" })
     .set("are:old:lease", "")
     .sadd("are:runs", "old")
     .exec();
-  for (const [index, outcome] of (await Promise.all(runs)).entries())
-    expect(outcome).toMatchObject({ code: 2, stderr: expect.stringContaining(refused[index][1]) });
-  expect(unfit.log).toMatch(/it has are-sim [\d.]+\+\w{8}, and the run 0\.0\.1/);
+  await vi.waitFor(() => expect(said).toEqual(refused.map(([, reason]) => expect.stringContaining(reason))), 60_000);
+  await until(() => /it has are-sim [\d.]+\+\w{8}, and the run 0\.0\.1/.test(unfit.log));
+  for (const { child } of runs) child.kill("SIGINT");
+  await Promise.all(runs);
   expect([existsSync(site.at("ran")), stranger.requests]).toEqual([false, []]);
 
   const run = site.count();
