@@ -4,6 +4,7 @@ import { playEpisode } from "./play-episode.ts";
 import type { PreparedCase } from "./prepare.ts";
 import type { EpisodeRow } from "./results.ts";
 import type { RunParts } from "./run.ts";
+import { inScenario } from "./source-location.ts";
 
 /** What came of an episode, wherever it ran. */
 export interface Played
@@ -47,7 +48,10 @@ export const inProcess: Executor = async ({ plan, cases, cast, folder, observer,
     async play(spec, recorder) {
       const { scenario, inputs } = byFingerprint.get(spec.fingerprint) as PreparedCase;
       const options = { inputs, budget, signal, onWarning, sink: recorder.begin() };
-      recorder.finish(await playEpisode({ plan, cast, folder }, spec, scenario, options));
+      const played = await playEpisode({ plan, cast, folder }, spec, scenario, options).catch((error) => {
+        throw inScenario(error, spec.source);
+      });
+      recorder.finish(played);
     },
   };
 };

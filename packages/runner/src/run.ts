@@ -13,7 +13,6 @@ import { forecastCost } from "./forecast.ts";
 import { type EpisodeSpec, episodeCount, episodesOf, type RunPlan } from "./plan.ts";
 import type { PreparedCase } from "./prepare.ts";
 import { countOf } from "./report/format.ts";
-import { inScenario } from "./source-location.ts";
 import { type RunOutcome, storeResults } from "./store-results.ts";
 
 /** From this many, the likely cost is shown first. */
@@ -116,7 +115,7 @@ export class Run {
       // Oracle episodes never wait for anything, so Ctrl-C would get no turn.
       await setImmediate();
       if (!this.#mayStart()) break;
-      void queue.add(() => this.#runOne(spec, execution).catch((error) => this.#fail(inScenario(error, spec.source))));
+      void queue.add(() => this.#runOne(spec, execution).catch((error) => this.#fail(error)));
     }
     await queue.onIdle();
     await execution.close?.();

@@ -139,7 +139,9 @@ test("an episode that kills each worker is an error, and those that died with it
 test("with no worker, no Redis or a wrong password, the submitter says so and ends", async () => {
   const site = await cluster();
   const refusal = (text) => ({ code: 2, stderr: expect.stringContaining(text) });
-  expect(await site.count("--worker-wait", "1")).toMatchObject(refusal("no worker is connected"));
+  expect(await site.count("--worker-wait", "1")).toMatchObject(
+    refusal("error: gave up after 1 s (--worker-wait): no worker is connected"),
+  );
   await site.isClean();
   const wrong = await site.count("--redis", `redis://:Wrong-Password-1@127.0.0.1:${site.redis.port}`);
   expect(wrong).toMatchObject(refusal("WRONGPASS"));
@@ -154,7 +156,7 @@ test("when Redis stays away, the run stores what it has, and its idle worker can
   const site = await cluster(model.script);
   await site.worker();
   const idle = await site.worker({ own: { "scenarios/counter.ts": "" } });
-  const run = site.count("--worker-wait", "3");
+  const run = site.count("--worker-wait", "6");
   await until(() => model.held === 1 && site.filesIn("out/traces").length === 1);
   await site.redis.kill();
   idle.child.kill("SIGTERM");

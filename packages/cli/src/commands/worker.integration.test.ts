@@ -174,7 +174,7 @@ test("workers that each have some of a run's scenarios share it, and one that no
   const site = await cluster(counts, { ...left, ...right });
   const first = await site.worker({ own: left, slots: 2 });
   const both = ["-s", "left", "-s", "right"];
-  const half = await site.submit(...both, "--output_dir", "half", "--worker-wait", "3");
+  const half = await site.submit(...both, "--output_dir", "half", "--worker-wait", "6");
   expect(half).toMatchObject({ code: 3, stderr: expect.stringMatching(/gave up .* no scenario "right"/) });
   expect(site.episodes("half").map(({ status }) => status)).toEqual(["pass", "incomplete"]);
   expect(first.log).toMatch(/Refused a part .* no scenario "right"/);

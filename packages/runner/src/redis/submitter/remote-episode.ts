@@ -4,6 +4,7 @@ import { shaped } from "@are-sim/files";
 import type { Played, Recorder } from "../../executor.ts";
 import type { EpisodeSpec } from "../../plan.ts";
 import { hasVerdict } from "../../results.ts";
+import { inScenario } from "../../source-location.ts";
 import { type Ending, type JobData, messageShape, type Shipment, usageShape } from "../protocol.ts";
 import type { LogEntry } from "./posting.ts";
 
@@ -64,7 +65,7 @@ export class RemoteEpisode {
   }
 
   #end(ending: Ending): "ended" | "stale" {
-    if ("setupError" in ending) throw new SetupError(ending.setupError);
+    if ("setupError" in ending) throw inScenario(new SetupError(ending.setupError), this.spec.source);
     const { played, session, returned } = ending;
     if (!hasVerdict(played) && session !== this.#listener.session) return "stale";
     try {

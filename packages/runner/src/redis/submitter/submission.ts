@@ -4,6 +4,7 @@ import type { Redis } from "ioredis";
 import type { Execution, Recorder, RunControls } from "../../executor.ts";
 import type { EpisodeSpec } from "../../plan.ts";
 import type { RunParts } from "../../run.ts";
+import { inScenario } from "../../source-location.ts";
 import type { Shipment } from "../protocol.ts";
 import { HeldEpisodes } from "./held-episodes.ts";
 import type { Posting } from "./posting.ts";
@@ -123,7 +124,7 @@ export class Submission implements Execution {
     try {
       episode.job = { spec, cargo: await packing };
     } catch (error) {
-      if (error instanceof SetupError) return this.#held.release(episode, error);
+      if (error instanceof SetupError) return this.#held.release(episode, inScenario(error, spec.source));
       throw error;
     }
     await posting.offer(episode.job);

@@ -4,6 +4,8 @@ import type { Roster } from "./roster.ts";
 
 const FIRST_WORD_MS = 3000;
 const NEXT_WORD_MS = 30_000;
+/** However short the wait for a worker, the run must first be posted. */
+const POSTING_MS = 10_000;
 
 /** Says why a run is not moving, and when to give it up. */
 export class Vigil {
@@ -12,6 +14,7 @@ export class Vigil {
   #servedAt = this.#heardAt;
   #checkedAt = this.#heardAt;
   #saidAt = Number.NEGATIVE_INFINITY;
+  #isPosted = false;
   #wasServed = false;
   #waiting: readonly EpisodeSpec[] = [];
 
@@ -22,6 +25,7 @@ export class Vigil {
   /** Redis has answered, and these episodes are on offer or under way. */
   heard(waiting: readonly EpisodeSpec[]): void {
     this.#heardAt = performance.now();
+    this.#isPosted = true;
     this.#waiting = waiting;
     const { roster } = this.#parts;
     this.#wasServed ||= roster.hasMember;
@@ -37,6 +41,7 @@ export class Vigil {
     this.#checkedAt = now;
     const idleMs = now - this.#servedAt;
     if (idleMs >= waitMs) {
+      if (!this.#isPosted && idleMs < POSTING_MS) return undefined;
       const problem = `gave up after ${waitMs / 1000} s (--worker-wait): ${this.#problem(now)}`;
       return this.#wasServed ? new IncompleteError(`${problem}; --resume goes on from here`) : new SetupError(problem);
     }

@@ -33,7 +33,8 @@ export class Membership {
     keys: RunKeys,
     { version, manifest: name, session, stallMs }: Notice,
   ): Promise<Membership> {
-    if (version !== outfit.version) throw new SetupError(`it has are-sim ${outfit.version}, and the run ${version}`);
+    if (version !== outfit.version)
+      throw new SetupError(`it has are-sim ${outfit.version}, and the run ${version}; install the same build on both`);
     const files = new FileCache(outfit.redis, keys.files);
     try {
       const manifest: Manifest = JSON.parse(await readFile(await files.fetch(name), "utf8"));
