@@ -86,6 +86,15 @@ describe("a scenario's code that never returns", () => {
     await until(() => survivorsAmong(started).length === 0);
   });
 
+  test("Ctrl-C, which a terminal sends to the program too, is not taken for that program's failure", async () => {
+    const check = `validate() { return { success: !spawnSync("sh", ["-c", "kill -INT $PPID; sleep 1; exit 130"]).status }; }`;
+    const folder = workspace({
+      "s.ts": `import { spawnSync } from "node:child_process";${scenarioSource("s", check)}`,
+    });
+    await folder.areRun(RUN);
+    expect(folder.episodes()).toMatchObject([{ status: "incomplete" }]);
+  });
+
   test("a call that nothing can end takes the process with it, which says so and can be resumed", async () => {
     const folder = faulty();
     execFileSync("mkfifo", [folder.at("pipe")]);

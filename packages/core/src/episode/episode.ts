@@ -197,7 +197,9 @@ class Episode {
     this.#conclude(concludeFromError(error));
   };
 
-  #conclude(conclusion: Conclusion): void {
+  #conclude(reached: Conclusion): void {
+    const isSpoilt = reached.status !== "incomplete" && this.#options.hasUnheardInterrupt?.();
+    const conclusion = isSpoilt ? concludeFromError(interruptionOf(undefined)) : reached;
     if (!this.#lifecycle.conclude(conclusion)) return;
     this.#simulation.isOver = true;
     this.#abort?.abort(ENDED);

@@ -1,7 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import { type EpisodeOptions, IncompleteError, interruptionOf, merged, type TraceSink, timerMs } from "@are-sim/core";
 import { DEFAULTS } from "@are-sim/core/defaults";
-import { LIMIT_MS, type Silence, SLOTS, SPARED_SIGNALS } from "./protocol.ts";
+import { BEAT_MS, LIMIT_MS, type Silence, SLOTS, SPARED_SIGNALS, UNHEARD_INTERRUPTS } from "./protocol.ts";
+
+const HEARING_MS = 25;
 
 /** Code that has been ended because it never yielded. */
 interface Loop extends Silence {
@@ -19,6 +21,8 @@ interface Guard {
 class Guards {
   readonly shared: Int32Array = new Int32Array(new SharedArrayBuffer(SLOTS * Int32Array.BYTES_PER_ELEMENT));
   areOn = false;
+  /** When the event loop last told the watchdog that it turns. */
+  beatAt = performance.now();
   maxLoopSeconds = Number.POSITIVE_INFINITY;
   #latestSeconds = DEFAULTS.timeoutSeconds;
   readonly #open = new Set<Guard>();
@@ -52,8 +56,11 @@ class Guards {
     };
     const holdUps = (): { ms: number; cause: string }[] =>
       guard.loops.map(({ code, ms }) => ({ ms, cause: `${code} never yielded` }));
+    const hasUnheardInterrupt = this.#hasUnheardInterrupt;
     try {
-      return await work(merged(options, { signal: guard.abort.signal, sink: watchedSink, holdUps }));
+      return await work(
+        merged(options, { signal: guard.abort.signal, sink: watchedSink, holdUps, hasUnheardInterrupt }),
+      );
     } finally {
       this.#open.delete(guard);
       this.#shareLimit();
@@ -79,6 +86,12 @@ class Guards {
     const why = wasInterrupted ? "the run was interrupted" : `the time limit of ${limit} s ran out`;
     abort.abort(new IncompleteError(`${why}: ${code} never yielded`));
   }
+
+  readonly #hasUnheardInterrupt = (): boolean => {
+    // After a blocking call, this thread may have got here before the watchdog has had a turn.
+    if (performance.now() - this.beatAt > 2 * BEAT_MS) Atomics.wait(this.shared, UNHEARD_INTERRUPTS, 0, HEARING_MS);
+    return Atomics.load(this.shared, UNHEARD_INTERRUPTS) > 0;
+  };
 
   #shareLimit(): void {
     Atomics.store(this.shared, LIMIT_MS, this.#open.size > 0 ? Math.ceil(timerMs(this.longestLimitMs / 1000)) : 0);

@@ -6,7 +6,9 @@ export const LAST_WORD = 2;
 export const LIMIT_MS = 3;
 /** How many signals do not interrupt that code. */
 export const SPARED_SIGNALS = 4;
-export const SLOTS = 5;
+/** How many times the watchdog has heard Ctrl-C, less the times that the main thread has. */
+export const UNHEARD_INTERRUPTS = 5;
+export const SLOTS = 6;
 
 /** What the main thread says when it is asked about its silence. */
 export const ANSWERS = { none: 0, wait: 1, stop: 2 };

@@ -5,7 +5,18 @@ import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "@are-sim/core";
 import { guards } from "./guard.ts";
-import { ANSWER, ANSWERS, BEAT, BEAT_MS, HOOKS, type Hooks, LAST_WORD, SIGNALS, WARN_AFTER_MS } from "./protocol.ts";
+import {
+  ANSWER,
+  ANSWERS,
+  BEAT,
+  BEAT_MS,
+  HOOKS,
+  type Hooks,
+  LAST_WORD,
+  SIGNALS,
+  UNHEARD_INTERRUPTS,
+  WARN_AFTER_MS,
+} from "./protocol.ts";
 
 const MAX_HOLD_MS = 5000;
 const PROGRAM_CALL = "a call to a program";
@@ -41,10 +52,16 @@ export async function watchForLoops(script: URL, warn: (message: string) => void
     },
   };
   Object.assign(globalThis, { [Symbol.for(HOOKS)]: hooks });
-  setInterval(() => Atomics.add(shared, BEAT, 1), BEAT_MS).unref();
+  setInterval(() => {
+    Atomics.add(shared, BEAT, 1);
+    guards.beatAt = performance.now();
+  }, BEAT_MS).unref();
   // Once the watchdog listens for a signal, that no longer ends the process by itself.
   for (const name of SIGNALS)
-    process.on(name, () => process.listenerCount(name) === 1 && process.exit(SIGNALLED + constants.signals[name]));
+    process.on(name, () => {
+      if (name === "SIGINT") Atomics.sub(shared, UNHEARD_INTERRUPTS, 1);
+      if (process.listenerCount(name) === 1) process.exit(SIGNALLED + constants.signals[name]);
+    });
 
   const watchdog = new Worker(script, {
     workerData: shared,

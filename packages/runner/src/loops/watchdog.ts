@@ -17,6 +17,7 @@ import {
   SIGNALS,
   type Silence,
   SPARED_SIGNALS,
+  UNHEARD_INTERRUPTS,
   WARN_AFTER_MS,
 } from "./protocol.ts";
 
@@ -118,6 +119,7 @@ unlessItFails(() =>
 );
 for (const name of SIGNALS)
   process.on(name, () => {
+    if (name === "SIGINT") Atomics.add(shared, UNHEARD_INTERRUPTS, 1);
     // The silence may have begun since the last round, and the next must not take that for a sign of life.
     hasYielded();
     silence.wasInterrupted = ++signals > Atomics.load(shared, SPARED_SIGNALS);
