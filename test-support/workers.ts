@@ -9,6 +9,8 @@ import { COUNTER_FILE, counts, ROOT, serve, workspace } from "./cli.ts";
 import { REDIS_PASSWORD, startRedis } from "./redis-server.ts";
 
 export const WORKER_KEY = "sk-worker-key-0123456789";
+/** Long enough that a busy machine is not taken for a dead worker. `outwaitStall` skips most of it. */
+export const STALL = ["--stall-timeout", "8"];
 export const until = (condition) => vi.waitUntil(condition, { timeout: 60_000, interval: 20 });
 
 /** A Redis, a scripted model, a submitter's folder with no key, and a way to start workers. */
@@ -69,6 +71,10 @@ export async function cluster(script = counts, files = {}) {
         ...model,
         ...args,
       ]),
+    /** As if the workers had been silent for the whole `--stall-timeout`. */
+    async outwaitStall() {
+      for (const key of await client.keys("are:*:lock")) await client.del(key);
+    },
     /** Every write that Redis has been sent. */
     written: () =>
       readdirSync(join(redis.dir, "appendonlydir"))

@@ -2,15 +2,13 @@ import { expect, test } from "vitest";
 import { counts, scenarioSource } from "../../../../test-support/cli.ts";
 import { smallDisk } from "../../../../test-support/small-disk.ts";
 import { suiteText } from "../../../../test-support/suites.ts";
-import { cluster, heldModel, until } from "../../../../test-support/workers.ts";
-
-const QUICK = ["--stall-timeout", "2"];
+import { cluster, heldModel, STALL, until } from "../../../../test-support/workers.ts";
 
 test("after kill -9 of a worker, another plays its episodes, and what they had spent counts", async () => {
   const model = heldModel();
   const site = await cluster(model.script);
   const doomed = await site.worker({ slots: 2 });
-  const run = site.count("--repeat", "3", ...QUICK);
+  const run = site.count("--repeat", "3", ...STALL);
   await until(() => model.held === 2);
   doomed.child.kill("SIGKILL");
   model.open();
@@ -25,9 +23,10 @@ test("after kill -9 of a worker, another plays its episodes, and what they had s
 test("a request that dies with its worker counts against --max-cost", async () => {
   const site = await cluster(({ number }) => (number === 1 ? new Promise(() => {}) : "Done."));
   const doomed = await site.worker();
-  const run = site.count("--max-cost", "0.0001", ...QUICK);
+  const run = site.count("--max-cost", "0.0001", ...STALL);
   await until(() => site.server.requests.length === 1);
   doomed.child.kill("SIGKILL");
+  await site.outwaitStall();
   await site.worker();
   await run;
   const [{ rationale, earlierUsage }] = site.episodes();
@@ -40,7 +39,7 @@ test("a killed submitter's jobs stop and would expire, and a resume does not pay
   const model = heldModel();
   const site = await cluster(model.script);
   await site.worker({ slots: 2 });
-  const run = site.count("--repeat", "5", ...QUICK);
+  const run = site.count("--repeat", "5", ...STALL);
   await until(() => model.held === 2);
   run.child.kill("SIGKILL");
   await until(async () => (await site.client.keys("are:*:lease")).length === 0);
@@ -81,9 +80,10 @@ test("a worker that stalls and wakes adds no second result, and no second charge
   const model = heldModel();
   const site = await cluster(model.script);
   const sleeper = await site.worker();
-  const run = site.count(...QUICK);
+  const run = site.count(...STALL);
   await until(() => model.held === 1);
   sleeper.child.kill("SIGSTOP");
+  await site.outwaitStall();
   await site.worker();
   await until(() => model.held === 2);
   sleeper.child.kill("SIGCONT");
@@ -126,8 +126,11 @@ test("an episode that kills each worker is an error, and those that died with it
   );
   const own = { "scenarios/killer.ts": killer, "scenarios/bystander.ts": bystander };
   const site = await cluster(counts, own);
-  const run = site.submit("-s", "bystander", "-s", "killer", ...QUICK);
-  for (let deaths = 0; deaths < 3; deaths++) await (await site.worker({ own })).exit;
+  const run = site.submit("-s", "bystander", "-s", "killer", ...STALL);
+  for (let deaths = 0; deaths < 3; deaths++) {
+    await (await site.worker({ own })).exit;
+    await site.outwaitStall();
+  }
   await site.worker({ own });
   expect(await run).toMatchObject({ code: 3 });
   expect(site.episodes()).toMatchObject([

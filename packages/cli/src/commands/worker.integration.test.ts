@@ -11,7 +11,7 @@ import { installClaude } from "../../../../test-support/claude-install.ts";
 import { COUNTER_FILE, counts, isFirstTurn, scenarioSource, serve } from "../../../../test-support/cli.ts";
 import { REDIS_PASSWORD } from "../../../../test-support/redis-server.ts";
 import { suiteText } from "../../../../test-support/suites.ts";
-import { cluster, heldModel, until, WORKER_KEY } from "../../../../test-support/workers.ts";
+import { cluster, heldModel, STALL, until, WORKER_KEY } from "../../../../test-support/workers.ts";
 import { answer, areFile, ask, filesApp } from "../../../gaia2/src/file/test-support/are-file.ts";
 
 const comparable = (rows) => rows.map(({ durationMs: _, ...row }) => row);
@@ -260,9 +260,10 @@ test("--max-cost holds over all workers, and counts an attempt that died", async
   const step = { calls: [{ name: "Counter__bump", args: { by: 0 } }], usage: { input: 0, output: 200_000 } };
   const site = await cluster(({ number }) => (number === 4 ? new Promise(() => {}) : step));
   const doomed = await site.worker();
-  const run = site.count("--max-cost", "14", "--stall-timeout", "2");
+  const run = site.count("--max-cost", "14", ...STALL);
   await until(() => site.server.requests.length === 4);
   doomed.child.kill("SIGKILL");
+  await site.outwaitStall();
   await Promise.all([site.worker({ slots: 1 }), site.worker({ slots: 1 })]);
   await run;
   expect(site.episodes()).toMatchObject([
