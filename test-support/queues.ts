@@ -20,10 +20,10 @@ export async function queueFolder(script, notes = {}, files = {}) {
   };
   /** In one step, and as if it had been written long ago. */
   const drop = (name, text) => {
-    folder.write("draft", text);
-    utimesSync(folder.at("draft"), 1000, 1000);
+    folder.write(`${QUEUE}/.draft`, text);
+    utimesSync(folder.at(QUEUE, ".draft"), 1000, 1000);
     mkdirSync(dirname(folder.at(QUEUE, name)), { recursive: true });
-    renameSync(folder.at("draft"), folder.at(QUEUE, name));
+    renameSync(folder.at(QUEUE, ".draft"), folder.at(QUEUE, name));
   };
   for (const [name, text] of Object.entries(notes)) drop(name, text);
   const notesIn = (path) =>
