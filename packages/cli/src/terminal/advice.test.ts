@@ -9,15 +9,16 @@ const adviceFor = async (scenario, options) => adviceOn([await runScenario(scena
 test.each([
   [404, "no such model", /model's name/],
   [400, "x is not a valid model ID", /model's name/],
-  [400, "prompt is too long", /takes more/],
+  [400, "prompt is too long", /takes more/, "anthropic/x"],
+  [400, "this server's context size is too small", /RESUME/],
   [400, "x does not support tools", /-a react/],
   [400, "Your credit balance is too low", /RESUME/],
   [400, "API key not valid", /RESUME/],
   [401, "who are you", /RESUME/],
   [503, "busy", /RESUME/],
-])("HTTP %i, %j, gets the one advice that can help", async (status, message, advice) => {
+])("HTTP %i, %j, gets the one advice that can help", async (status, message, advice, name = "openai/x") => {
   const { url } = await serve([{ status, error: { message }, headers: { "retry-after": "0" } }]);
-  const model = createModel("openai/x", { endpoint: url, env: {} });
+  const model = createModel(name, { endpoint: url, env: { ANTHROPIC_API_KEY: "dummy" } });
   expect(await adviceFor(CountToThree, { model })).toEqual([expect.stringMatching(advice)]);
 });
 

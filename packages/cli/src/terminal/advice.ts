@@ -2,8 +2,8 @@ import { type EpisodeRow, hasVerdict } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
 import { shellWord } from "./shell-word.ts";
 
-/** Some providers report these with a 400, and a resume gets past them once they are mended. */
-const OF_THE_ACCOUNT = /credit balance|quota|usage limit|API key/i;
+/** These may come with a 400 too, but a resume gets past them once the account or the server is mended. */
+const MENDED_ELSEWHERE = /credit balance|quota|usage limit|API key|OLLAMA_CONTEXT_LENGTH/i;
 
 /** Causes that a resume would meet again, since it keeps the run's models, agents and scenarios. By `status: rationale`. */
 const LASTING: [cause: RegExp, advice: string][] = [
@@ -24,7 +24,7 @@ export function adviceOn(rows: Iterable<EpisodeRow>, resumeCommand: string, noun
   for (const row of rows) {
     if (hasVerdict(row)) continue;
     const ending = `${row.status}: ${row.rationale}`;
-    const found = !OF_THE_ACCOUNT.test(ending) && LASTING.find(([cause]) => cause.test(ending));
+    const found = !MENDED_ELSEWHERE.test(ending) && LASTING.find(([cause]) => cause.test(ending));
     if (found) lasting.add(found[1]);
     else canResume = true;
   }
