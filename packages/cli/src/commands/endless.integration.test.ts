@@ -86,8 +86,38 @@ describe("a scenario's code that never returns", () => {
     await until(() => survivorsAmong(started).length === 0);
   });
 
+  test.each([
+    [
+      "a program that leads its own group",
+      "await new Promise(setImmediate)",
+      `spawnSync("sleep", ["99"], { detached: true })`,
+      3,
+    ],
+    ["a program, with no turn between them", "", `execSync("sleep 99")`, 3],
+    ["no program", "", `readFileSync("pipe")`, null],
+  ])("the watchdog spares a new server when it ends a wait for %s", async (_, pause, call, code) => {
+    const check = `async validate() {
+      const server = spawn("sleep", ["99"], { stdio: "ignore" });
+      server.unref();
+      writeFileSync("pid", String(server.pid));
+      ${pause};
+      writeSync(2, "stuck");
+      return { success: !${call} };
+    }`;
+    const imports = `import { execSync, spawn, spawnSync } from "node:child_process";
+      import { readFileSync, writeFileSync, writeSync } from "node:fs";`;
+    const folder = workspace({ "s.ts": imports + scenarioSource("s", check) });
+    execFileSync("mkfifo", [folder.at("pipe")]);
+    const run = folder.areRun(RUN);
+    await untilStuck(run);
+    const server = descendantsOf(run.child.pid).filter(({ pid }) => pid === Number(folder.read("pid")));
+    onTestFinished(() => void survivorsAmong(server).map(() => process.kill(server[0].pid)));
+    run.child.kill("SIGTERM");
+    expect([(await run).code, survivorsAmong(server).length]).toEqual([code, 1]);
+  });
+
   test("Ctrl-C, which a terminal sends to the program too, is not taken for that program's failure", async () => {
-    const check = `validate() { return { success: !spawnSync("sh", ["-c", "kill -INT $PPID; sleep 1; exit 130"]).status }; }`;
+    const check = `validate() { return { success: !spawnSync("sh", ["-c", "kill -INT $PPID; exit 130"]).status }; }`;
     const folder = workspace({
       "s.ts": `import { spawnSync } from "node:child_process";${scenarioSource("s", check)}`,
     });

@@ -71,7 +71,7 @@ class Episode {
   }
 
   async run(): Promise<EpisodeResult> {
-    const { signal, timeoutSeconds = DEFAULTS.timeoutSeconds } = this.#options;
+    const { signal, hasUnheardInterrupt, timeoutSeconds = DEFAULTS.timeoutSeconds } = this.#options;
     const interrupt = (): void => this.#halt(interruptionOf(signal));
     this.#deadline.set(timeoutSeconds);
     signal?.addEventListener("abort", interrupt);
@@ -82,9 +82,11 @@ class Episode {
         .then(() => this.#play())
         .then((conclusion) => this.#conclude(conclusion), this.#halt);
 
-    const conclusion = await this.#lifecycle.conclusion;
+    let conclusion = await this.#lifecycle.conclusion;
     this.#deadline.clear();
     signal?.removeEventListener("abort", interrupt);
+    if (hasUnheardInterrupt && conclusion.status !== "incomplete" && (await hasUnheardInterrupt()))
+      conclusion = concludeFromError(interruptionOf(undefined));
     if (this.#agentRun) await settlesWithin(this.#agentRun, WIND_DOWN_MS);
     await cleanUp(this.#simulation, this.#scenario, this.#options);
     if (this.#setupError) throw this.#setupError;
@@ -197,9 +199,7 @@ class Episode {
     this.#conclude(concludeFromError(error));
   };
 
-  #conclude(reached: Conclusion): void {
-    const isSpoilt = reached.status !== "incomplete" && this.#options.hasUnheardInterrupt?.();
-    const conclusion = isSpoilt ? concludeFromError(interruptionOf(undefined)) : reached;
+  #conclude(conclusion: Conclusion): void {
     if (!this.#lifecycle.conclude(conclusion)) return;
     this.#simulation.isOver = true;
     this.#abort?.abort(ENDED);

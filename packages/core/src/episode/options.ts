@@ -32,7 +32,7 @@ export interface EpisodeOptions extends WorldOptions {
   /** The times when the whole process stood still. They do not count against the limits. */
   holdUps?(): readonly { ms: number; cause: string }[];
   /** Whether Ctrl-C has come and has yet to reach `signal`. It may have ended a program that the verdict rests on. */
-  hasUnheardInterrupt?(): boolean;
+  hasUnheardInterrupt?(): Promise<boolean>;
   /** Whether a step moves the clock by 1 s, or by as long as it really took. */
   generationTime?: "fixed" | "measured";
   budget?: Budget;

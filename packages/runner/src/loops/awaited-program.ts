@@ -2,25 +2,37 @@ import { spawnSync } from "node:child_process";
 
 /** `ps` counts whole seconds, and a silence is noticed a little late. */
 const SLACK_SECONDS = 2;
+/** tsx starts it from a thread of its own, so the main one cannot name it. */
+const COMPILER = /(^|\/)esbuild$/;
+
+/** The children that the main thread has started and does not wait for, such as agents and servers. */
+export interface Bystanders {
+  pids: ReadonlySet<number>;
+  /** How many more it started after it last yielded, and so has yet to name. */
+  unnamed: number;
+}
 
 /**
- * The processes of the program that a call such as `execSync` has been waiting for. That is the youngest child, since
- * a blocked thread starts no other. Those of agents lead groups of their own. With no `ps`, none is found.
+ * The processes of the program that a call such as `execSync` has been waiting for: the one new child that is no
+ * bystander. None is given if there is no `ps`, or if the count is off, as when the call waits for something else.
  */
-export function awaitedProgram(silentMs: number): number[] {
-  const ps = spawnSync("ps", ["-A", "-o", "pid=,ppid=,pgid=,etime="], { encoding: "utf8", maxBuffer: 2 ** 26 });
-  const all = Array.from((ps.stdout ?? "").matchAll(/(\d+) +(\d+) +(\d+) +(\S+)/g), ([, pid, parent, group, age]) => ({
-    ...{ pid: Number(pid), parent: Number(parent), group: Number(group) },
+export function awaitedProgram(silentMs: number, bystanders: Bystanders): number[] {
+  const ps = spawnSync("ps", ["-A", "-o", "pid=,ppid=,etime=,comm="], { encoding: "utf8", maxBuffer: 2 ** 26 });
+  const all = Array.from((ps.stdout ?? "").matchAll(/(\d+) +(\d+) +(\S+) +(.*)/g), ([, pid, parent, age, name]) => ({
+    ...{ pid: Number(pid), parent: Number(parent), name: String(name) },
     seconds: secondsIn(String(age)),
   }));
   const treeOf = (root: number): number[] => [
     root,
     ...all.flatMap(({ pid, parent }) => (parent === root ? treeOf(pid) : [])),
   ];
-  const [youngest] = all
-    .filter(({ pid, parent, group }) => parent === process.pid && pid !== ps.pid && pid !== group)
-    .sort((a, b) => a.seconds - b.seconds || b.pid - a.pid);
-  return youngest && youngest.seconds <= silentMs / 1000 + SLACK_SECONDS ? treeOf(youngest.pid) : [];
+  const strangers = all
+    .filter(({ parent, seconds }) => parent === process.pid && seconds <= silentMs / 1000 + SLACK_SECONDS)
+    .filter(({ pid, name }) => pid !== ps.pid && !bystanders.pids.has(pid) && !COMPILER.test(name))
+    .sort((a, b) => b.seconds - a.seconds || a.pid - b.pid);
+  // A blocked thread starts no other, so the unnamed came before it.
+  const [program, another] = strangers.slice(bystanders.unnamed);
+  return program && !another ? treeOf(program.pid) : [];
 }
 
 /** Of `[[DAYS-]HOURS:]MINUTES:SECONDS`. */

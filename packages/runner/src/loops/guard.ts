@@ -1,9 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { type EpisodeOptions, IncompleteError, interruptionOf, merged, type TraceSink, timerMs } from "@are-sim/core";
 import { DEFAULTS } from "@are-sim/core/defaults";
-import { BEAT_MS, LIMIT_MS, type Silence, SLOTS, SPARED_SIGNALS, UNHEARD_INTERRUPTS } from "./protocol.ts";
-
-const HEARING_MS = 25;
+import { LIMIT_MS, type Silence, SLOTS, SPARED_SIGNALS } from "./protocol.ts";
 
 /** Code that has been ended because it never yielded. */
 interface Loop extends Silence {
@@ -21,8 +19,8 @@ interface Guard {
 class Guards {
   readonly shared: Int32Array = new Int32Array(new SharedArrayBuffer(SLOTS * Int32Array.BYTES_PER_ELEMENT));
   areOn = false;
-  /** When the event loop last told the watchdog that it turns. */
-  beatAt = performance.now();
+  /** How many times this thread has heard Ctrl-C. */
+  interrupts = 0;
   maxLoopSeconds = Number.POSITIVE_INFINITY;
   #latestSeconds = DEFAULTS.timeoutSeconds;
   readonly #open = new Set<Guard>();
@@ -87,10 +85,12 @@ class Guards {
     abort.abort(new IncompleteError(`${why}: ${code} never yielded`));
   }
 
-  readonly #hasUnheardInterrupt = (): boolean => {
-    // After a blocking call, this thread may have got here before the watchdog has had a turn.
-    if (performance.now() - this.beatAt > 2 * BEAT_MS) Atomics.wait(this.shared, UNHEARD_INTERRUPTS, 0, HEARING_MS);
-    return Atomics.load(this.shared, UNHEARD_INTERRUPTS) > 0;
+  readonly #hasUnheardInterrupt = async (): Promise<boolean> => {
+    const heard = this.interrupts;
+    // Node takes in signals once in each turn of the event loop, and the first of these may end this very turn.
+    await setImmediate();
+    await setImmediate();
+    return this.interrupts > heard;
   };
 
   #shareLimit(): void {

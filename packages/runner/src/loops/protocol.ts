@@ -6,8 +6,8 @@ export const LAST_WORD = 2;
 export const LIMIT_MS = 3;
 /** How many signals do not interrupt that code. */
 export const SPARED_SIGNALS = 4;
-/** How many times the watchdog has heard Ctrl-C, less the times that the main thread has. */
-export const UNHEARD_INTERRUPTS = 5;
+/** How many children the main thread has started since it last yielded, apart from one that it waits for. */
+export const UNNAMED_CHILDREN = 5;
 export const SLOTS = 6;
 
 /** What the main thread says when it is asked about its silence. */
@@ -19,6 +19,12 @@ export const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
 /** The name, in the global registry of symbols, under which the watchdog finds the main thread's `Hooks`. */
 export const HOOKS = "are-sim.loops";
+
+/** The one kind of message that the watchdog gets. */
+export interface ChildNews {
+  pid: number;
+  isAlive: boolean;
+}
 
 /** A time for which the main thread has not yielded. */
 export interface Silence {

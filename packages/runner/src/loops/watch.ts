@@ -5,18 +5,8 @@ import { fileURLToPath } from "node:url";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "@are-sim/core";
 import { guards } from "./guard.ts";
-import {
-  ANSWER,
-  ANSWERS,
-  BEAT,
-  BEAT_MS,
-  HOOKS,
-  type Hooks,
-  LAST_WORD,
-  SIGNALS,
-  UNHEARD_INTERRUPTS,
-  WARN_AFTER_MS,
-} from "./protocol.ts";
+import { nameChildren } from "./name-children.ts";
+import { ANSWER, ANSWERS, BEAT, BEAT_MS, HOOKS, type Hooks, LAST_WORD, SIGNALS, WARN_AFTER_MS } from "./protocol.ts";
 
 const MAX_HOLD_MS = 5000;
 const PROGRAM_CALL = "a call to a program";
@@ -52,14 +42,11 @@ export async function watchForLoops(script: URL, warn: (message: string) => void
     },
   };
   Object.assign(globalThis, { [Symbol.for(HOOKS)]: hooks });
-  setInterval(() => {
-    Atomics.add(shared, BEAT, 1);
-    guards.beatAt = performance.now();
-  }, BEAT_MS).unref();
+  setInterval(() => Atomics.add(shared, BEAT, 1), BEAT_MS).unref();
   // Once the watchdog listens for a signal, that no longer ends the process by itself.
   for (const name of SIGNALS)
     process.on(name, () => {
-      if (name === "SIGINT") Atomics.sub(shared, UNHEARD_INTERRUPTS, 1);
+      if (name === "SIGINT") guards.interrupts++;
       if (process.listenerCount(name) === 1) process.exit(SIGNALLED + constants.signals[name]);
     });
 
@@ -68,6 +55,7 @@ export async function watchForLoops(script: URL, warn: (message: string) => void
     execArgv: ["--expose-internals"],
     env: { PATH: process.env.PATH },
   });
+  nameChildren(watchdog, shared);
   try {
     await once(watchdog, "message");
   } catch (error) {

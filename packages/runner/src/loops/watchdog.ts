@@ -10,6 +10,7 @@ import {
   ANSWERS,
   BEAT,
   BEAT_MS,
+  type ChildNews,
   HOOKS,
   type Hooks,
   LAST_WORD,
@@ -17,7 +18,7 @@ import {
   SIGNALS,
   type Silence,
   SPARED_SIGNALS,
-  UNHEARD_INTERRUPTS,
+  UNNAMED_CHILDREN,
   WARN_AFTER_MS,
 } from "./protocol.ts";
 
@@ -30,6 +31,7 @@ const GRACE_MS = { afterLimit: 30_000, afterSignal: 5000 };
 
 const shared: Int32Array = workerData;
 const session = new Session();
+const children = new Set<number>();
 let silence = silenceAt(-1);
 let signals = 0;
 
@@ -68,7 +70,8 @@ function noteBlocked(unansweredMs: number): void {
       `warning: a blocking call has not returned for ${WARN_AFTER_MS / 1000} s; its time limit or Ctrl-C will end it`,
     );
   if (unansweredMs < ASK_AFTER_MS || !(silence.wasInterrupted || silence.ms >= limitMs)) return;
-  const program = awaitedProgram(Date.now() - silence.startedAt);
+  const bystanders = { pids: children, unnamed: Atomics.load(shared, UNNAMED_CHILDREN) };
+  const program = awaitedProgram(Date.now() - silence.startedAt, bystanders);
   if (Atomics.load(shared, ANSWER) === ANSWERS.none) stop(program);
 }
 
@@ -114,15 +117,17 @@ function unlessItFails(act: () => void): void {
 }
 
 // Node gives signals to the main thread alone, and has no public way for another to hear them too.
-unlessItFails(() =>
-  process.on("newListener", createRequire(import.meta.url)("internal/process/signal").startListeningIfSignal),
-);
+try {
+  process.on("newListener", createRequire(import.meta.url)("internal/process/signal").startListeningIfSignal);
+} catch {
+  say("warning: on this Node, code that never yields is ended by its time limit, but not by Ctrl-C or SIGTERM");
+}
 for (const name of SIGNALS)
   process.on(name, () => {
-    if (name === "SIGINT") Atomics.add(shared, UNHEARD_INTERRUPTS, 1);
     // The silence may have begun since the last round, and the next must not take that for a sign of life.
     hasYielded();
     silence.wasInterrupted = ++signals > Atomics.load(shared, SPARED_SIGNALS);
   });
+parentPort?.on("message", ({ pid, isAlive }: ChildNews) => (isAlive ? children.add(pid) : children.delete(pid)));
 setInterval(round, ROUND_MS);
 parentPort?.postMessage("ready");
