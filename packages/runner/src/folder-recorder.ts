@@ -79,7 +79,15 @@ export class FolderRecorder implements Recorder {
     });
     const finalMessage = episodeCount(plan) <= SMALL_RUN ? played.finalMessage : undefined;
     const isAuthored = (finalMessage && row.agent === "oracle" && !isAreFile(spec.source.file)) || undefined;
-    const entry = journal.add({ version: FORMAT_VERSION, number: spec.number, row, finalMessage, isAuthored });
+    const isTraceCut = this.#fault ? true : undefined;
+    const entry = journal.add({
+      version: FORMAT_VERSION,
+      number: spec.number,
+      row,
+      finalMessage,
+      isAuthored,
+      isTraceCut,
+    });
     observer.onEpisode?.(entry);
   }
 

@@ -15,6 +15,8 @@ export function usageIn(trace: readonly TraceRecord[]): Usage {
 export function enterKilledAttempts(plan: RunPlan, folder: RunFolder, journal: OpenJournal): void {
   for (const spec of episodesOf(plan)) {
     if (journal.hasVerdict(spec.number)) continue;
+    const { row: last, isTraceCut } = journal.latest(spec.number) ?? {};
+    if (isTraceCut) continue;
     let trace: TraceRecord[];
     try {
       trace = folder.readTraceOf(spec);
@@ -24,7 +26,6 @@ export function enterKilledAttempts(plan: RunPlan, folder: RunFolder, journal: O
       throw error;
     }
     const usage = usageIn(trace);
-    const last = journal.latest(spec.number)?.row;
     const hasRow = last && (trace.at(-1)?.kind === "verdict" || tokensOf(last.usage) === tokensOf(usage));
     if (hasRow || !tokensOf(usage)) continue;
     const row: EpisodeRow = {

@@ -58,12 +58,15 @@ describe("a disk that fills", () => {
 
   test("gives no verdict, and no blame, to an episode whose trace does not fit", async () => {
     const folder = onDisk();
-    const server = await serve(["x".repeat(5_000_000)]);
+    const server = await serve((request) => (request.number === 2 ? "x".repeat(5_000_000) : counts(request)));
     const run = await folder.areRun([...COUNTER, "-m", "openai/gpt-4o", "--endpoint", server.url, ...OUT]);
     expect(run).toMatchObject(ending(3, FULL));
     const [row] = folder.episodes("disk/out");
     expect(row).toMatchObject({ status: "incomplete", rationale: expect.stringMatching(/^cannot write .*traces/) });
-    expect(row.usage.requests).toBe(1);
+    expect(row.usage.requests).toBe(2);
+    // Its trace has no end, as a killed attempt's has none, but what it spent is in its row already.
+    await folder.areRun(["--resume", "disk/out"]);
+    expect(folder.episodes("disk/out")).toMatchObject([{ status: "pass", earlierUsage: row.usage }]);
   });
 
   test("leaves an export as it was, and --resume writes it later", async () => {

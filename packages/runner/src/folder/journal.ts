@@ -10,6 +10,8 @@ export interface JournalEntry {
   finalMessage?: string;
   /** The scenario's code wrote that message, so it is shown as Markdown. Any other is shown as text. */
   isAuthored?: boolean;
+  /** A file could not be written, so the trace may hold less than the row has counted. */
+  isTraceCut?: boolean;
 }
 
 /** One entry for each episode of the plan: its latest, or one that says why it has none. */
