@@ -86,6 +86,8 @@ export interface Usage {
   cacheWriteTokens: number;
   /** `null` when a price is unknown. */
   costUsd: number | null;
+  /** The part of `inputTokens` that no provider reported, and that was guessed from the text's length. */
+  estimatedTokens?: number;
 }
 
 export function emptyUsage(): Usage {
@@ -93,7 +95,7 @@ export function emptyUsage(): Usage {
 }
 
 export function addUsage(a: Usage, b: Usage): Usage {
-  return {
+  const sum: Usage = {
     requests: a.requests + b.requests,
     inputTokens: a.inputTokens + b.inputTokens,
     outputTokens: a.outputTokens + b.outputTokens,
@@ -101,4 +103,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
     cacheWriteTokens: a.cacheWriteTokens + b.cacheWriteTokens,
     costUsd: a.costUsd === null || b.costUsd === null ? null : a.costUsd + b.costUsd,
   };
+  const estimatedTokens = (a.estimatedTokens ?? 0) + (b.estimatedTokens ?? 0);
+  if (estimatedTokens) sum.estimatedTokens = estimatedTokens;
+  return sum;
 }

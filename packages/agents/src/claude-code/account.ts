@@ -50,7 +50,8 @@ export class Account {
 }
 
 function beyond(whole: Usage, part: Usage): Usage {
-  const missing = (key: Exclude<keyof Usage, "costUsd">): number => Math.max(0, whole[key] - part[key]);
+  const missing = (key: Exclude<keyof Usage, "costUsd" | "estimatedTokens">): number =>
+    Math.max(0, whole[key] - part[key]);
   return {
     requests: missing("requests"),
     inputTokens: missing("inputTokens"),

@@ -1,6 +1,6 @@
 import { type AgentHandle, emptyUsage, SetupError } from "@are-sim/core";
 import type { Env } from "../env.ts";
-import { likelyTokens } from "./estimate.ts";
+import { estimatedUsage } from "./estimate.ts";
 import { diagnose } from "./failures.ts";
 import { loadPricing } from "./prices.ts";
 import { loadEmbeddingModel } from "./providers.ts";
@@ -29,7 +29,7 @@ export function createEmbedder(spec: ModelSpec, env: Env): Embedder {
   const request = async (values: string[], payer: Payer | undefined): Promise<number[][]> => {
     const model = await loadEmbeddingModel({ ...route, api });
     const { embeddings, usage } = await model.doEmbed({ values, abortSignal: AbortSignal.timeout(TIMEOUT_MS) });
-    const spent = { ...emptyUsage(), inputTokens: usage?.tokens || likelyTokens(values) };
+    const spent = usage?.tokens ? { ...emptyUsage(), inputTokens: usage.tokens } : estimatedUsage(values);
     const costUsd = (await loadPricing(route.priceList))(spent, route.modelId);
     // Most with no price run on the user's own machine, and one would turn the whole episode's cost into unknown.
     if (costUsd) payer?.spend({ ...spent, costUsd });

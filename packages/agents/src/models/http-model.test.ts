@@ -173,6 +173,7 @@ describe.each([SONNET, "openai/gpt-4o"])("%s", (name) => {
       expect([finalMessage, usage.requests]).toEqual(["Whole.", 1]);
       // The input of the first counts too, at about four characters a token.
       expect((4 * (usage.inputTokens - 1000)) / requests[0].raw.length).toBeCloseTo(1, 0);
+      expect(usage.estimatedTokens).toBe(usage.inputTokens - 1000);
     },
   );
 

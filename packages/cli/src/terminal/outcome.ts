@@ -86,5 +86,5 @@ function showEpisode({ row, finalMessage, isAuthored }: JournalEntry): void {
   if (finalMessage) print(`\n${isAuthored ? printable(finalMessage).trimEnd() : quoted(finalMessage)}`);
   print(`\n${paintStatus(row.status)} ${oneLine(row.rationale)}`);
   for (const note of row.notes ?? []) print(`  ${oneLine(note)}`);
-  if (row.usage.requests > 0) print(paint("dim", formatUsage(row.usage)));
+  if (row.usage.requests > 0 || row.usage.inputTokens > 0) print(paint("dim", formatUsage(row.usage)));
 }

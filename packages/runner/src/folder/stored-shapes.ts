@@ -11,6 +11,7 @@ const tokens = z.number().optional();
 const usage = z.object({
   ...{ requests: tokens, inputTokens: tokens, outputTokens: tokens, cacheReadTokens: tokens, cacheWriteTokens: tokens },
   costUsd: z.number().nullish(),
+  estimatedTokens: tokens,
 });
 const subject = z.object({ agent: z.string(), model: z.string().nullable() });
 

@@ -81,6 +81,7 @@ export function refusalOf(
 export const usageShape = z.object({
   ...{ requests: z.number(), inputTokens: z.number(), outputTokens: z.number() },
   ...{ cacheReadTokens: z.number(), cacheWriteTokens: z.number(), costUsd: z.number().nullable() },
+  estimatedTokens: z.number().optional(),
 });
 
 const playedShape = z.object({

@@ -5,9 +5,11 @@ export function formatCost(costUsd: number | null): string {
   return `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.1 ? 4 : 2)}`;
 }
 
-export function formatUsage({ requests, inputTokens, cacheReadTokens, outputTokens, costUsd }: Usage): string {
+export function formatUsage(usage: Usage): string {
+  const { requests, inputTokens, cacheReadTokens, outputTokens, costUsd, estimatedTokens } = usage;
+  const guess = estimatedTokens ? `, with an estimate of ${estimatedTokens} tokens that no provider reported` : "";
   const cached = cacheReadTokens > 0 ? ` (${cacheReadTokens} cached)` : "";
-  return `${countOf(requests, "request")}, ${inputTokens} tokens in${cached}, ${outputTokens} out, cost ${formatCost(costUsd)}`;
+  return `${countOf(requests, "request")}, ${inputTokens} tokens in${cached}, ${outputTokens} out, cost ${formatCost(costUsd)}${guess}`;
 }
 
 export function countOf(count: number, noun: string): string {

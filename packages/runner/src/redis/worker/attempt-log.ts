@@ -115,5 +115,6 @@ export class AttemptLog extends Budget {
 }
 
 function refundOf(usage: Usage): Usage {
-  return { ...usage, inputTokens: -usage.inputTokens, costUsd: usage.costUsd && -usage.costUsd };
+  const tokens = -usage.inputTokens;
+  return { ...usage, inputTokens: tokens, estimatedTokens: tokens, costUsd: usage.costUsd && -usage.costUsd };
 }
