@@ -2,6 +2,8 @@ import { spawnSync } from "node:child_process";
 
 /** `ps` counts whole seconds, and a silence is noticed a little late. */
 const SLACK_SECONDS = 2;
+/** Pids of one second that lie further apart than this have begun again from the bottom. */
+const WRAP_GAP = 2 ** 14;
 /** tsx starts it from a thread of its own, so the main one cannot name it. */
 const COMPILER = /(^|\/)esbuild$/;
 
@@ -29,7 +31,7 @@ export function awaitedProgram(silentMs: number, bystanders: Bystanders): number
   const strangers = all
     .filter(({ parent, seconds }) => parent === process.pid && seconds <= silentMs / 1000 + SLACK_SECONDS)
     .filter(({ pid, name }) => pid !== ps.pid && !bystanders.pids.has(pid) && !COMPILER.test(name))
-    .sort((a, b) => b.seconds - a.seconds || a.pid - b.pid);
+    .sort((a, b) => b.seconds - a.seconds || (Math.abs(a.pid - b.pid) < WRAP_GAP ? a.pid - b.pid : b.pid - a.pid));
   // A blocked thread starts no other, so the unnamed came before it.
   const [program, another] = strangers.slice(bystanders.unnamed);
   return program && !another ? treeOf(program.pid) : [];
