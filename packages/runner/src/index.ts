@@ -7,7 +7,7 @@ export { assembleCast, createJudge, redirectedJudge } from "./cast.ts";
 export { checkValidator, type ValidatorCheck } from "./check-validator.ts";
 export { compareRuns, compareStored } from "./compare-runs.ts";
 export type { JournalEntry } from "./folder/journal.ts";
-export { JOURNAL, LOCK, PLAN, RESULTS } from "./folder/layout.ts";
+export { ATTEMPTS, JOURNAL, LOCK, PLAN, RESULTS } from "./folder/layout.ts";
 export { isAlive } from "./folder/lock.ts";
 export { makeFolders } from "./folder/make-folders.ts";
 export { newRunPath, sampleName, stemOf, tracePathOf } from "./folder/names.ts";

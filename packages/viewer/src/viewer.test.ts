@@ -1,13 +1,17 @@
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { appendFileSync, cpSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { SetupError } from "@are-sim/core";
+import { emptyUsage, SetupError } from "@are-sim/core";
 import { DEFAULTS } from "@are-sim/core/defaults";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { partingOf, urls } from "./api.ts";
+import { stepOf } from "./data/steps.ts";
 import { exportRuns } from "./index.ts";
 import { ASSETS, doing, Tidy, viewing, write } from "./test-support/runs.ts";
+
+// The runs of these tests are made in the viewer's own process, whose id in a lock otherwise counts as a dead one's.
+vi.mock("@are-sim/runner", async (load) => ({ ...(await load()), isAlive: (pid) => pid === process.pid }));
 
 const A = { run: "a", number: 1 };
 const B = { run: "b", number: 1 };
@@ -104,6 +108,12 @@ describe("an episode", () => {
       { path: "keep.md", change: "moved", note: "To kept.md", step: 5 },
       { path: "scrap.md", change: "deleted", step: 6 },
     ]);
+  });
+
+  test("prices a request to a free model at nothing, and one to an unpriced Claude in its total", () => {
+    const usage = { ...emptyUsage(), requests: 1, inputTokens: 9 };
+    const pricingOf = (model) => stepOf({ kind: "usage", actor: "main", time: 0, usage, model }, 0).pricing;
+    expect(["llama3", "claude-new", undefined].map(pricingOf)).toEqual([undefined, "in the sum", "sum"]);
   });
 
   test("has each file that ended other than it began", async () => {

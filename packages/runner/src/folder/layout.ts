@@ -3,6 +3,7 @@ export const PLAN = "run.json";
 export const JOURNAL = "episodes.jsonl";
 export const RESULTS = "results.json";
 export const LOCK = "run.lock";
+export const ATTEMPTS = "attempts";
 export const RESERVE = "run.reserve";
 export const LEFTOVER = /^(episodes\.jsonl|results\.json|report\.md)\.\d+\.partial$/;
 export const OWN_NAMES = [
@@ -15,6 +16,6 @@ export const OWN_NAMES = [
   "traces",
   "inputs",
   "artifacts",
-  "attempts",
+  ATTEMPTS,
   "workspaces",
 ];

@@ -4,7 +4,7 @@ import type { Redact } from "@are-sim/agents";
 import { AreError, type Json, messageOf, SetupError, type StorageError } from "@are-sim/core";
 import { type EpisodeSpec, FORMAT_VERSION, type RunPlan } from "../plan.ts";
 import type { JournalEntry } from "./journal.ts";
-import { JOURNAL, LEFTOVER, LOCK, OWN_NAMES, PLAN, RESERVE, RESULTS } from "./layout.ts";
+import { ATTEMPTS, JOURNAL, LEFTOVER, LOCK, OWN_NAMES, PLAN, RESERVE, RESULTS } from "./layout.ts";
 import { takeLock } from "./lock.ts";
 import { makeFolders } from "./make-folders.ts";
 import { stemOf, tracePathOf } from "./names.ts";
@@ -101,8 +101,8 @@ export class RunFolder extends StoredRun {
       if (!existsSync(place)) throw error;
     }
     this.store(path, () => {
-      makeFolders(this.at("attempts"), FOLDER_MODE);
-      renameSync(place, this.at(`attempts/${stemOf(spec)}-${Date.now()}.jsonl`));
+      makeFolders(this.at(ATTEMPTS), FOLDER_MODE);
+      renameSync(place, this.at(`${ATTEMPTS}/${stemOf(spec)}-${Date.now()}.jsonl`));
     });
     return { path, file: open() };
   }

@@ -8,6 +8,8 @@ export interface Phase {
   state: Exclude<RunSummary["state"], "damaged">;
   /** While it stays the same, the run's journal can only have grown. */
   stamp: string;
+  /** When the process that is running it began or resumed it. */
+  heldSinceMs?: number;
   error?: string;
 }
 
@@ -16,10 +18,10 @@ export function phaseOf(path: string): Phase {
   try {
     const [plan, results, lock, journal] = [PLAN, RESULTS, LOCK, JOURNAL].map((name) => fileIn(path, name));
     const holder = lock && Number.parseInt(readFileSync(lock.path, "utf8"), 10);
-    // A scenario that is played by hand runs in this very process.
-    const isHeld = holder !== undefined && (holder === process.pid || isAlive(holder));
+    const isHeld = holder !== undefined && isAlive(holder);
     const state = isHeld ? "running" : results && !lock ? "finished" : "stopped";
-    return { state, stamp: [state, stampOf(plan), stampOf(results), isHeld ? "" : stampOf(journal)].join(" ") };
+    const stamp = [state, stampOf(plan), stampOf(results), stampOf(isHeld ? lock : journal)].join(" ");
+    return { state, stamp, heldSinceMs: isHeld ? lock?.stats.mtimeMs : undefined };
   } catch (error) {
     // A run that ends takes its lock away, maybe between two of those looks.
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return phaseOf(path);

@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { join, sep } from "node:path";
+import { sep } from "node:path";
 import { messageOf } from "@are-sim/core";
 import { shaped } from "@are-sim/files";
 import {
@@ -16,6 +15,7 @@ import {
   unstartedRow,
 } from "@are-sim/runner";
 import type { EpisodeRow, EpisodeStatus, RunSummary, RunView } from "../api.ts";
+import { hasStarted, isOutdated } from "./attempts.ts";
 import { Cursors } from "./cursor.ts";
 import { LineFollower } from "./line-follower.ts";
 import type { Phase } from "./phase.ts";
@@ -121,15 +121,21 @@ export class RunReader {
     shaped(journalEntryShape, line);
     const { number, row } = line as JournalEntry;
     if (number < 1 || number > MAX_EPISODES) throw new Error("it numbers no episode");
-    this.#set(number, row);
-    this.#unstarted.delete(number);
+    if (isOutdated(this.path, row, this.phase)) {
+      // What it spent still counts.
+      this.#set(number, { ...row, details: undefined, artifacts: {} }, "waiting");
+      this.#unstarted.set(number, row.trace);
+    } else {
+      this.#set(number, row);
+      this.#unstarted.delete(number);
+    }
   }
 
   /** Episodes start in order, give or take those that workers hold, so a long row of absent traces ends the search. */
   #findStarted(isRunning: boolean): void {
     let absent = 0;
     for (const [number, trace] of this.#unstarted) {
-      if (existsSync(join(this.path, trace))) {
+      if (hasStarted(this.path, trace, this.phase)) {
         const rationale = isRunning ? "it has not ended" : "the run was stopped before this episode ended";
         const { row } = this.episodes[number - 1] as Episode;
         this.#set(number, { ...row, rationale, trace }, isRunning ? "running" : "incomplete");

@@ -41,8 +41,9 @@ function partsOf(record: TraceRecord): Omit<Step, "index" | "kind" | "time"> | u
     }
     case "usage": {
       const { model, usage } = record;
-      const pricing =
-        model === undefined ? "sum" : usage.costUsd === 0 && usage.inputTokens > 0 ? "in the sum" : undefined;
+      // No Claude is free, as another agent's model may be.
+      const isUnpriced = model?.startsWith("claude-") && usage.costUsd === 0 && usage.inputTokens > 0;
+      const pricing = model === undefined ? "sum" : isUnpriced ? "in the sum" : undefined;
       const preview = model === undefined ? "" : usage.requests === 0 ? "a request's input" : "a reply";
       return {
         lane: record.actor === JUDGE ? "judge" : "agent",

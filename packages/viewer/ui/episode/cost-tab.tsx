@@ -43,7 +43,7 @@ function remarksOn({ run, row }: Episode, calls: readonly Step[]): string[] {
   return [
     run.kind === "replay" && "Replies that a replay takes from the recording cost nothing.",
     calls.some(({ pricing }) => pricing === "sum") &&
-      "A row “not by call” is what an agent reported beyond the calls listed, such as its subagents, or an estimate for a request that was cut off. The charts leave it out.",
+      "A row “not by call” is what was spent beyond the calls listed: on an agent's subagents, on the embeddings of a search, or on a request that was cut off. The charts leave it out.",
     earlier && `The totals above also hold ${formatCost(earlier.costUsd)} that was spent before the run was resumed.`,
   ].flatMap((remark) => remark || []);
 }

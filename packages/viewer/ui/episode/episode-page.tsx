@@ -1,3 +1,4 @@
+import { addUsage } from "@are-sim/core/model";
 import type { ComponentType, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { EpisodeView } from "../../src/api.ts";
@@ -9,7 +10,6 @@ import { AwaitPage, Problem } from "../parts/states.tsx";
 import { Verdict } from "../parts/verdict.tsx";
 import { episodeLink, link, useRoute } from "../route.ts";
 import { ArtifactsTab } from "./artifacts-tab.tsx";
-import { sumOf } from "./cost-charts.tsx";
 import { CostTab } from "./cost-tab.tsx";
 import { type Episode, episodeOf } from "./episode.ts";
 import { FilesTab } from "./files-tab.tsx";
@@ -46,18 +46,15 @@ const TABS: Tab[] = [
 const totalsOf = ({ summary: { tokens, costUsd, durationMs } }: EpisodeView): string[] => [
   `${formatNumber(tokens)} tokens`,
   `cost ${formatCost(costUsd)}`,
-  formatDuration(durationMs),
+  ...(durationMs > 0 ? [formatDuration(durationMs)] : []),
 ];
 
 /** An episode that is running or was killed has no totals, only its trace. */
 function spentSoFar({ steps }: EpisodeView): string[] {
-  const calls = steps.filter(({ usage }) => usage);
-  if (calls.length === 0) return [];
-  const isPriced = calls.every(({ usage }) => usage?.costUsd !== null);
-  return [
-    `${formatNumber(sumOf(calls, ({ inputTokens, outputTokens }) => inputTokens + outputTokens))} tokens so far`,
-    `cost ${formatCost(isPriced ? sumOf(calls, ({ costUsd }) => costUsd ?? 0) : null)} so far`,
-  ];
+  const usages = steps.flatMap(({ usage }) => usage ?? []);
+  if (usages.length === 0) return [];
+  const { inputTokens, outputTokens, costUsd } = usages.reduce(addUsage);
+  return [`${formatNumber(inputTokens + outputTokens)} tokens so far`, `cost ${formatCost(costUsd)} so far`];
 }
 
 function Shown({ view }: { view: EpisodeView }): VNode {
@@ -67,7 +64,7 @@ function Shown({ view }: { view: EpisodeView }): VNode {
   const tabs = TABS.filter(({ applies }) => applies?.(view) ?? true);
   // Chosen once, so that a verdict which comes later does not turn the page under its reader.
   const [opening] = useState(query.has("step") ? "timeline" : tabs[0]?.id);
-  const wanted = query.get("tab") ?? opening;
+  const wanted = query.get("tab") ?? (query.has("step") ? "timeline" : opening);
   const { title, Content } = tabs.find(({ id }) => id === wanted) ?? (tabs[0] as Tab);
   return (
     <>
@@ -77,7 +74,7 @@ function Shown({ view }: { view: EpisodeView }): VNode {
         facts={[
           summary.subject,
           `sample ${summary.sample}`,
-          ...(summary.durationMs > 0 || summary.tokens > 0 ? totalsOf(view) : spentSoFar(view)),
+          ...(row && (summary.durationMs > 0 || summary.tokens > 0) ? totalsOf(view) : spentSoFar(view)),
         ]}
       >
         {run.episodes > 1 && <Neighbours episode={episode} />}
