@@ -75,22 +75,22 @@ test("a played tool that never returns ends its episode, and a person may think 
       buildEventsFlow() {}
       validate() { return { success: true }; }
     }`;
-  const view = await viewIn(workspace({ "stuck.ts": source }), ["--scenario-file", "stuck.ts", "--timeout", "1.5"]);
+  const view = await viewIn(workspace({ "stuck.ts": source }), ["--scenario-file", "stuck.ts", "--timeout", "5"]);
   const start = async () => urls.session((await view.post(urls.play(), { scenario: "stuck" })).id);
   const thinking = await start();
-  for (const tool of ["Stuck__hang", "Stuck__spin"]) {
-    const { verdict } = await view.post(await start(), { move: "call", tool, args: {} });
-    expect(verdict).toMatchObject({ status: "incomplete", rationale: expect.stringContaining("1.5 s") });
-  }
+  const call = async (tool) => view.post(await start(), { move: "call", tool, args: {} });
+  for (const { verdict } of await Promise.all(["Stuck__hang", "Stuck__spin"].map(call)))
+    expect(verdict).toMatchObject({ status: "incomplete", rationale: expect.stringContaining(" 5 s") });
   expect((await view.post(thinking, { move: "finish" })).verdict.status).toBe("pass");
 });
 
-test("a played tool that spins or exits holds up neither the viewer nor another session", async () => {
+test("a played tool that spins, exits or blabs holds up neither the viewer nor another session", async () => {
   const source = `import { writeFileSync } from "node:fs";
     import { App, registerScenario, Scenario, tool } from "are-sim";
     class Wild extends App {
       @tool({ description: "Spin.", operation: "read" }) spin() { writeFileSync("spinning", ""); for (;;); }
       @tool({ description: "Exit.", operation: "read" }) exit() { process.exit(7); }
+      @tool({ description: "Blab.", operation: "read" }) blab() { process.send("ready"); return process.env.SHOP_TOKEN; }
     }
     @registerScenario("wild") export class Example extends Scenario {
       initAndPopulateApps() { return [new Wild()]; }
@@ -98,7 +98,7 @@ test("a played tool that spins or exits holds up neither the viewer nor another 
       validate() { return { success: true }; }
     }`;
   const folder = workspace({ "wild.ts": source });
-  const view = await viewIn(folder, ["--scenario-file", "wild.ts"]);
+  const view = await viewIn(folder, ["--scenario-file", "wild.ts"], { SHOP_TOKEN: "dummy-shop-token" });
   const start = (params = {}) => view.post(urls.play(), { scenario: "wild", params });
   const make = async ({ id }, move) => (await view.post(urls.session(id), move)).verdict;
   const [spinner, other, leaver] = await Promise.all([start(), start(), start()]);
@@ -106,6 +106,8 @@ test("a played tool that spins or exits holds up neither the viewer nor another 
   await expect.poll(() => existsSync(folder.at("spinning")), { timeout: 60_000 }).toBe(true);
   expect((await view.get(urls.session(spinner.id))).isMoving).toBe(true);
   expect((await view.get(urls.runs())).runs).toHaveLength(3);
+  const { log } = await view.post(urls.session(other.id), { move: "call", tool: "Wild__blab", args: {} });
+  expect(log.at(-1).result).toBe("[redacted]");
   expect((await make(other, { move: "finish" })).status).toBe("pass");
   expect((await make(spinner, { move: "abandon" })).rationale).toContain("wild.ts:4 never yielded");
   expect([(await spun).status, folder.episodes(`runs/${spinner.episode.run}`)[0].status]).toEqual([
@@ -127,6 +129,35 @@ test("a session is stored, and its process ends, when the viewer is killed", asy
   // It ends when the last process that shares its output does.
   await view.command;
   expect(folder.episodes(`runs/${episode.run}`)).toMatchObject([{ status: "incomplete" }]);
+});
+
+test("a resumed run shows what it plays again as running or waiting, with what was spent before", async () => {
+  const folder = workspace();
+  const refusal = { status: 400, error: { message: "the request was refused" } };
+  const bump = { calls: [{ name: "Counter__bump", args: { by: 3 } }] };
+  const held = [];
+  let script = (request) => (isFirstTurn(request) ? bump : refusal);
+  const server = await serve((request) => script(request));
+  const flags = ["--repeat", "3", "--max_concurrent_scenarios", "1", "--output_dir", "out"];
+  await folder.areRun(["--scenario-file", COUNTER_FILE, ...MODEL, ...flags], envOf(server));
+  const view = await viewIn(folder, ["out"]);
+  const before = await view.get(urls.run(ONLY.run));
+
+  script = () => new Promise((resolve) => held.push(resolve));
+  const resumed = folder.areRun(["--resume", "out"], envOf(server));
+  const statusesAt = async (request, client) => {
+    await expect.poll(() => held.length, { timeout: 60_000 }).toBe(request);
+    const { episodes, summary } = await client.get(urls.run(ONLY.run));
+    expect(summary.costUsd).toBe(before.summary.costUsd);
+    return episodes.map(({ status }) => status);
+  };
+  expect(await statusesAt(1, view)).toEqual(["running", "waiting", "waiting"]);
+  held[0](refusal);
+  expect(await statusesAt(2, view)).toEqual(["error", "running", "waiting"]);
+  expect(await statusesAt(2, await viewIn(folder, ["out"]))).toEqual(["error", "running", "waiting"]);
+  script = () => refusal;
+  held[1](refusal);
+  await resumed;
 });
 
 test("an audit tells which manifests were named, read and stated rightly", async () => {

@@ -4,14 +4,14 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SetupError } from "@are-sim/core";
 import { reading } from "@are-sim/files";
-import { countOf, createJudge, createRedactor, endLoopsAfter, type RunSettings } from "@are-sim/runner";
-import { exportRuns, forkGame, isForkedGame, type PlayHost, readAssets, serveGame, startViewer } from "@are-sim/viewer";
+import { countOf, createRedactor } from "@are-sim/runner";
+import { exportRuns, isForkedGame, readAssets, startViewer } from "@are-sim/viewer";
 import type { Flags } from "../arguments/flags.ts";
 import { MOVE_SECONDS } from "../arguments/flags.ts";
 import { settingsOf } from "../arguments/settings.ts";
-import { type Described, describeScenarios } from "../scenarios/describe.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
 import { hideSecrets, oneLine, print, printProgress, printWarning, reserveStdout } from "../terminal/output.ts";
+import { playHostOf, playOneGame } from "./view-play.ts";
 
 export type ViewFlags = Omit<Flags, "export"> & { export?: string };
 
@@ -19,7 +19,6 @@ export async function view({ export: file, ...flags }: ViewFlags, given: string 
   reserveStdout("for results");
   hideSecrets(createRedactor(process.env));
   const settings = settingsOf({ ...flags, timeout: flags.timeout ?? MOVE_SECONDS });
-  endLoopsAfter(settings.limits.timeoutSeconds);
   if (isForkedGame()) return playOneGame(settings);
   const folder = given ?? "runs";
   // With no ./runs yet, there is still a scenario to play, and a run to wait for.
@@ -47,34 +46,4 @@ function requireFolder(folder: string): void {
   if (!existsSync(folder)) throw new SetupError(`there is no folder ${folder}`);
   if (!statSync(folder).isDirectory()) throw new SetupError(`${folder} is a file; name the folder of its run`);
   reading(folder, () => readdirSync(folder));
-}
-
-async function playHostOf(files: readonly string[], settings: RunSettings): Promise<PlayHost> {
-  // What was named is checked at once. The project's own scenarios are not loaded until someone wants to play.
-  createJudge(settings, process.env);
-  let describing: Promise<Map<string, Described>> | undefined;
-  let described = new Map<string, Described>();
-  const list: PlayHost["list"] = async () => {
-    describing ??= describeScenarios(files);
-    described = await describing;
-    return Array.from(described, ([id, { description }]) => ({ id, description }));
-  };
-  if (files.length > 0) await list();
-  return { list, begin: (order, report) => forkGame({ ...order, file: described.get(order.scenario)?.file }, report) };
-}
-
-function playOneGame(settings: RunSettings): Promise<void> {
-  // Ctrl-C comes twice, from the terminal and from the viewer, and the second must not cost the episode its record.
-  const interrupt = new AbortController();
-  const failed = interruptSignal(() => interrupt.abort());
-  failed.addEventListener("abort", () => interrupt.abort());
-  return serveGame(async ({ scenario: id, file }) => {
-    const { loadSource } = await import("../scenarios/select.ts");
-    return {
-      loaded: await loadSource({ id, file }),
-      settings,
-      env: process.env,
-      observer: { onWarning: printWarning },
-    };
-  }, interrupt.signal);
 }

@@ -1,6 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { AreError, messageOf, SetupError } from "@are-sim/core";
+import { createRedactor } from "@are-sim/runner";
 import type { PlayMove } from "../api.ts";
 import { type Game, type GameOrder, type GameParts, type Position, startGame } from "./game.ts";
 
@@ -22,7 +23,11 @@ export function forkGame(order: ForkOrder, report: (position: Position) => void)
   // If it cannot be sent, the process has ended, and `ended` says so.
   const send = (message: ForkOrder | PlayMove): void => void child.send(message, () => {});
   let failure: Error | undefined;
-  child.on("message", (message: Message) => {
+  child.on("message", (sent) => {
+    // A scenario's libraries may talk on this channel too, as to a process manager.
+    const text = Object(sent)[MARK];
+    if (typeof text !== "string") return;
+    const message: Message = JSON.parse(text);
     if ("position" in message) report(message.position);
     else failure = new (message.isSetUp ? SetupError : AreError)(message.error);
   });
@@ -47,9 +52,11 @@ export async function serveGame(
   partsFor: (order: ForkOrder) => Promise<GameParts>,
   signal: AbortSignal,
 ): Promise<void> {
+  const redact = createRedactor(process.env);
   let sent: Promise<unknown> | undefined;
   const send = (message: Message): void => {
-    sent = new Promise((done) => process.send?.(message, undefined, undefined, done));
+    const marked = { [MARK]: redact(JSON.stringify(message)) };
+    sent = new Promise((done) => process.send?.(marked, undefined, undefined, done));
   };
   const [order] = await once(process, "message");
   try {

@@ -3,6 +3,8 @@ import { Refusal } from "../refusal.ts";
 import { type BeginGame, Session } from "./session.ts";
 
 const MAX_SESSIONS = 20;
+/** Room is made only for one that has been set up, and each is a process meanwhile. */
+const MAX_STARTING = 4;
 const IDLE_MS = 3_600_000;
 
 /** What playing needs from the command line. Nothing in a run folder or a request can name other code to load. */
@@ -33,6 +35,8 @@ export class Sessions {
     const { begin, idleMs = IDLE_MS } = this.#host;
     if (!(await this.scenarios()).some(({ id }) => id === request.scenario))
       throw new Refusal(404, `there is no scenario "${request.scenario}"`);
+    if (this.#sessions.size >= MAX_SESSIONS + MAX_STARTING)
+      throw new Refusal(429, "too many scenarios are being set up; try again when one of them is ready");
     const session = new Session(begin, request, this.#folder);
     const timer = setTimeout(() => this.#drop(session.id), idleMs).unref();
     this.#sessions.set(session.id, { session, timer });
@@ -41,8 +45,8 @@ export class Sessions {
       throw error;
     });
     if (this.#sessions.size > MAX_SESSIONS) {
-      const all = Array.from(this.#sessions.values(), (entry) => entry.session);
-      const spare = all.find((each) => each !== session && each.state.verdict) ?? (all[0] as Session);
+      const others = Array.from(this.#sessions.values(), (entry) => entry.session).filter((each) => each !== session);
+      const spare = others.find((each) => each.state.verdict) ?? (others[0] as Session);
       await this.#drop(spare.id);
     }
     return state;
