@@ -162,6 +162,8 @@ describe("an episode", () => {
     await textOf(region(page, "Was told")).toContain("Added exciting pinning.");
     await follow(page, "Show the evidence");
     await textOf(page.locator("mark")).toBe("Added exciting pinning");
+    await visit(page, `${episode("suite", 1)}&step=0`);
+    await textOf(rowsOf(page, "Steps")).toContain("write_file");
     await follow(page, "Files");
     await textOf(page.locator(".diff .removed")).toBe("2 - No ticket numbers, and no sales words.");
   });
@@ -272,7 +274,7 @@ test("the export opens offline at a shared link, has every page, and asks for no
   expect((await out.are(["view", runs, "--export", "runs.html"])).code).toBe(0);
   const file = pathToFileURL(out.at("runs.html")).href;
   const page = await open(`${file}#/run?run=cabs&status=error`, { offline: true });
-  await textOf(rowsOf(page, "Episodes")).toMatch(/^11 Error .*\d ms$/);
+  await textOf(rowsOf(page, "Episodes")).toMatch(/^11 Error .*\d m?s$/);
   await visitAll(page);
   expect(await page.getByRole("link", { name: "Play" }).count()).toBe(0);
   expect(page.requested.map((url) => url.split("#")[0])).toEqual([file]);

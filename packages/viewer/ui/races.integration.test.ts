@@ -5,6 +5,8 @@ import { browserPages, eventually, field, follow, press, region, rowsOf, textOf 
 import { areWith, SONNET } from "./test-support/runs.ts";
 
 const open = browserPages();
+/** The server may close a kept connection just as it is used, and a page whose request is lost would wait for ever. */
+const RETRYING = { maxRetries: 3 };
 
 /** Holds back the answer to the next POST that fits, which the server has by then dealt with. */
 async function holdAnswer(page, url) {
@@ -14,7 +16,7 @@ async function holdAnswer(page, url) {
   await page.route(url, async (route) => {
     if (isUsed || route.request().method() !== "POST") return route.fallback();
     isUsed = true;
-    const response = await route.fetch();
+    const response = await route.fetch(RETRYING);
     arrive();
     await released;
     await route.fulfill({ response });
@@ -39,7 +41,7 @@ async function holdAnswer(page, url) {
 /** Edits what the server answers from now on, as a run that goes on would. */
 const editAnswers = (page, url, edit) =>
   page.route(url, async (route) => {
-    const response = await route.fetch().catch(() => {});
+    const response = await route.fetch(RETRYING).catch(() => {});
     const json = await response?.json().catch(() => {});
     if (json) await route.fulfill({ json: edit(json) });
   });
