@@ -137,6 +137,7 @@ export class Submission implements Execution {
     for (const [number, entries] of await posting.read(cursors)) {
       const episode = this.#held.get(number);
       if (!episode) continue;
+      if (entries.length > 0) this.#vigil.heardFromWorker();
       let state: ReturnType<RemoteEpisode["take"]>;
       try {
         for (const entry of entries) state ??= episode.take(entry);

@@ -32,6 +32,11 @@ export class Vigil {
     if (roster.canPlay(waiting)) this.#servedAt = this.#heardAt;
   }
 
+  /** A worker may begin an episode before the roster shows it. */
+  heardFromWorker(): void {
+    this.#wasServed = true;
+  }
+
   /** Returns the error that ends the run, once the wait is over. */
   check(): Error | undefined {
     const { waitMs, warn } = this.#parts;
