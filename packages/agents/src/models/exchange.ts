@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import { APICallError } from "@ai-sdk/provider";
-import type { Answer } from "./post.ts";
+import { type Answer, post } from "./post.ts";
 import type { Route } from "./route.ts";
 
 export function headersFor({ apiKey }: Route): Record<string, string> {
@@ -11,8 +11,21 @@ export function headersFor({ apiKey }: Route): Record<string, string> {
   };
 }
 
+/** Posts requests as JSON to one address. It gives the reply's body, or throws if the server refuses. */
+export function senderTo(
+  url: URL,
+  route: Route,
+): (request: object, signal: AbortSignal | undefined) => Promise<Answer["body"]> {
+  const headers = headersFor(route);
+  return async (request, signal) => {
+    const answer = await post(url, { headers, body: JSON.stringify(request), signal });
+    if (answer.status >= 300) throw await refusalOf(answer, url);
+    return answer.body;
+  };
+}
+
 /** An HTTP error in the form that the AI SDK's providers give it. */
-export async function refusalOf({ status, statusText, headers, body }: Answer, url: URL): Promise<APICallError> {
+async function refusalOf({ status, statusText, headers, body }: Answer, url: URL): Promise<APICallError> {
   const failure = { url: url.href, requestBodyValues: undefined, statusCode: status, responseHeaders: headers };
   try {
     const responseBody = await text(body);

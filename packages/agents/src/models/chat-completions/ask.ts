@@ -1,6 +1,5 @@
 import { createParser } from "eventsource-parser";
-import { headersFor, refusalOf } from "../exchange.ts";
-import { post } from "../post.ts";
+import { senderTo } from "../exchange.ts";
 import type { Ask } from "../providers.ts";
 import type { Route } from "../route.ts";
 import { parseChunk } from "./chunk.ts";
@@ -12,17 +11,14 @@ type AskWatchfully = (...args: [...Parameters<Ask>, onOllama?: () => Promise<Ask
 
 /** The API of self-hosted models and gateways. They answer fast enough for the AI SDK's web streams to be the limit. */
 export function chatCompletions(route: Route): AskWatchfully {
-  const url = new URL(`${route.baseUrl}/chat/completions`);
-  const headers = headersFor(route);
+  const send = senderTo(new URL(`${route.baseUrl}/chat/completions`), route);
   return async (options, warn, onOllama) => {
-    const body = JSON.stringify(toRequestBody(route.modelId, options));
-    const answer = await post(url, { headers, body, signal: options.abortSignal });
-    if (answer.status >= 300) throw await refusalOf(answer, url);
+    const body = await send(toRequestBody(route.modelId, options), options.abortSignal);
     const reply = new GatheredReply();
     const events = createParser({ onEvent: ({ data }) => data === "[DONE]" || reply.add(parseChunk(data)) });
     const decoder = new TextDecoder();
     let askInstead: Ask | undefined;
-    for await (const bytes of answer.body) {
+    for await (const bytes of body) {
       const wasKnown = reply.isOllamas;
       events.feed(decoder.decode(bytes, { stream: true }));
       if (reply.isOllamas && !wasKnown) askInstead = await onOllama?.();

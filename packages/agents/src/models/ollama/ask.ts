@@ -1,6 +1,6 @@
 import { json, text } from "node:stream/consumers";
 import * as z from "zod";
-import { headersFor, refusalOf } from "../exchange.ts";
+import { headersFor, senderTo } from "../exchange.ts";
 import { post } from "../post.ts";
 import type { Ask } from "../providers.ts";
 import type { Route } from "../route.ts";
@@ -20,13 +20,10 @@ export async function ollamaAt(route: Route, signal: AbortSignal | undefined): P
   if (version === undefined) return undefined;
   if (version !== UNNUMBERED && version.localeCompare(FIRST_VERSION, "en", { numeric: true }) < 0) return undefined;
 
-  const url = urlOf(route, "chat");
-  const headers = headersFor(route);
+  const send = senderTo(urlOf(route, "chat"), route);
   return async (options) => {
-    const body = JSON.stringify(toRequestBody(route.modelId, options));
-    const answer = await post(url, { headers, body, signal: options.abortSignal });
-    if (answer.status >= 300) throw await refusalOf(answer, url);
-    const { reply, cutAt } = readReply(await text(answer.body));
+    const body = await send(toRequestBody(route.modelId, options), options.abortSignal);
+    const { reply, cutAt } = readReply(await text(body));
     // Ollama gives one reason for a full context and for the output limit.
     if (cutAt && cutAt.output < (await outputLimitOf(route, options.abortSignal)))
       throw new Error(`the reply filled the context window, at ${cutAt.input + cutAt.output} tokens`);
