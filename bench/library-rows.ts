@@ -69,6 +69,8 @@ const JOBS: Job[] = [
   { work: "Verify 300 similar calls, in reverse", file: "big-worlds", args: "reordered 300" },
   { work: "Verify 300 similar calls, and name the missing one", file: "big-worlds", args: "missing 300" },
   { work: "Add and use 5,000 emails and 5,000 products", file: "big-worlds", args: "apps 5000" },
+  { work: "Add 10,000 emails, and search them 1,000 times", file: "big-worlds", args: "search 10000" },
+  { work: "The same searches, once code has used state", file: "big-worlds", args: "search-after-state 10000" },
 ];
 
 /** The jobs import this clone's build, wherever they are compiled to. */

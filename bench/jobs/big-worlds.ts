@@ -58,10 +58,21 @@ function fillApps(): void {
   if (Object.keys(shop.listCart()).length !== numbers.length) throw new Error("the cart lost items");
 }
 
+/** A tenth as many searches as emails, each with one result. */
+function search({ readsState }: { readsState: boolean }): void {
+  const mail = new Mail();
+  for (const number of numbers) mail.createAndAddEmail({ sender: "shop@mall.example", ...letters[number] });
+  if (readsState && mail.state.folders.INBOX.emails.length !== numbers.length) throw new Error("an email is lost");
+  for (const number of numbers.filter((number) => number % 10 === 0))
+    if (mail.searchEmails({ query: `item ${number} is` }).length !== 1) throw new Error(`no email has ${number}`);
+}
+
 const jobs: Record<string, () => unknown> = {
   reordered: () => verify(letters.toReversed(), "pass"),
   missing: () => verify(letters.slice(1), "fail"),
   apps: fillApps,
+  search: () => search({ readsState: false }),
+  "search-after-state": () => search({ readsState: true }),
 };
 const started = performance.now();
 await (jobs[job] as () => unknown)();

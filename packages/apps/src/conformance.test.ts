@@ -108,7 +108,7 @@ describe.each(FILLED_APPS)("$App.name", ({ App, state, values }) => {
     expect(again).toEqual(steps.slice(0, again.length));
   });
 
-  test("an app that has lent its state, and so keeps no index, gives the same results", () => {
+  test("an app that has lent its state gives the same results", () => {
     const lender = () => {
       const app = create();
       expect(app.state).toEqual(app.saveState());

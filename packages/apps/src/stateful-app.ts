@@ -25,7 +25,8 @@ export abstract class StatefulApp<State> extends App {
 
   /** All the app's data. */
   get state(): State {
-    return this.#store.lend();
+    this.#store.isLent = true;
+    return this.#store.state;
   }
 
   set state(state: State) {

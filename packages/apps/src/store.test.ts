@@ -1,25 +1,6 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ContactsApp, MessagingAppV2 } from "./index.ts";
-import { Store } from "./store.ts";
 import { chatsOf } from "./test-support/filled-apps.ts";
-
-const BY_LETTER = { record: (state) => state, keysOf: (word) => [...word] };
-
-test("an index follows adds, edits and deletes, in the record's order", () => {
-  const change = fc.tuple(fc.constantFrom("p", "q", "r", "s"), fc.constantFrom("a", "b", "ab", "", undefined));
-  const property = fc.property(fc.array(change, { minLength: 20 }), (changes) => {
-    const store = new Store({});
-    for (const [id, word] of changes) {
-      if (word === undefined) delete store.state[id];
-      else store.state[id] = word;
-      store.changed(id);
-      const holders = Object.keys(store.state).filter((key) => store.state[key].includes("a"));
-      expect([...store.idsWith(BY_LETTER, "a")]).toEqual(holders);
-    }
-  });
-  fc.assert(property, { seed: 3, numRuns: 30 });
-});
 
 test("tools see what code changes through a part of the state that it has held on to", () => {
   const book = new ContactsApp();

@@ -1,60 +1,56 @@
-import { type Indexing, RecordIndex, scan } from "./record-index.ts";
+import { Collection } from "./collection.ts";
 
-/**
- * An app's state, with what spares its tools a pass over all of it. Code that is lent the state can change any part
- * of it at any later time, so from then on nothing is kept, and each answer is worked out afresh.
- */
+type EntryOf<Entries> = Entries[keyof Entries];
+
+/** An app's state, with the collections through which its tools search and change it. */
 export class Store<State> {
-  #state: State;
-  #isLent = false;
-  readonly #kept = new Map<unknown, unknown>();
-  readonly #listings = new Map<string, { query: string; items: readonly unknown[] }>();
+  /** Code that is lent the state can change any part of it, at any later time. */
+  isLent = false;
+  readonly #parts = new Map<string, unknown>();
 
-  constructor(state: State) {
-    this.#state = state;
-  }
-
-  /** For the app's own tools, which must follow a change with `changed`. */
-  get state(): State {
-    return this.#state;
-  }
-
-  lend(): State {
-    this.replace(this.#state, { isLent: true });
-    return this.#state;
-  }
+  constructor(public state: State) {}
 
   replace(state: State, { isLent }: { isLent: boolean }): void {
-    this.#state = state;
-    this.#isLent = isLent;
-    this.#kept.clear();
-    this.#listings.clear();
+    this.state = state;
+    this.isLent = isLent;
+    this.#parts.clear();
   }
 
-  /** `id` is that of an indexed entry that was added, changed or deleted. */
-  changed(id?: string): void {
-    this.#listings.clear();
-    if (id !== undefined) for (const kept of this.#kept.values()) if (kept instanceof RecordIndex) kept.update(id);
+  /** Made once for each state. */
+  part<Part>(name: string, create: () => Part): Part {
+    if (!this.#parts.has(name)) this.#parts.set(name, create());
+    return this.#parts.get(name) as Part;
   }
 
-  /** The ids of the entries with this key, in the order of their record. */
-  idsWith<Entry>(indexing: Indexing<State, Entry>, key: string): Iterable<string> {
-    const index = this.kept(() => new RecordIndex(indexing.record(this.#state), indexing.keysOf), indexing);
-    return index?.idsWith(key) ?? scan(indexing.record(this.#state), indexing.keysOf, key);
+  table<Name extends keyof State & string>(name: Name): Table<EntryOf<State[Name]>> {
+    return this.part(name, () => new Table(this, () => this.state[name] as Record<string, EntryOf<State[Name]>>));
+  }
+}
+
+/** Entries by id. */
+export class Table<Entry> extends Collection<string, Entry> {
+  constructor(
+    store: { readonly isLent: boolean },
+    private readonly record: () => Record<string, Entry>,
+  ) {
+    super(store);
   }
 
-  /** Built once for each state, and then the caller's to keep true. */
-  kept<Value>(build: (state: State) => Value, name: object = build): Value | undefined {
-    if (this.#isLent) return undefined;
-    if (!this.#kept.has(name)) this.#kept.set(name, build(this.#state));
-    return this.#kept.get(name) as Value;
+  get(id: string): Entry {
+    return this.record()[id] as Entry;
   }
 
-  /** All that a tool pages through, found once for all its pages. Only a tool's latest query is remembered. */
-  listing<Item>(tool: string, parameters: unknown[], find: () => readonly Item[]): readonly Item[] {
-    const query = JSON.stringify(parameters);
-    if (this.#isLent) return find();
-    if (this.#listings.get(tool)?.query !== query) this.#listings.set(tool, { query, items: find() });
-    return this.#listings.get(tool)?.items as readonly Item[];
+  set(id: string, entry: Entry): void {
+    this.record()[id] = entry;
+    for (const index of this.indexes.values()) index.noteWritten(id);
+  }
+
+  delete(id: string): void {
+    delete this.record()[id];
+    for (const index of this.indexes.values()) index.noteDeleted(id);
+  }
+
+  protected ids(): string[] {
+    return Object.keys(this.record());
   }
 }

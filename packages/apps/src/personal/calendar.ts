@@ -1,6 +1,6 @@
 import { tool } from "@are-sim/core";
 import type * as z from "zod";
-import type { Indexing } from "../record-index.ts";
+import type { Fields } from "../postings.ts";
 import { StatefulApp, storeOf } from "../stateful-app.ts";
 import {
   addInput,
@@ -16,7 +16,7 @@ import {
   tagInput,
   withDates,
 } from "./calendar-schemas.ts";
-import { mentions, pageOf, queryInput, requireEntry } from "./common.ts";
+import { pageOf, queryInput, requireEntry } from "./common.ts";
 import { DAY, HOUR, parseDateTime } from "./date-time.ts";
 
 export interface CalendarPage {
@@ -25,10 +25,8 @@ export interface CalendarPage {
   total: number;
 }
 
-const BY_TAG: Indexing<CalendarState, CalendarEvent> = {
-  record: ({ events }) => events,
-  keysOf: ({ tag }) => (tag === null ? [] : [tag]),
-};
+const tagOf = ({ tag }: CalendarEvent): Fields => [tag];
+const textsOf = (event: CalendarEvent): Fields => [event.title, event.description, event.location, ...event.attendees];
 
 /** The user's calendar. */
 export class CalendarApp extends StatefulApp<CalendarState> {
@@ -53,8 +51,7 @@ export class CalendarApp extends StatefulApp<CalendarState> {
       end_datetime: end === null ? now + HOUR : parseDateTime(end),
       attendees: attendees ?? [],
     });
-    this.#store.state.events[event.event_id] = event;
-    this.#store.changed(event.event_id);
+    this.#store.table("events").set(event.event_id, event);
     return event.event_id;
   }
 
@@ -66,8 +63,7 @@ export class CalendarApp extends StatefulApp<CalendarState> {
   @tool({ description: "Delete an event.", operation: "write", input: idInput })
   deleteCalendarEvent(args: z.input<typeof idInput>): string {
     this.getCalendarEvent(args);
-    delete this.#store.state.events[args.event_id];
-    this.#store.changed(args.event_id);
+    this.#store.table("events").delete(args.event_id);
     return `Deleted the event ${args.event_id}.`;
   }
 
@@ -94,8 +90,7 @@ export class CalendarApp extends StatefulApp<CalendarState> {
 
   @tool({ description: "The events with exactly this tag.", operation: "read", input: tagInput })
   getCalendarEventsByTag(args: z.input<typeof tagInput>): CalendarEvent[] {
-    const { events } = this.#store.state;
-    return structuredClone(Array.from(this.#store.idsWith(BY_TAG, args.tag), (id) => events[id] as CalendarEvent));
+    return this.#copies(this.#store.table("events").idsWith(tagOf, args.tag));
   }
 
   @tool({
@@ -104,10 +99,7 @@ export class CalendarApp extends StatefulApp<CalendarState> {
     input: queryInput,
   })
   searchEvents(args: z.input<typeof queryInput>): CalendarEvent[] {
-    const found = Object.values(this.#store.state.events).filter(({ title, description, location, attendees }) =>
-      mentions(args.query, [title, description, location, ...attendees]),
-    );
-    return structuredClone(found);
+    return this.#copies(this.#store.table("events").idsMentioning(textsOf, args.query));
   }
 
   @tool({
@@ -140,12 +132,14 @@ export class CalendarApp extends StatefulApp<CalendarState> {
     return this.deleteCalendarEvent({ event_id });
   }
 
+  #copies(ids: string[]): CalendarEvent[] {
+    return structuredClone(ids.map((id) => this.#store.table("events").get(id)));
+  }
+
   #between(start: number, end: number, skipped: number, limit: number): CalendarPage {
     if (start > end) throw new Error(BACKWARDS);
-    const found = this.#store.listing("events", [start, end], () =>
-      Object.values(this.#store.state.events).filter(
-        (event) => event.start_datetime < end && event.end_datetime > start,
-      ),
+    const found = Object.values(this.#store.state.events).filter(
+      (event) => event.start_datetime < end && event.end_datetime > start,
     );
     const { items, range, total } = pageOf(found, skipped, limit);
     return { events: structuredClone(items), range, total };
@@ -165,14 +159,13 @@ export class CalendarV2 extends CalendarApp {
   editCalendarEvent(args: z.input<typeof editInput>): string {
     const { event_id, start_datetime: start, end_datetime: end, ...fields } = editInput.parse(args);
     const old = this.getCalendarEvent({ event_id });
-    const store = storeOf(this);
-    store.state.events[event_id] = withDates({
+    const edited = withDates({
       ...old,
       ...Object.fromEntries(Object.entries(fields).filter(([, value]) => value?.length)),
       start_datetime: start ? parseDateTime(start) : old.start_datetime,
       end_datetime: end ? parseDateTime(end) : old.end_datetime,
     });
-    store.changed(event_id);
+    storeOf(this).table("events").set(event_id, edited);
     return `Changed the event ${event_id}.`;
   }
 }

@@ -32,12 +32,6 @@ export function mapValues<From, To>(
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 }
 
-/** Whether any of the fields holds the query, in any case. */
-export function mentions(query: string, fields: readonly (string | null)[]): boolean {
-  const wanted = query.toLowerCase();
-  return fields.some((field) => field?.toLowerCase().includes(wanted));
-}
-
 export interface Page<Item> {
   items: Item[];
   range: [number, number];

@@ -1,19 +1,8 @@
 import { tool } from "@are-sim/core";
 import * as z from "zod";
-import type { Indexing } from "../record-index.ts";
+import type { Fields } from "../postings.ts";
 import { StatefulApp, storeOf } from "../stateful-app.ts";
-import {
-  count,
-  mapValues,
-  mentions,
-  offset,
-  optionalText,
-  orNull,
-  pageOf,
-  queryInput,
-  requireEntry,
-  text,
-} from "./common.ts";
+import { count, mapValues, offset, optionalText, orNull, pageOf, queryInput, requireEntry, text } from "./common.ts";
 
 const gender = z.enum(["Female", "Male", "Other", "Unknown"]);
 const status = z.enum(["Student", "Employed", "Unemployed", "Retired", "Unknown"]);
@@ -71,11 +60,14 @@ const editInput = idInput.extend({
   updates: z.record(z.string(), z.unknown()).describe("New values, by the names of add_new_contact's arguments."),
 });
 
-const BY_NAME: Indexing<ContactsState, Contact> = {
-  record: ({ contacts }) => contacts,
-  keysOf: (contact) => [fullName(contact).toLowerCase()],
-};
-const BY_ROLE: typeof BY_NAME = { ...BY_NAME, keysOf: ({ is_user }) => (is_user ? ["user"] : []) };
+const nameOf = (contact: Contact): Fields => [fullName(contact).toLowerCase()];
+const roleOf = ({ is_user }: Contact): Fields => (is_user ? ["user"] : []);
+const textsOf = (contact: Contact): Fields => [
+  fullName(contact),
+  `${contact.last_name} ${contact.first_name}`,
+  contact.phone,
+  contact.email,
+];
 
 /** The user's address book. */
 export class ContactsApp extends StatefulApp<ContactsState> {
@@ -89,8 +81,7 @@ export class ContactsApp extends StatefulApp<ContactsState> {
   getContacts(args: z.input<typeof pageInput> = {}): ContactsPage {
     const { offset } = pageInput.parse(args);
     const { contacts, view_limit } = this.#store.state;
-    const all = this.#store.listing("contacts", [], () => Object.values(contacts));
-    const { items, range, total } = pageOf(all, offset, view_limit);
+    const { items, range, total } = pageOf(Object.values(contacts), offset, view_limit);
     return { contacts: structuredClone(items), metadata: { range, total } };
   }
 
@@ -101,7 +92,7 @@ export class ContactsApp extends StatefulApp<ContactsState> {
 
   @tool({ description: "The user's own contact.", operation: "read" })
   getCurrentUserDetails(): Contact {
-    const user = this.#first(BY_ROLE, "user");
+    const user = this.#first(roleOf, "user");
     if (!user) throw new Error("no contact is marked as the user");
     return structuredClone(user);
   }
@@ -112,31 +103,23 @@ export class ContactsApp extends StatefulApp<ContactsState> {
     input: queryInput,
   })
   searchContacts(args: z.input<typeof queryInput>): Contact[] {
-    const found = Object.values(this.#store.state.contacts).filter((contact) =>
-      mentions(args.query, [
-        fullName(contact),
-        `${contact.last_name} ${contact.first_name}`,
-        contact.phone,
-        contact.email,
-      ]),
-    );
-    return structuredClone(found);
+    const contacts = this.#store.table("contacts");
+    return structuredClone(contacts.idsMentioning(textsOf, args.query).map((id) => contacts.get(id)));
   }
 
   @tool({ description: "Add a contact whose name is new. Returns its id.", operation: "write", input: addInput })
   addNewContact(args: z.input<typeof addInput>): string {
     const { gender, status, ...fields } = addInput.parse(args);
-    const namesake = this.#first(BY_NAME, fullName(fields).toLowerCase());
+    const namesake = this.#first(nameOf, fullName(fields).toLowerCase());
     if (namesake) throw new Error(`${fullName(namesake)} is a contact already, with the id "${namesake.contact_id}"`);
     const contact_id = this.world.newId();
-    this.#store.state.contacts[contact_id] = {
+    this.#store.table("contacts").set(contact_id, {
       ...fields,
       contact_id,
       is_user: false,
       gender: gender ?? "Unknown",
       status: status ?? "Unknown",
-    };
-    this.#store.changed(contact_id);
+    });
     return contact_id;
   }
 
@@ -145,21 +128,19 @@ export class ContactsApp extends StatefulApp<ContactsState> {
     const { contact_id, ...old } = this.getContact(args);
     const edited = editable.safeParse({ ...old, ...args.updates });
     if (!edited.success) throw new Error(`the updates are wrong:\n${z.prettifyError(edited.error)}`);
-    this.#store.state.contacts[args.contact_id] = { ...edited.data, contact_id };
-    this.#store.changed(args.contact_id);
+    this.#store.table("contacts").set(args.contact_id, { ...edited.data, contact_id });
     return `Changed the contact ${contact_id}.`;
   }
 
   @tool({ description: "Delete a contact.", operation: "write", input: idInput })
   deleteContact(args: z.input<typeof idInput>): string {
     this.getContact(args);
-    delete this.#store.state.contacts[args.contact_id];
-    this.#store.changed(args.contact_id);
+    this.#store.table("contacts").delete(args.contact_id);
     return `Deleted the contact ${args.contact_id}.`;
   }
 
-  #first(indexing: typeof BY_NAME, key: string): Contact | undefined {
-    const [id] = this.#store.idsWith(indexing, key);
+  #first(keysOf: typeof nameOf, key: string): Contact | undefined {
+    const [id] = this.#store.table("contacts").idsWith(keysOf, key);
     return id === undefined ? undefined : this.#store.state.contacts[id];
   }
 }

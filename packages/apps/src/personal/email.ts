@@ -1,8 +1,9 @@
 import { tool } from "@are-sim/core";
 import type * as z from "zod";
+import type { Fields } from "../postings.ts";
 import { StatefulApp, storeOf } from "../stateful-app.ts";
 import { readAttachment, saveAttachment } from "./attachments.ts";
-import { mapValues, mentions, pageOf, requireOffsetWithin } from "./common.ts";
+import { pageOf, requireOffsetWithin } from "./common.ts";
 import { parseDateTime } from "./date-time.ts";
 import { Folder } from "./email-folder.ts";
 import type { Email, EmailState } from "./email-schemas.ts";
@@ -63,11 +64,7 @@ export class EmailClientApp extends StatefulApp<EmailState> {
   })
   searchEmails(args: z.input<typeof schemas.searchInput>): EmailView[] {
     const { query, folder_name } = schemas.searchInput.parse(args);
-    return this.#folder(folder_name)
-      .emails.filter(({ sender, recipients, subject, content }) =>
-        mentions(query, [sender, ...recipients, subject, content]),
-      )
-      .map(view);
+    return this.#folder(folder_name).idsMentioning(textsOf, query).map(view);
   }
 
   @tool({ description: "Send a new email. Returns its id.", operation: "write", input: schemas.sendInput })
@@ -170,11 +167,11 @@ export class EmailClientApp extends StatefulApp<EmailState> {
   #folder(given: string): Folder {
     const name = schemas.FOLDER_NAMES.find((known) => known === given.toUpperCase());
     if (!name) throw new Error(`there is no folder "${given}"; the folders are ${schemas.FOLDER_NAMES.join(", ")}`);
-    return this.#store.kept(indexedFolders)?.[name] ?? new Folder(this.#store.state.folders[name].emails);
+    return this.#store.part(name, () => new Folder(this.#store, name));
   }
 
   #find(id: string, folder: string): Email {
-    const [email] = this.#folder(folder).withId(id);
+    const [email] = this.#folder(folder).idsWith(idOf, id);
     if (!email) throw new Error(`${folder} has no email with the id "${id}"`);
     return email;
   }
@@ -205,7 +202,7 @@ export class EmailClientApp extends StatefulApp<EmailState> {
     let email = start;
     while (email.sender === this.#store.state.user_email && email.parent_id) {
       const id = email.parent_id;
-      const parent = schemas.FOLDER_NAMES.flatMap((name) => this.#folder(name).withId(id)).at(-1);
+      const parent = schemas.FOLDER_NAMES.flatMap((name) => this.#folder(name).idsWith(idOf, id)).at(-1);
       if (!parent || visited.has(id)) throw new Error(`the thread breaks off before the email "${email.email_id}"`);
       visited.add(id);
       email = parent;
@@ -221,9 +218,8 @@ export class Mail extends EmailClientApp {}
 
 type Draft = Partial<z.input<typeof schemas.emailRecord>>;
 
-function indexedFolders({ folders }: EmailState): Record<string, Folder> {
-  return mapValues(folders, ({ emails }) => new Folder(emails).indexed());
-}
+const idOf = ({ email_id }: Email): Fields => [email_id];
+const textsOf = ({ sender, subject, content, recipients }: Email): Fields => [sender, subject, content, ...recipients];
 
 function markRead(email: Email): Email {
   email.is_read = true;

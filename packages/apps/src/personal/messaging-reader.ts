@@ -2,9 +2,9 @@ import { tool } from "@are-sim/core";
 import { WRatio } from "fuzzball";
 import { RE2JS } from "re2js";
 import type * as z from "zod";
-import type { Indexing } from "../record-index.ts";
+import { type Fields, mentions } from "../postings.ts";
 import { StatefulApp, storeOf } from "../stateful-app.ts";
-import { lookUp, mentions, pageOf, requireEntry, requireOffsetWithin } from "./common.ts";
+import { lookUp, pageOf, requireEntry, requireOffsetWithin } from "./common.ts";
 import { parseDateTime } from "./date-time.ts";
 import type { Conversation, MessagingState, TextMessage } from "./messaging-schemas.ts";
 import * as schemas from "./messaging-schemas.ts";
@@ -25,10 +25,12 @@ export interface MessagePage {
   };
 }
 
-const BY_PARTICIPANT: Indexing<MessagingState, Conversation> = {
-  record: ({ conversations }) => conversations,
-  keysOf: ({ participant_ids }) => participant_ids,
-};
+const participantsOf = ({ participant_ids }: Conversation): Fields => participant_ids;
+const textsOf = ({ title, messages, participant_ids }: Conversation): Fields => [
+  title,
+  ...messages.map(({ content }) => content),
+  ...participant_ids,
+];
 
 /** The tools of the messaging app that change nothing. */
 export abstract class MessagingReader extends StatefulApp<MessagingState> {
@@ -79,10 +81,13 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     const wanted = new Set([...args.user_ids, user]);
     // The user is in every conversation, so anyone else narrows them down more.
     const someone = args.user_ids.find((id) => id !== user) ?? user;
-    return [...this.#store.idsWith(BY_PARTICIPANT, someone)].filter((id) => {
-      const { participant_ids: ids } = this.#conversation(id);
-      return ids.every((other) => wanted.has(other)) && new Set(ids).size === wanted.size;
-    });
+    return this.#store
+      .table("conversations")
+      .idsWith(participantsOf, someone)
+      .filter((id) => {
+        const { participant_ids: ids } = this.#conversation(id);
+        return ids.every((other) => wanted.has(other)) && new Set(ids).size === wanted.size;
+      });
   }
 
   @tool({
@@ -91,9 +96,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     input: schemas.recentInput,
   })
   listRecentConversations(args: z.input<typeof schemas.recentInput> = {}): ConversationView[] {
-    const recent = this.#store.listing("recent", [], () =>
-      this.#all().toSorted((a, b) => b.last_updated - a.last_updated),
-    );
+    const recent = this.#all().sort((a, b) => b.last_updated - a.last_updated);
     return this.#preview(recent, schemas.recentInput.parse(args));
   }
 
@@ -104,9 +107,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
   })
   listConversationsByParticipant(args: z.input<typeof schemas.byParticipantInput>): ConversationView[] {
     const { user_id, ...paging } = schemas.byParticipantInput.parse(args);
-    const found = this.#store.listing("with", [user_id], () =>
-      this.#all().filter(({ participant_ids }) => participant_ids.some((id) => id.includes(user_id))),
-    );
+    const found = this.#all().filter(({ participant_ids }) => participant_ids.some((id) => id.includes(user_id)));
     return this.#preview(found, paging);
   }
 
@@ -118,9 +119,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
   readConversation(args: z.input<typeof schemas.readInput>): MessagePage {
     const { conversation_id, offset, limit, ...dates } = schemas.readInput.parse(args);
     const { messages, title } = this.#conversation(conversation_id);
-    const found = this.#store.listing("messages", [conversation_id, dates], () =>
-      newestFirst(messages.filter(sentWithin(dates))),
-    );
+    const found = newestFirst(messages.filter(sentWithin(dates)));
     const { items, range, total } = pageOf(found, offset, limit);
     requireOffsetWithin(offset, total, "messages");
     return {
@@ -136,7 +135,8 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
   })
   search(args: z.input<typeof schemas.searchInput>): string[] {
     const { query, ...dates } = schemas.searchInput.parse(args);
-    return this.#search(dates, (text) => mentions(query, [text]));
+    const ids = this.#store.table("conversations").idsMentioning(textsOf, query);
+    return this.#search(ids, dates, (text) => mentions(query, [text]));
   }
 
   @tool({
@@ -148,7 +148,7 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     const { query, ...dates } = schemas.patternInput.parse(args);
     // A model writes the pattern, and one that backtracks would block the process past any time limit.
     const pattern = RE2JS.compile(query, RE2JS.CASE_INSENSITIVE);
-    return this.#search(dates, (text) => pattern.matcher(text).find());
+    return this.#search(Object.keys(this.#store.state.conversations), dates, (text) => pattern.matcher(text).find());
   }
 
   /** A subclass may change it, like anything else that it reaches through `state`. */
@@ -160,15 +160,14 @@ export abstract class MessagingReader extends StatefulApp<MessagingState> {
     return conversationIn(this.#store.state, id);
   }
 
-  #all(): readonly Conversation[] {
-    return this.#store.listing("all", [], () => Object.values(this.#store.state.conversations));
+  #all(): Conversation[] {
+    return Object.values(this.#store.state.conversations);
   }
 
-  #search(dates: Dates, matches: (text: string) => boolean): string[] {
+  #search(ids: string[], dates: Dates, matches: (text: string) => boolean): string[] {
     const isInRange = sentWithin(dates);
-    const { conversations } = this.#store.state;
-    return Object.keys(conversations).filter((id) => {
-      const { participant_ids, title, messages } = conversations[id] as Conversation;
+    return ids.filter((id) => {
+      const { participant_ids, title, messages } = this.#conversation(id);
       return (
         participant_ids.some(matches) ||
         (title !== null && matches(title)) ||

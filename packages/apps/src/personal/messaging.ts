@@ -108,8 +108,11 @@ export class MessagingAppV2 extends MessagingReader {
     this.#post(this.#conversationWith(sender_id, conversation_id), message);
   }
 
+  /** To change in place, before the next search. */
   #conversation(id: string): Conversation {
-    return conversationIn(this.#store.state, id);
+    const conversation = conversationIn(this.#store.state, id);
+    this.#store.table("conversations").set(id, conversation);
+    return conversation;
   }
 
   #userId(): string {
@@ -141,21 +144,19 @@ export class MessagingAppV2 extends MessagingReader {
     }
     const participant_ids = [...new Set([this.#userId(), ...userIds])];
     const conversation_id = this.world.newId();
-    this.#store.state.conversations[conversation_id] = {
+    this.#store.table("conversations").set(conversation_id, {
       participant_ids,
       messages: [],
       title: (title ?? this.#defaultTitle(userIds)) || participant_ids.join(", "),
       conversation_id,
       last_updated: this.world.now,
-    };
-    this.#store.changed(conversation_id);
+    });
     return conversation_id;
   }
 
   #post(conversation: Conversation, message: TextMessage): string {
     conversation.messages.push(message);
     conversation.last_updated = Math.max(conversation.last_updated, message.timestamp);
-    this.#store.changed();
     return conversation.conversation_id;
   }
 
@@ -166,7 +167,6 @@ export class MessagingAppV2 extends MessagingReader {
       conversation.title = this.#defaultTitle(userIds);
     }
     conversation.participant_ids = userIds;
-    this.#store.changed(id);
     return conversation.conversation_id;
   }
 

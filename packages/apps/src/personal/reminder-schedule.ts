@@ -1,30 +1,30 @@
 import TinyQueue from "tinyqueue";
 import { lookUp } from "./common.ts";
 import { parseDateTime } from "./date-time.ts";
-import type { Reminder, ReminderState } from "./reminders.ts";
 
-interface Pending {
+interface Timed {
+  due_datetime: string;
+  time_notified: number | null;
+}
+
+interface Pending<Reminder> {
   id: string;
   reminder: Reminder;
   due: number;
   place: number;
 }
 
-export function dueTime({ due_datetime }: Reminder): number {
+export function dueTime({ due_datetime }: Timed): number {
   return parseDateTime(due_datetime);
 }
 
-export function scheduleOf({ reminders }: ReminderState): Schedule {
-  return new Schedule(reminders);
-}
-
 /** The reminders that have yet to ring. One that is deleted is passed over when its turn comes. */
-export class Schedule {
-  readonly #reminders: ReminderState["reminders"];
-  readonly #queue = new TinyQueue<Pending>([], (a, b) => a.due - b.due);
+export class Schedule<Reminder extends Timed> {
+  readonly #reminders: Record<string, Reminder>;
+  readonly #queue = new TinyQueue<Pending<Reminder>>([], (a, b) => a.due - b.due);
   #places = 0;
 
-  constructor(reminders: ReminderState["reminders"]) {
+  constructor(reminders: Record<string, Reminder>) {
     this.#reminders = reminders;
     for (const [id, reminder] of Object.entries(reminders)) if (reminder.time_notified === null) this.add(id, reminder);
   }
@@ -43,8 +43,8 @@ export class Schedule {
 
   /** In the order in which they were added. */
   takeDue(now: number): Reminder[] {
-    const due: Pending[] = [];
-    while ((this.next ?? Number.POSITIVE_INFINITY) <= now) due.push(this.#queue.pop() as Pending);
+    const due: Pending<Reminder>[] = [];
+    while ((this.next ?? Number.POSITIVE_INFINITY) <= now) due.push(this.#queue.pop() as Pending<Reminder>);
     return due.sort((a, b) => a.place - b.place).map(({ reminder }) => reminder);
   }
 }

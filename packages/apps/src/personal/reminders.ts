@@ -1,11 +1,11 @@
 import { type Json, openApp, tool } from "@are-sim/core";
 import { formatDateTime } from "@are-sim/core/text";
 import * as z from "zod";
-import type { Indexing } from "../record-index.ts";
+import type { Fields } from "../postings.ts";
 import { StatefulApp, storeOf } from "../stateful-app.ts";
 import { mapValues, orNull, requireEntry, text } from "./common.ts";
 import { DAY, dateTime, HOUR, parseDateTime } from "./date-time.ts";
-import { dueTime, type Schedule, scheduleOf } from "./reminder-schedule.ts";
+import { dueTime, Schedule } from "./reminder-schedule.ts";
 
 const MAX_REPEATS = 100;
 const HORIZON_SECONDS = 12 * 7 * DAY;
@@ -48,14 +48,13 @@ export type Reminder = z.output<typeof reminderRecord>;
 export type ReminderState = z.output<typeof reminderState>;
 
 /** A repeat's id is that of what it repeats, then `_rep_` and a number. */
-const BY_ORIGINAL: Indexing<ReminderState, Reminder> = {
-  record: ({ reminders }) => reminders,
-  keysOf: (_, id) => Array.from(id.matchAll(/(?=_rep_)/g), ({ index }) => id.slice(0, index)),
-};
+const originalsOf = (_: Reminder, id: string): Fields =>
+  Array.from(id.matchAll(/(?=_rep_)/g), ({ index }) => id.slice(0, index));
 
 /** Reminders that wake the agent when they fall due, at any verbosity. */
 export class ReminderApp extends StatefulApp<ReminderState> {
   readonly #store = storeOf(this);
+  #pending: Schedule<Reminder> | undefined;
   #cancelAlarm: (() => void) | undefined;
 
   constructor(name?: string) {
@@ -64,6 +63,7 @@ export class ReminderApp extends StatefulApp<ReminderState> {
 
   override loadState(state: Json): this {
     super.loadState(state);
+    this.#pending = undefined;
     this.#setAlarm();
     return this;
   }
@@ -83,11 +83,11 @@ export class ReminderApp extends StatefulApp<ReminderState> {
     const { repetition_unit, repetition_value } = fields;
     const first = parseDateTime(fields.due_datetime);
     const id = this.world.newId();
+    const schedule = this.#schedule;
     const add = (reminder_id: string, due: number): void => {
       const reminder = { reminder_id, ...fields, due_datetime: formatDateTime(due), time_notified: null };
-      this.#store.kept(scheduleOf)?.add(reminder_id, reminder);
-      this.#store.state.reminders[reminder_id] = reminder;
-      this.#store.changed(reminder_id);
+      schedule.add(reminder_id, reminder);
+      this.#store.table("reminders").set(reminder_id, reminder);
     };
     add(id, first);
     for (let repeat = 1; repetition_unit && repeat <= MAX_REPEATS; repeat++) {
@@ -105,12 +105,9 @@ export class ReminderApp extends StatefulApp<ReminderState> {
     input: idInput,
   })
   deleteReminder(args: z.input<typeof idInput>): void {
-    const { reminders } = this.#store.state;
-    const { reminder_id } = requireEntry(reminders, args.reminder_id, "reminder");
-    for (const id of [reminder_id, ...this.#store.idsWith(BY_ORIGINAL, reminder_id)]) {
-      delete reminders[id];
-      this.#store.changed(id);
-    }
+    const reminders = this.#store.table("reminders");
+    const { reminder_id } = requireEntry(this.#store.state.reminders, args.reminder_id, "reminder");
+    for (const id of [reminder_id, ...reminders.idsWith(originalsOf, reminder_id)]) reminders.delete(id);
     this.#setAlarm();
   }
 
@@ -138,8 +135,9 @@ export class ReminderApp extends StatefulApp<ReminderState> {
     if (next !== undefined) this.#cancelAlarm = this.world.setAlarm(next, () => this.#ring());
   }
 
-  get #schedule(): Schedule {
-    return this.#store.kept(scheduleOf) ?? scheduleOf(this.#store.state);
+  get #schedule(): Schedule<Reminder> {
+    if (!this.#pending || this.#store.isLent) this.#pending = new Schedule(this.#store.state.reminders);
+    return this.#pending;
   }
 
   #ring(): void {

@@ -1,7 +1,7 @@
 import { tool } from "@are-sim/core";
 import * as z from "zod";
 import { requireEntry } from "../personal/common.ts";
-import { StatefulApp, storeOf } from "../stateful-app.ts";
+import { StatefulApp } from "../stateful-app.ts";
 import { type ApartmentSearch, apartmentSearch, matchesSearch } from "./apartment-search.ts";
 import { type Apartment, type ApartmentState, apartmentState } from "./apartment-state.ts";
 
@@ -23,19 +23,15 @@ const newListing = z.strictObject({
   amenities: z.array(z.string()).nullable().default(null),
 });
 
-const savedIds = ({ saved_apartments }: ApartmentState): Set<string> => new Set(saved_apartments);
-
 /** Homes to rent, and the user's list of saved ones. */
 export class ApartmentListingApp extends StatefulApp<ApartmentState> {
-  readonly #store = storeOf(this);
-
   constructor(name?: string) {
     super(apartmentState, name);
   }
 
   @tool({ description: "Every listing, by id.", operation: "read" })
   listAllApartments(): Record<string, Apartment> {
-    return structuredClone(this.#store.state.apartments);
+    return structuredClone(this.state.apartments);
   }
 
   @tool({ description: "One listing.", operation: "read", input: apartmentId })
@@ -49,7 +45,7 @@ export class ApartmentListingApp extends StatefulApp<ApartmentState> {
     input: apartmentSearch,
   })
   searchApartments(search: ApartmentSearch = {}): Record<string, Apartment> {
-    const ids = search.saved_only ? this.#store.state.saved_apartments : Object.keys(this.#store.state.apartments);
+    const ids = search.saved_only ? this.state.saved_apartments : Object.keys(this.state.apartments);
     const found = ids.filter((id) => matchesSearch(this.#listing(id), search));
     return Object.fromEntries(found.map((id) => [id, structuredClone(this.#listing(id))]));
   }
@@ -62,8 +58,7 @@ export class ApartmentListingApp extends StatefulApp<ApartmentState> {
   @tool({ description: "Add a listing to the user's saved ones.", operation: "write", input: apartmentId })
   saveApartment({ apartment_id }: { apartment_id: string }): void {
     this.#listing(apartment_id).saved = true;
-    if (!this.#isSaved(apartment_id)) this.#store.state.saved_apartments.push(apartment_id);
-    this.#store.kept(savedIds)?.add(apartment_id);
+    if (!this.#isSaved(apartment_id)) this.state.saved_apartments.push(apartment_id);
   }
 
   @tool({ description: "Take a listing off the user's saved ones.", operation: "write", input: apartmentId })
@@ -76,7 +71,7 @@ export class ApartmentListingApp extends StatefulApp<ApartmentState> {
   addNewApartment(args: z.input<typeof newListing>): string {
     const { number_of_bedrooms, number_of_bathrooms, amenities, ...details } = newListing.parse(args);
     const apartment_id = this.world.newId();
-    this.#store.state.apartments[apartment_id] = {
+    this.state.apartments[apartment_id] = {
       ...details,
       bedrooms: number_of_bedrooms,
       bathrooms: number_of_bathrooms,
@@ -102,23 +97,21 @@ export class ApartmentListingApp extends StatefulApp<ApartmentState> {
   @tool({ description: "Withdraw a listing.", operation: "write", hidden: true, input: apartmentId })
   deleteApartment({ apartment_id }: { apartment_id: string }): void {
     this.#unsave(apartment_id);
-    delete this.#store.state.apartments[apartment_id];
+    delete this.state.apartments[apartment_id];
   }
 
   #listing(id: string): Apartment {
-    return requireEntry(this.#store.state.apartments, id, "apartment");
+    return requireEntry(this.state.apartments, id, "apartment");
   }
 
   #isSaved(id: string): boolean {
-    return this.#store.kept(savedIds)?.has(id) ?? this.#store.state.saved_apartments.includes(id);
+    return this.state.saved_apartments.includes(id);
   }
 
   #unsave(id: string): void {
     this.#listing(id).saved = false;
-    if (!this.#isSaved(id)) return;
-    const saved = this.#store.state.saved_apartments;
+    const saved = this.state.saved_apartments;
     for (let at = saved.indexOf(id); at >= 0; at = saved.indexOf(id, at)) saved.splice(at, 1);
-    this.#store.kept(savedIds)?.delete(id);
   }
 }
 

@@ -1,7 +1,6 @@
 import type { World } from "@are-sim/core";
 import { lookUp } from "../personal/common.ts";
 import { parseDateTime } from "../personal/date-time.ts";
-import type { Store } from "../store.ts";
 import { type CabState, type Ride, ride } from "./cab-state.ts";
 
 const SPEED_KM_PER_HOUR = 50;
@@ -12,35 +11,22 @@ export interface Trip {
   ride_time?: string | null;
 }
 
-/** The first quote of each route, and of each service on it, among the first `seen` of a history that only grows. */
-const noFirstQuotes = (): { seen: number; byKey: Map<string, Ride> } => ({ seen: 0, byKey: new Map() });
-
-function firstQuote(store: Store<CabState>, trip: Trip, service?: string): Ride | undefined {
-  const history = store.state.quotation_history;
-  const firsts = store.kept(noFirstQuotes);
-  if (!firsts)
-    return history.find(
-      ({ start_location, end_location, service_type }) =>
-        start_location === trip.start_location &&
-        end_location === trip.end_location &&
-        (service ?? service_type) === service_type,
-    );
-  const keyOf = (route: Trip | Ride, kind?: string | null): string =>
-    JSON.stringify([route.start_location, route.end_location, kind]);
-  for (const quote of history.slice(firsts.seen))
-    for (const key of [keyOf(quote), keyOf(quote, quote.service_type)])
-      if (!firsts.byKey.has(key)) firsts.byKey.set(key, quote);
-  firsts.seen = history.length;
-  return firsts.byKey.get(keyOf(trip, service));
+function firstQuote({ quotation_history }: CabState, trip: Trip, service?: string): Ride | undefined {
+  return quotation_history.find(
+    ({ start_location, end_location, service_type }) =>
+      start_location === trip.start_location &&
+      end_location === trip.end_location &&
+      (service ?? service_type) === service_type,
+  );
 }
 
 /** One quote for each service. A route keeps the distance of its first quote, and its price moves around that one's. */
-export function quotesFor(trip: Trip, serviceTypes: string[], store: Store<CabState>, world: World): Ride[] {
-  const { state } = store;
+export function quotesFor(trip: Trip, serviceTypes: string[], state: CabState, world: World): Ride[] {
   const { start_location, end_location, ride_time } = trip;
   const between = (low: number, high: number): number => low + (high - low) * world.random();
   const time_stamp = ride_time ? parseDateTime(ride_time) : Math.floor(world.now);
-  const distance_km = firstQuote(store, trip)?.distance_km || between(5, 20);
+  const earlier = firstQuote(state, trip);
+  const distance_km = earlier?.distance_km || between(5, 20);
 
   return serviceTypes.map((service_type) => {
     const service = lookUp(state.d_service_config, service_type);
@@ -48,7 +34,7 @@ export function quotesFor(trip: Trip, serviceTypes: string[], store: Store<CabSt
     if (distance_km > service.max_distance_km) {
       throw new Error(`${service_type} goes ${service.max_distance_km} km at most, and this is ${distance_km} km`);
     }
-    const first = firstQuote(store, trip, service_type);
+    const first = earlier && firstQuote(state, trip, service_type);
     const hoursLater = (time_stamp - (first?.time_stamp ?? time_stamp)) / 3600;
     const swing = Math.min(Math.max(hoursLater / 100, 0.5), 1.5);
     return ride.parse({

@@ -1,7 +1,7 @@
 import { type Json, tool } from "@are-sim/core";
 import * as z from "zod";
 import { pageOf } from "../personal/common.ts";
-import { StatefulApp, storeOf } from "../stateful-app.ts";
+import { StatefulApp } from "../stateful-app.ts";
 import { quotesFor, type Trip } from "./cab-quotes.ts";
 import { type CabState, cabState, type Ride, ride } from "./cab-state.ts";
 import { PAGE_SIZE, type PagePosition, type PageRequest, pageInput } from "./inputs.ts";
@@ -23,7 +23,6 @@ const pastRide = z.strictObject({
 
 /** A cab service that carries one booking at a time. */
 export class CabApp extends StatefulApp<CabState> {
-  readonly #store = storeOf(this);
   /** The same object is in both histories. ARE's state has no place for it, so it is not saved. */
   #current: Ride | undefined;
 
@@ -52,7 +51,7 @@ export class CabApp extends StatefulApp<CabState> {
     input: z.strictObject({ ...route, ride_time }),
   })
   listRides(trip: Trip): Ride[] {
-    return structuredClone(this.#quote(trip, Object.keys(this.#store.state.d_service_config)));
+    return structuredClone(this.#quote(trip, Object.keys(this.state.d_service_config)));
   }
 
   @tool({ description: "Book a ride. Only one can be booked at a time.", operation: "write", input: booking })
@@ -61,7 +60,7 @@ export class CabApp extends StatefulApp<CabState> {
     const booked = this.#quote(trip, [trip.service_type])[0] as Ride;
     booked.status = "BOOKED";
     booked.delay_history.push({ delay: booked.delay, time_stamp: booked.time_stamp });
-    this.#store.state.ride_history.push(booked);
+    this.state.ride_history.push(booked);
     this.#current = booked;
     return structuredClone(booked);
   }
@@ -86,27 +85,27 @@ export class CabApp extends StatefulApp<CabState> {
     input: z.strictObject({ idx: z.int().describe("Its place in the history, from 0.") }),
   })
   getRide({ idx }: { idx: number }): Ride {
-    const found = this.#store.state.ride_history[idx];
-    if (!found) throw new Error(`there is no ride ${idx}; the history holds ${this.#store.state.ride_history.length}`);
+    const found = this.state.ride_history[idx];
+    if (!found) throw new Error(`there is no ride ${idx}; the history holds ${this.state.ride_history.length}`);
     return structuredClone(found);
   }
 
   @tool({ description: "One page of the history, by place.", operation: "read", input: z.strictObject(pageInput) })
   getRideHistory({ offset = 0, limit = PAGE_SIZE }: PageRequest = {}): { rides: Record<number, Ride> } & PagePosition {
-    const { items, ...position } = pageOf(this.#store.state.ride_history, offset, limit);
+    const { items, ...position } = pageOf(this.state.ride_history, offset, limit);
     return { rides: structuredClone(Object.fromEntries(items.map((past, at) => [offset + at, past]))), ...position };
   }
 
   @tool({ description: "How many rides the history holds.", operation: "read" })
   getRideHistoryLength(): number {
-    return this.#store.state.ride_history.length;
+    return this.state.ride_history.length;
   }
 
   @tool({ description: "Record an earlier ride. Returns its id.", operation: "write", hidden: true, input: pastRide })
   addNewRide(args: z.input<typeof pastRide>): string {
     const past = ride.parse({ ...pastRide.parse(args), ride_id: this.world.newId(), status: "BOOKED" });
-    this.#store.state.ride_history.push(past);
-    this.#store.state.quotation_history.push(past);
+    this.state.ride_history.push(past);
+    this.state.quotation_history.push(past);
     return past.ride_id;
   }
 
@@ -129,8 +128,8 @@ export class CabApp extends StatefulApp<CabState> {
   }
 
   #quote(trip: Trip, serviceTypes: string[]): Ride[] {
-    const quotes = quotesFor(trip, serviceTypes, this.#store, this.world);
-    this.#store.state.quotation_history.push(...quotes);
+    const quotes = quotesFor(trip, serviceTypes, this.state, this.world);
+    this.state.quotation_history.push(...quotes);
     return quotes;
   }
 

@@ -1,7 +1,7 @@
 import { tool } from "@are-sim/core";
 import * as z from "zod";
 import { lookUp, pageOf, requireEntry } from "../personal/common.ts";
-import type { Indexing } from "../record-index.ts";
+import type { Fields } from "../postings.ts";
 import { StatefulApp, storeOf } from "../stateful-app.ts";
 import { PAGE_SIZE, type PagePosition, type PageRequest, pageInput } from "./inputs.ts";
 import { type Item, itemOptions, type Product, type ShoppingState, shoppingState } from "./shopping-state.ts";
@@ -19,10 +19,8 @@ const itemChange = z.strictObject({
 });
 const newDiscounts = z.strictObject({ item_id: z.string(), discount_code: z.record(z.string(), z.number()) });
 
-const BY_CODE: Indexing<ShoppingState, Record<string, number>> = {
-  record: ({ discount_codes }) => discount_codes,
-  keysOf: (codes) => Object.keys(codes),
-};
+const codesOf = (percentages: Record<string, number>): Fields => Object.keys(percentages);
+const nameOf = ({ name }: Product): Fields => [name];
 
 /** The half of the shop that says what is for sale. */
 export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
@@ -43,7 +41,7 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
     products: Record<string, string>;
     metadata: PagePosition;
   } {
-    const sorted = this.#store.listing("products", [], () => idsByName(Object.values(this.#store.state.products)));
+    const sorted = idsByName(Object.values(this.#store.state.products));
     const { items, ...metadata } = pageOf(sorted, offset, limit);
     return { products: Object.fromEntries(items), metadata };
   }
@@ -63,11 +61,9 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
     input: z.strictObject({ product_name: z.string(), ...pageInput }),
   })
   searchProduct({ product_name, offset = 0, limit = PAGE_SIZE }: { product_name: string } & PageRequest): Product[] {
-    const wanted = product_name.toLowerCase();
-    const found = this.#store.listing("search", [wanted], () =>
-      Object.values(this.#store.state.products).filter(({ name }) => name.toLowerCase().includes(wanted)),
-    );
-    return structuredClone(pageOf(found, offset, limit).items);
+    const products = this.#store.table("products");
+    const { items } = pageOf(products.idsMentioning(nameOf, product_name), offset, limit);
+    return structuredClone(items.map((id) => products.get(id)));
   }
 
   @tool({
@@ -76,8 +72,9 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
     input: z.strictObject({ discount_code: z.string().default("") }),
   })
   getDiscountCodeInfo({ discount_code = "" }: { discount_code?: string } = {}): Record<string, number> {
-    const percentOff = (itemId: string): number => this.#store.state.discount_codes[itemId]?.[discount_code] as number;
-    return Object.fromEntries(Array.from(this.#store.idsWith(BY_CODE, discount_code), (id) => [id, percentOff(id)]));
+    const codes = this.#store.table("discount_codes");
+    const percentOff = (itemId: string): number => codes.get(itemId)[discount_code] as number;
+    return Object.fromEntries(codes.idsWith(codesOf, discount_code).map((id) => [id, percentOff(id)]));
   }
 
   @tool({ description: "Every discount code, with the ids of the items that it covers.", operation: "read" })
@@ -101,8 +98,7 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
   })
   addProduct({ name }: { name: string }): string {
     const product_id = this.world.newId();
-    this.#store.state.products[product_id] = { name, product_id, variants: {} };
-    this.#store.changed();
+    this.#store.table("products").set(product_id, { name, product_id, variants: {} });
     this.announce("high", `${name} is new in the catalogue.`);
     return product_id;
   }
@@ -135,11 +131,8 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
   })
   addDiscountCode({ item_id, discount_code }: z.input<typeof newDiscounts>): string {
     this.item(item_id);
-    this.#store.state.discount_codes[item_id] = {
-      ...lookUp(this.#store.state.discount_codes, item_id),
-      ...discount_code,
-    };
-    this.#store.changed(item_id);
+    const earlier = lookUp(this.#store.state.discount_codes, item_id);
+    this.#store.table("discount_codes").set(item_id, { ...earlier, ...discount_code });
     this.announce("high", `Item ${item_id} has a new discount code.`);
     return "The discount is in force.";
   }
@@ -148,9 +141,7 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
     const { products } = this.#store.state;
     const variantsNear = (): Record<string, Item> =>
       lookUp(products, this.#productIds.get(itemId) ?? "")?.variants ?? {};
-    // Once is enough while only the tools change the state.
-    if (!Object.hasOwn(variantsNear(), itemId) && !this.#store.kept(this.#findItems))
-      this.#findItems(this.#store.state);
+    if (!Object.hasOwn(variantsNear(), itemId)) this.#findItems(products);
     const variants = variantsNear();
     if (!Object.hasOwn(variants, itemId) && Object.hasOwn(products, itemId)) {
       throw new Error(`${itemId} is a product; give the item_id of one of its variants`);
@@ -158,12 +149,11 @@ export abstract class ShoppingCatalog extends StatefulApp<ShoppingState> {
     return requireEntry(variants, itemId, "item");
   }
 
-  readonly #findItems = ({ products }: ShoppingState): Map<string, string> => {
+  #findItems(products: ShoppingState["products"]): void {
     this.#productIds.clear();
     for (const [id, { variants }] of Object.entries(products).reverse())
       for (const key of Object.keys(variants)) this.#productIds.set(key, id);
-    return this.#productIds;
-  };
+  }
 }
 
 function idsByName(products: Product[]): [name: string, id: string][] {
