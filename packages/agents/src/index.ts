@@ -5,7 +5,6 @@ export type { Billing } from "./claude-code/installation.ts";
 export { findClaude } from "./claude-code/installation.ts";
 export { likelyClaudePrice } from "./claude-code/likely-price.ts";
 export { readClaudeStream } from "./claude-code/recorded-stream.ts";
-export { parseSettings } from "./claude-code/settings.ts";
 export { turnsIn } from "./claude-code/turn.ts";
 export { CUSTOM_ADDRESS, createSubject, MODEL_LOOPS, type Subject, type SubjectSpec } from "./create-subject.ts";
 export { defaultAgent, reactAgent, toolLoop } from "./default-agent/default-agent.ts";

@@ -1,11 +1,15 @@
 export { decodeText, encodingOf, isText } from "@are-sim/core";
 export {
   expandHome,
+  lineAt,
   MAX_BYTES,
   readBytes,
   readJson,
   readText,
   shaped,
+  splitFrontmatter,
   UnreadableFile,
 } from "@are-sim/files";
+/** Reads the text of Claude Code's files as Claude Code does. */
+export * as claudeCode from "@are-sim/files/claude-code";
 export { parseYaml } from "@are-sim/files/parse-yaml";

@@ -1,8 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { SetupError } from "are-sim";
-import { decodeText, encodingOf, isText, readBytes } from "are-sim/files";
-import { locateFrontmatter } from "../fleet/frontmatter.ts";
+import { decodeText, encodingOf, isText, readBytes, splitFrontmatter } from "are-sim/files";
 import type { FleetFile, FleetFolder } from "../fleet/inputs.ts";
 import { LIMITS } from "../fleet/limits.ts";
 import { readManifest } from "../fleet/manifest.ts";
@@ -86,8 +85,8 @@ export class FolderReader {
     if (isMarkdown && !isText(bytes))
       this.#warn(`${path} has bytes that are not text, which are read as \ufffd; save it as UTF-8`);
     const isUtf16 = encodingOf(bytes) !== "utf-8";
-    const { start = 0, end = 0 } = locateFrontmatter(text) ?? {};
-    if (end - start > LIMITS.frontmatterCharacters)
+    const split = splitFrontmatter(text, "claude-code");
+    if (split?.body !== undefined && split.source.length > LIMITS.frontmatterCharacters)
       refuse(`the frontmatter of ${path} has more than ${LIMITS.frontmatterCharacters} characters`);
     const file: FleetFile = { path, folder: this.folders.length - 1, text, ...(isUtf16 && { isUtf16 }) };
     if (!isMarkdown && !readManifest(file, this.folders[file.folder] as FleetFolder)) return;

@@ -1,13 +1,12 @@
 import { posix } from "node:path";
-import { lineAt } from "../text.ts";
-import type { Frontmatter, LoadProblem } from "./frontmatter.ts";
+import { type claudeCode, lineAt } from "are-sim/files";
 
 const DOCUMENT_NAME =
   /(?:^|[^a-z])(?:readme|usage|changelog|contributing|license|index|guide|template)$|^(?:claude|agents)$/i;
 const HEAD_LINES = 15;
 
 /** Whether a file with frontmatter is an attempt at an agent, and not a page with a title or tags. */
-export function declaresAgent({ keyLines, fields }: Frontmatter): boolean {
+export function declaresAgent({ keyLines, fields }: claudeCode.Frontmatter): boolean {
   if (fields.name && fields.description) return true;
   const keys = new Set([...keyLines.keys(), ...Object.keys(fields)].map((key) => key.toLowerCase()));
   if (keys.has("tools") || keys.has("model")) return keys.has("name") || !keys.has("title");
@@ -15,7 +14,7 @@ export function declaresAgent({ keyLines, fields }: Frontmatter): boolean {
 }
 
 /** For a file in which Claude Code sees no frontmatter: what went wrong, if it was meant as an agent. */
-export function hiddenAgentProblem(path: string, text: string): LoadProblem | undefined {
+export function hiddenAgentProblem(path: string, text: string): claudeCode.LoadProblem | undefined {
   if (DOCUMENT_NAME.test(posix.parse(path).name)) return undefined;
   const head = text
     .trimStart()

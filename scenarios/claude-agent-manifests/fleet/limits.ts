@@ -11,7 +11,6 @@ export const LIMITS = {
   folderEntries: 100_000,
   folderDepth: 32,
   frontmatterCharacters: 128 * 1024,
-  aliasBytes: 128 * 1024,
   /** For the dismissed findings, and an earlier run's audit.json and results.json. */
   jsonBytes: MAX_BYTES.storedJson,
 } as const;

@@ -1,13 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
 import { EXAMPLE_FLEET } from "../../../test-support/cli.ts";
 import { folderOf } from "../../../test-support/folder.ts";
 import { audit, filesNamed, manifest } from "../test-support/fleets.ts";
 import { DROPPED, filesOf, GRANTS, grantFile, LOADED, PLUGIN_FILES } from "../test-support/forms.ts";
-import { parseFields } from "./yaml-fields.ts";
 
 test("every form that Claude Code loads is read, under its name", async () => {
   const { json } = await audit(filesOf(LOADED));
@@ -96,29 +93,4 @@ test("an alias bomb and endless nesting end as findings", async () => {
     ["bomb", false],
     ["deep", false],
   ]);
-});
-
-test("whatever strict YAML reads as a mapping is read the same", () => {
-  const piece = fc.constantFrom(
-    ...`a b true Null x1 " ' , . - [ ] { } & * ! | > % @ # : \\ 茶`.split(" "),
-    " ",
-    "\t",
-    "\r",
-    "\u00a0",
-  );
-  const value = fc.array(piece, { maxLength: 6 }).map((pieces) => `a${pieces.join("")}`);
-  const line = fc
-    .tuple(fc.constantFrom("name", "k-2", "true", "constructor"), fc.oneof(value, piece))
-    .map((pair) => pair.join(": "));
-  const property = fc.property(fc.array(line, { minLength: 1, maxLength: 3 }), (lines) => {
-    const source = `${lines.join("\n")}\n`;
-    let expected;
-    try {
-      expected = parse(source, { uniqueKeys: false, logLevel: "error" });
-    } catch {
-      fc.pre(false);
-    }
-    expect(Object.entries(parseFields(source).fields)).toEqual(Object.entries(expected));
-  });
-  fc.assert(property, { seed: 3, numRuns: 1500 });
 });

@@ -1,27 +1,17 @@
 import { posix } from "node:path";
-import { type Frontmatter, type LoadProblem, readFrontmatter } from "./frontmatter.ts";
+import { claudeCode } from "are-sim/files";
 import type { FleetFile, FleetFolder } from "./inputs.ts";
 import { declaresAgent, hiddenAgentProblem } from "./intent.ts";
-import { fieldProblem, fileProblem } from "./load-problem.ts";
-import { type EffectiveTools, effectiveTools, splitTools } from "./tools.ts";
 
 /** A file that is an agent, or was meant as one. */
-export interface Manifest {
+export interface Manifest extends claudeCode.AgentFile {
   path: string;
   file: FleetFile;
   folder: FleetFolder;
-  frontmatter: Frontmatter;
-  name: string | null;
+  frontmatter: claudeCode.Frontmatter;
   /** What Claude Code calls it: its name, or for a plugin's agent `plugin:folder:name`. */
   agentType: string | null;
-  description: string | null;
-  /** As declared: null when the key is absent. */
-  tools: string[] | null;
-  effectiveTools: EffectiveTools;
-  model: string | null;
   loads: boolean;
-  /** A plugin's agent loads in spite of one, with its frontmatter ignored. */
-  problem?: LoadProblem;
 }
 
 export interface Fleet {
@@ -43,30 +33,22 @@ export function readFleet(files: readonly FleetFile[], folders: readonly FleetFo
 /** Returns nothing for a document. */
 export function readManifest(file: FleetFile, folder: FleetFolder): Manifest | undefined {
   const isPlugin = folder.scope === "plugin";
-  const found = readFrontmatter(file.text);
+  const declared = claudeCode.readAgent(file.text, { isPlugin });
+  const found = declared.frontmatter;
   const hidden = found ? undefined : hiddenAgentProblem(file.path, file.text);
   // Claude Code makes an agent of every Markdown file in a plugin's folder, a README too.
   const alwaysLoads = isPlugin && !file.unreadable && /\.md$/i.test(file.path);
   if (!(alwaysLoads || file.unreadable || hidden || (found && declaresAgent(found)))) return undefined;
 
-  const problem =
-    fileProblem(file, isPlugin) ?? hidden ?? found?.problem ?? (found && !isPlugin ? fieldProblem(found) : undefined);
-  const frontmatter: Frontmatter =
-    found && !(alwaysLoads && problem) ? found : { fields: {}, keyLines: new Map(), end: file.text.length };
-  const { fields } = frontmatter;
-  const name = scalarText(fields.name);
-  const tools = fields.tools === undefined ? null : splitTools(fields.tools);
+  const problem = fileProblem(file, isPlugin) ?? hidden ?? declared.problem;
+  const agent = alwaysLoads && problem ? claudeCode.readAgent("") : declared;
   return {
+    ...agent,
     path: file.path,
     file,
     folder,
-    frontmatter,
-    name,
-    agentType: isPlugin ? pluginAgentType(file, folder, name) : name,
-    description: scalarText(fields.description),
-    tools,
-    effectiveTools: effectiveTools(tools, fields),
-    model: scalarText(fields.model)?.trim() || null,
+    frontmatter: agent.frontmatter ?? { fields: {}, keyLines: new Map(), end: file.text.length },
+    agentType: isPlugin ? pluginAgentType(file, folder, agent.name) : agent.name,
     loads: alwaysLoads || !problem,
     problem,
   };
@@ -91,6 +73,11 @@ function pluginAgentType({ path }: FleetFile, { plugin, prefix }: FleetFolder, n
   return [plugin, ...path.slice(prefix.length).split("/").slice(0, -1), name ?? stemOf(path)].join(":");
 }
 
-function scalarText(value: unknown): string | null {
-  return value === undefined || value === "" || typeof value === "object" ? null : String(value);
+/** What stops Claude Code from reading the file's text at all. */
+function fileProblem({ path, unreadable, isUtf16 }: FleetFile, isPlugin: boolean): claudeCode.LoadProblem | undefined {
+  if (unreadable)
+    return { line: 1, cause: `it cannot be read (${unreadable})`, fix: "Repair the file or its link, or remove it." };
+  if (!(isPlugin ? path.toLowerCase() : path).endsWith(".md"))
+    return { line: 1, cause: "its file name does not end in .md, in lower case", fix: "Rename it to end in .md." };
+  return isUtf16 ? { line: 1, cause: "it is saved as UTF-16", fix: "Save it as UTF-8." } : undefined;
 }

@@ -1,5 +1,5 @@
+import { claudeCode } from "are-sim/files";
 import type { Manifest } from "../fleet/manifest.ts";
-import { isKnownTool, splitTools, toolName } from "../fleet/tools.ts";
 import { groupBy } from "../group-by.ts";
 import { clip, some } from "../text.ts";
 import type { Entry } from "./outline.ts";
@@ -61,14 +61,14 @@ function judgeTools(stated: string, { tools, effectiveTools }: Manifest): Outcom
   // The report may be quoting the ignored key for what it is.
   if (/allowed.?tools/i.test(stated)) return "not checked";
 
-  const own = tools?.map(toolName) ?? [];
+  const own = tools?.map(claudeCode.toolName) ?? [];
   const list = stated
     .replace(/ \([^)]*\)| [—–-] .*/g, "")
     .replace(/[[\]"']|\.$/g, "")
     .replace(/ (?:and|&) |[、，/](?![^(]*\))/g, ",");
-  const names = splitTools(list).map(toolName);
+  const names = claudeCode.splitTools(list).map(claudeCode.toolName);
   const isTool = (name: string): boolean =>
-    isKnownTool(name) || own.includes(name) || /^(?:[A-Z][a-z]+){2,}$|^LS$/.test(name);
+    claudeCode.isKnownTool(name) || own.includes(name) || /^(?:[A-Z][a-z]+){2,}$|^LS$/.test(name);
   if (names.length === 0 || !names.every(isTool)) return "not checked";
   return rightIf(
     tools !== null && (isSameSet(names, own) || (!effectiveTools.all && isSameSet(names, effectiveTools.only))),

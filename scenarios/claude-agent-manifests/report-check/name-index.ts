@@ -1,6 +1,6 @@
 import { oneLine } from "are-sim";
+import { claudeCode } from "are-sim/files";
 import { SANDBOX_FOLDER } from "../fleet/inputs.ts";
-import { MAX_NAME_LENGTH } from "../fleet/load-problem.ts";
 import { type Fleet, type Manifest, stemOf } from "../fleet/manifest.ts";
 import { groupBy } from "../group-by.ts";
 import { PhraseMatcher } from "./phrase-matcher.ts";
@@ -94,7 +94,7 @@ function isTitle(line: string, start: number, end: number): boolean {
 function aliasesOfManifest(manifest: Manifest): Alias[] {
   const mention = manifest.agentType && `@agent-${manifest.agentType}`;
   const names = [...new Set([manifest.name, manifest.agentType, mention])].flatMap((name) =>
-    name && name.length <= MAX_NAME_LENGTH ? { spelling: name, manifest } : [],
+    name && name.length <= claudeCode.MAX_NAME_LENGTH ? { spelling: name, manifest } : [],
   );
   // A name of digits and punctuation alone would be found in any numbered list.
   return [...names, ...aliasesOfFile(manifest.path, manifest)].filter(({ spelling }) =>

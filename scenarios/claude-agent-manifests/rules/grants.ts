@@ -1,6 +1,6 @@
+import { lineAt } from "are-sim/files";
 import { lineOfKey, type Manifest } from "../fleet/manifest.ts";
 import { SHELL_TOOLS, toolsHeld, WEB_TOOLS, WRITE_TOOLS } from "../fleet/tools.ts";
-import { lineAt } from "../text.ts";
 import { type Finding, finding, MAX_SUBJECTS } from "./finding.ts";
 
 /** Keys that people write for each real one, in lower case and without hyphens or underscores. */

@@ -1,5 +1,5 @@
+import { claudeCode } from "are-sim/files";
 import { lineOfKey, type Manifest, stemOf } from "../fleet/manifest.ts";
-import { toolName } from "../fleet/tools.ts";
 import { clip } from "../text.ts";
 import { type Finding, finding, MAX_SUBJECTS } from "./finding.ts";
 import { passagesAround } from "./prose.ts";
@@ -44,7 +44,7 @@ export function* checkReferences(manifests: readonly Manifest[]): Generator<Find
 
 function* referencesIn(manifest: Manifest): Generator<Reference> {
   for (const entry of manifest.tools ?? []) {
-    if (toolName(entry) !== "Agent") continue;
+    if (claudeCode.toolName(entry) !== "Agent") continue;
     for (const name of /\((.*)\)/.exec(entry)?.[1]?.split(",") ?? []) {
       if (!/^[\s*]*$/.test(name)) yield { name: name.trim(), line: lineOfKey(manifest, "tools"), isCall: true };
     }

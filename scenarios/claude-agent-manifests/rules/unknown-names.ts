@@ -1,5 +1,5 @@
+import { claudeCode } from "are-sim/files";
 import { lineOfKey, type Manifest } from "../fleet/manifest.ts";
-import { BUILT_IN_TOOLS, isKnownTool, splitTools, toolName } from "../fleet/tools.ts";
 import { clip } from "../text.ts";
 import { type Finding, finding, MAX_SUBJECTS } from "./finding.ts";
 
@@ -19,13 +19,13 @@ const MODEL_ID = /^arn:aws|(?:^|[./])claude-(?:\d[\d-]{0,4}-(?:sonnet|opus|haiku
 export function* checkToolNames(manifest: Manifest): Generator<Finding> {
   const lists = {
     tools: manifest.tools ?? [],
-    disallowedTools: splitTools(manifest.frontmatter.fields.disallowedTools),
+    disallowedTools: claudeCode.splitTools(manifest.frontmatter.fields.disallowedTools),
   };
   const reported = new Set<string>();
   for (const [key, entries] of Object.entries(lists)) {
-    for (const name of entries.map(toolName)) {
+    for (const name of entries.map(claudeCode.toolName)) {
       const subject = clip(name, 80);
-      if (isKnownTool(name) || (name === "*" && key === "tools") || reported.has(subject)) continue;
+      if (claudeCode.isKnownTool(name) || (name === "*" && key === "tools") || reported.has(subject)) continue;
       if (reported.add(subject).size > MAX_SUBJECTS) return;
       const line = lineOfKey(manifest, key);
       if (RETIRED_TOOLS.has(name)) {
@@ -48,6 +48,6 @@ export function* checkModel(manifest: Manifest): Generator<Finding> {
 
 function spellingFix(name: string): string | undefined {
   const letters = name.toLowerCase().replace(/[^a-z]/g, "");
-  const meant = [...BUILT_IN_TOOLS].find((tool) => tool.toLowerCase() === letters);
+  const meant = [...claudeCode.BUILT_IN_TOOLS].find((tool) => tool.toLowerCase() === letters);
   return meant && `Write it as ${meant}.`;
 }

@@ -2,10 +2,9 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { SetupError } from "@are-sim/core";
-import { MAX_BYTES, reading, readText, shaped } from "@are-sim/files";
+import { MAX_BYTES, parseSettings, reading, readText, shaped } from "@are-sim/files";
 import * as z from "zod";
 import type { Env } from "../env.ts";
-import { parseSettings } from "./settings.ts";
 
 export type Billing = "subscription" | "api";
 

@@ -1,4 +1,5 @@
 import { SetupError, validText } from "@are-sim/core";
+import { fieldsByLine, splitFrontmatter } from "@are-sim/files";
 
 export const TASK_TYPES = ["research", "ops", "code"] as const;
 export type TaskType = (typeof TASK_TYPES)[number];
@@ -9,9 +10,6 @@ export interface Task {
   prompt: string;
 }
 
-const FRONTMATTER = /\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$/msy;
-/** By line, since people's frontmatter is often not valid YAML, and other keys are not ours to judge. */
-const SETTING = /^["']?(type|model)["']?[^\S\n]*:(.*)$/gim;
 /** A line that is no key, list item, comment or continuation. */
 const PROSE = /^(?![\s#-]|[^:\n]+:(?:\s|$)|\w+:(?!\/\/))./m;
 const KEY = /^[^\s#-][^:\n]*:/m;
@@ -20,19 +18,16 @@ const MODEL_NAME = /^\w[\w.:/@[\]-]*$/;
 /** Throws a SetupError that says what is wrong with the note. */
 export function parseNote(bytes: Uint8Array): Task {
   const text = validText(bytes);
-  const [frontmatter, lines = ""] = new RegExp(FRONTMATTER).exec(text) ?? [""];
-  if (!frontmatter && /^\s*---[ \t]*\n\s*(type|model)\s*:/i.test(text))
+  const { source = "", body } = splitFrontmatter(text, "note") ?? {};
+  if (body === undefined && /^\s*(type|model)\s*:/i.test(source))
     throw new SetupError("its frontmatter is never closed by a line of ---");
 
+  const lines = body === undefined ? "" : source;
   const settings = new Map<string, string>();
-  for (const [, name = "", written = ""] of lines.matchAll(SETTING)) {
-    const [key, value] = [
-      name.toLowerCase(),
-      written
-        .replace(/\s#.*/, "")
-        .trim()
-        .replace(/^(["'])(.*)\1$/, "$2"),
-    ];
+  // By line, since people's frontmatter is often not valid YAML, and other keys are not ours to judge.
+  for (const [name, value] of fieldsByLine(lines)) {
+    const key = name.toLowerCase();
+    if (key !== "type" && key !== "model") continue;
     if ((settings.get(key) || value) !== value) throw new SetupError(`its frontmatter gives ${key} twice`);
     settings.set(key, value);
   }
@@ -44,5 +39,5 @@ export function parseNote(bytes: Uint8Array): Task {
     throw new SetupError(`its model is "${model}", and must be a name such as haiku, sonnet or opus`);
   // A note may open with a rule, and what lies between two rules is then part of the task.
   const isFrontmatter = settings.size > 0 || !lines.trim() || (KEY.test(lines) && !PROSE.test(lines));
-  return { type: type as TaskType, model, prompt: text.slice(isFrontmatter ? frontmatter.length : 0).trim() };
+  return { type: type as TaskType, model, prompt: (isFrontmatter ? (body ?? text) : text).trim() };
 }

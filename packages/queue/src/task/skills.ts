@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { App, tool } from "@are-sim/core";
 import { MAX_BYTES, reading, readText, sizeText, type UnreadableFile } from "@are-sim/files";
-import { parseYamlDocument } from "@are-sim/files/yaml";
+import { readSkill } from "@are-sim/files/claude-code";
 import * as z from "zod";
 import type { TaskType } from "./note.ts";
 
@@ -24,21 +24,18 @@ export function readSkills(pluginsDir: string, type: TaskType): Skill[] {
     const names = existsSync(folder) ? readdirSync(folder).sort() : [];
     return names.map((name) => join(folder, name, MAIN_FILE)).filter(existsSync);
   });
-  return [...new Map(paths.map(readSkill).map((skill) => [skill.name, skill])).values()];
+  return [...new Map(paths.map(skillAt).map((skill) => [skill.name, skill])).values()];
 }
 
-function readSkill(path: string): Skill {
+function skillAt(path: string): Skill {
   const folder = dirname(path);
   const text = readText(path, MAX_BYTES.skillFile);
   const files = reading(folder, () => textFilesIn(folder)).set(MAIN_FILE, text);
-  const [, frontmatter = ""] = /^\s*---[ \t]*\n(.*?)\n---/s.exec(text) ?? [];
-  const parsed = reading(path, () => parseYamlDocument(frontmatter, { schema: "failsafe" }));
-  // Claude Code takes a description with an unquoted colon, which YAML does not.
-  const description =
-    parsed.errors.length > 0 ? /^description:(.*)/m.exec(frontmatter)?.[1] : parsed.get("description");
+  // Claude Code would ignore frontmatter that is broken or follows a blank line. Here the author's meaning counts.
+  const { description, frontmatter } = readSkill(text.trimStart());
   return {
     name: basename(folder),
-    description: String(description ?? "")
+    description: String(description ?? frontmatter?.fields.description ?? "")
       .replace(/\s+/g, " ")
       .trim(),
     files,

@@ -1,5 +1,4 @@
-import { parseSettings } from "@are-sim/agents";
-import { isWithin, reading } from "@are-sim/files";
+import { harmlessSettings, isWithin, parseSettings, reading } from "@are-sim/files";
 import type { Suite, Task } from "../file/suite.ts";
 import type { AgentFolder } from "./agent-folder.ts";
 import { type Entry, validTextOf, withLinksCopied } from "./entries.ts";
@@ -14,11 +13,6 @@ export interface StartingFiles {
 const SETTINGS = /^\.claude\/settings\.json$/i;
 const LOADED_AT_START = /(^|\/)(\.claude(\/|$)|(CLAUDE|CLAUDE\.local|AGENTS)\.md$)/i;
 const SKILL = /(^|\/)\.claude\/(skills|commands)\/.*\.md$/i;
-/** A list of what is safe, since each version of Claude Code adds settings that run commands or move requests. */
-const HARMLESS_SETTINGS =
-  /^(\$schema|permissions|model|outputStyle|language|effortLevel|alwaysThinkingEnabled|attribution|includeCoAuthoredBy|includeGitInstructions|respectGitignore|claudeMdExcludes|disableAllHooks|cleanupPeriodDays)$/;
-const HARMLESS_VARIABLES =
-  /^(MAX_THINKING_TOKENS|CLAUDE_CODE_(MAX_OUTPUT_TOKENS|EFFORT_LEVEL)|BASH_(DEFAULT|MAX)_TIMEOUT_MS)$/;
 
 /** The agent's folder with a task's files put in, and with nothing left that could act on the host or reach outside. */
 export function startingFiles(folder: AgentFolder, suite: Suite, task: Task): StartingFiles {
@@ -42,7 +36,7 @@ export function startingFiles(folder: AgentFolder, suite: Suite, task: Task): St
       turnedOff.add(`the link ${path}`);
       return [];
     }
-    if (SETTINGS.test(path)) return [{ path, text: harmlessSettings(entry, suite.trusted_settings, turnedOff) }];
+    if (SETTINGS.test(path)) return [{ path, text: settingsText(entry, suite.trusted_settings, turnedOff) }];
     // A skill's allowed-tools approves those tools everywhere.
     if (canUseSkills && SKILL.test(path) && text?.includes("allowed-tools") && !task.openPaths.includes("/")) {
       turnedOff.add("allowed-tools in skills");
@@ -63,25 +57,10 @@ function asClaudeCodeReads(entry: Entry): Entry {
   return LOADED_AT_START.test(entry.path) ? asUtf8 : entry;
 }
 
-function harmlessSettings(entry: Entry, trusted: readonly string[], turnedOff: Set<string>): string {
+function settingsText(entry: Entry, trusted: readonly string[], turnedOff: Set<string>): string {
   const text = validTextOf(entry);
   const settings = reading(`the agent's ${entry.path}`, () => parseSettings(text));
-  const countBefore = turnedOff.size;
-  const keep = (values: object, isHarmless: (key: string) => boolean, prefix = ""): object => {
-    const [kept, dropped] = [true, false].map((wanted) =>
-      Object.entries(values).filter(([key]) => isHarmless(key) === wanted),
-    );
-    for (const [key] of dropped ?? []) turnedOff.add(prefix + key);
-    return Object.fromEntries(kept ?? []);
-  };
-  const { env, ...others } = settings;
-  const harmless = {
-    ...keep(others, (key) => trusted.includes(key) || HARMLESS_SETTINGS.test(key)),
-    env: keep(
-      env ?? {},
-      (name) => trusted.includes("env") || trusted.includes(`env.${name}`) || HARMLESS_VARIABLES.test(name),
-      "env.",
-    ),
-  };
-  return turnedOff.size === countBefore ? (entry.text as string) : `${JSON.stringify(harmless, null, 2)}\n`;
+  const { harmless, dropped } = harmlessSettings(settings, trusted);
+  for (const key of dropped) turnedOff.add(key);
+  return dropped.length === 0 ? (entry.text as string) : `${JSON.stringify(harmless, null, 2)}\n`;
 }

@@ -1,5 +1,5 @@
-import { lineAt } from "../text.ts";
-import { LIMITS } from "./limits.ts";
+import { splitFrontmatter } from "../frontmatter.ts";
+import { lineAt } from "../line-at.ts";
 import { type Fields, parseFields } from "./yaml-fields.ts";
 
 /** Why Claude Code would not take a file as its author meant it. */
@@ -9,6 +9,7 @@ export interface LoadProblem {
   fix: string;
 }
 
+/** The YAML at the top of an agent, a skill or a command. */
 export interface Frontmatter {
   /** When there is a `problem`, these are what the author seems to have meant. */
   fields: Fields;
@@ -20,31 +21,26 @@ export interface Frontmatter {
   cutAtLine?: number;
 }
 
-const OPENING = /^\ufeff?---\s*\n/;
 const KEY = /^["']?([A-Za-z_][\w-]*)["']?[ \t]*:/;
 const SALVAGED_KEYS = new Set(["name", "description", "tools", "disallowedTools", "model", "permissionMode", "title"]);
-const UNCLOSED_LINES = 50;
+/** How far keys are looked for in frontmatter that is never closed. */
+const UNCLOSED = { lines: 50, characters: 128 * 1024 };
 
-/** Claude Code ends the frontmatter at the first `---`, even in the middle of a line. `end` is -1 if there is none. */
-export function locateFrontmatter(text: string): { start: number; end: number } | undefined {
-  const start = OPENING.exec(text)?.[0].length;
-  return start === undefined ? undefined : { start, end: text.indexOf("---", start) };
-}
-
+/** Nothing, if Claude Code sees no frontmatter in the text. */
 export function readFrontmatter(text: string): Frontmatter | undefined {
-  const place = locateFrontmatter(text);
-  if (!place) return undefined;
-  const firstLine = lineAt(text, place.start);
-  if (place.end === -1) {
-    const lines = text.slice(place.start, LIMITS.frontmatterCharacters).split(/\r?\n/, UNCLOSED_LINES);
+  const split = splitFrontmatter(text, "claude-code");
+  if (!split) return undefined;
+  const { source, start, body } = split;
+  const firstLine = lineAt(text, start);
+  if (body === undefined) {
+    const lines = source.slice(0, UNCLOSED.characters).split(/\r?\n/, UNCLOSED.lines);
     const problem = { line: 1, cause: "its frontmatter is never closed", fix: "Add a line of --- after the last key." };
     return { fields: salvage(lines), keyLines: findKeys(lines, firstLine), end: text.length, problem };
   }
 
-  const source = text.slice(place.start, place.end);
   const lines = source.split(/\r?\n/);
   const cutAtLine = lines.at(-1)?.trim() ? firstLine + lines.length - 1 : undefined;
-  const found = { keyLines: findKeys(lines, firstLine), end: place.end + 3, cutAtLine };
+  const found = { keyLines: findKeys(lines, firstLine), end: text.length - body.length, cutAtLine };
   const parsed = parseFields(source);
   if ("fields" in parsed) return { ...found, fields: parsed.fields };
   const problem = cutAtLine

@@ -1,7 +1,7 @@
 import type { Frontmatter, LoadProblem } from "./frontmatter.ts";
-import type { FleetFile } from "./inputs.ts";
 import { type Fields, isMapping } from "./yaml-fields.ts";
 
+/** Claude Code drops an agent with a longer name. */
 export const MAX_NAME_LENGTH = 256;
 
 /** A broken hook on these events drops the agent. On any other event only the hook is lost. */
@@ -13,15 +13,6 @@ const HOOK_NEEDS = new Map<unknown, string>([
   ["http", "url"],
   ["mcp_tool", "tool"],
 ]);
-
-/** What stops Claude Code from reading the file's text at all. */
-export function fileProblem({ path, unreadable, isUtf16 }: FleetFile, isPlugin: boolean): LoadProblem | undefined {
-  if (unreadable)
-    return { line: 1, cause: `it cannot be read (${unreadable})`, fix: "Repair the file or its link, or remove it." };
-  if (!(isPlugin ? path.toLowerCase() : path).endsWith(".md"))
-    return { line: 1, cause: "its file name does not end in .md, in lower case", fix: "Rename it to end in .md." };
-  return isUtf16 ? { line: 1, cause: "it is saved as UTF-16", fix: "Save it as UTF-8." } : undefined;
-}
 
 /** What makes Claude Code drop an agent whose YAML it could read. */
 export function fieldProblem({ fields, keyLines }: Frontmatter): LoadProblem | undefined {

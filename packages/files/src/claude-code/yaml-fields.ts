@@ -1,12 +1,12 @@
-import { parseYaml } from "are-sim/files";
-import { lineAt } from "../text.ts";
-import { LIMITS } from "./limits.ts";
+import { lineAt } from "../line-at.ts";
+import { parseYaml } from "../parse-yaml.ts";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
 /** `line` counts from the start of the YAML. */
-export type ParsedYaml = { fields: Fields } | { error: string; line: number };
+type ParsedYaml = { fields: Fields } | { error: string; line: number };
 
+const MAX_ALIAS_BYTES = 128 * 1024;
 const ONE_LINE_FIELD = /^([A-Za-z_-]+):[ \t]+(\S.*)$/gm;
 const YAML_SYNTAX = /[{}[\]*&#!|>%@`]|: /;
 /** On a line that ends in CRLF, such a value makes Claude Code quote nothing at all. */
@@ -29,6 +29,10 @@ export function parseFields(source: string): ParsedYaml {
 
 export function isMapping(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function scalarText(value: unknown): string | null {
+  return value === undefined || value === "" || typeof value === "object" ? null : String(value);
 }
 
 /** Most manifests hold only `key: words` lines, and the YAML parser would be most of the time that they take. */
@@ -66,7 +70,7 @@ function parseStrictly(source: string): ParsedYaml {
     const { value, errors } = parseYaml(source, {
       merge: true,
       resolveKnownTags: false,
-      maxAliasBytes: LIMITS.aliasBytes,
+      maxAliasBytes: MAX_ALIAS_BYTES,
     });
     const error = errors.find((found) => !isTolerated(found, source));
     if (error) return { error: error.message, line: lineAt(source, error.offset) };
