@@ -23,9 +23,11 @@ const { metafile } = await build({
     "pdf-process": "packages/apps/src/services/pdf-process.js",
     "own-module-hooks": "packages/cli/src/scenarios/own-module-hooks.ts",
     "user-module-hooks": "packages/cli/src/scenarios/user-module-hooks.ts",
+    supervisor: "packages/queue/src/sandbox/supervisor.py",
     watchdog: "packages/runner/src/loops/watchdog.ts",
   },
   outdir: "dist",
+  loader: { ".py": "copy" },
   // One file loads several times faster than the hundreds that these libraries ship.
   bundle: true,
   splitting: true,

@@ -78,6 +78,7 @@ function expectUsable(specifier) {
   run(project.path, project.at("node_modules/.bin/are"), ["view", "--export", "runs.html"]);
   expect(project.read("runs.html")).toMatch(/count is 3.*<script type="module">./s);
   expect(project.read("node_modules/are-sim/dist/THIRD-PARTY-NOTICES.txt")).toMatch(/^hono .*^preact /ms);
+  expect(project.read("node_modules/are-sim/dist/supervisor.py")).toContain("PR_SET_DUMPABLE");
   const strictly = [
     "--noEmit",
     "--strict",

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { jsonOrNothing } from "@are-sim/core";
 import * as z from "zod";
 import { type Backend, SANDBOX_PATH, THROWAWAY_MOUNT, WORKSPACE_MOUNT } from "./backend.ts";
 import type { Limits } from "./limits.ts";
 import { lastWords } from "./query.ts";
-import { SUPERVISOR } from "./supervisor/main.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** For starting and tidying up, on top of the job's own time. */
@@ -55,7 +55,8 @@ export async function runJob(backend: Backend, job: Job, signal?: AbortSignal): 
   signal?.throwIfAborted();
   const { workspace, ...request } = job;
   const startedAt = Date.now() / 1000;
-  const launch = backend.launch(["python3", "-I", "-S", "-c", SUPERVISOR], job.limits, workspace);
+  const supervisor = readFileSync(new URL("supervisor.py", import.meta.url), "utf8");
+  const launch = backend.launch(["python3", "-I", "-S", "-c", supervisor], job.limits, workspace);
   const [program, ...args] = launch.argv;
   // Not a ContainedProcess: killing an engine's client leaves its container running, and would cut the tidying short.
   // The supervisor ends the sandbox when its stdin closes, which even SIGKILL of this process brings about.
