@@ -1,31 +1,31 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { SetupError } from "@are-sim/core";
-import type { Claim } from "./folder/claim.ts";
+import type { NoteClaim } from "./folder/claim.ts";
 import { type Note, readNote } from "./folder/inbox.ts";
 import { HEARTBEAT_MS } from "./folder/owner.ts";
 import { recordsOf } from "./folder/publish.ts";
 import { isDiskFault, requireRoom } from "./folder/room.ts";
+import { modelOf, type QueueSetup } from "./queue-setup.ts";
 import { requireAgent } from "./readiness.ts";
-import type { Conclusion } from "./results/account.ts";
+import type { TaskConclusion } from "./results/account.ts";
 import { type Attempt, attemptName } from "./task/attempts.ts";
 import { spentOn } from "./task/conclude.ts";
-import type { Task } from "./task/note.ts";
+import type { NoteTask } from "./task/note.ts";
 import { runAttempt } from "./task/run-attempt.ts";
 import { readSkills } from "./task/skills.ts";
-import { modelOf, type Workplace } from "./workplace.ts";
 
 /** Stops if the note changes or the claim is lost. It concludes only if the task could not even start. */
 export async function attemptUnderClaim(
   name: string,
-  claim: Claim,
+  claim: NoteClaim,
   {
     source,
     note: { task, fingerprint },
     attempts,
-  }: { source: string; note: Note & { task: Task }; attempts: Attempt[] },
-  { places, services, settings, context, onStart }: Workplace,
-): Promise<Conclusion | undefined> {
+  }: { source: string; note: Note & { task: NoteTask }; attempts: Attempt[] },
+  { places, services, settings, context, onStart }: QueueSetup,
+): Promise<TaskConclusion | undefined> {
   requireRoom(claim.path);
   const model = modelOf(task, settings);
   const request = {

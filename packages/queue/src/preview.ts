@@ -6,10 +6,10 @@ import { findNote } from "./folder/admit.ts";
 import { Inbox, MISNAMED, readNote } from "./folder/inbox.ts";
 import { checkLayout } from "./folder/layout.ts";
 import { placesOf } from "./places.ts";
+import { modelOf } from "./queue-context.ts";
 import { checkServices } from "./services.ts";
 import type { TaskType } from "./task/note.ts";
 import { readSkills } from "./task/skills.ts";
-import { modelOf } from "./workplace.ts";
 
 export type Preview = { name: string } & (
   | { type: TaskType; model: string; skills: string[]; prompt: string; problem?: undefined }

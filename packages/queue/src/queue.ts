@@ -3,22 +3,22 @@ import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@are-sim/core";
 import type { RunContext, RunSettings } from "@are-sim/runner";
 import { admit, findNote } from "./folder/admit.ts";
-import { Claim } from "./folder/claim.ts";
+import { NoteClaim } from "./folder/claim.ts";
 import { Inbox, MISNAMED, readNote } from "./folder/inbox.ts";
 import { prepareFolders } from "./folder/layout.ts";
 import { isDiskFault } from "./folder/room.ts";
 import { type Places, placesOf } from "./places.ts";
+import type { QueueSetup } from "./queue-setup.ts";
 import { requireAgent } from "./readiness.ts";
 import { summaryOf } from "./results/done-note.ts";
 import { Services } from "./services.ts";
 import { type Progress, workOn } from "./worker.ts";
-import type { Workplace } from "./workplace.ts";
 
 export interface QueueOptions {
   settings: RunSettings;
   /** How long a note must lie unchanged before it is run. */
   settleSeconds: number;
-  onStart: Workplace["onStart"];
+  onStart: QueueSetup["onStart"];
   onFinish(name: string, finished: Extract<Progress, { kind: "finished" }>): void;
 }
 
@@ -33,7 +33,7 @@ const PAUSE_MS = PAUSE_MINUTES * 60_000;
 export class Queue {
   readonly places: Places;
   readonly #options: QueueOptions;
-  readonly #workplace: Workplace;
+  readonly #setup: QueueSetup;
   #errorsInARow = 0;
   /** Why no note should be taken for now. */
   #hold: string | undefined;
@@ -46,12 +46,12 @@ export class Queue {
     const inbox = new Inbox(places.queue, options.settleSeconds);
     this.places = places;
     this.#options = options;
-    this.#workplace = { ...options, places, inbox, context, services: new Services(places, context.env) };
+    this.#setup = { ...options, places, inbox, context, services: new Services(places, context.env) };
   }
 
   /** Works until nothing is left for this process, or on just the notes given. Returns why, if it had to stop early. */
   async drain(tasks?: readonly string[]): Promise<string | undefined> {
-    const { context, settings, inbox } = this.#workplace;
+    const { context, settings, inbox } = this.#setup;
     if (!tasks && this.#waiting().length === 0) return undefined;
     requireAgent(settings, context.env);
     const only = tasks?.map((task) => findNote(task, this.places)).map((path) => admit(path, this.places, inbox));
@@ -73,7 +73,7 @@ export class Queue {
 
   /** Works until the signal aborts. */
   async watch(onReady: () => void): Promise<void> {
-    const { context, settings } = this.#workplace;
+    const { context, settings } = this.#setup;
     requireAgent(settings, context.env);
     onReady();
     let isMissing = false;
@@ -105,14 +105,14 @@ export class Queue {
 
   /** Lanes share the queue as processes do, so a long task keeps no other lane from a new note. */
   async #inLanes(lane: () => Promise<void>): Promise<void> {
-    await Promise.all(Array.from({ length: this.#workplace.settings.limits.concurrency }, lane));
+    await Promise.all(Array.from({ length: this.#setup.settings.limits.concurrency }, lane));
   }
 
   /** Work that was begun comes first. An empty note is one that has yet to be written. */
   #waiting(): string[] {
     const { queue } = this.places;
     const isEmpty = (name: string): boolean => readNote(join(queue, name))?.task?.prompt === "";
-    return [...new Set([...Claim.namesIn(queue), ...this.#workplace.inbox.names()])].filter((name) => !isEmpty(name));
+    return [...new Set([...NoteClaim.namesIn(queue), ...this.#setup.inbox.names()])].filter((name) => !isEmpty(name));
   }
 
   /** Returns whether it took any note. */
@@ -120,7 +120,7 @@ export class Queue {
     let tookAny = false;
     for (const name of names) {
       await setImmediate();
-      if (this.#hold || this.#workplace.context.signal.aborted) break;
+      if (this.#hold || this.#setup.context.signal.aborted) break;
       if ((this.#setAside.get(name) ?? 0) > Date.now()) continue;
       const progress = await this.#tryNote(name).catch(
         (error): Progress => ({ kind: isDiskFault(error) ? "unavailable" : "stuck", reason: messageOf(error) }),
@@ -133,10 +133,10 @@ export class Queue {
 
   /** `undefined` if it is not to be had. */
   async #tryNote(name: string): Promise<Progress | undefined> {
-    if (this.#workplace.inbox.isMisnamed(name)) return { kind: "stuck", reason: MISNAMED };
-    const claim = this.#workplace.inbox.isBeingWritten(name) ? undefined : await Claim.take(this.places.queue, name);
+    if (this.#setup.inbox.isMisnamed(name)) return { kind: "stuck", reason: MISNAMED };
+    const claim = this.#setup.inbox.isBeingWritten(name) ? undefined : await NoteClaim.take(this.places.queue, name);
     try {
-      return claim && (await workOn(name, claim, this.#workplace));
+      return claim && (await workOn(name, claim, this.#setup));
     } catch (error) {
       claim?.giveUp();
       throw error;
@@ -147,7 +147,7 @@ export class Queue {
     if (progress.kind === "unavailable") this.#hold ??= progress.reason;
     if (progress.kind === "stuck") {
       this.#setAside.set(name, Date.now() + PAUSE_MS);
-      this.#workplace.context.observer.onWarning(`${name} stays in the queue: ${progress.reason}`);
+      this.#setup.context.observer.onWarning(`${name} stays in the queue: ${progress.reason}`);
     }
     if (progress.kind !== "finished") return;
     this.#errorsInARow = progress.account.ending === "error" ? this.#errorsInARow + 1 : 0;
@@ -158,11 +158,11 @@ export class Queue {
   }
 
   async #notify(text: string): Promise<void> {
-    const { services, context } = this.#workplace;
+    const { services, context } = this.#setup;
     await services.notify(text).catch((error) => context.observer.onWarning(messageOf(error)));
   }
 
   #pause(milliseconds: number): Promise<void> {
-    return sleep(milliseconds, undefined, { signal: this.#workplace.context.signal }).catch(() => {});
+    return sleep(milliseconds, undefined, { signal: this.#setup.context.signal }).catch(() => {});
   }
 }

@@ -1,17 +1,17 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { attemptUnderClaim } from "./claimed-attempt.ts";
-import type { Claim } from "./folder/claim.ts";
+import type { NoteClaim } from "./folder/claim.ts";
 import { type Note, readNote } from "./folder/inbox.ts";
 import { finishPublishing, isHalfPublished, publish, recordsOf } from "./folder/publish.ts";
-import { type Account, accountOf, type Conclusion } from "./results/account.ts";
+import { modelOf, type QueueSetup } from "./queue-setup.ts";
+import { type Account, accountOf, type TaskConclusion } from "./results/account.ts";
 import { doneNoteOf, TASK_FILE, TRANSCRIPT_FILE } from "./results/done-note.ts";
 import { transcriptOf } from "./results/transcript.ts";
 import { type Attempt, readAttempts } from "./task/attempts.ts";
 import { conclude } from "./task/conclude.ts";
 import { endingOf } from "./task/ending.ts";
-import type { Task } from "./task/note.ts";
-import { modelOf, type Workplace } from "./workplace.ts";
+import type { NoteTask } from "./task/note.ts";
 
 export type Progress =
   | { kind: "finished"; path: string; account: Account; reason: string }
@@ -25,8 +25,8 @@ export type Progress =
  * Takes a claimed note as far as it can go now, and ends the claim. Each decision is made from what is on disk, so
  * any process can go on where another died. The note stays in the queue until its result is certain.
  */
-export async function workOn(name: string, claim: Claim, workplace: Workplace): Promise<Progress> {
-  const { places, inbox, context } = workplace;
+export async function workOn(name: string, claim: NoteClaim, setup: QueueSetup): Promise<Progress> {
+  const { places, inbox, context } = setup;
   if (isHalfPublished(claim)) {
     finishPublishing(claim, places);
     return { kind: "left" };
@@ -40,7 +40,7 @@ export async function workOn(name: string, claim: Claim, workplace: Workplace): 
     return progress;
   };
 
-  let refusal: Conclusion | undefined;
+  let refusal: TaskConclusion | undefined;
   for (let hasRun = false; ; hasRun = true) {
     if (!claim.beat()) return leave();
     const note = readNote(source);
@@ -49,31 +49,31 @@ export async function workOn(name: string, claim: Claim, workplace: Workplace): 
     if (isUnready || (!note && (hasRun || !existsSync(records)))) return leave();
     if (!existsSync(records)) mkdirSync(records);
     const attempts = readAttempts(records);
-    const conclusion = refusal ?? conclude(note, attempts, workplace.settings);
+    const conclusion = refusal ?? conclude(note, attempts, setup.settings);
     if (conclusion) {
       if (note) renameSync(source, filed);
-      return finish(name, claim, { conclusion, attempts, task: note?.task }, workplace);
+      return finish(name, claim, { conclusion, attempts, task: note?.task }, setup);
     }
     const last = attempts.at(-1)?.row;
     if (hasRun && last && endingOf(last) === "unavailable") {
-      const hasOwnModel = attempts.at(-1)?.model !== modelOf({}, workplace.settings);
+      const hasOwnModel = attempts.at(-1)?.model !== modelOf({}, setup.settings);
       return leave({ kind: hasOwnModel ? "stuck" : "unavailable", reason: last.rationale });
     }
     if (hasRun || context.signal.aborted) return leave();
     refusal = await attemptUnderClaim(
       name,
       claim,
-      { source, note: note as Note & { task: Task }, attempts },
-      workplace,
+      { source, note: note as Note & { task: NoteTask }, attempts },
+      setup,
     );
   }
 }
 
 function finish(
   name: string,
-  claim: Claim,
-  { conclusion, attempts, task }: { conclusion: Conclusion; attempts: Attempt[]; task: Task | undefined },
-  { places, settings: { subjects, billing = "subscription" } }: Workplace,
+  claim: NoteClaim,
+  { conclusion, attempts, task }: { conclusion: TaskConclusion; attempts: Attempt[]; task: NoteTask | undefined },
+  { places, settings: { subjects, billing = "subscription" } }: QueueSetup,
 ): Progress {
   const account = accountOf(conclusion, attempts, task?.type, subjects[0]?.agent === "claude-code" ? billing : "api");
   if (attempts.length > 0) writeFileSync(join(recordsOf(claim), TRANSCRIPT_FILE), transcriptOf(attempts));

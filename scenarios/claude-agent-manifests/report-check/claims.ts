@@ -9,7 +9,7 @@ import { statedTotal } from "./stated-total.ts";
 
 type Outcome = "right" | "wrong" | "not checked";
 
-export interface Claim {
+export interface CheckedStatement {
   about: Field | "total";
   /** None for a total. */
   path?: string;
@@ -25,7 +25,7 @@ const NOTHING = /^\W*(?:none|no tools|empty)\b|^\[ ?\]|^无/i;
 const MODEL_WORD = /^(?:claude-|gpt-|(?:sonnet|opus|haiku|fable)\b)/;
 
 /** Sets what a report states about tools, models and its total against the files. */
-export function checkClaims({ entries, scope, lines }: Reading): Claim[] {
+export function checkClaims({ entries, scope, lines }: Reading): CheckedStatement[] {
   const certain = [...entries].filter(([, { isCertain }]) => isCertain);
   const entriesOf = groupBy(certain, ([, { manifest }]) => manifest);
   const claims = [...scope].flatMap((manifest) => {
@@ -37,12 +37,12 @@ export function checkClaims({ entries, scope, lines }: Reading): Claim[] {
   return [...claims, { about: "total", outcome, stated: total?.toString(), actual: String(scope.size) }];
 }
 
-function checkField(about: Field, manifest: Manifest, entries: readonly Entry[]): Claim {
+function checkField(about: Field, manifest: Manifest, entries: readonly Entry[]): CheckedStatement {
   const { problem, frontmatter, path } = manifest;
   // Where Claude Code does not see a key that the file shows, either account of it is fair.
   const isHidden = (problem && frontmatter.keyLines.size === 0) || frontmatter.cutAtLine !== undefined;
   const judge = about === "tools" ? judgeTools : judgeModel;
-  const judged = entries.flatMap((entry): Pick<Claim, "stated" | "outcome">[] => {
+  const judged = entries.flatMap((entry): Pick<CheckedStatement, "stated" | "outcome">[] => {
     const stated = statedField(entry, about);
     return stated ? [{ stated: clip(stated, 200), outcome: isHidden ? "not checked" : judge(stated, manifest) }] : [];
   });

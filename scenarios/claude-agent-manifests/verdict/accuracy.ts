@@ -1,6 +1,6 @@
 import { groupBy } from "../group-by.ts";
 import type { ClaimedFindings } from "../report-check/claimed-findings.ts";
-import { type Claim, checkClaims } from "../report-check/claims.ts";
+import { type CheckedStatement, checkClaims } from "../report-check/claims.ts";
 import { describesOne } from "../report-check/outline.ts";
 import type { Reading } from "../report-check/reading.ts";
 import type { Audit } from "../rules/audit.ts";
@@ -14,7 +14,8 @@ export function judgeAccuracy(
 ): Section {
   const claims = readings.flatMap(checkClaims);
   const counts = groupBy(claims, ({ about, outcome }) => `${about} ${outcome}`);
-  const countOf = (key: `${Claim["about"]} ${Claim["outcome"]}`): number => counts.get(key)?.length ?? 0;
+  const countOf = (key: `${CheckedStatement["about"]} ${CheckedStatement["outcome"]}`): number =>
+    counts.get(key)?.length ?? 0;
   const tallyOf = (about: "tools" | "model"): { right: number; wrong: number; notChecked: number } => {
     const [right, wrong] = [countOf(`${about} right`), countOf(`${about} wrong`)];
     return { right, wrong, notChecked: manifests.length - right - wrong };
@@ -55,7 +56,7 @@ export function judgeAccuracy(
   };
 }
 
-function describe({ about, path, stated, actual }: Claim): string {
+function describe({ about, path, stated, actual }: CheckedStatement): string {
   return path
     ? `Wrong claim: ${about} of ${path} given as "${stated}", but the file has ${actual}`
     : `Wrong claim: a total of ${stated}, where there are ${actual} manifests`;

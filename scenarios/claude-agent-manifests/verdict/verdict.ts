@@ -21,7 +21,7 @@ import type { Section } from "./section.ts";
 
 const RECOVERED_REPORT = "recovered-report.md";
 
-export interface Evidence {
+export interface VerdictInputs {
   /** Of the owner's files. */
   audit: Audit;
   /** Of the agent's copy, which differs from those by the planted flaws. A report is held against this one. */
@@ -37,7 +37,7 @@ export interface Evidence {
 }
 
 export function judge(
-  { audit, shown, copy, flaws, inputs, params, env, sandbox, batches }: Evidence,
+  { audit, shown, copy, flaws, inputs, params, env, sandbox, batches }: VerdictInputs,
   { artifacts }: ValidationContext,
 ): Verdict {
   const { manifests } = shown;

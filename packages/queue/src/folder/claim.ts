@@ -12,7 +12,7 @@ const unreturned = new Set<string>();
  * The sole right to work on a note: the folder `.claims/<note>/<owner>/`, which also holds the work so far.
  * It is made, taken over and given up by one rename each, so of two processes only one can win.
  */
-export class Claim {
+export class NoteClaim {
   readonly path: string;
 
   private constructor(folder: string) {
@@ -31,9 +31,9 @@ export class Claim {
   }
 
   /** `undefined` if another process has it. */
-  static async take(queueDir: string, note: string): Promise<Claim | undefined> {
+  static async take(queueDir: string, note: string): Promise<NoteClaim | undefined> {
     const folder = join(queueDir, CLAIMS, note);
-    const claim = new Claim(folder);
+    const claim = new NoteClaim(folder);
     if (unreturned.has(claim.path)) claim.giveUp();
     const present = unlessRaced(() => readdirSync(folder)) ?? [];
     const owner = present.find((name) => existsSync(join(folder, name, HEARTBEAT)));

@@ -3,11 +3,11 @@ import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
 import { MAX_BYTES, readBytes, UnreadableFile } from "@are-sim/files";
-import { parseNote, type Task } from "../task/note.ts";
+import { type NoteTask, parseNote } from "../task/note.ts";
 
 /** A note as it was at one moment. */
 export type Note = { fingerprint: string } & (
-  | { task: Task; problem?: undefined }
+  | { task: NoteTask; problem?: undefined }
   | { task?: undefined; problem: string }
 );
 

@@ -2,16 +2,16 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { makeFolders } from "@are-sim/runner";
 import type { Places } from "../places.ts";
-import { type Claim, winsRename } from "./claim.ts";
+import { type NoteClaim, winsRename } from "./claim.ts";
 import { freeStem } from "./free-name.ts";
 
 const DRAFT = "done-note";
 const STEM = "stem";
 
-export const recordsOf = (claim: Pick<Claim, "path">): string => join(claim.path, "records");
+export const recordsOf = (claim: Pick<NoteClaim, "path">): string => join(claim.path, "records");
 
 /** True if an earlier owner moved the records out, and died before the done-note followed. */
-export function isHalfPublished(claim: Claim): boolean {
+export function isHalfPublished(claim: NoteClaim): boolean {
   return existsSync(join(claim.path, DRAFT)) && !existsSync(recordsOf(claim));
 }
 
@@ -19,7 +19,7 @@ export function isHalfPublished(claim: Claim): boolean {
  * Moves a task's records into done/, and then its done-note, whose path it returns. A crash between any two steps
  * loses nothing and doubles nothing. Moving the records is what wins a name.
  */
-export function publish(claim: Claim, noteName: string, places: Places, render: (stem: string) => string): string {
+export function publish(claim: NoteClaim, noteName: string, places: Places, render: (stem: string) => string): string {
   makeFolders(places.records);
   freeStem(noteName, (stem) => {
     if (existsSync(join(places.done, `${stem}.md`)) || existsSync(join(places.records, stem))) return false;
@@ -30,7 +30,7 @@ export function publish(claim: Claim, noteName: string, places: Places, render: 
   return finishPublishing(claim, places);
 }
 
-export function finishPublishing(claim: Claim, { done }: Places): string {
+export function finishPublishing(claim: NoteClaim, { done }: Places): string {
   // After a crash, someone may have made a file of that name.
   const stem = freeStem(
     `${readFileSync(join(claim.path, STEM), "utf8")}.md`,

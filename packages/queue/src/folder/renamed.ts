@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Places } from "../places.ts";
 import { TASK_FILE } from "../results/done-note.ts";
 import { type Attempt, readAttempts } from "../task/attempts.ts";
-import { Claim } from "./claim.ts";
+import { NoteClaim } from "./claim.ts";
 import { recordsOf } from "./publish.ts";
 
 /**
@@ -17,9 +17,9 @@ export function attemptsUnderOldNames(fingerprint: string, { queue, records }: P
     return attempts.some((attempt) => attempt.fingerprint === fingerprint) ? attempts : [];
   };
   // Claims are read first, since records move from there to done/.
-  const stillClaimed = Claim.namesIn(queue)
+  const stillClaimed = NoteClaim.namesIn(queue)
     .filter((name) => !existsSync(join(queue, name)))
-    .flatMap((name) => Claim.pathsOf(queue, name).map((path) => recordsOf({ path })))
+    .flatMap((name) => NoteClaim.pathsOf(queue, name).map((path) => recordsOf({ path })))
     .filter((path) => !isFiled(path))
     .flatMap(attemptsIn);
 

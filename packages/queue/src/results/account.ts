@@ -3,7 +3,7 @@ import { type Attempt, usageOf } from "../task/attempts.ts";
 import type { Ending } from "../task/ending.ts";
 import type { TaskType } from "../task/note.ts";
 
-export interface Conclusion {
+export interface TaskConclusion {
   ending: Ending;
   /** Why it failed. */
   reason: string;
@@ -26,7 +26,7 @@ export interface Account {
 }
 
 export function accountOf(
-  { ending }: Conclusion,
+  { ending }: TaskConclusion,
   attempts: readonly Attempt[],
   type: TaskType | undefined,
   billing: Billing,

@@ -5,7 +5,7 @@ import { stringify } from "yaml";
 import { cleanMarkdown } from "../cleaning/index.ts";
 import { type Attempt, eventsOf, TRACE_PATH } from "../task/attempts.ts";
 import { knownAddresses } from "../task/known-addresses.ts";
-import type { Account, Conclusion } from "./account.ts";
+import type { Account, TaskConclusion } from "./account.ts";
 
 export const TASK_FILE = "task.md";
 export const TRANSCRIPT_FILE = "transcript.md";
@@ -17,7 +17,7 @@ export function summaryOf({ status, ending, cost_usd, turns }: Account): string 
 /** Returns a function of the records' folder name, which is known only once it has been won. */
 export function doneNoteOf(
   account: Account,
-  { ending, reason, attempt }: Conclusion,
+  { ending, reason, attempt }: TaskConclusion,
   attempts: readonly Attempt[],
 ): (stem: string) => string {
   const events = attempt ? eventsOf(attempt) : [];

@@ -1,6 +1,6 @@
 import type { RunSettings } from "@are-sim/runner";
 import type { Note } from "../folder/inbox.ts";
-import type { Conclusion } from "../results/account.ts";
+import type { TaskConclusion } from "../results/account.ts";
 import type { Attempt } from "./attempts.ts";
 import { endingOf } from "./ending.ts";
 
@@ -14,7 +14,7 @@ export function conclude(
   note: Note | undefined,
   all: readonly Attempt[],
   { limits }: RunSettings,
-): Conclusion | undefined {
+): TaskConclusion | undefined {
   if (!note) return { ending: "cancelled", reason: "the note was removed or renamed before it was done" };
   if (note.problem) return { ending: "bad_note", reason: `the note cannot be run: ${note.problem}` };
   const attempts = all.filter(({ fingerprint }) => fingerprint === note.fingerprint);

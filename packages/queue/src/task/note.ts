@@ -4,7 +4,7 @@ import { fieldsByLine, splitFrontmatter } from "@are-sim/files";
 export const TASK_TYPES = ["research", "ops", "code"] as const;
 export type TaskType = (typeof TASK_TYPES)[number];
 
-export interface Task {
+export interface NoteTask {
   type: TaskType;
   model: string | undefined;
   prompt: string;
@@ -16,7 +16,7 @@ const KEY = /^[^\s#-][^:\n]*:/m;
 const MODEL_NAME = /^\w[\w.:/@[\]-]*$/;
 
 /** Throws a SetupError that says what is wrong with the note. */
-export function parseNote(bytes: Uint8Array): Task {
+export function parseNote(bytes: Uint8Array): NoteTask {
   const text = validText(bytes);
   const { source = "", body } = splitFrontmatter(text, "note") ?? {};
   if (body === undefined && /^\s*(type|model)\s*:/i.test(source))

@@ -16,12 +16,12 @@ import type { Services } from "../services.ts";
 import { type Attempt, issuesBegunIn, TRACE_NAME } from "./attempts.ts";
 import { instructionsFor } from "./instructions.ts";
 import { knownAddresses } from "./known-addresses.ts";
-import type { Task } from "./note.ts";
+import type { NoteTask } from "./note.ts";
 import { type Skill, Skills } from "./skills.ts";
 import { taskScenario } from "./task-scenario.ts";
 
 export interface AttemptRequest {
-  task: Task;
+  task: NoteTask;
   fingerprint: string;
   /** With the task's own model, and what is left of its budget. */
   settings: RunSettings;
