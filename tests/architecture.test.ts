@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { BUILT_IN_SCENARIOS } from "../scenarios/index.ts";
 import { ROOT } from "../test-support/cli.ts";
@@ -22,13 +23,35 @@ const LAYERS = [
 ];
 const folderOf = (layer) => join(ROOT, layer === "scenarios" ? layer : `packages/${layer}/src`);
 
+/** Static, dynamic and type imports, and re-exports. */
+function specifiersIn(file) {
+  const found = readFileSync(file, "utf8").matchAll(
+    /(?:^(?:import|export|\}) [^"\n]*from |^import |\bimport\()"([^"]+)"/gm,
+  );
+  return Array.from(found, ([, specifier]) => specifier);
+}
+
+/** One path for each import that leads back to a file on the way to it. */
+function circlesIn(graph) {
+  const circles = [];
+  const done = new Set();
+  const visit = (file, way) => {
+    if (way.includes(file)) circles.push([...way.slice(way.indexOf(file)), file].join(" > "));
+    else if (!done.has(file)) {
+      for (const next of new Set(graph.get(file))) visit(next, [...way, file]);
+      done.add(file);
+    }
+  };
+  for (const file of graph.keys()) visit(file, []);
+  return circles;
+}
+
 function importsOf(layer) {
   return readdirSync(folderOf(layer), { recursive: true })
     .filter((name) => name.endsWith(".ts") && !/\.test\.ts$|test-support|node_modules/.test(name))
     .flatMap((name) => {
       const file = join(folderOf(layer), name);
-      const found = readFileSync(file, "utf8").matchAll(/(?:^(?:import|export|\}) [^"\n]*from |\bimport\()"([^"]+)"/gm);
-      return Array.from(found, ([, specifier]) => ({ file, specifier }));
+      return specifiersIn(file).map((specifier) => ({ file, specifier }));
     });
 }
 
@@ -46,6 +69,25 @@ test.each(LAYERS)("%s imports only from the layers below it", (layer) => {
   });
   expect(imports.length).toBeGreaterThan(0);
   expect(breaches).toEqual([]);
+});
+
+test("the search for circles finds a long one, and takes no diamond for one", () => {
+  const graph = { a: ["b", "c"], b: ["d"], c: ["d"], d: [] };
+  expect(circlesIn(new Map(Object.entries(graph)))).toEqual([]);
+  expect(circlesIn(new Map(Object.entries({ ...graph, d: ["a"] })))).toEqual(["a > b > d > a"]);
+});
+
+// Imports of a package by its name point down the layers, so only those by path can close a circle.
+test("no files import each other in a circle, not even for types", () => {
+  const files = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: ROOT })
+    .toString()
+    .split("\0")
+    .filter((file) => /\.[cm]?[jt]sx?$/.test(file) && existsSync(join(ROOT, file)));
+  const importedBy = (file) =>
+    specifiersIn(join(ROOT, file)).flatMap((path) => (path.startsWith(".") ? join(dirname(file), path) : []));
+  const graph = new Map(files.map((file) => [file, importedBy(file)]));
+  expect(graph.get("packages/viewer/ui/main.tsx").length).toBeGreaterThan(0);
+  expect(circlesIn(graph)).toEqual([]);
 });
 
 test("the core imports nothing that reaches the network or the host's files", () => {

@@ -1,5 +1,5 @@
 import { isAbsolute, join, normalize } from "node:path/posix";
-import type { WorkCall } from "./calls.ts";
+import type { WorkCall } from "./work-call.ts";
 
 const FILE_TOOLS = /^(Read|Write|Edit|MultiEdit|Glob|Grep|NotebookEdit)$/;
 

@@ -1,14 +1,7 @@
 import { resolve } from "node:path/posix";
 import type { JsonObject, TraceEvent } from "@are-sim/core";
 import { pathsIn } from "./call-paths.ts";
-
-export interface WorkCall {
-  /** As Claude Code would spell it, if it has such a tool. */
-  name: string;
-  /** Other names by which a check may mean it. */
-  aliases: string[];
-  input: JsonObject;
-}
+import type { WorkCall } from "./work-call.ts";
 
 /** The tool of Claude Code's that does what each of the sandbox's does. */
 export const CLAUDE_EQUIVALENTS: Readonly<Record<string, string>> = {

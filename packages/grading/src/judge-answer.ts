@@ -11,7 +11,8 @@ export interface CriterionScore {
   source?: string;
 }
 
-// Asked here and not in the prompt, by whose words a replay finds the judge's answer.
+// A replay finds the judge's answer by the prompt's exact words, and stored runs have this request in the schema.
+// Moving it to the prompt would leave them all without a verdict.
 const reason = z
   .string()
   .describe(

@@ -2,7 +2,8 @@ import { hash } from "node:crypto";
 import { extname } from "node:path/posix";
 import { decodeText, type Environment, isText, type SandboxLocalFileSystem, withUnixLines } from "@are-sim/core";
 import { reachesOutside } from "./call-paths.ts";
-import { callsIn, sandboxReads, type WorkCall } from "./calls.ts";
+import { callsIn, sandboxReads } from "./calls.ts";
+import type { WorkCall } from "./work-call.ts";
 
 /** What an agent did, as checks and the judge read it. */
 export interface Work {

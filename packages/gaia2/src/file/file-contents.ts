@@ -10,14 +10,11 @@ import {
 } from "@are-sim/core";
 import { MAX_BYTES, readBytes } from "@are-sim/files";
 import * as z from "zod";
-import { hubFolder } from "./hub.ts";
+import { type FindContents, hubFolder } from "./hub.ts";
 import type { AreFile } from "./schema.ts";
 
 /** By their paths in the sandbox: where on this machine the contents lie, and what they were when the run began. */
 export type StoredFiles = Record<string, { file: string; sha256: string }>;
-
-/** Where on this machine the contents for a path of the sandbox lie, if anywhere. */
-export type FindContents = (path: string) => string | undefined | Promise<string | undefined>;
 
 const node = z.object({ name: z.string(), type: z.string(), children: z.array(z.unknown()).nullish() });
 

@@ -4,7 +4,9 @@ import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { AreError, messageOf, SetupError } from "@are-sim/core";
-import type { FindContents } from "./file-contents.ts";
+
+/** Where on this machine the contents for a path of the sandbox lie, if anywhere. */
+export type FindContents = (path: string) => string | undefined | Promise<string | undefined>;
 
 export interface HubDataset {
   /** `OWNER/NAME`. */
