@@ -6,7 +6,7 @@ export interface JsonLinesOptions<Line> {
   /** Of the whole file. By default only each line has a limit. */
   maxBytes?: number;
   /** Throws if a line has the wrong shape. */
-  check?: (value: unknown) => Line;
+  check?: (value: unknown, lineNumber: number) => Line;
   /** For a file that are-sim appends to: a last line that a crash cut short is left out. */
   mayBeTorn?: boolean;
 }
@@ -24,7 +24,7 @@ export function* jsonLinesIn<Line = unknown>(
         if (text.trim()) {
           const value = parseJson(text);
           isParsed = true;
-          yield check(value);
+          yield check(value, number);
           isParsed = false;
         }
         number++;

@@ -7,6 +7,8 @@ const LONGEST_STRING = 512 * MIB - 24;
 /** The most bytes that each kind of file may have. docs/limits.md states them, and a test holds it to that. */
 export const MAX_BYTES = {
   scenarioSource: 64 * MIB,
+  cases: 64 * MIB,
+  yamlCases: 16 * MIB,
   areFile: 256 * MIB,
   parquetFile: 4096 * MIB,
   parquetRowGroup: 2048 * MIB,
@@ -32,6 +34,11 @@ export const MAX_BYTES = {
 
 /** The most levels. That of JSON leaves room for a trace's record around the deepest value that a tool may return. */
 export const MAX_DEPTH = { json: 500, xml: 500, yaml: 100, params: 100 } as const;
+
+export const MAX_CASES = 1_000_000;
+
+/** The parser holds some 300 bytes for each word, mark and space, however few bytes the file spends on it. */
+export const MAX_YAML_TOKENS = 5_000_000;
 
 export function sizeText(bytes: number): string {
   const [unit, name] = bytes >= KIB * MIB ? [KIB * MIB, "GiB"] : bytes >= MIB ? [MIB, "MiB"] : [KIB, "KiB"];

@@ -14,7 +14,7 @@ import {
   type SchemaOptions,
   YAMLParseError,
 } from "yaml";
-import { MAX_BYTES, MAX_DEPTH, sizeText } from "./limits.ts";
+import { MAX_BYTES, MAX_DEPTH, MAX_YAML_TOKENS, sizeText } from "./limits.ts";
 import { tooDeep } from "./parse-json.ts";
 
 type Options = DocumentOptions & SchemaOptions & { maxAliasBytes?: number; onNewLine?: (offset: number) => void };
@@ -36,7 +36,10 @@ export function parseYamlDocument(text: string, { maxAliasBytes, onNewLine, ...o
 function* tokensOf(text: string, onNewLine: Options["onNewLine"]): Generator<CST.Token> {
   const parser = new Parser(onNewLine);
   onNewLine?.(0);
+  let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    if (++count > MAX_YAML_TOKENS)
+      throw new SetupError(`it is over the limit of ${MAX_YAML_TOKENS.toLocaleString("en")} YAML tokens; split it`);
     yield* parser.next(lexeme);
     // Besides the collections, the stack holds the document and a scalar.
     if (parser.stack.length > MAX_DEPTH.yaml + 2) throw tooDeep(MAX_DEPTH.yaml);
