@@ -18,6 +18,7 @@ export { cutOffUsage, likelyTokens } from "./models/estimate.ts";
 export { type Gate, replaceGates, SUCCESSES_PER_SLOT } from "./models/rate-gate.ts";
 export { withStandInKeys } from "./models/route.ts";
 export { type Script, type ScriptedReply, scriptedModel } from "./models/scripted-model.ts";
+export { type ModelSettings, REASONING_EFFORTS } from "./models/settings.ts";
 export { MOVE_NOTE, replayMoves, withMovesRecorded } from "./moves.ts";
 export { ScratchFolder } from "./process/scratch-folder.ts";
 export { createRedactor, type Redact } from "./redact.ts";

@@ -1,4 +1,5 @@
 import type {
+  JSONObject,
   LanguageModelV3CallOptions,
   LanguageModelV3Message,
   LanguageModelV3ReasoningPart,
@@ -6,6 +7,7 @@ import type {
 } from "@ai-sdk/provider";
 import type { Message, ModelRequest } from "@are-sim/core";
 import type { Route } from "./route.ts";
+import type { SettingOptions } from "./setting-options.ts";
 
 /** What a provider attached to a reply and wants back with it. */
 export interface ProviderData {
@@ -22,6 +24,7 @@ type AssistantContent = Extract<LanguageModelV3Message, { role: "assistant" }>["
 export function toCallOptions(
   { system, messages, tools, outputSchema }: ModelRequest,
   route: Route,
+  { temperature, maxOutputTokens, forProvider }: SettingOptions = {},
 ): LanguageModelV3CallOptions {
   const prompt = messages.map(toSdkMessage).filter(({ content }) => content.length > 0);
   if (system) prompt.unshift({ role: "system", content: system });
@@ -41,16 +44,22 @@ export function toCallOptions(
       ...(route.api === "openai" && { strict: false }),
     })),
     responseFormat: outputSchema && { type: "json", schema: outputSchema },
-    providerOptions: providerOptionsFor(route),
+    temperature,
+    maxOutputTokens,
+    providerOptions: providerOptionsFor(route, forProvider),
   };
 }
 
-function providerOptionsFor({ api, provider, modelId }: Route): SharedV3ProviderOptions | undefined {
+function providerOptionsFor(
+  { api, provider, modelId }: Route,
+  own: JSONObject | undefined,
+): SharedV3ProviderOptions | undefined {
   // OpenAI keeps each conversation unless it is told not to.
-  if (api === "openai") return { openai: { store: false } };
+  if (api === "openai") return { openai: { store: false, ...own } };
   // Only Claude must be asked to cache. OpenRouter places the marker itself.
-  if (provider === "openrouter" && modelId.startsWith("anthropic/")) return { compatible: { cache_control: CACHE } };
-  return undefined;
+  if (provider === "openrouter" && modelId.startsWith("anthropic/"))
+    return { compatible: { cache_control: CACHE, ...own } };
+  return own && { [api === "chat-completions" ? "compatible" : api]: own };
 }
 
 function toSdkMessage(message: Message): LanguageModelV3Message {

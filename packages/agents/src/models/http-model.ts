@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { SharedV3Warning } from "@ai-sdk/provider";
 import {
   IncompleteError,
   type Model,
@@ -18,6 +19,8 @@ import { type Ask, loadProvider } from "./providers.ts";
 import { type Gate, gateFor } from "./rate-gate.ts";
 import { readStream } from "./read-stream.ts";
 import { type ModelSpec, type Route, resolveRoute } from "./route.ts";
+import { complaintAbout, type SettingOptions, toSettingOptions } from "./setting-options.ts";
+import type { ModelSettings } from "./settings.ts";
 
 const MAX_RETRIES = 6;
 const FIRST_DELAY_MS = 500;
@@ -28,13 +31,18 @@ export class HttpModel implements Model {
   readonly name: string;
   readonly #route: Route;
   readonly #gate: Gate;
+  readonly #settings: ModelSettings;
+  readonly #settingOptions: SettingOptions;
+  readonly #complaints = new Set<string>();
   #ask: Promise<Ask> | undefined;
   #pricing: ReturnType<typeof loadPricing> | undefined;
 
-  constructor(spec: ModelSpec, env: Env) {
+  constructor(spec: ModelSpec, env: Env, settings: ModelSettings = {}) {
     this.name = spec.model;
     this.#route = resolveRoute(spec, env);
     this.#gate = gateFor(this.#route.baseUrl);
+    this.#settings = settings;
+    this.#settingOptions = toSettingOptions(settings, this.#route);
   }
 
   get hasCustomAddress(): boolean {
@@ -69,8 +77,19 @@ export class HttpModel implements Model {
     this.#ask ??= loadProvider(this.#route);
     const ask = await this.#ask;
     const started = performance.now();
-    const parts = await ask({ abortSignal: signal, ...toCallOptions(request, this.#route) }, warn);
-    return merged(await readStream(parts), { durationMs: Math.round(performance.now() - started) });
+    const parts = await ask(
+      { abortSignal: signal, ...toCallOptions(request, this.#route, this.#settingOptions) },
+      warn,
+    );
+    const reply = await readStream(parts, (warning) => this.#warnOnce(warning, warn));
+    return merged(reply, { durationMs: Math.round(performance.now() - started) });
+  }
+
+  #warnOnce(warning: SharedV3Warning, warn: ModelContext["warn"]): void {
+    const complaint = complaintAbout(this.#settings, warning);
+    if (!complaint || this.#complaints.has(complaint)) return;
+    this.#complaints.add(complaint);
+    warn(`${this.name}: ${complaint}`);
   }
 
   /** Returns how long to wait, or throws if trying again would not help. */

@@ -1,4 +1,9 @@
-import type { LanguageModelV3ReasoningPart, LanguageModelV3StreamPart, LanguageModelV3Usage } from "@ai-sdk/provider";
+import type {
+  LanguageModelV3ReasoningPart,
+  LanguageModelV3StreamPart,
+  LanguageModelV3Usage,
+  SharedV3Warning,
+} from "@ai-sdk/provider";
 import { type ModelReply, type ToolCall, toJson, type Usage } from "@are-sim/core";
 import type { ProviderData } from "./call-options.ts";
 
@@ -8,7 +13,10 @@ export type ReplyParts = AsyncIterable<LanguageModelV3StreamPart> | Iterable<Lan
 export class DroppedStream extends Error {}
 
 /** Gathers a streamed reply. Streaming keeps a long reply from timing out, and shows a call that was cut off. */
-export async function readStream(parts: ReplyParts): Promise<ModelReply> {
+export async function readStream(
+  parts: ReplyParts,
+  onWarning?: (warning: SharedV3Warning) => void,
+): Promise<ModelReply> {
   let text = "";
   let finish: Extract<LanguageModelV3StreamPart, { type: "finish" }> | undefined;
   const calls = new Map<string, ToolCall>();
@@ -17,6 +25,9 @@ export async function readStream(parts: ReplyParts): Promise<ModelReply> {
 
   for await (const part of parts) {
     switch (part.type) {
+      case "stream-start":
+        for (const warning of part.warnings) onWarning?.(warning);
+        break;
       case "text-delta":
         text += part.delta;
         break;

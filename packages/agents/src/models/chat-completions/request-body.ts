@@ -6,10 +6,13 @@ type Call = Extract<Part, { type: "tool-call" }>;
 /** Writes what `toCallOptions` can give. Keys that are `undefined` are left out of the JSON. */
 export function toRequestBody(
   model: string,
-  { prompt, tools, responseFormat, providerOptions }: LanguageModelV3CallOptions,
+  { prompt, tools, responseFormat, temperature, maxOutputTokens, providerOptions }: LanguageModelV3CallOptions,
 ): object {
   return {
     model,
+    temperature,
+    // OpenAI's reasoning models refuse the older name, which is the only one that some servers know.
+    [/^(gpt-|o)\d/.test(model) ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,
     response_format:
       responseFormat?.type === "json"
         ? { type: "json_schema", json_schema: { schema: responseFormat.schema, strict: true, name: "response" } }

@@ -160,3 +160,22 @@ test.each([
 ])("%j is an error with its cause", async (reply, cause) => {
   await expect(ask(modelAt(await ollama([reply])))).rejects.toThrow(cause);
 });
+
+test.each([
+  [{}, undefined, undefined],
+  [{ temperature: 0, reasoningEffort: "none" }, { temperature: 0 }, false],
+  [{ maxOutputTokens: 50, reasoningEffort: "high" }, { num_predict: 50 }, "high"],
+])("the settings %j reach Ollama", async (settings, options, think) => {
+  for (const name of ["ollama/m", "openai/m"]) {
+    const server = await ollama(SOLVED);
+    expect((await play(server, name, { endpoint: server.url, ...settings })).status).toBe("pass");
+    expect(server.chats.map((chat) => [chat.options, chat.think])).toEqual(Array(2).fill([options, think]));
+  }
+});
+
+test("maxOutputTokens, and not the model's own limit, tells a cut reply from a full context", async () => {
+  const server = await ollama([line({ content: "tick" }) + end("length", 50)], { parameters: "num_predict 50" });
+  const limitedTo = (maxOutputTokens) => createModel("ollama/m", { endpoint: server.url, env: {}, maxOutputTokens });
+  expect((await ask(limitedTo(50))).stop).toBe("length");
+  await expect(ask(limitedTo(51))).rejects.toThrow("filled the context window");
+});

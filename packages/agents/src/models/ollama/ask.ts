@@ -25,7 +25,7 @@ export async function ollamaAt(route: Route, signal: AbortSignal | undefined): P
     const body = await send(toRequestBody(route.modelId, options), options.abortSignal);
     const { reply, cutAt } = readReply(await text(body));
     // Ollama gives one reason for a full context and for the output limit.
-    if (cutAt && cutAt.output < (await outputLimitOf(route, options.abortSignal)))
+    if (cutAt && cutAt.output < (options.maxOutputTokens ?? (await outputLimitOf(route, options.abortSignal))))
       throw new Error(`the reply filled the context window, at ${cutAt.input + cutAt.output} tokens`);
     return reply.parts();
   };

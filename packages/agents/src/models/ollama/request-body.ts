@@ -2,12 +2,18 @@ import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk
 import { contentsOf, resultsOf, toTools } from "../chat-completions/request-body.ts";
 
 /** A request to /api/chat. Keys that are `undefined` are left out of the JSON. */
-export function toRequestBody(model: string, { prompt, tools, responseFormat }: LanguageModelV3CallOptions): object {
+export function toRequestBody(
+  model: string,
+  { prompt, tools, responseFormat, temperature, maxOutputTokens, providerOptions }: LanguageModelV3CallOptions,
+): object {
+  const effort = providerOptions?.compatible?.reasoning_effort;
   return {
     model,
     messages: prompt.flatMap(toMessages),
     tools: toTools(tools),
     format: responseFormat?.type === "json" ? responseFormat.schema : undefined,
+    think: effort === "none" ? false : effort,
+    options: (temperature ?? maxOutputTokens) === undefined ? undefined : { temperature, num_predict: maxOutputTokens },
     stream: true,
     // By default, Ollama drops the start of a conversation to make room for the prompt, and again for the reply.
     truncate: false,
