@@ -1,3 +1,4 @@
+export { EventEmitter } from "eventemitter3";
 export type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent/agent.ts";
 export { Budget, type Spent } from "./agent/budget.ts";
 export { AgentUserInterface, type ChatMessage } from "./apps/agent-user-interface.ts";
@@ -7,13 +8,16 @@ export type { FileInfo } from "./apps/sandbox-volume.ts";
 export { sandboxPath } from "./apps/sandbox-volume.ts";
 export { SystemApp } from "./apps/system-app.ts";
 export { decodeText, encodingOf, isText, validText, withUnixLines } from "./decode.ts";
+export { EpisodeEmitter, type Phase } from "./emitter.ts";
 export { interruptionOf, timerMs } from "./episode/deadline.ts";
 export { checkSetUp, runEpisode } from "./episode/episode.ts";
 export { captureInputs, paramNames, parseParams } from "./episode/inputs.ts";
-export type { EpisodeOptions, EpisodeResult } from "./episode/options.ts";
-export { registeredScenarios, registerScenario, scenarioId } from "./episode/registry.ts";
+export type { EpisodeOptions, EpisodeResult, EpisodeSetup } from "./episode/options.ts";
+export { registeredScenarios, registerScenario, registrationOf, scenarioId } from "./episode/registry.ts";
 export {
   type CaptureContext,
+  type CaseRow,
+  type ParamsOf,
   Scenario,
   type ScenarioClass,
   type ValidationContext,
@@ -36,8 +40,8 @@ export { type GraphNode, parentsFirst } from "./flow/parents-first.ts";
 export type { PlanEntry } from "./flow/plan.ts";
 export { groupBy } from "./group-by.ts";
 export { type Json, type JsonObject, jsonOrNothing, toJson } from "./json.ts";
-export { merged } from "./merged.ts";
 export * from "./model.ts";
+export { requestsIn, roleOf } from "./model-records.ts";
 export { isSameToken, isSecretName, withoutKeys } from "./secrets.ts";
 export { ARTIFACT_NAME } from "./text/file-name.ts";
 export { firstLines } from "./text/first-lines.ts";

@@ -44,6 +44,14 @@ function objectToJson(value: object, depth: number): Json {
   return copy;
 }
 
+/** Compares what `toJson` made. It runs on a whole conversation at each call, where `isDeepStrictEqual` is too slow. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
+  const keys = Object.keys(a);
+  if (Array.isArray(a) !== Array.isArray(b) || keys.length !== Object.keys(b).length) return false;
+  return keys.every((key) => Object.hasOwn(b, key) && isSameJson((a as JsonObject)[key], (b as JsonObject)[key]));
+}
+
 /** Roughly how many characters it takes as text, without making that text. */
 export function lengthOf(value: Json): number {
   if (typeof value === "string") return value.length + 2;

@@ -17,7 +17,7 @@ export interface MeteredModel {
 }
 
 export interface ModelContext {
-  /** Who is asking: `main`, a fork, or `judge`. */
+  /** Who is asking: `main`, a fork, or a role such as `judge`. */
   actor: string;
   signal: AbortSignal;
   /** Tells the user about a delay, such as a retry. */

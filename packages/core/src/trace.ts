@@ -26,6 +26,8 @@ export interface TraceEvent extends CallOutcome {
   time: number;
   /** Who made an agent's call: `main`, or the name of a fork. */
   actor?: string;
+  /** The id that the model gave this tool call. */
+  callId?: string;
   /** How long a live tool really took. */
   durationMs?: number;
   /** The error was a service's, not the caller's. */
@@ -49,6 +51,8 @@ export interface IntentRecord {
   tool: string;
   args: JsonObject;
   time: number;
+  /** By the wall clock, in milliseconds since 1970. Stored traces may lack it. */
+  startedAt?: number;
 }
 
 /** A fact that an app fetched from outside the simulation, kept for replay. */
@@ -57,12 +61,17 @@ export interface LiveRecord {
   app: string;
   label: string;
   value: Json;
+  /** By the wall clock, in milliseconds since 1970. Stored traces may lack it. */
+  startedAt?: number;
+  durationMs?: number;
 }
 
-/** One model call. It holds only what is new since the same actor's last call, so a trace grows linearly. */
+/** One model call. It holds only what is new since the same actor's last call: `requestsIn` gives the rest. */
 export interface ModelRecord {
   kind: "model";
   actor: string;
+  /** Read it with `roleOf`, since stored traces may lack it. */
+  role?: string;
   time: number;
   model: string;
   system?: string;
@@ -71,6 +80,8 @@ export interface ModelRecord {
   keptMessages: number;
   messages: Message[];
   reply: ModelReply;
+  /** By the wall clock, in milliseconds since 1970. Stored traces may lack it. */
+  startedAt?: number;
   durationMs: number;
 }
 

@@ -52,6 +52,10 @@ export class Actor implements AgentHandle {
     return this.#stage.catalog.descriptions;
   }
 
+  get instructions(): string | undefined {
+    return this.#stage.parts.instructions;
+  }
+
   get signal(): AbortSignal {
     return this.#stage.parts.signal;
   }
@@ -73,10 +77,10 @@ export class Actor implements AgentHandle {
       name: model.name,
       generate: async (request) => {
         const timed = await this.#step(
-          () => meter.send(this.actor, model, request),
-          (result) => {
-            meter.record(this.actor, model, request, result);
-            return result.durationMs;
+          () => meter.send("agent", this.actor, model, request),
+          (call) => {
+            meter.record(call);
+            return call.durationMs;
           },
         );
         return timed.reply;
@@ -120,7 +124,7 @@ export class Actor implements AgentHandle {
 
   readonly record = (name: string, data: unknown): void => this.#stage.note(this.actor, name, data);
 
-  readonly warn = (message: string): void => void this.#stage.parts.simulation.emit("warning", message);
+  readonly warn = (message: string): void => this.#stage.parts.simulation.warn(message);
 
   readonly fork = (forks: readonly Fork[], options?: { concurrency?: number }): Promise<ForkResult[]> =>
     this.#act(async () => {

@@ -12,6 +12,8 @@ export type Agent = (handle: AgentHandle) => Promise<unknown>;
 export interface AgentHandle {
   /** `main`, or the name of a fork. */
   readonly actor: string;
+  /** The scenario's policy or system prompt, if it has one. */
+  readonly instructions: string | undefined;
   readonly tools: readonly ToolDescription[];
   /** The model under test. Each call is one step. */
   readonly model: MeteredModel;
@@ -52,6 +54,8 @@ export interface AgentHandle {
 export interface CallOptions {
   /** For an agent that would not be shown a longer result. The read then fails, so the log never claims that it was seen. */
   maxReadLength?: number;
+  /** The id of the model's tool call, to keep on the event. */
+  callId?: string;
 }
 
 /** An agent that another starts, to work beside it in the same world. */

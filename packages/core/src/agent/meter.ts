@@ -1,10 +1,16 @@
 import { addUsage, emptyUsage, type Model, type ModelReply, type ModelRequest, type Usage } from "../model.ts";
-import type { ModelRecord } from "../trace.ts";
+import { conversationOf, copyOfRequest, newPartOf, type WholeRequest } from "../model-records.ts";
 import type { Simulation } from "../world/simulation.ts";
 import type { Budget } from "./budget.ts";
 
-export interface TimedReply {
+/** A call that has been answered and paid for, and has yet to be recorded. */
+export interface ModelCall {
+  role: string;
+  actor: string;
+  model: string;
+  request: WholeRequest;
   reply: ModelReply;
+  startedAt: number;
   durationMs: number;
 }
 
@@ -14,7 +20,7 @@ export class Meter {
   readonly budget: Budget;
   readonly #simulation: Simulation;
   readonly #signal: AbortSignal;
-  readonly #lastRequests = new Map<string, ModelRequest>();
+  readonly #lastRequests = new Map<string, WholeRequest>();
   readonly #awaited: string[] = [];
 
   constructor(simulation: Simulation, budget: Budget, signal: AbortSignal) {
@@ -34,10 +40,12 @@ export class Meter {
     this.#simulation.record({ kind: "usage", actor, time: this.#simulation.now, usage, model });
   }
 
-  async send(actor: string, model: Model, request: ModelRequest): Promise<TimedReply> {
+  async send(role: string, actor: string, model: Model, request: ModelRequest): Promise<ModelCall> {
     const onEnd = this.budget.announce && (await this.budget.announce(model, request));
+    const sent = copyOfRequest(request);
+    const startedAt = Date.now();
     const started = performance.now();
-    const warn = (message: string): void => void this.#simulation.emit("warning", message);
+    const warn = (message: string): void => this.#simulation.warn(message);
     const spend = (usage: Usage): void => this.spend(actor, usage);
     let answer: ModelReply;
     this.#awaited.push(model.name);
@@ -48,30 +56,17 @@ export class Meter {
       onEnd?.();
       this.#awaited.splice(this.#awaited.indexOf(model.name), 1);
     }
-    const { durationMs, ...reply } = answer;
+    const { durationMs = Math.round(performance.now() - started), ...reply } = answer;
     this.#count(reply.usage);
-    return { reply, durationMs: durationMs ?? Math.round(performance.now() - started) };
+    return { role, actor, model: model.name, request: sent, reply, startedAt, durationMs };
   }
 
-  record(actor: string, model: Model, request: ModelRequest, { reply, durationMs }: TimedReply): void {
-    const last = this.#lastRequests.get(actor);
-    const { system, tools, messages } = request;
-    let keptMessages = 0;
-    while (keptMessages < messages.length && messages[keptMessages] === last?.messages[keptMessages]) keptMessages++;
-    const record: ModelRecord = {
-      kind: "model",
-      actor,
-      time: this.#simulation.now,
-      model: model.name,
-      ...(system !== last?.system && { system: system ?? "" }),
-      ...(tools !== last?.tools && { tools: tools ?? [] }),
-      keptMessages,
-      messages: messages.slice(keptMessages),
-      reply,
-      durationMs,
-    };
-    this.#lastRequests.set(actor, { system, tools, messages: [...messages] });
-    this.#simulation.record(record);
+  record(call: ModelCall): void {
+    const { role, actor, model, request, reply, startedAt, durationMs } = call;
+    const newPart = newPartOf(request, this.#lastRequests.get(conversationOf(call)));
+    this.#lastRequests.set(conversationOf(call), request);
+    const { now: time } = this.#simulation;
+    this.#simulation.record({ kind: "model", actor, role, time, model, ...newPart, reply, startedAt, durationMs });
   }
 
   #count(usage: Usage): void {

@@ -27,6 +27,7 @@ export interface StageParts {
   signal: AbortSignal;
   model: Model | undefined;
   forkModel: Model | undefined;
+  instructions: string | undefined;
   maxSteps: number;
   measuresTime: boolean;
   /** Ends the episode because of something that the agent must not be able to catch. */
@@ -64,7 +65,13 @@ export class Stage {
     const { simulation, scheduler } = this.parts;
     if (++this.#calls > MAX_CALLS) throw new AgentStopped(`ran out of tool calls (${MAX_CALLS})`);
     this.#requireRoom();
-    const header = { id: `CALL#${this.#calls}`, type: "AGENT", actor } as const;
+    const callId = options?.callId;
+    const header = {
+      id: `CALL#${this.#calls}`,
+      type: "AGENT",
+      actor,
+      ...(callId !== undefined && { callId }),
+    } as const;
     const target = this.catalog.find(name);
     if (!target) {
       const [app = "", ...tool] = String(name).split("__");

@@ -25,7 +25,7 @@ export function prepareAftermath(simulation: Simulation, graph: EventGraph): () 
       try {
         return [...changed()];
       } catch (error) {
-        simulation.emit("warning", `the files that changed are not recorded: ${messageOf(error)}`);
+        simulation.warn(`the files that changed are not recorded: ${messageOf(error)}`);
         return [];
       }
     });

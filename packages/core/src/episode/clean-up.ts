@@ -20,7 +20,7 @@ export async function cleanUp(
   const { signal, timeoutSeconds = DISPOSE_SECONDS } = options;
   const limitMs = Math.max(WIND_DOWN_MS, Math.min(timeoutSeconds, DISPOSE_SECONDS) * 1000);
   for (const chore of chores) {
-    const warn = (error: unknown): unknown => simulation.emit("warning", `cleaning up failed: ${messageOf(error)}`);
+    const warn = (error: unknown): unknown => simulation.warn(`cleaning up failed: ${messageOf(error)}`);
     const hurry = signal && { signal, graceMs: WIND_DOWN_MS };
     if (!(await settlesWithin(Promise.resolve().then(chore).catch(warn), limitMs, hurry)))
       warn("dispose(), or the closing of an app, did not end in time");

@@ -4,21 +4,20 @@ import { Budget } from "../agent/budget.ts";
 import { Meter } from "../agent/meter.ts";
 import { Stage } from "../agent/stage.ts";
 import { DEFAULTS } from "../defaults.ts";
-import { AreError, IncompleteError, SetupError } from "../errors.ts";
+import { AreError, IncompleteError, messageOf, ProviderError, SetupError } from "../errors.ts";
 import { Scheduler } from "../flow/scheduler.ts";
 import { toJson } from "../json.ts";
-import { merged } from "../merged.ts";
-import { emptyUsage } from "../model.ts";
+import { emptyUsage, type MeteredModel } from "../model.ts";
 import { TRACE_VERSION } from "../trace.ts";
 import { Simulation } from "../world/simulation.ts";
 import { prepareAftermath } from "./aftermath.ts";
 import { cleanUp, WIND_DOWN_MS } from "./clean-up.ts";
 import { blame, type Conclusion, concludeFromError } from "./conclusion.ts";
-import { Deadline, interruptionOf, settlesWithin } from "./deadline.ts";
+import { interruptionOf, settlesWithin, timerMs } from "./deadline.ts";
 import { captureInputs, parseParams } from "./inputs.ts";
 import { Judging } from "./judging.ts";
 import { Lifecycle } from "./lifecycle.ts";
-import type { EpisodeOptions, EpisodeResult } from "./options.ts";
+import type { EpisodeResult, EpisodeSetup } from "./options.ts";
 import { scenarioId } from "./registry.ts";
 import type { Scenario, ScenarioClass } from "./scenario.ts";
 import { setUpWorld } from "./world-setup.ts";
@@ -27,12 +26,12 @@ import { setUpWorld } from "./world-setup.ts";
 const ENDED = new AreError("the episode has ended");
 
 /** Runs one episode in memory. It rejects only with a SetupError; every other ending is a status. */
-export function runEpisode(scenario: ScenarioClass, options: EpisodeOptions = {}): Promise<EpisodeResult> {
+export function runEpisode(scenario: ScenarioClass, options: EpisodeSetup = {}): Promise<EpisodeResult> {
   return new Episode(scenario, options).run();
 }
 
 /** Builds a scenario's world as an agent would meet it, and stops there. Rejects if that is a SetupError. */
-export async function checkSetUp(scenario: ScenarioClass, options: EpisodeOptions): Promise<void> {
+export async function checkSetUp(scenario: ScenarioClass, options: EpisodeSetup): Promise<void> {
   const agent: Agent = async (handle) => {
     void handle.tools;
     throw new IncompleteError("only the set-up was checked");
@@ -42,11 +41,11 @@ export async function checkSetUp(scenario: ScenarioClass, options: EpisodeOption
 
 class Episode {
   readonly #class: ScenarioClass;
-  readonly #options: EpisodeOptions;
+  readonly #options: EpisodeSetup;
   readonly #simulation: Simulation;
   readonly #lifecycle = new Lifecycle();
   readonly #judging: Judging;
-  readonly #deadline: Deadline;
+  #deadline: ReturnType<typeof setTimeout> | undefined;
   #scenario: Scenario<unknown> | undefined;
   #agentRun: Promise<unknown> | undefined;
   #setupError: SetupError | undefined;
@@ -56,24 +55,23 @@ class Episode {
   #abort: AbortController | undefined;
   #meter: Meter | undefined;
 
-  constructor(scenario: ScenarioClass, options: EpisodeOptions) {
+  constructor(scenario: ScenarioClass, options: EpisodeSetup) {
     this.#class = scenario;
     this.#options = options;
-    this.#deadline = new Deadline(options.holdUps, (seconds, holdUp) => this.#timeOut(seconds, holdUp));
-    const { agent, model, onWarning } = options;
+    const { agent, models, model = models?.agent, judge = models?.judge } = options;
     const subject = agent && (options.subject ?? model?.name ?? "custom agent");
-    this.#simulation = new Simulation(options, subject);
-    this.#judging = new Judging(this.#simulation, options.judge, {
+    this.#simulation = new Simulation(options, subject, (role) => this.#modelFor(role));
+    this.#judging = new Judging(this.#simulation, judge, {
       meter: () => this.#getMeter(),
       signal: () => this.#getSignal(),
     });
-    if (onWarning) this.#simulation.on("warning", onWarning);
   }
 
   async run(): Promise<EpisodeResult> {
-    const { signal, hasUnheardInterrupt, timeoutSeconds = DEFAULTS.timeoutSeconds } = this.#options;
+    const { signal, timeoutSeconds = DEFAULTS.timeoutSeconds } = this.#options;
     const interrupt = (): void => this.#halt(interruptionOf(signal));
-    this.#deadline.set(timeoutSeconds);
+    this.#simulation.emit("phase", "preparing");
+    this.#setDeadline(timeoutSeconds);
     signal?.addEventListener("abort", interrupt);
     if (signal?.aborted) interrupt();
     // Off this stack, which must outlive a scenario's code that has to be ended by force.
@@ -82,32 +80,36 @@ class Episode {
         .then(() => this.#play())
         .then((conclusion) => this.#conclude(conclusion), this.#halt);
 
-    let conclusion = await this.#lifecycle.conclusion;
-    this.#deadline.clear();
+    const conclusion = await this.#lifecycle.conclusion;
+    clearTimeout(this.#deadline);
     signal?.removeEventListener("abort", interrupt);
-    if (hasUnheardInterrupt && conclusion.status !== "incomplete" && (await hasUnheardInterrupt()))
-      conclusion = concludeFromError(interruptionOf(undefined));
     if (this.#agentRun) await settlesWithin(this.#agentRun, WIND_DOWN_MS);
     await cleanUp(this.#simulation, this.#scenario, this.#options);
-    if (this.#setupError) throw this.#setupError;
-    this.#recordAftermath?.();
-    return this.#finish(conclusion);
+    try {
+      if (this.#setupError) throw this.#setupError;
+      this.#recordAftermath?.();
+      return this.#finish(conclusion);
+    } finally {
+      this.#simulation.emit("phase", "done");
+      this.#simulation.disconnect();
+    }
   }
 
   async #play(): Promise<Conclusion> {
     const simulation = this.#simulation;
     const scenario = await this.#createScenario();
     const graph = await setUpWorld(scenario, simulation, this.#options.locatesEvents);
-    if (this.#options.recordsAftermath) this.#recordAftermath = prepareAftermath(simulation, graph);
+    if (this.#options.recordsChanges) this.#recordAftermath = prepareAftermath(simulation, graph);
     const agent = this.#chooseAgent(scenario);
     const scheduler = new Scheduler(simulation, graph, {
       runsOracle: !agent,
       breakTie: scenario.compareTies?.bind(scenario),
       checkTurn: scenario.checkTurn && ((turn) => this.#judging.checkTurn(scenario, turn)),
     });
-    const stage = agent && this.#createStage(scheduler);
+    const stage = agent && this.#createStage(scheduler, scenario);
 
     if (!this.#lifecycle.send("start")) throw new IncompleteError("the episode has ended");
+    simulation.emit("phase", "running");
     if (stage) {
       await scheduler.advance(simulation.now);
       this.#agentRun = new Actor(stage).run(agent);
@@ -123,11 +125,13 @@ class Episode {
   }
 
   async #createScenario(): Promise<Scenario<unknown>> {
-    const { params: given, inputs: stored, oracle, agent, onWarning = () => {} } = this.#options;
+    const { params: given, inputs: stored, oracle, agent } = this.#options;
     if (oracle && agent) throw new SetupError("choose the oracle or an agent, not both");
     const params = parseParams(this.#class, given);
     const mustCapture = stored === undefined && this.#class.captureInputs;
-    const inputs = mustCapture ? await captureInputs(this.#class, params, { warn: onWarning }) : toJson(stored);
+    const inputs = mustCapture
+      ? await captureInputs(this.#class, params, { warn: (message) => this.#simulation.warn(message) })
+      : toJson(stored);
     const { seed } = this.#simulation;
     this.#simulation.record({
       kind: "start",
@@ -151,15 +155,22 @@ class Episode {
     return strategy ? (handle) => strategy(handle, agent) : agent;
   }
 
-  #createStage(scheduler: Scheduler): Stage {
-    const { model, maxSteps = DEFAULTS.maxSteps, generationTime } = this.#options;
+  #createStage(scheduler: Scheduler, { instructions }: Scenario<unknown>): Stage {
+    const {
+      models,
+      model = models?.agent,
+      forkModel = models?.fork,
+      maxSteps = DEFAULTS.maxSteps,
+      generationTime,
+    } = this.#options;
     return new Stage({
       simulation: this.#simulation,
       scheduler,
       meter: this.#getMeter(),
       signal: this.#getSignal(),
       model,
-      forkModel: this.#options.forkModel,
+      forkModel,
+      instructions: typeof instructions === "string" ? instructions : undefined,
       maxSteps,
       measuresTime: generationTime === "measured",
       halt: (error) => this.#halt(blame("the agent", error)),
@@ -170,15 +181,48 @@ class Episode {
     await scheduler.advance(Number.POSITIVE_INFINITY);
     // A judge costs money, and its verdict would be thrown away.
     if (!this.#lifecycle.send("judge")) throw new IncompleteError("the episode has ended");
+    this.#simulation.emit("phase", "judging");
     const { judgingSeconds } = this.#options;
-    if (judgingSeconds !== undefined) this.#deadline.set(judgingSeconds);
+    if (judgingSeconds !== undefined) this.#setDeadline(judgingSeconds);
     scheduler.requireMilestones();
     return this.#judging.validate(scenario);
   }
 
-  #timeOut(seconds: number, holdUp: string | undefined): void {
+  #modelFor(role: string): MeteredModel {
+    const model = this.#options.models?.[role];
+    if (!model) {
+      const error = new SetupError(`this scenario needs a model for the role "${role}", and the run has none`);
+      this.#halt(error);
+      throw error;
+    }
+    const meter = this.#getMeter();
+    return {
+      name: model.name,
+      generate: async (request) => {
+        try {
+          const call = await meter.send(role, role, model, request);
+          meter.record(call);
+          return call.reply;
+        } catch (cause) {
+          const error =
+            cause instanceof IncompleteError
+              ? cause
+              : new ProviderError(`the ${role} model failed: ${messageOf(cause)}`, { cause });
+          this.#halt(error);
+          throw error;
+        }
+      },
+    };
+  }
+
+  #setDeadline(seconds: number): void {
+    clearTimeout(this.#deadline);
+    this.#deadline = setTimeout(() => this.#timeOut(seconds), timerMs(seconds));
+  }
+
+  #timeOut(seconds: number): void {
     const awaited = this.#meter?.awaitedModel ?? this.#simulation.awaitedTool;
-    const why = (awaited ? `, waiting for ${awaited}` : "") + (holdUp ? `, after ${holdUp}` : "");
+    const why = awaited ? `, waiting for ${awaited}` : "";
     this.#halt(new IncompleteError(`the time limit of ${seconds} s ran out while ${this.#lifecycle.phase}${why}`));
   }
 
@@ -202,6 +246,7 @@ class Episode {
   #conclude(conclusion: Conclusion): void {
     if (!this.#lifecycle.conclude(conclusion)) return;
     this.#simulation.isOver = true;
+    this.#simulation.emit("phase", "cleaning up");
     this.#abort?.abort(ENDED);
   }
 
@@ -209,14 +254,14 @@ class Episode {
     const simulation = this.#simulation;
     const { status, rationale, metrics, details } = conclusion;
     simulation.record({ kind: "verdict", time: simulation.now, status, rationale, metrics, details });
-    simulation.removeAllListeners();
-    return merged(conclusion, {
+    return {
+      ...conclusion,
       events: simulation.events,
       endTime: simulation.now,
       finalMessage: simulation.agentMessages.at(-1),
       usage: this.#meter?.usage ?? emptyUsage(),
-      tags: this.#scenario?.tags ?? [],
+      tags: [...new Set([this.#class.tags ?? [], this.#scenario?.tags ?? []].flat())],
       artifacts: this.#judging.artifacts,
-    });
+    };
   }
 }

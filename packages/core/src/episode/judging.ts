@@ -92,12 +92,12 @@ export class Judging {
     return {
       name: judge.name,
       async generate(request) {
-        const timed = await meter.send("judge", judge, request).catch((cause) => {
+        const timed = await meter.send("judge", "judge", judge, request).catch((cause) => {
           throw cause instanceof IncompleteError
             ? cause
             : new IncompleteError(`the judge failed: ${messageOf(cause)}`, { cause });
         });
-        meter.record("judge", judge, request, timed);
+        meter.record(timed);
         const { stop } = timed.reply;
         // Half an answer would be read as a verdict.
         if (stop !== "end")

@@ -1,47 +1,62 @@
 import type { Agent } from "../agent/agent.ts";
 import type { Budget } from "../agent/budget.ts";
+import type { EpisodeEmitter } from "../emitter.ts";
 import type { Model, Usage } from "../model.ts";
-import type { TraceEvent } from "../trace.ts";
-import type { WorldOptions } from "../world/world-options.ts";
+import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
 import type { Conclusion } from "./conclusion.ts";
 
 /** Who plays an episode, with which models and within which limits. */
-export interface EpisodeOptions extends WorldOptions {
+export interface EpisodeOptions {
   /** Run the scenario's oracle. This is the default when there is no `agent`. */
   oracle?: boolean;
   agent?: Agent;
-  /** What the agent gets as `handle.model`. */
+  /** Models by role. Apps reach a role such as `user` with `this.world.model("user")`. */
+  models?: Record<string, Model>;
+  /** Short for the role `agent`: what the agent gets as `handle.model`. */
   model?: Model;
-  /** What its forks get in place of `model`. */
+  /** Short for the role `fork`: what the agent's forks get in place of `model`. */
   forkModel?: Model;
-  /** What validators get as `judge`. */
+  /** Short for the role `judge`: what validators get. */
   judge?: Model;
   /** How reports name what is under test. By default the model's name. */
   subject?: string;
-  /** False for an agent that cannot be forked, so that the scenario's `strategy` is left out. */
-  useStrategy?: boolean;
   params?: Record<string, unknown>;
   /** Used in place of calling the scenario's `captureInputs`. */
   inputs?: unknown;
+  /** Fixes ids and randomness. By default 0. */
+  seed?: number;
   /** Model calls for the agent, and for each of its forks. */
   maxSteps?: number;
   /** In real time. */
   timeoutSeconds?: number;
-  /** A time limit of its own for `validate()`. Otherwise that counts against `timeoutSeconds`. */
-  judgingSeconds?: number;
-  /** The times when the whole process stood still. They do not count against the limits. */
-  holdUps?(): readonly { ms: number; cause: string }[];
-  /** Whether Ctrl-C has come and has yet to reach `signal`. It may have ended a program that the verdict rests on. */
-  hasUnheardInterrupt?(): Promise<boolean>;
   /** Whether a step moves the clock by 1 s, or by as long as it really took. */
   generationTime?: "fixed" | "measured";
   budget?: Budget;
+  /** Ends the episode. If its reason is an `AreError`, that is the ending. */
   signal?: AbortSignal;
+  /** Stores each record as it happens. If it throws, the episode ends. */
+  sink?: TraceSink;
+  /** Tells listeners of records, warnings, phases and tool calls. If one throws, that is only a warning. */
+  emitter?: EpisodeEmitter;
+  /** An earlier trace, whose results stand in for live tools. */
+  replay?: readonly TraceRecord[];
+  onWarning?(message: string): void;
+}
+
+/** The options, with what only are-sim's own commands set. */
+export interface EpisodeSetup extends EpisodeOptions {
+  /** False for an agent that cannot be forked, so that the scenario's `strategy` is left out. */
+  useStrategy?: boolean;
+  /** A time limit of its own for `validate()`. Otherwise that counts against `timeoutSeconds`. */
+  judgingSeconds?: number;
   /** Notes the line of each planned event, for error messages. It slows set-up a little. */
   locatesEvents?: boolean;
   /** Adds the flow's plan and the files that changed to the trace, for the viewer. */
-  recordsAftermath?: boolean;
-  onWarning?(message: string): void;
+  recordsChanges?: boolean;
+  /** Asked before each write of the oracle or the agent. If it says so, the call is skipped, to test a validator. */
+  dropsWrite?(call: TraceEvent): boolean;
+  /** Once `replay` is used up, live tools really run. Otherwise that is an error. */
+  goesLive?: boolean;
 }
 
 /** An episode's verdict, with what happened and what it cost. */

@@ -38,12 +38,35 @@ export interface ScenarioSetup<Params = unknown> {
   seed: number;
 }
 
+/** One case of a scenario: `id` and `tags` name it, and the rest are its parameters. */
+export interface CaseRow {
+  id?: string | number;
+  tags?: string | readonly string[];
+  [parameter: string]: unknown;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: a user's interface fits no other index signature.
+type GivenRow = Pick<CaseRow, "id" | "tags"> & Record<string, any>;
+
+/** The parameters that a scenario's class takes, before its defaults are filled in. */
+export type ParamsOf<Class> = Class extends { readonly paramsSchema: infer Schema extends z.ZodType }
+  ? z.input<Schema>
+  : "paramsSchema" extends keyof Class
+    ? Record<string, unknown>
+    : Record<string, never>;
+
 /** A scenario's class, as the registry and the runner take it. */
 export interface ScenarioClass {
   new (setup: ScenarioSetup<never>): Scenario<unknown>;
   readonly paramsSchema?: z.ZodType;
   /** One line for `--list-scenarios`. */
   readonly description?: string;
+  /** A result's tags are these and the instance's. */
+  readonly tags?: readonly string[];
+  /** Which way each metric is better: "higher" or "lower". */
+  readonly metrics?: Readonly<Record<string, string>>;
+  /** Lists its cases. It gets `--kwargs`, a JSON object, and may give that any type. */
+  cases?(kwargs: object): Iterable<GivenRow> | AsyncIterable<GivenRow> | Promise<Iterable<GivenRow>>;
   /** Reads the host, once for a whole run. The JSON that it returns becomes `this.inputs`. */
   captureInputs?(params: never, context: CaptureContext): unknown;
   /** The part of the inputs that goes into the fingerprint, if not all of them: where a file lay is often beside the point. */
@@ -60,6 +83,8 @@ export abstract class Scenario<Params = Record<string, never>> {
   readonly inputs: unknown;
   readonly seed: number;
   declare tags?: readonly string[];
+  /** The policy or system prompt for the agent. It is read once `initAndPopulateApps` has returned. */
+  declare instructions?: string;
   /** Where the clock starts, in seconds. By default 0. */
   declare startTime?: number;
   /** How many simulated seconds the episode may last. By default there is no limit. */
@@ -77,7 +102,9 @@ export abstract class Scenario<Params = Record<string, never>> {
    * @example
    * class Countdown extends Scenario.withParams(z.object({ from: z.number().default(10) })) { … }
    */
-  static withParams<Schema extends z.ZodType>(schema: Schema): typeof Scenario<z.output<Schema>> {
+  static withParams<Schema extends z.ZodType>(
+    schema: Schema,
+  ): typeof Scenario<z.output<Schema>> & { readonly paramsSchema: Schema } {
     abstract class WithParams extends Scenario<z.output<Schema>> {
       static readonly paramsSchema = schema;
     }

@@ -74,8 +74,7 @@ export class Watchers {
     if (action.withinSeconds !== undefined) {
       if (elapsed > action.withinSeconds) return;
     } else if (testsDone >= MAX_OPEN_ENDED_TESTS && !Number.isFinite(this.#simulation.endTime)) {
-      this.#simulation.emit(
-        "warning",
+      this.#simulation.warn(
         `condition ${event.title} was given up after ${testsDone} tests; set withinSeconds or a duration`,
       );
       return;

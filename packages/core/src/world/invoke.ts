@@ -19,6 +19,7 @@ export interface CallHeader {
   id: string;
   type: EventType;
   actor?: string;
+  callId?: string;
   maxReadLength?: number;
 }
 
@@ -35,7 +36,7 @@ const NO_ARGS: JsonObject = {};
 /** Runs a tool and logs the call. It is synchronous unless the tool is not, since most events never need to wait. */
 export function invoke(
   simulation: Simulation,
-  { id, type, actor, maxReadLength }: CallHeader,
+  { id, type, actor, callId, maxReadLength }: CallHeader,
   { app, tool }: BoundTool,
   givenArgs: unknown,
 ): Invocation | Promise<Invocation> {
@@ -50,6 +51,7 @@ export function invoke(
     result: null,
   };
   if (actor !== undefined) event.actor = actor;
+  if (callId !== undefined) event.callId = callId;
   let args: unknown;
   try {
     args = parseArguments(tool, givenArgs);
@@ -63,6 +65,7 @@ export function invoke(
   if (tool.live) return invokeLive(simulation, call, app);
 
   let value: unknown;
+  simulation.announceCall(event);
   simulation.caller = type;
   try {
     value = tool.run(app, args);
@@ -89,7 +92,7 @@ export function refuse(simulation: Simulation, event: TraceEvent, givenArgs: unk
 async function invokeLive(simulation: Simulation, call: Call, owner: App): Promise<Invocation> {
   const { event } = call;
   const { id, app, tool, args, time } = event;
-  const intent: IntentRecord = { kind: "intent", id, app, tool, args, time };
+  const intent: IntentRecord = { kind: "intent", id, app, tool, args, time, startedAt: Date.now() };
   simulation.record(intent);
   const recorded = simulation.replay?.nextCall(intent);
   if (recorded) {
@@ -101,6 +104,7 @@ async function invokeLive(simulation: Simulation, call: Call, owner: App): Promi
   }
 
   await simulation.flush();
+  simulation.announceCall(event);
   const started = performance.now();
   const running = Promise.resolve().then(() => call.tool.run(owner, call.args));
   const timed = running.finally(() => {
@@ -140,7 +144,7 @@ function fail(simulation: Simulation, event: TraceEvent, error: unknown): Invoca
   delete event.result;
   event.error = messageOf(error);
   // A service behind the tool is down: that is no mistake of the agent's, so it must not be judged as one.
-  if (error instanceof ProviderError || error instanceof IncompleteError) event.isOutage = true;
+  if (error instanceof ProviderError || error instanceof IncompleteError || simulation.isOver) event.isOutage = true;
   simulation.record(event);
   if (event.isOutage) throw error;
   return { event, value: error, reachedTool: true };

@@ -1,9 +1,12 @@
-import { EventEmitter } from "eventemitter3";
+import type { EventEmitter } from "eventemitter3";
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
+import type { EpisodeEvents } from "../emitter.ts";
+import { messageOf } from "../errors.ts";
 import { type Agenda, Timer } from "../flow/agenda.ts";
 import type { Plan } from "../flow/plan.ts";
 import { toJson } from "../json.ts";
-import type { EventType, TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
+import type { MeteredModel } from "../model.ts";
+import type { EventType, TraceEvent, TraceRecord } from "../trace.ts";
 import type { App } from "./app.ts";
 import type { Environment } from "./environment.ts";
 import { LiveReplay } from "./live-replay.ts";
@@ -11,10 +14,7 @@ import type { Notification, WorldHost } from "./world.ts";
 import type { WorldOptions } from "./world-options.ts";
 
 /** The state that an episode's parts share: the clock, the log and the agent's inbox. */
-export class Simulation
-  extends EventEmitter<{ record: [TraceRecord]; warning: [string] }>
-  implements Environment, WorldHost
-{
+export class Simulation implements Environment, WorldHost {
   now = 0;
   /** When the scenario's duration is over. */
   endTime = Number.POSITIVE_INFINITY;
@@ -36,20 +36,22 @@ export class Simulation
   readonly agentMessages: string[] = [];
   readonly shortfalls: string[] = [];
   readonly inbox: Notification[] = [];
-  readonly #sink: TraceSink | undefined;
+  #audience: Pick<WorldOptions, "sink" | "emitter" | "onWarning">;
   #agenda: Agenda | undefined;
   /** Alarms that apps set before there was an agenda. */
   #earlyAlarms: Timer[] | undefined;
   #alarmsSet = 0;
 
-  constructor({ seed = 0, sink, replay, goesLive, dropsWrite }: WorldOptions, subject: string | undefined) {
-    super();
+  constructor(
+    { seed = 0, sink, emitter, onWarning, replay, goesLive, dropsWrite }: WorldOptions,
+    subject: string | undefined,
+    readonly modelFor: (role: string) => MeteredModel,
+  ) {
     this.seed = seed;
     this.subject = subject;
     this.replay = replay && new LiveReplay(replay, goesLive);
     this.dropsWrite = dropsWrite;
-    this.#sink = sink;
-    if (sink) this.on("record", sink.write, sink);
+    this.#audience = { sink, emitter, onWarning };
   }
 
   record(record: TraceRecord): void {
@@ -58,11 +60,33 @@ export class Simulation
       if (record.type === "AGENT" && record.error === undefined && this.#isMessageToUser(record))
         this.agentMessages.push(String(record.args.content));
     }
+    this.#audience.sink?.write(record);
     this.emit("record", record);
   }
 
+  warn(message: string): void {
+    this.#audience.onWarning?.(message);
+    this.emit("warning", message);
+  }
+
+  announceCall({ app, tool }: TraceEvent): void {
+    if (this.#audience.emitter?.listenerCount("call")) this.emit("call", `${app}__${tool}`);
+  }
+
+  emit<Name extends keyof EpisodeEvents>(name: Name, ...args: EventEmitter.EventArgs<EpisodeEvents, Name>): void {
+    try {
+      this.#audience.emitter?.emit(name, ...args);
+    } catch (error) {
+      if (name !== "warning") this.warn(`a listener for "${name}" threw: ${messageOf(error)}`);
+    }
+  }
+
+  disconnect(): void {
+    this.#audience = {};
+  }
+
   async flush(): Promise<void> {
-    await this.#sink?.flush?.();
+    await this.#audience.sink?.flush?.();
   }
 
   notify(kind: Notification["kind"], text: string): void {
@@ -93,8 +117,9 @@ export class Simulation
 
   async fetchLive<Value>(app: string, label: string, fetch: () => Promise<Value>): Promise<Value> {
     const recorded = this.replay?.nextFetch(app, label);
+    const startedAt = Date.now();
     const value = recorded ? recorded.value : toJson(await fetch());
-    this.record({ kind: "live", app, label, value });
+    this.record({ kind: "live", app, label, value, startedAt, durationMs: Date.now() - startedAt });
     return toJson(value) as Value;
   }
 

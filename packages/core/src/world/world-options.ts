@@ -1,3 +1,4 @@
+import type { EpisodeEmitter } from "../emitter.ts";
 import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
 
 export interface WorldOptions {
@@ -5,6 +6,8 @@ export interface WorldOptions {
   seed?: number;
   /** Gets each record as it happens. */
   sink?: TraceSink;
+  emitter?: EpisodeEmitter;
+  onWarning?(message: string): void;
   /** An earlier trace, whose results stand in for live tools. */
   replay?: readonly TraceRecord[];
   /** Once `replay` is used up, live tools really run. Otherwise that is an error. */

@@ -1,4 +1,6 @@
 import { hash } from "node:crypto";
+import { SetupError } from "../errors.ts";
+import type { MeteredModel } from "../model.ts";
 import type { EventType } from "../trace.ts";
 import type { App } from "./app.ts";
 
@@ -18,6 +20,7 @@ export interface WorldHost {
   setAlarm(time: number, ring: () => void): () => void;
   notify(kind: Notification["kind"], text: string): void;
   requestWait(seconds: number): void;
+  modelFor(role: string): MeteredModel;
   fetchLive<Value>(app: string, label: string, fetch: () => Promise<Value>): Promise<Value>;
 }
 
@@ -30,6 +33,9 @@ const DETACHED: WorldHost = {
   setAlarm: () => () => {},
   notify: () => {},
   requestWait: () => {},
+  modelFor() {
+    throw new SetupError("an app can ask for a model only once its episode has it");
+  },
   fetchLive: (_app, _label, fetch) => fetch(),
 };
 
@@ -83,6 +89,11 @@ export class World {
   /** Once the current call has returned, makes its agent wait for a notification, for `seconds` at most. */
   waitAfterCall(seconds: number): void {
     this.#host.requestWait(seconds);
+  }
+
+  /** The run's model for a role, such as `user`. Its calls are metered and recorded, and are not the agent's steps. */
+  model(role: string): MeteredModel {
+    return this.#host.modelFor(role);
   }
 
   /** Fetches JSON from outside the simulation and records it. A replay gets the recorded value instead. */
