@@ -17,15 +17,17 @@ interface Job {
 }
 
 const JOBS: Job[] = [
-  ...["independent", "chain", "layered"].map(
-    (shape): Job => ({
-      work: `100,000 events, ${shape}`,
-      args: `${shape} 100000`,
-      peer: "SimPy",
-      peerArgs: `simpy_events.py ${shape} 100000`,
-      peerKeys: ["cpu_s"],
-      ratio: 5,
-    }),
+  ...["independent", "chain", "layered"].flatMap((shape) =>
+    ["events", "messages"].map(
+      (kind): Job => ({
+        work: `100,000 ${kind}, ${shape}`,
+        args: `${shape} 100000 ${kind}`,
+        peer: "SimPy",
+        peerArgs: `simpy_events.py ${shape} 100000`,
+        peerKeys: ["cpu_s"],
+        ratio: 5,
+      }),
+    ),
   ),
   { work: "1,000,000 events, layered", args: "layered 1000000" },
   {

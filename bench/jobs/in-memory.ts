@@ -24,7 +24,7 @@ import {
 
 const LAYER_WIDTH = 100;
 const WEEK = 604_800;
-const [job = "", sizeText] = process.argv.slice(2);
+const [job = "", sizeText, toolName] = process.argv.slice(2);
 const size = Number(sizeText);
 
 class Counter extends App {
@@ -55,7 +55,10 @@ class Graph extends Counting {
   buildEventsFlow(flow: EventFlow): void {
     const events: FlowEvent[] = [];
     for (let index = 0; index < size; index++) {
-      const event = flow.env(this.counter).bump({ by: 1 });
+      const event =
+        toolName === "messages"
+          ? flow.user(this.ui).sendMessageToAgent({ content: "count" })
+          : flow.env(this.counter).bump({ by: 1 });
       const row = (Math.floor(index / LAYER_WIDTH) - 1) * LAYER_WIDTH;
       const above = (offset: number): FlowEvent => events[row + ((index + offset) % LAYER_WIDTH)] as FlowEvent;
       if (job === "independent") event.dependsOn(null, { delaySeconds: (index * 7919) % size });
@@ -63,6 +66,10 @@ class Graph extends Counting {
       else event.dependsOn(row < 0 ? null : [above(0), above(1), above(2), above(3)], { delaySeconds: 1 });
       events.push(event);
     }
+  }
+
+  override validate(): Verdict {
+    return { success: this.counter.count + this.ui.messages.length === size };
   }
 }
 

@@ -9,10 +9,10 @@ export { sandboxPath } from "./apps/sandbox-volume.ts";
 export { SystemApp } from "./apps/system-app.ts";
 export { decodeText, encodingOf, isText, validText, withUnixLines } from "./decode.ts";
 export { EpisodeEmitter, type Phase } from "./emitter.ts";
-export { interruptionOf, timerMs } from "./episode/deadline.ts";
 export { checkSetUp, runEpisode } from "./episode/episode.ts";
 export { captureInputs, paramNames, parseParams } from "./episode/inputs.ts";
 export type { EpisodeOptions, EpisodeResult, EpisodeSetup } from "./episode/options.ts";
+export { interruptionOf, timerMs } from "./episode/real-time.ts";
 export { registeredScenarios, registerScenario, registrationOf, scenarioId } from "./episode/registry.ts";
 export {
   type CaptureContext,
@@ -37,7 +37,6 @@ export {
 export type { EventFlow } from "./flow/event-flow.ts";
 export type { FlowEvent } from "./flow/flow-event.ts";
 export { type GraphNode, parentsFirst } from "./flow/parents-first.ts";
-export type { PlanEntry } from "./flow/plan.ts";
 export { groupBy } from "./group-by.ts";
 export { type Json, type JsonObject, jsonOrNothing, toJson } from "./json.ts";
 export * from "./model.ts";
@@ -48,6 +47,6 @@ export { firstLines } from "./text/first-lines.ts";
 export * from "./trace.ts";
 export { App, closeApp, type FileVersions, listTools, openApp, trackFiles } from "./world/app.ts";
 export { describeIssues } from "./world/catalog.ts";
-export type { Environment } from "./world/environment.ts";
+export type { Environment, PlanEntry } from "./world/environment.ts";
 export { type ToolDefinition, type ToolOptions, tool } from "./world/tool.ts";
 export { type Notification, World } from "./world/world.ts";

@@ -1,6 +1,6 @@
 import { addUsage, emptyUsage, type Model, type ModelReply, type ModelRequest, type Usage } from "../model.ts";
 import { conversationOf, copyOfRequest, newPartOf, type WholeRequest } from "../model-records.ts";
-import type { Simulation } from "../world/simulation.ts";
+import type { Simulation } from "../simulation/simulation.ts";
 import type { Budget } from "./budget.ts";
 
 /** A call that has been answered and paid for, and has yet to be recorded. */
@@ -14,7 +14,7 @@ export interface ModelCall {
   durationMs: number;
 }
 
-/** Counts and records every model call of an episode, the judge's too. */
+/** Counts and records every model call of an episode, whoever makes it. */
 export class Meter {
   usage = emptyUsage();
   readonly budget: Budget;
@@ -37,15 +37,16 @@ export class Meter {
   /** For what no reply's record will hold. */
   spend(actor: string, usage: Usage, model?: string): void {
     this.#count(usage);
-    this.#simulation.record({ kind: "usage", actor, time: this.#simulation.now, usage, model });
+    this.#simulation.log.record({ kind: "usage", actor, time: this.#simulation.now, usage, model });
   }
 
   async send(role: string, actor: string, model: Model, request: ModelRequest): Promise<ModelCall> {
-    const onEnd = this.budget.announce && (await this.budget.announce(model, request));
+    this.#signal.throwIfAborted();
     const sent = copyOfRequest(request);
+    const onEnd = this.budget.announce && (await this.budget.announce(model, request));
     const startedAt = Date.now();
     const started = performance.now();
-    const warn = (message: string): void => this.#simulation.warn(message);
+    const warn = (message: string): void => this.#simulation.log.warn(message);
     const spend = (usage: Usage): void => this.spend(actor, usage);
     let answer: ModelReply;
     this.#awaited.push(model.name);
@@ -66,7 +67,7 @@ export class Meter {
     const newPart = newPartOf(request, this.#lastRequests.get(conversationOf(call)));
     this.#lastRequests.set(conversationOf(call), request);
     const { now: time } = this.#simulation;
-    this.#simulation.record({ kind: "model", actor, role, time, model, ...newPart, reply, startedAt, durationMs });
+    this.#simulation.log.record({ kind: "model", actor, role, time, model, ...newPart, reply, startedAt, durationMs });
   }
 
   #count(usage: Usage): void {

@@ -1,78 +1,38 @@
-import type { Meter } from "../agent/meter.ts";
-import { AreError, IncompleteError, messageOf, Violation } from "../errors.ts";
-import type { MeteredModel, Model } from "../model.ts";
+import { AreError, IncompleteError, Violation } from "../errors.ts";
+import type { MeteredModel } from "../model.ts";
 import { ARTIFACT_NAME, fileIdentity } from "../text/file-name.ts";
-import type { Simulation } from "../world/simulation.ts";
-import { blame, type Conclusion, concludeFromVerdict } from "./conclusion.ts";
+import type { Environment } from "../world/environment.ts";
+import { blame, type Ending, endingOfVerdict } from "./ending.ts";
 import type { Scenario, ValidationContext, Verdict } from "./scenario.ts";
-
-/** Parts of the episode that are made only if a validator asks for them. */
-interface OnDemand {
-  meter(): Meter;
-  signal(): AbortSignal;
-}
-
-/**
- * All contexts share one getter. V8 keeps an object literal's own getter in its old generation, and through it the
- * whole episode until a full collection, which made a long run's memory swing widely.
- */
-class Context implements ValidationContext {
-  /** Its own property, so that a validator can spread the context. */
-  static readonly #SIGNAL = {
-    enumerable: true,
-    get(this: Context): AbortSignal {
-      return this.#onDemand.signal();
-    },
-  };
-  declare readonly signal: AbortSignal;
-  readonly #onDemand: OnDemand;
-
-  constructor(
-    readonly judge: ValidationContext["judge"],
-    readonly artifacts: ValidationContext["artifacts"],
-    onDemand: OnDemand,
-  ) {
-    this.#onDemand = onDemand;
-    Object.defineProperty(this, "signal", Context.#SIGNAL);
-  }
-}
 
 /** Calls a scenario's validators. */
 export class Judging {
   readonly artifacts: Record<string, string | Uint8Array> = {};
-  readonly #simulation: Simulation;
-  readonly #judge: Model | undefined;
-  readonly #onDemand: OnDemand;
+  readonly #scenario: Scenario<unknown>;
+  readonly #env: Environment;
+  readonly #context: ValidationContext;
 
-  constructor(simulation: Simulation, judge: Model | undefined, onDemand: OnDemand) {
-    this.#simulation = simulation;
-    this.#judge = judge;
-    this.#onDemand = onDemand;
+  constructor(scenario: Scenario<unknown>, env: Environment, judge: MeteredModel | undefined, signal: AbortSignal) {
+    this.#scenario = scenario;
+    this.#env = env;
+    this.#context = { judge, artifacts: { add: (name, content) => this.#addArtifact(name, content) }, signal };
   }
 
-  validate(scenario: Scenario<unknown>): Promise<Conclusion> {
-    return this.#ask("validate()", (context) => scenario.validate(this.#simulation, context));
+  validate(): Promise<Ending> {
+    return this.#ask("validate()", () => this.#scenario.validate(this.#env, this.#context));
   }
 
-  async checkTurn(scenario: Scenario<unknown>, turn: number): Promise<void> {
-    const { status, rationale } = await this.#ask("checkTurn()", (context) =>
-      scenario.checkTurn?.(turn, this.#simulation, context),
+  async checkTurn(turn: number): Promise<void> {
+    const { status, rationale } = await this.#ask("checkTurn()", () =>
+      this.#scenario.checkTurn?.(turn, this.#env, this.#context),
     );
     if (status === "fail") throw new Violation(`turn ${turn}: ${rationale}`);
     if (status === "incomplete") throw new IncompleteError(`turn ${turn}: ${rationale}`);
   }
 
-  async #ask(
-    name: string,
-    validator: (context: ValidationContext) => Verdict | Promise<Verdict> | undefined,
-  ): Promise<Conclusion> {
-    const context = new Context(
-      this.#judge && this.#metered(this.#judge),
-      { add: (file, content) => this.#addArtifact(file, content) },
-      this.#onDemand,
-    );
+  async #ask(name: string, validator: () => unknown): Promise<Ending> {
     try {
-      return concludeFromVerdict((await validator(context)) as Verdict, name);
+      return endingOfVerdict((await validator()) as Verdict, name);
     } catch (error) {
       throw blame(name, error);
     }
@@ -85,25 +45,5 @@ export class Judging {
     const twin = Object.keys(this.artifacts).find((each) => fileIdentity(each) === fileIdentity(name)) ?? name;
     if (twin !== name) throw new AreError(`the artifacts ${twin} and ${name} would be one file where case is ignored`);
     this.artifacts[name] = content;
-  }
-
-  #metered(judge: Model): MeteredModel {
-    const meter = this.#onDemand.meter();
-    return {
-      name: judge.name,
-      async generate(request) {
-        const timed = await meter.send("judge", "judge", judge, request).catch((cause) => {
-          throw cause instanceof IncompleteError
-            ? cause
-            : new IncompleteError(`the judge failed: ${messageOf(cause)}`, { cause });
-        });
-        meter.record(timed);
-        const { stop } = timed.reply;
-        // Half an answer would be read as a verdict.
-        if (stop !== "end")
-          throw new IncompleteError(`the judge ${stop === "refusal" ? "refused" : "ran out of output"}`);
-        return timed.reply;
-      },
-    };
   }
 }

@@ -3,7 +3,7 @@ import type { Budget } from "../agent/budget.ts";
 import type { EpisodeEmitter } from "../emitter.ts";
 import type { Model, Usage } from "../model.ts";
 import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
-import type { Conclusion } from "./conclusion.ts";
+import type { Ending } from "./ending.ts";
 
 /** Who plays an episode, with which models and within which limits. */
 export interface EpisodeOptions {
@@ -60,7 +60,7 @@ export interface EpisodeSetup extends EpisodeOptions {
 }
 
 /** An episode's verdict, with what happened and what it cost. */
-export interface EpisodeResult extends Conclusion {
+export interface EpisodeResult extends Ending {
   events: TraceEvent[];
   /** The agent's last message to the user. */
   finalMessage: string | undefined;

@@ -1,10 +1,9 @@
 import { SetupError } from "../errors.ts";
 import { FlowRecorder } from "../flow/event-flow.ts";
 import { type EventGraph, isSeconds } from "../flow/flow-event.ts";
-import { entriesOf } from "../flow/plan.ts";
+import type { Simulation } from "../simulation/simulation.ts";
 import { App, attachApp, openApp } from "../world/app.ts";
-import type { Simulation } from "../world/simulation.ts";
-import { blame } from "./conclusion.ts";
+import { blame } from "./ending.ts";
 import type { Scenario } from "./scenario.ts";
 
 const REQUIRED_METHODS = ["initAndPopulateApps", "buildEventsFlow", "validate"] as const;
@@ -34,7 +33,7 @@ export async function setUpWorld(
     throw new SetupError(`initAndPopulateApps() must return an array of Apps${Array.isArray(apps) ? mixed : ""}`);
   }
   setClock(scenario, simulation);
-  simulation.apps = apps;
+  simulation.apps.push(...apps);
   for (const app of apps) {
     if (apps.some((other) => other !== app && other.name === app.name)) {
       throw new SetupError(
@@ -51,8 +50,6 @@ export async function setUpWorld(
   } catch (error) {
     throw blame("buildEventsFlow()", error);
   }
-  const { now: startTime, endTime } = simulation;
-  simulation.plan = () => ({ startTime, endTime, events: entriesOf(flow.graph) });
   return flow.graph;
 }
 
@@ -60,8 +57,7 @@ function setClock({ startTime = 0, duration }: Scenario<unknown>, simulation: Si
   if (!isSeconds(startTime)) throw new SetupError(`startTime must be a number of seconds, not ${startTime}`);
   if (duration !== undefined && !(duration >= 0))
     throw new SetupError(`duration must be 0 or more seconds, not ${duration}`);
-  simulation.now = startTime;
-  simulation.endTime = startTime + (duration ?? Number.POSITIVE_INFINITY);
+  simulation.kernel.setSpan(startTime, startTime + (duration ?? Number.POSITIVE_INFINITY));
 }
 
 function join(app: App, simulation: Simulation): void {

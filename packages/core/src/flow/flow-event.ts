@@ -46,10 +46,6 @@ export type Action = CallAction | ConditionAction | GuardAction;
 
 /** The form of the ids that are-sim makes up. */
 const GENERATED_ID = /^[A-Z]+#\d+$/;
-const ID_PREFIXES = { USER: "USER#", ENV: "ENV#", AGENT: "AGENT#", CONDITION: "CONDITION#", VALIDATION: "VALIDATION#" };
-
-const LAST_DIGITS = new Array<string>(1000);
-
 const MAX_ORIGINS = 200;
 const NOT_RUN = Symbol("not run");
 
@@ -76,15 +72,20 @@ export class EventGraph {
   }
 }
 
-/** A node of the event graph, with the scheduler's state for it. */
+/** One link in the list of an event's children. */
+interface Edge {
+  readonly child: PlannedEvent;
+  readonly previous: Edge | undefined;
+}
+
+/** A node of the event graph, with how far it has come. */
 export class PlannedEvent implements FlowEvent {
-  /** Most have one child at most, and an array for it would take half as much memory again as the event. */
-  next: PlannedEvent | PlannedEvent[] | undefined = undefined;
+  lastEdge: Edge | undefined = undefined;
   delay = 0;
   givenId: string | undefined = undefined;
   mayFail = false;
   waitingFor = 0;
-  due = 0;
+  earliest = 0;
   /** What its call returned. */
   value: unknown = NOT_RUN;
 
@@ -102,7 +103,7 @@ export class PlannedEvent implements FlowEvent {
   }
 
   get id(): string {
-    return this.givenId ?? ID_PREFIXES[this.type] + digitsOf(this.order + 1);
+    return this.givenId ?? `${this.type}#${this.order + 1}`;
   }
 
   get hasRun(): boolean {
@@ -110,7 +111,9 @@ export class PlannedEvent implements FlowEvent {
   }
 
   get children(): readonly PlannedEvent[] {
-    return this.next instanceof PlannedEvent ? [this.next] : (this.next ?? []);
+    const children: PlannedEvent[] = [];
+    for (let edge = this.lastEdge; edge; edge = edge.previous) children.push(edge.child);
+    return children.reverse();
   }
 
   get origin(): Error | undefined {
@@ -154,7 +157,7 @@ export class PlannedEvent implements FlowEvent {
 
   notBefore(time: number): this {
     if (!isSeconds(time)) throw new SetupError(`the time of ${this.title} must be 0 or more seconds, not ${time}`);
-    this.due = time;
+    this.earliest = time;
     return this;
   }
 
@@ -172,17 +175,9 @@ export class PlannedEvent implements FlowEvent {
       throw new SetupError(`${this.title} depends on the forbidden action ${parent.title}, which ends the episode`);
     }
     if (parent.order >= this.order) this.graph.mayHaveCycle = true;
-    if (Array.isArray(parent.next)) parent.next.push(this);
-    else parent.next = parent.next ? [parent.next, this] : this;
+    parent.lastEdge = { child: this, previous: parent.lastEdge };
     this.waitingFor++;
   }
-}
-
-/** V8 caches each number that it turns into text, so the collector would have to move one more string for each event. */
-function digitsOf(count: number): string {
-  if (count < 1000) return count.toString();
-  LAST_DIGITS[count % 1000] ??= count.toString().slice(-3);
-  return Math.floor(count / 1000).toString() + LAST_DIGITS[count % 1000];
 }
 
 export function isSeconds(value: unknown): value is number {

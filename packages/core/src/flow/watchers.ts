@@ -1,8 +1,11 @@
 import { ScenarioError, Violation } from "../errors.ts";
 import type { JsonObject } from "../json.ts";
+import { PRIORITY } from "../simulation/kernel.ts";
+import type { Simulation } from "../simulation/simulation.ts";
+import { Timer } from "../simulation/timer.ts";
+import type { Call } from "../simulation/tool-runner.ts";
 import type { TraceEvent } from "../trace.ts";
-import type { Simulation } from "../world/simulation.ts";
-import { type Agenda, Timer } from "./agenda.ts";
+import type { Environment } from "../world/environment.ts";
 import type { ConditionAction, GuardAction, PlannedEvent } from "./flow-event.ts";
 
 /** Without an end, a condition that is tested at intervals and never holds would keep an episode alive for ever. */
@@ -11,25 +14,27 @@ const MAX_OPEN_ENDED_TESTS = 1_000_000;
 interface Watch<Action> {
   event: PlannedEvent;
   action: Action;
+  /** When it came into force. */
+  since: number;
   deadline?: Timer;
 }
 
 /** The conditions, milestones and forbidden actions that are in force. */
 export class Watchers {
   readonly #simulation: Simulation;
-  readonly #agenda: Agenda;
+  readonly #env: Environment;
   readonly #release: (event: PlannedEvent) => void;
   readonly #conditions = new Set<Watch<ConditionAction>>();
   readonly #guards = new Set<Watch<GuardAction>>();
 
-  constructor(simulation: Simulation, agenda: Agenda, release: (event: PlannedEvent) => void) {
+  constructor(simulation: Simulation, env: Environment, release: (event: PlannedEvent) => void) {
     this.#simulation = simulation;
-    this.#agenda = agenda;
+    this.#env = env;
     this.#release = release;
   }
 
   armCondition(event: PlannedEvent, action: ConditionAction): void {
-    const watch: Watch<ConditionAction> = { event, action };
+    const watch: Watch<ConditionAction> = { event, action, since: this.#simulation.now };
     if (action.everySeconds !== undefined) this.#poll(watch, action.everySeconds, 0);
     else if (!this.#testCondition(watch)) {
       this.#conditions.add(watch);
@@ -38,7 +43,7 @@ export class Watchers {
   }
 
   armGuard(event: PlannedEvent, action: GuardAction): void {
-    const watch: Watch<GuardAction> = { event, action };
+    const watch: Watch<GuardAction> = { event, action, since: this.#simulation.now };
     this.#guards.add(watch);
     this.#setDeadline(watch, () => {
       this.#guards.delete(watch);
@@ -48,17 +53,23 @@ export class Watchers {
     });
   }
 
-  afterWrite(): void {
+  observe({ event, target, reachedTool }: Call): void {
+    if (!reachedTool) return;
+    if (event.type === "AGENT") this.#afterAgentCall(event);
+    if (target.tool.operation === "write" && this.#conditions.size > 0) this.#afterWrite();
+  }
+
+  #afterWrite(): void {
     for (const watch of this.#conditions) {
       if (this.#testCondition(watch)) this.#conditions.delete(watch);
     }
   }
 
-  afterAgentCall(call: TraceEvent): void {
+  #afterAgentCall(call: TraceEvent): void {
     for (const watch of this.#guards) {
       const { event, action } = watch;
       if (action.kind === "milestone" && call.error !== undefined) continue;
-      if (!this.#test(event, () => action.matches(call, this.#simulation))) continue;
+      if (!this.#test(event, () => action.matches(call, this.#env))) continue;
       if (action.kind === "forbidden") {
         this.#violate(watch, `forbidden action "${action.label}": ${call.app}__${call.tool} at ${call.time} s`);
       }
@@ -73,19 +84,21 @@ export class Watchers {
     const elapsed = (testsDone + 1) * everySeconds;
     if (action.withinSeconds !== undefined) {
       if (elapsed > action.withinSeconds) return;
-    } else if (testsDone >= MAX_OPEN_ENDED_TESTS && !Number.isFinite(this.#simulation.endTime)) {
-      this.#simulation.warn(
+    } else if (testsDone >= MAX_OPEN_ENDED_TESTS && !Number.isFinite(this.#simulation.kernel.endTime)) {
+      this.#simulation.log.warn(
         `condition ${event.title} was given up after ${testsDone} tests; set withinSeconds or a duration`,
       );
       return;
     }
-    this.#agenda.add(
-      new Timer(event.due + elapsed, event.order, false, () => this.#poll(watch, everySeconds, testsDone + 1)),
+    this.#simulation.kernel.schedule(
+      new Timer(watch.since + elapsed, PRIORITY.timer, event.order, () =>
+        this.#poll(watch, everySeconds, testsDone + 1),
+      ),
     );
   }
 
   #testCondition(watch: Watch<ConditionAction>): boolean {
-    const holds = this.#test(watch.event, () => watch.action.holds(this.#simulation));
+    const holds = this.#test(watch.event, () => watch.action.holds(this.#env));
     if (holds) this.#fire(watch, {});
     return holds;
   }
@@ -104,18 +117,18 @@ export class Watchers {
   #setDeadline(watch: Watch<ConditionAction | GuardAction>, expire: () => void): void {
     const { event, action } = watch;
     if (action.withinSeconds === undefined) return;
-    watch.deadline = new Timer(event.due + action.withinSeconds, event.order, true, expire);
-    this.#agenda.add(watch.deadline);
+    watch.deadline = new Timer(watch.since + action.withinSeconds, PRIORITY.deadline, event.order, expire);
+    this.#simulation.kernel.schedule(watch.deadline);
   }
 
   #fire(watch: Watch<ConditionAction | GuardAction>, args: JsonObject): void {
-    if (watch.deadline) watch.deadline.cancelled = true;
-    this.#simulation.record({ ...this.#header(watch, args), result: true });
+    watch.deadline?.cancel();
+    this.#simulation.log.record({ ...this.#header(watch, args), result: true });
     this.#release(watch.event);
   }
 
   #violate(watch: Watch<GuardAction>, rationale: string): never {
-    this.#simulation.record({ ...this.#header(watch, { label: watch.action.label }), error: rationale });
+    this.#simulation.log.record({ ...this.#header(watch, { label: watch.action.label }), error: rationale });
     throw new Violation(rationale);
   }
 

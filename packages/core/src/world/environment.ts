@@ -1,6 +1,20 @@
-import type { Plan } from "../flow/plan.ts";
-import type { TraceEvent } from "../trace.ts";
+import type { EventOutline, TraceEvent } from "../trace.ts";
 import type { App } from "./app.ts";
+
+/** A planned event, with what it takes to run it. */
+export interface PlanEntry extends EventOutline {
+  /** A value, or a function that is given a way to read other events' results. */
+  args?: unknown;
+  mayFail?: boolean;
+}
+
+/** What a scenario planned, whether or not it then happened. */
+export interface Plan {
+  startTime: number;
+  events: readonly PlanEntry[];
+  /** When the scenario's duration is over. */
+  endTime?: number;
+}
 
 /** The running world, as conditions and validators see it. */
 export interface Environment {

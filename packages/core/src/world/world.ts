@@ -2,7 +2,6 @@ import { hash } from "node:crypto";
 import { SetupError } from "../errors.ts";
 import type { MeteredModel } from "../model.ts";
 import type { EventType } from "../trace.ts";
-import type { App } from "./app.ts";
 
 /** Something that the agent is told without asking. */
 export interface Notification {
@@ -15,7 +14,7 @@ export interface Notification {
 export interface WorldHost {
   readonly now: number;
   readonly seed: number;
-  readonly apps: readonly App[];
+  readonly apps: readonly object[];
   readonly caller: EventType | undefined;
   setAlarm(time: number, ring: () => void): () => void;
   notify(kind: Notification["kind"], text: string): void;
@@ -62,7 +61,7 @@ export class World {
   }
 
   /** The episode's first app of a class. Apps can find each other once `initAndPopulateApps` has returned. */
-  findApp<Found extends App>(kind: abstract new (...args: never[]) => Found): Found | undefined {
+  findApp<Found extends object>(kind: abstract new (...args: never[]) => Found): Found | undefined {
     return this.#host.apps.find((app): app is Found => app instanceof kind);
   }
 

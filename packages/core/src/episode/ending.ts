@@ -4,7 +4,7 @@ import type { Status } from "../trace.ts";
 import type { Verdict } from "./scenario.ts";
 
 /** How an episode ended. */
-export interface Conclusion {
+export interface Ending {
   status: Status;
   rationale: string;
   metrics: Record<string, number>;
@@ -14,24 +14,24 @@ export interface Conclusion {
   cause?: unknown;
 }
 
-export function concludeFromVerdict(verdict: Verdict, source: string): Conclusion {
+export function endingOfVerdict(verdict: Verdict, source: string): Ending {
   const success: unknown = verdict?.success;
   // A truthy value such as an array or an unawaited promise must never count as a pass.
   if (success !== null && typeof success !== "boolean") {
     throw new AreError(`${source} must return { success: true, false or null }, but success is ${typeof success}`);
   }
   const status = success === null ? "incomplete" : success ? "pass" : "fail";
-  const conclusion: Conclusion = {
+  const ending: Ending = {
     status,
     rationale: String(verdict.rationale ?? ""),
     metrics: { ...verdict.metrics },
   };
-  if (verdict.details !== undefined) conclusion.details = toJson(verdict.details);
-  if (verdict.notes?.length) conclusion.notes = verdict.notes.map(String);
-  return conclusion;
+  if (verdict.details !== undefined) ending.details = toJson(verdict.details);
+  if (verdict.notes?.length) ending.notes = verdict.notes.map(String);
+  return ending;
 }
 
-export function concludeFromError(cause: unknown): Conclusion {
+export function endingOfError(cause: unknown): Ending {
   const status = cause instanceof Violation ? "fail" : cause instanceof IncompleteError ? "incomplete" : "error";
   return { status, rationale: messageOf(cause), metrics: {}, cause };
 }

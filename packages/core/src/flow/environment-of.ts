@@ -1,22 +1,26 @@
-import type { EventOutline } from "../trace.ts";
+import type { Simulation } from "../simulation/simulation.ts";
+import type { Environment, PlanEntry } from "../world/environment.ts";
 import type { EventGraph } from "./flow-event.ts";
 
-/** A planned event, with what it takes to run it. */
-export interface PlanEntry extends EventOutline {
-  /** A value, or a function that is given a way to read other events' results. */
-  args?: unknown;
-  mayFail?: boolean;
+/** What a scenario may see of a simulation whose flow has just been built. */
+export function environmentOf(simulation: Simulation, graph: EventGraph, subject: string | undefined): Environment {
+  const { kernel, log, seed, apps, shortfalls } = simulation;
+  const { now: startTime, endTime } = kernel;
+  return {
+    get now() {
+      return kernel.now;
+    },
+    seed,
+    apps,
+    events: log.events,
+    agentMessages: log.agentMessages,
+    shortfalls,
+    subject,
+    plan: () => ({ startTime, endTime, events: entriesOf(graph) }),
+  };
 }
 
-/** What a scenario planned, whether or not it then happened. */
-export interface Plan {
-  startTime: number;
-  events: readonly PlanEntry[];
-  /** When the scenario's duration is over. */
-  endTime?: number;
-}
-
-export function entriesOf(graph: EventGraph): PlanEntry[] {
+function entriesOf(graph: EventGraph): PlanEntry[] {
   const parents = graph.events.map((): string[] => []);
   for (const { id, children } of graph.events) for (const child of children) parents[child.order]?.push(id);
   return graph.events.map(({ id, type, order, delay, action, args, mayFail }) => ({

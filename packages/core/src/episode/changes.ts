@@ -3,10 +3,10 @@ import { messageOf } from "../errors.ts";
 import type { EventGraph } from "../flow/flow-event.ts";
 import { type Json, toJson } from "../json.ts";
 import { isSecretName, withoutKeys } from "../secrets.ts";
+import type { Log } from "../simulation/log.ts";
 import type { EventType, FileRecord, PlanRecord } from "../trace.ts";
 import { type FileVersions, trackFiles } from "../world/app.ts";
 import type { Environment } from "../world/environment.ts";
-import type { Simulation } from "../world/simulation.ts";
 
 const MAX_FILE_BYTES = 2 ** 18;
 const MAX_EPISODE_BYTES = 2 ** 23;
@@ -14,23 +14,23 @@ const MAX_EPISODE_BYTES = 2 ** 23;
 const MAX_PLANNED_EVENTS = 10_000;
 
 /** Called once the world is set up. What it returns records the files that have changed since, and the plan. */
-export function prepareAftermath(simulation: Simulation, graph: EventGraph): () => void {
+export function trackChanges(env: Environment, graph: EventGraph, log: Log): () => void {
   const isDrawable = graph.events.length <= MAX_PLANNED_EVENTS;
   // An agent takes long enough to be watched, or killed, so its plan goes first. It is repeated only to add arguments.
-  const isEarly = isDrawable && simulation.subject !== undefined;
-  if (isEarly) simulation.record(planRecordOf(simulation, "at the start"));
-  const trackers = simulation.apps.flatMap((app) => app[trackFiles]?.() ?? []);
+  const isEarly = isDrawable && env.subject !== undefined;
+  if (isEarly) log.record(planRecordOf(env, "at the start"));
+  const trackers = env.apps.flatMap((app) => app[trackFiles]?.() ?? []);
   return () => {
     const files = trackers.flatMap((changed) => {
       try {
         return [...changed()];
       } catch (error) {
-        simulation.warn(`the files that changed are not recorded: ${messageOf(error)}`);
+        log.warn(`the files that changed are not recorded: ${messageOf(error)}`);
         return [];
       }
     });
-    if (isEarly ? hasLateArguments(graph) : isDrawable) simulation.record(planRecordOf(simulation, "at the end"));
-    for (const record of fileRecordsOf(files)) simulation.record(record);
+    if (isEarly ? hasLateArguments(graph) : isDrawable) log.record(planRecordOf(env, "at the end"));
+    for (const record of fileRecordsOf(files)) log.record(record);
   };
 }
 

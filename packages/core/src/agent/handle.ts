@@ -1,35 +1,55 @@
 import { setImmediate } from "node:timers/promises";
 import { AgentStopped, SetupError } from "../errors.ts";
-import type { MeteredModel, ToolDescription, Usage } from "../model.ts";
+import type { MeteredModel, Model, ToolDescription, Usage } from "../model.ts";
+import type { Simulation } from "../simulation/simulation.ts";
 import type { CallOutcome } from "../trace.ts";
 import type { Notification } from "../world/world.ts";
+import { type Actions, MAIN_ACTOR } from "./actions.ts";
 import type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent.ts";
-import { MAIN_ACTOR, type Stage } from "./stage.ts";
-import { Turnstile } from "./turnstile.ts";
+import type { Meter } from "./meter.ts";
+import { RoundRobinLock } from "./round-robin.ts";
 
+const ACTIONS_BETWEEN_BREATHS = 1024;
 const FIXED_STEP_SECONDS = 1;
 const DEFAULT_FORK_CONCURRENCY = 4;
 /** One for all agents, since a stack is costly to capture and would say nothing. */
 const RETURNED = new AgentStopped("has already returned");
 
+/** What an agent shares with its forks. */
+interface HandleParts {
+  simulation: Simulation;
+  actions: Actions;
+  meter: Meter;
+  signal: AbortSignal;
+  model: Model | undefined;
+  forkModel: Model | undefined;
+  instructions: string | undefined;
+  maxSteps: number;
+  measuresTime: boolean;
+  /** Ends the episode because of something that the agent must not be able to catch. */
+  halt(error: unknown): void;
+}
+
 /** The handle of one agent or fork. Its methods are bound, so that an agent can destructure it. */
-export class Actor implements AgentHandle {
+export class Handle implements AgentHandle {
   readonly actor: string;
-  readonly #stage: Stage;
-  readonly #turnstile: Turnstile<Actor>;
+  readonly #parts: HandleParts;
+  /** Only its holder touches the world, so that forks act in a repeatable order. */
+  readonly #lock: RoundRobinLock<Handle>;
   readonly #inbox: Notification[];
   /** Its actions run one after another, even when the agent starts several at once. */
   #lastAction: Promise<unknown> = Promise.resolve();
+  #actionsDone = 0;
   #steps = 0;
   #stopped: AgentStopped | undefined;
   #forkReply: string | undefined;
 
-  constructor(stage: Stage, fork?: { name: string; turnstile: Turnstile<Actor>; inbox: Notification[] }) {
-    this.#stage = stage;
+  constructor(parts: HandleParts, fork?: { name: string; lock: RoundRobinLock<Handle>; inbox: Notification[] }) {
+    this.#parts = parts;
     this.actor = fork?.name ?? MAIN_ACTOR;
-    this.#turnstile = fork?.turnstile ?? new Turnstile<Actor>(this);
-    this.#inbox = fork?.inbox ?? stage.parts.simulation.inbox;
-    if (!fork) stage.parts.signal.addEventListener("abort", () => this.#turnstile.open(), { once: true });
+    this.#lock = fork?.lock ?? new RoundRobinLock<Handle>(this);
+    this.#inbox = fork?.inbox ?? parts.simulation.inbox;
+    if (!fork) parts.signal.addEventListener("abort", () => this.#lock.open(), { once: true });
   }
 
   /** Runs an agent to its end, and notes why if it stopped early. */
@@ -42,35 +62,33 @@ export class Actor implements AgentHandle {
     }
     await this.#lastAction;
     if (this.#stopped)
-      this.#stage.parts.simulation.shortfalls.push(
-        `${this.#isFork ? this.actor : "the agent"} ${this.#stopped.message}`,
-      );
+      this.#parts.simulation.shortfalls.push(`${this.#isFork ? this.actor : "the agent"} ${this.#stopped.message}`);
     this.#stopped ??= RETURNED;
   }
 
   get tools(): readonly ToolDescription[] {
-    return this.#stage.catalog.descriptions;
+    return this.#parts.actions.catalog.descriptions;
   }
 
   get instructions(): string | undefined {
-    return this.#stage.parts.instructions;
+    return this.#parts.instructions;
   }
 
   get signal(): AbortSignal {
-    return this.#stage.parts.signal;
+    return this.#parts.signal;
   }
 
   get now(): number {
-    return this.#stage.parts.simulation.now;
+    return this.#parts.simulation.now;
   }
 
   get remaining(): AgentHandle["remaining"] {
-    const { maxSteps, meter } = this.#stage.parts;
+    const { maxSteps, meter } = this.#parts;
     return { steps: maxSteps - this.#steps, costUsd: meter.budget.remainingUsd };
   }
 
   get model(): MeteredModel {
-    const { model: mainModel, forkModel, meter } = this.#stage.parts;
+    const { model: mainModel, forkModel, meter } = this.#parts;
     const model = (this.#isFork && forkModel) || mainModel;
     if (!model) throw new SetupError("this agent needs a model: pass -m provider/model, or the option `model`");
     return {
@@ -92,24 +110,24 @@ export class Actor implements AgentHandle {
     this.#act(async () => {
       const content = (args as { content?: unknown } | undefined)?.content;
       if (!this.#isFork || !this.isReplyTool(name) || typeof content !== "string")
-        return this.#stage.call(this.actor, name, args, options);
+        return this.#parts.actions.call(this.actor, name, args, options);
       this.#keepReply(content);
       return { result: null };
     });
 
   readonly reply = async (text: string): Promise<void> => {
-    const tool = this.#stage.replyTool;
+    const tool = this.#parts.actions.replyTool;
     if (!tool) return this.#act(async () => this.#keepReply(text));
     const { error } = await this.call(tool, { content: text });
     if (error !== undefined) throw new TypeError(`the reply was not sent: ${error}`);
   };
 
-  readonly isReplyTool = (name: string): boolean => this.#stage.isReplyTool(name);
+  readonly isReplyTool = (name: string): boolean => this.#parts.actions.isReplyTool(name);
 
   readonly wait = (timeoutSeconds = Number.POSITIVE_INFINITY): Promise<Notification[]> =>
     this.#act(async () => {
       if (!(timeoutSeconds >= 0)) throw new RangeError(`an agent cannot wait ${timeoutSeconds} seconds`);
-      if (this.#inbox.length === 0) await this.#stage.wait(timeoutSeconds, !this.#isFork);
+      if (this.#inbox.length === 0) await this.#parts.actions.wait(this.actor, timeoutSeconds);
       return this.takeNotifications();
     });
 
@@ -118,13 +136,14 @@ export class Actor implements AgentHandle {
   readonly step = <Result>(think: () => Promise<Result>, durationMs?: number): Promise<Result> =>
     this.#step(think, () => durationMs);
 
-  readonly observe: AgentHandle["observe"] = (call) => this.#act(async () => this.#stage.observe(this.actor, call));
+  readonly observe: AgentHandle["observe"] = (call) =>
+    this.#act(async () => this.#parts.actions.observe(this.actor, call));
 
-  readonly spend = (usage: Usage, model?: string): void => this.#stage.parts.meter.spend(this.actor, usage, model);
+  readonly spend = (usage: Usage, model?: string): void => this.#parts.meter.spend(this.actor, usage, model);
 
-  readonly record = (name: string, data: unknown): void => this.#stage.note(this.actor, name, data);
+  readonly record = (name: string, data: unknown): void => this.#parts.actions.note(this.actor, name, data);
 
-  readonly warn = (message: string): void => this.#stage.parts.simulation.warn(message);
+  readonly warn = (message: string): void => this.#parts.simulation.log.warn(message);
 
   readonly fork = (forks: readonly Fork[], options?: { concurrency?: number }): Promise<ForkResult[]> =>
     this.#act(async () => {
@@ -136,7 +155,7 @@ export class Actor implements AgentHandle {
         throw new RangeError(`each fork needs a name of its own, other than "${MAIN_ACTOR}"`);
       const children = forks.map(({ name, task }) => {
         const inbox: Notification[] = task === undefined ? [] : [{ kind: "user", text: task, time: this.now }];
-        return new Actor(this.#stage, { name: prefix + name, turnstile: this.#turnstile, inbox });
+        return new Handle(this.#parts, { name: prefix + name, lock: this.#lock, inbox });
       });
       await this.#runForks(children, forks, concurrency);
       return children.map((child, index) => ({ name: (forks[index] as Fork).name, reply: child.#forkReply }));
@@ -146,22 +165,22 @@ export class Actor implements AgentHandle {
     return this.actor !== MAIN_ACTOR;
   }
 
-  async #runForks(children: readonly Actor[], forks: readonly Fork[], concurrency: number): Promise<void> {
+  async #runForks(children: readonly Handle[], forks: readonly Fork[], concurrency: number): Promise<void> {
     let started = Math.min(concurrency, children.length);
     let unfinished = children.length;
     if (unfinished === 0) return;
     const runLane = async (first: number): Promise<void> => {
       for (let index = first; index < children.length && !this.signal.aborted; ) {
-        const child = children[index] as Actor;
-        await child.run((forks[index] as Fork).agent).catch(this.#stage.parts.halt);
-        await this.#turnstile.waitForTurn(child);
+        const child = children[index] as Handle;
+        await child.run((forks[index] as Fork).agent).catch(this.#parts.halt);
+        await this.#lock.acquire(child);
         index = started++;
         const next = children[index];
-        this.#turnstile.handOver(--unfinished === 0 ? [this] : next ? [next] : []);
+        this.#lock.handOver(--unfinished === 0 ? [this] : next ? [next] : []);
       }
     };
     const first = children.slice(0, started);
-    this.#turnstile.handOver(first);
+    this.#lock.handOver(first);
     await Promise.all(first.map((_, index) => runLane(index)));
   }
 
@@ -170,23 +189,21 @@ export class Actor implements AgentHandle {
     this.record("reply", text);
   }
 
-  /** `commit` runs once the turn has come back, and may give the step's duration in milliseconds. */
+  /** `commit` runs once the lock has come back, and may give the step's duration in milliseconds. */
   #step<Result>(think: () => Promise<Result>, commit: (result: Result) => number | undefined): Promise<Result> {
-    const { simulation, scheduler, meter, maxSteps, measuresTime } = this.#stage.parts;
+    const { simulation, actions, meter, maxSteps, measuresTime } = this.#parts;
     return this.#act(async () => {
       if (this.#steps >= maxSteps) throw new AgentStopped(`ran out of steps (${maxSteps})`);
       meter.budget.requireFunds();
       this.#steps++;
       const startedAt = simulation.now;
       const started = performance.now();
-      this.#turnstile.pass();
+      this.#lock.release();
       const result = await think();
       const elapsedMs = performance.now() - started;
-      await this.#turnstile.waitForTurn(this);
+      await this.#lock.acquire(this);
       const durationMs = commit(result) ?? Math.round(elapsedMs);
-      const until = startedAt + (measuresTime ? durationMs / 1000 : FIXED_STEP_SECONDS);
-      await scheduler.advance(Math.max(until, simulation.now));
-      this.#stage.requireTimeLeft(until);
+      await actions.passTime(startedAt + (measuresTime ? durationMs / 1000 : FIXED_STEP_SECONDS));
       return result;
     });
   }
@@ -194,13 +211,15 @@ export class Actor implements AgentHandle {
   #act<Result>(action: () => Promise<Result>): Promise<Result> {
     const result = this.#lastAction.then(async () => {
       try {
-        await (this.#turnstile.waitForTurn(this) ?? this.#stage.breathe());
+        await this.#lock.acquire(this);
+        // An agent that only awaits this world would never let the time limit or Ctrl-C be heard.
+        if (++this.#actionsDone % ACTIONS_BETWEEN_BREATHS === 0) await setImmediate();
         this.#requireRunning();
         const value = await action();
         this.#requireRunning();
         return value;
       } catch (error) {
-        if (!(error instanceof AgentStopped)) this.#stage.parts.halt(error);
+        if (!(error instanceof AgentStopped)) this.#parts.halt(error);
         this.#stopped ??= error instanceof AgentStopped ? error : new AgentStopped("was stopped", { cause: error });
         // An agent that catches this and tries again must not starve the process.
         await setImmediate();
@@ -213,6 +232,6 @@ export class Actor implements AgentHandle {
 
   #requireRunning(): void {
     if (this.#stopped) throw this.#stopped;
-    if (this.#stage.parts.simulation.isOver) throw new AgentStopped("was stopped");
+    if (this.#parts.simulation.kernel.isOver()) throw new AgentStopped("was stopped");
   }
 }

@@ -1,0 +1,128 @@
+import { isMessageToUser } from "../apps/agent-user-interface.ts";
+import { ScenarioError, Violation } from "../errors.ts";
+import { type Entry, PRIORITY } from "../simulation/kernel.ts";
+import type { Simulation } from "../simulation/simulation.ts";
+import type { Call } from "../simulation/tool-runner.ts";
+import type { Environment } from "../world/environment.ts";
+import type { EventGraph, PlannedEvent } from "./flow-event.ts";
+import { findTurnEnds, refuseCycles } from "./graph.ts";
+import { Watchers } from "./watchers.ts";
+
+export interface FlowOptions {
+  /** False when an agent acts in the oracle's place. */
+  runsOracle: boolean;
+  compareTies?: (a: PlannedEvent, b: PlannedEvent) => number;
+  /** Throws a Violation if the turn that just ended was wrong. */
+  checkTurn?: (turn: number) => Promise<void>;
+}
+
+/** An event whose parents have all run, in the kernel's queue. */
+class DueEvent implements Entry {
+  constructor(
+    readonly due: number,
+    readonly event: PlannedEvent,
+    readonly flow: FlowRunner,
+  ) {}
+
+  get priority(): Entry["priority"] {
+    return PRIORITY.event;
+  }
+
+  compareTo({ event }: DueEvent): number {
+    return this.flow.options.compareTies?.(this.event, event) || this.event.order - event.order;
+  }
+
+  run(): void {
+    this.flow.run(this.event);
+  }
+}
+
+/** Gives the kernel each planned event once its parents have run. */
+export class FlowRunner {
+  readonly #simulation: Simulation;
+  readonly #milestones: readonly PlannedEvent[];
+  readonly #turnEnds: readonly PlannedEvent[];
+  readonly #watchers: Watchers;
+  #turnsDone = 0;
+
+  constructor(
+    simulation: Simulation,
+    graph: EventGraph,
+    env: Environment,
+    readonly options: FlowOptions,
+  ) {
+    this.#simulation = simulation;
+    this.#milestones = graph.milestones;
+    refuseCycles(graph);
+    this.#turnEnds = options.runsOracle ? [] : findTurnEnds(graph.events);
+    this.#watchers = new Watchers(simulation, env, (fired) => this.#release(fired, true));
+    for (const event of graph.events) if (event.waitingFor === 0) this.#schedule(event);
+  }
+
+  run(event: PlannedEvent): void {
+    const { action } = event;
+    if (action.kind === "condition") this.#watchers.armCondition(event, action);
+    else if (action.kind !== "call") this.#watchers.armGuard(event, action);
+    else {
+      const { tools, kernel } = this.#simulation;
+      const call = tools.start({ id: event.id, type: action.type }, action, argumentsOf(event));
+      if (call.pending) kernel.hold(call.pending.then(() => this.#finishCall(event, call)));
+      else this.#finishCall(event, call);
+    }
+  }
+
+  /** Lets conditions, guards and turns see a call that the agent has just made. */
+  async observe(call: Call): Promise<void> {
+    this.#watchers.observe(call);
+    if (!endsTurn(call)) return;
+    const turnEnd = this.#turnEnds[this.#turnsDone];
+    if (turnEnd) this.#release(turnEnd, call.event.result);
+    await this.#endTurn(turnEnd);
+  }
+
+  requireMilestones(): void {
+    for (const { action, hasRun } of this.#milestones) {
+      if (action.kind === "milestone" && !hasRun) throw new Violation(`milestone "${action.label}" was never reached`);
+    }
+  }
+
+  #finishCall(event: PlannedEvent, call: Call): void {
+    const failed = call.event.error !== undefined;
+    if (failed && !event.mayFail) throw new ScenarioError(`event ${event.title}`, call.value, event.origin);
+    this.#release(event, failed ? undefined : call.value);
+    this.#watchers.observe(call);
+    if (endsTurn(call)) this.#simulation.kernel.hold(this.#endTurn(event));
+  }
+
+  /** The last turn is left to `validate()`. */
+  async #endTurn(turnEnd: PlannedEvent | undefined): Promise<void> {
+    this.#turnsDone++;
+    if (turnEnd?.lastEdge) await this.options.checkTurn?.(this.#turnsDone);
+  }
+
+  #release(event: PlannedEvent, value: unknown): void {
+    event.value = value;
+    for (let edge = event.lastEdge; edge; edge = edge.previous) {
+      if (--edge.child.waitingFor === 0) this.#schedule(edge.child);
+    }
+  }
+
+  #schedule(event: PlannedEvent): void {
+    if (!this.options.runsOracle && event.type === "AGENT") return;
+    const { kernel } = this.#simulation;
+    kernel.schedule(new DueEvent(Math.max(event.earliest, kernel.now + event.delay), event, this));
+  }
+}
+
+function endsTurn({ event, target, reachedTool }: Call): boolean {
+  return reachedTool && event.type === "AGENT" && event.error === undefined && isMessageToUser(target.app, event.tool);
+}
+
+function argumentsOf(event: PlannedEvent): unknown {
+  if (typeof event.args !== "function") return event.args;
+  try {
+    return event.args();
+  } catch (error) {
+    throw new ScenarioError(`the arguments of event ${event.title}`, error);
+  }
+}

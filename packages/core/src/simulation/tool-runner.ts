@@ -1,0 +1,189 @@
+import { IncompleteError, messageOf, ProviderError } from "../errors.ts";
+import { type JsonObject, toJson } from "../json.ts";
+import type { EventType, IntentRecord, TraceEvent } from "../trace.ts";
+import { type BoundTool, parseArguments } from "../world/catalog.ts";
+import type { Kernel } from "./kernel.ts";
+import type { LiveReplay } from "./live-replay.ts";
+import type { Log } from "./log.ts";
+
+export interface CallHeader {
+  id: string;
+  type: EventType;
+  actor?: string;
+  callId?: string;
+  maxReadLength?: number;
+}
+
+/** One call of a tool. */
+export interface Call {
+  readonly event: TraceEvent;
+  readonly target: BoundTool;
+  readonly maxReadLength: number | undefined;
+  args: unknown;
+  /** False when the call was refused or dropped. */
+  reachedTool: boolean;
+  /** Set if the tool is async. The call is logged, and the fields below are final, once this resolves. */
+  pending: Promise<void> | undefined;
+  /** What the tool returned or threw, as it was. */
+  value: unknown;
+  /** How long the tool asked its agent to wait. */
+  requestedWait: number | undefined;
+}
+
+interface ToolRunnerParts {
+  kernel: Kernel;
+  log: Log;
+  replay: LiveReplay | undefined;
+  dropsWrite: ((call: TraceEvent) => boolean) | undefined;
+  notify(text: string): void;
+}
+
+const NO_ARGS: JsonObject = {};
+
+/** Runs tools, one at a time, and logs their calls. */
+export class ToolRunner {
+  readonly #parts: ToolRunnerParts;
+  #activeCall: Call | undefined;
+
+  constructor(parts: ToolRunnerParts) {
+    this.#parts = parts;
+  }
+
+  /** The call whose tool has yet to return. */
+  get activeCall(): Call | undefined {
+    return this.#activeCall;
+  }
+
+  start({ id, type, actor, callId, maxReadLength }: CallHeader, target: BoundTool, givenArgs: unknown): Call {
+    const { kernel, dropsWrite } = this.#parts;
+    const { app, tool } = target;
+    const time = kernel.now;
+    const event: TraceEvent = {
+      kind: "event",
+      id,
+      type,
+      app: app.name,
+      tool: tool.name,
+      args: NO_ARGS,
+      time,
+      result: null,
+    };
+    if (actor !== undefined) event.actor = actor;
+    if (callId !== undefined) event.callId = callId;
+    const call: Call = {
+      event,
+      target,
+      maxReadLength,
+      args: undefined,
+      reachedTool: false,
+      pending: undefined,
+      value: undefined,
+      requestedWait: undefined,
+    };
+    try {
+      call.args = parseArguments(tool, givenArgs);
+      event.args = toJson(call.args) as JsonObject;
+    } catch (error) {
+      call.value = error;
+      this.refuse(event, givenArgs, error);
+      return call;
+    }
+    if (type === "AGENT" && tool.operation === "write" && dropsWrite?.(event)) return call;
+    call.reachedTool = true;
+    this.#activeCall = call;
+    if (tool.live) call.pending = this.#runLive(call);
+    else this.#run(call);
+    return call;
+  }
+
+  /** Logs a call that never reached a tool. */
+  refuse(event: TraceEvent, givenArgs: unknown, error: unknown): void {
+    const isObject = typeof givenArgs === "object" && givenArgs !== null && !Array.isArray(givenArgs);
+    try {
+      event.args = toJson(isObject ? givenArgs : { input: givenArgs }) as JsonObject;
+    } catch {
+      // Arguments too deep to log are part of the bad call, not a fault of the episode.
+      event.args = {};
+    }
+    this.#logFailure(event, error);
+  }
+
+  #run(call: Call): void {
+    this.#parts.log.announceCall(call.event);
+    let value: unknown;
+    try {
+      value = call.target.tool.run(call.target.app, call.args);
+    } catch (error) {
+      this.#fail(call, error);
+      return;
+    }
+    if (value instanceof Promise) call.pending = this.#settle(call, value);
+    else this.#succeed(call, value);
+  }
+
+  async #runLive(call: Call): Promise<void> {
+    const { log, replay } = this.#parts;
+    const { event, target } = call;
+    const { id, app, tool, args, time } = event;
+    const intent: IntentRecord = { kind: "intent", id, app, tool, args, time, startedAt: Date.now() };
+    log.record(intent);
+    const recorded = replay?.nextCall(intent);
+    if (recorded) {
+      event.durationMs = recorded.durationMs;
+      if (recorded.error === undefined) return this.#succeed(call, recorded.result);
+      return this.#fail(call, recorded.isOutage ? new ProviderError(recorded.error) : recorded.error);
+    }
+
+    await log.flush();
+    log.announceCall(event);
+    const started = performance.now();
+    const running = Promise.resolve().then(() => target.tool.run(target.app, call.args));
+    const timed = running.finally(() => {
+      event.durationMs = Math.round(performance.now() - started);
+    });
+    return this.#settle(call, timed);
+  }
+
+  #settle(call: Call, running: Promise<unknown>): Promise<void> {
+    return running.then(
+      (value) => this.#succeed(call, value),
+      (error) => this.#fail(call, error),
+    );
+  }
+
+  #succeed(call: Call, value: unknown): void {
+    this.#activeCall = undefined;
+    const { event, target, maxReadLength } = call;
+    const result = toJson(value);
+    if (maxReadLength !== undefined && target.tool.operation === "read") {
+      const { length } = typeof result === "string" ? result : JSON.stringify(result);
+      if (length > maxReadLength) {
+        this.#fail(
+          call,
+          `the result has ${length} characters, and one call can return ${maxReadLength}; ask for less at a time`,
+        );
+        return;
+      }
+    }
+    call.value = value;
+    event.result = result;
+    this.#parts.log.record(event);
+    if (target.tool.notify && event.type !== "AGENT") this.#parts.notify(target.tool.notify(call.args));
+  }
+
+  #fail(call: Call, error: unknown): void {
+    this.#activeCall = undefined;
+    call.value = error;
+    this.#logFailure(call.event, error);
+  }
+
+  #logFailure(event: TraceEvent, error: unknown): void {
+    delete event.result;
+    event.error = messageOf(error);
+    // A service is down, or the episode ended under the tool: neither must be judged as the agent's mistake.
+    if (error instanceof ProviderError || error instanceof IncompleteError || this.#parts.kernel.isOver())
+      event.isOutage = true;
+    this.#parts.log.record(event);
+    if (event.isOutage) throw error;
+  }
+}
