@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
+import { SetupError } from "../errors.ts";
+import type { MeteredModel } from "../model.ts";
 import type { EventType } from "../trace.ts";
-import type { App } from "./app.ts";
 
 /** Something that the agent is told without asking. */
 export interface Notification {
@@ -13,11 +14,12 @@ export interface Notification {
 export interface WorldHost {
   readonly now: number;
   readonly seed: number;
-  readonly apps: readonly App[];
+  readonly apps: readonly object[];
   readonly caller: EventType | undefined;
   setAlarm(time: number, ring: () => void): () => void;
   notify(kind: Notification["kind"], text: string): void;
   requestWait(seconds: number): void;
+  modelFor(role: string): MeteredModel;
   fetchLive<Value>(app: string, label: string, fetch: () => Promise<Value>): Promise<Value>;
 }
 
@@ -30,6 +32,9 @@ const DETACHED: WorldHost = {
   setAlarm: () => () => {},
   notify: () => {},
   requestWait: () => {},
+  modelFor() {
+    throw new SetupError("an app can ask for a model only once its episode has it");
+  },
   fetchLive: (_app, _label, fetch) => fetch(),
 };
 
@@ -56,7 +61,7 @@ export class World {
   }
 
   /** The episode's first app of a class. Apps can find each other once `initAndPopulateApps` has returned. */
-  findApp<Found extends App>(kind: abstract new (...args: never[]) => Found): Found | undefined {
+  findApp<Found extends object>(kind: abstract new (...args: never[]) => Found): Found | undefined {
     return this.#host.apps.find((app): app is Found => app instanceof kind);
   }
 
@@ -83,6 +88,11 @@ export class World {
   /** Once the current call has returned, makes its agent wait for a notification, for `seconds` at most. */
   waitAfterCall(seconds: number): void {
     this.#host.requestWait(seconds);
+  }
+
+  /** The run's model for a role, such as `user`. Its calls are metered and recorded, and are not the agent's steps. */
+  model(role: string): MeteredModel {
+    return this.#host.modelFor(role);
   }
 
   /** Fetches JSON from outside the simulation and records it. A replay gets the recorded value instead. */

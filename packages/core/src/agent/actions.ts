@@ -1,16 +1,14 @@
-import { setImmediate } from "node:timers/promises";
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
 import { AgentStopped } from "../errors.ts";
-import type { Scheduler } from "../flow/scheduler.ts";
+import type { FlowRunner } from "../flow/flow-runner.ts";
 import { type JsonObject, lengthOf, toJson } from "../json.ts";
-import type { Model } from "../model.ts";
+import type { Simulation } from "../simulation/simulation.ts";
 import type { CallOutcome, TraceEvent } from "../trace.ts";
 import { ToolCatalog } from "../world/catalog.ts";
-import { invoke, refuse } from "../world/invoke.ts";
-import type { Simulation } from "../world/simulation.ts";
 import { snakeCase } from "../world/tool.ts";
 import type { AgentHandle, CallOptions } from "./agent.ts";
-import type { Meter } from "./meter.ts";
+
+export const MAIN_ACTOR = "main";
 
 /** Bounds the memory of an agent that calls tools in a loop and takes no steps. */
 const MAX_CALLS = 1_000_000;
@@ -18,32 +16,19 @@ const MAX_CALLS = 1_000_000;
 const MAX_LOGGED_LENGTH = 2 ** 28;
 /** What a note takes in the trace beside its data. */
 const NOTE_LENGTH = 64;
-const ACTIONS_BETWEEN_BREATHS = 1024;
 
-export interface StageParts {
-  simulation: Simulation;
-  scheduler: Scheduler;
-  meter: Meter;
-  signal: AbortSignal;
-  model: Model | undefined;
-  forkModel: Model | undefined;
-  maxSteps: number;
-  measuresTime: boolean;
-  /** Ends the episode because of something that the agent must not be able to catch. */
-  halt(error: unknown): void;
-}
-
-/** The world as agents act on it. An episode's main agent and all its forks share one. */
-export class Stage {
-  readonly parts: StageParts;
+/** What an agent and its forks do to the simulation, within limits that they share. */
+export class Actions {
   readonly catalog: ToolCatalog;
+  readonly #simulation: Simulation;
+  readonly #flow: FlowRunner;
   #calls = 0;
-  #actions = 0;
   #loggedLength = 0;
 
-  constructor(parts: StageParts) {
-    this.parts = parts;
-    this.catalog = new ToolCatalog(parts.simulation.apps);
+  constructor(simulation: Simulation, flow: FlowRunner) {
+    this.catalog = new ToolCatalog(simulation.apps);
+    this.#simulation = simulation;
+    this.#flow = flow;
   }
 
   get replyTool(): string | undefined {
@@ -55,41 +40,31 @@ export class Stage {
     return target !== undefined && isMessageToUser(target.app, target.tool.name);
   }
 
-  /** An agent that only awaits this world would never let a timeout or Ctrl-C run. */
-  breathe(): Promise<void> | undefined {
-    return ++this.#actions % ACTIONS_BETWEEN_BREATHS === 0 ? setImmediate() : undefined;
-  }
-
   async call(actor: string, name: string, args: unknown, options?: CallOptions): Promise<CallOutcome> {
-    const { simulation, scheduler } = this.parts;
+    const simulation = this.#simulation;
     if (++this.#calls > MAX_CALLS) throw new AgentStopped(`ran out of tool calls (${MAX_CALLS})`);
     this.#requireRoom();
-    const header = { id: `CALL#${this.#calls}`, type: "AGENT", actor } as const;
+    const { callId, maxReadLength } = options ?? {};
+    const id = `CALL#${this.#calls}`;
     const target = this.catalog.find(name);
     if (!target) {
-      const [app = "", ...tool] = String(name).split("__");
-      const event: TraceEvent = {
-        kind: "event",
-        ...header,
-        app,
-        tool: tool.join("__"),
-        args: {},
-        time: simulation.now,
-      };
+      const [app = "", ...rest] = String(name).split("__");
+      const tool = rest.join("__");
+      const event: TraceEvent = { kind: "event", id, type: "AGENT", actor, app, tool, args: {}, time: simulation.now };
+      if (callId !== undefined) event.callId = callId;
       const problem = `there is no tool "${name}"; the tools are ${this.catalog.names.join(", ")}`;
-      refuse(simulation, event, args ?? {}, problem);
+      simulation.tools.refuse(event, args ?? {}, problem);
       this.#count(event);
       return { error: event.error };
     }
 
-    simulation.requestedWait = undefined;
-    const call = await invoke(simulation, { maxReadLength: options?.maxReadLength, ...header }, target, args);
+    const call = simulation.tools.start({ id, type: "AGENT", actor, callId, maxReadLength }, target, args);
+    await call.pending;
     this.#count(call.event);
-    const wait: number | undefined = simulation.requestedWait;
-    await scheduler.observe(target, call);
-    if (wait === undefined) await scheduler.advance(simulation.now);
+    await this.#flow.observe(call);
+    if (call.requestedWait === undefined) await simulation.kernel.run(simulation.now);
     else {
-      await this.wait(wait, actor === MAIN_ACTOR);
+      await this.wait(actor, call.requestedWait);
       if (actor === MAIN_ACTOR && simulation.inbox.length === 0)
         simulation.notify("timeout", "The wait is over, and nothing came.");
     }
@@ -98,11 +73,11 @@ export class Stage {
   }
 
   observe(actor: string, { app, tool, args, result = null, error }: Parameters<AgentHandle["observe"]>[0]): void {
-    const { simulation } = this.parts;
-    const call = { app, tool: snakeCase(tool), args: toJson(args ?? {}) as JsonObject, time: simulation.now };
+    const { log, now } = this.#simulation;
+    const call = { app, tool: snakeCase(tool), args: toJson(args ?? {}) as JsonObject, time: now };
     this.#requireRoom();
     this.#count({ args: call.args, result, error });
-    simulation.record({
+    log.record({
       kind: "event",
       id: `CALL#${++this.#calls}`,
       type: "AGENT",
@@ -113,25 +88,27 @@ export class Stage {
   }
 
   note(actor: string, name: string, given: unknown): void {
-    const { simulation } = this.parts;
+    const { log, now } = this.#simulation;
     const data = toJson(given);
     // An agent may note why it stops, so this never throws.
     if (this.#loggedLength > MAX_LOGGED_LENGTH) return;
     this.#loggedLength += NOTE_LENGTH + lengthOf(data);
-    simulation.record({ kind: "note", actor, time: simulation.now, name, data });
+    log.record({ kind: "note", actor, time: now, name, data });
   }
 
   /** Only the main agent is woken by notifications: they are never a fork's. */
-  async wait(seconds: number, wakes: boolean): Promise<void> {
-    const { simulation, scheduler } = this.parts;
-    if (!wakes && !Number.isFinite(seconds)) return;
-    const until = simulation.now + seconds;
-    await scheduler.advance(until, wakes);
-    if (Number.isFinite(until) && !(wakes && simulation.inbox.length > 0)) this.requireTimeLeft(until);
+  async wait(actor: string, seconds: number): Promise<void> {
+    const { now, inbox } = this.#simulation;
+    if (actor === MAIN_ACTOR) await this.passTime(now + seconds, () => inbox.length > 0);
+    else if (Number.isFinite(seconds)) await this.passTime(now + seconds);
   }
 
-  requireTimeLeft(until: number): void {
-    if (until > this.parts.simulation.endTime) throw new AgentStopped("ran out of simulated time");
+  /** Stops the agent if the scenario ends first. */
+  async passTime(until: number, isWoken?: () => boolean): Promise<void> {
+    const { kernel } = this.#simulation;
+    await kernel.run(Math.max(until, kernel.now), isWoken);
+    if (Number.isFinite(until) && until > kernel.endTime && !isWoken?.())
+      throw new AgentStopped("ran out of simulated time");
   }
 
   #count({ args, result = null, error = "" }: Pick<TraceEvent, "args" | "result" | "error">): void {
@@ -143,5 +120,3 @@ export class Stage {
       throw new AgentStopped(`ran out of output: its calls and their results passed ${MAX_LOGGED_LENGTH} characters`);
   }
 }
-
-export const MAIN_ACTOR = "main";
