@@ -6,7 +6,7 @@ import { findNote } from "./folder/admit.ts";
 import { Inbox, MISNAMED, readNote } from "./folder/inbox.ts";
 import { checkLayout } from "./folder/layout.ts";
 import { placesOf } from "./places.ts";
-import { modelOf } from "./queue-context.ts";
+import { modelOf } from "./queue-setup.ts";
 import { checkServices } from "./services.ts";
 import type { TaskType } from "./task/note.ts";
 import { readSkills } from "./task/skills.ts";

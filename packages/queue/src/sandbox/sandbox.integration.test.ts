@@ -50,6 +50,7 @@ beforeAll(async () => {
   fs.chmodSync(root, 0o755);
   fs.mkdirSync(hostEnv.HOME);
   importImage(hostEnv);
+  fs.copyFileSync(join(import.meta.dirname, "supervisor.py"), join(root, "supervisor.py"));
   await build({
     entryPoints: [join(import.meta.dirname, "test-support/run-command.ts")],
     outfile: driver,
