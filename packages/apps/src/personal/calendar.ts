@@ -1,6 +1,6 @@
 import { tool } from "@are-sim/core";
 import type * as z from "zod";
-import type { Fields } from "../postings.ts";
+import type { Fields } from "../key-index.ts";
 import { StatefulApp, storeOf } from "../stateful-app.ts";
 import {
   addInput,

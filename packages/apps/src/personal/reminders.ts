@@ -1,7 +1,7 @@
 import { type Json, openApp, tool } from "@are-sim/core";
 import { formatDateTime } from "@are-sim/core/text";
 import * as z from "zod";
-import type { Fields } from "../postings.ts";
+import type { Fields } from "../key-index.ts";
 import { StatefulApp, storeOf } from "../stateful-app.ts";
 import { mapValues, orNull, requireEntry, text } from "./common.ts";
 import { DAY, dateTime, HOUR, parseDateTime } from "./date-time.ts";

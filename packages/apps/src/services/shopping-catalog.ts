@@ -1,7 +1,7 @@
 import { tool } from "@are-sim/core";
 import * as z from "zod";
+import type { Fields } from "../key-index.ts";
 import { lookUp, pageOf, requireEntry } from "../personal/common.ts";
-import type { Fields } from "../postings.ts";
 import { StatefulApp, storeOf } from "../stateful-app.ts";
 import { PAGE_SIZE, type PagePosition, type PageRequest, pageInput } from "./inputs.ts";
 import { type Item, itemOptions, type Product, type ShoppingState, shoppingState } from "./shopping-state.ts";

@@ -1,4 +1,4 @@
-import type { Fields, Postings } from "./postings.ts";
+export type Fields = readonly (string | null)[];
 
 export interface Row<Id> {
   id: Id;
@@ -9,8 +9,10 @@ export interface Row<Id> {
 
 const GONE = -1;
 
-/** Finds a collection's entries by their fields. Only a field that differs from what was filed is read again. */
-export class SearchIndex<Id> {
+/** Finds the entries with a field that equals a key. Only a field that differs from what was filed is read again. */
+export class KeyIndex<Id> {
+  /** Nothing is ever taken out, so a row that is found here must still be checked. */
+  protected readonly postings = new Map<string, Row<Id>[]>();
   readonly #rows = new Map<Id, Row<Id>>();
   readonly #written = new Set<Id>();
   /** A list may hold one entry twice. */
@@ -18,10 +20,7 @@ export class SearchIndex<Id> {
   #firstPlace = 0;
   #nextPlace = 0;
 
-  constructor(
-    private readonly fieldsOf: (id: Id) => Fields,
-    private readonly postings: Postings<Row<Id>>,
-  ) {}
+  constructor(private readonly fieldsOf: (id: Id) => Fields) {}
 
   /** Makes these the entries, in this order. */
   passOver(ids: readonly Id[]): void {
@@ -51,11 +50,22 @@ export class SearchIndex<Id> {
       if (row.place === GONE) row.place = this.#nextPlace++;
     }
     this.#written.clear();
-    return [...new Set(this.postings.candidates(query) ?? this.#rows.values()), ...this.#repeats]
-      .filter(({ place, fields }) => place >= this.#firstPlace && this.postings.matches(query, fields))
+    return [...new Set(this.candidates(query) ?? this.#rows.values()), ...this.#repeats]
+      .filter(({ place, fields }) => place >= this.#firstPlace && this.matches(query, fields))
       .sort((a, b) => a.place - b.place)
       .map(({ id }) => id);
   }
+
+  protected add(key: string, row: Row<Id>): void {
+    post(this.postings, key, row);
+  }
+
+  /** Nothing, if any row may match. */
+  protected candidates(key: string): Row<Id>[] | undefined {
+    return this.postings.get(key) ?? [];
+  }
+
+  protected matches = (key: string, fields: Fields): boolean => fields.includes(key);
 
   #file(id: Id): Row<Id> {
     let row = this.#rows.get(id);
@@ -69,9 +79,17 @@ export class SearchIndex<Id> {
       const field = fields[at];
       if (field === row.fields[at]) continue;
       differs = true;
-      if (typeof field === "string") this.postings.add(field, row);
+      if (typeof field === "string") this.add(field, row);
     }
     if (differs) row.fields = [...fields];
     return row;
   }
+}
+
+/** Returns whether the key is new. */
+export function post<Item>(lists: Map<string, Item[]>, key: string, item: Item): boolean {
+  const list = lists.get(key);
+  if (!list) lists.set(key, [item]);
+  else if (list.at(-1) !== item) list.push(item);
+  return !list;
 }
