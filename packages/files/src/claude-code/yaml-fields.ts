@@ -11,16 +11,12 @@ const ONE_LINE_FIELD = /^([A-Za-z_-]+):[ \t]+(\S.*)$/gm;
 const YAML_SYNTAX = /[{}[\]*&#!|>%@`]|: /;
 /** On a line that ends in CRLF, such a value makes Claude Code quote nothing at all. */
 const MAY_BE_MEANT_AS_YAML = /^[[{|>&!"'#]|[ \t]#/;
-const PLAIN_FIELD = /^([A-Za-z][\w-]{0,63}): ([A-Za-z][^:#\t\0]*)$/;
-const YAML_KEYWORD = /^(?:true|false|null)$/i;
 
 /**
  * Reads YAML as Claude Code was seen to: strictly, and if that fails, once more with risky one-line values quoted
  * and leading tabs turned into spaces.
  */
 export function parseFields(source: string): ParsedYaml {
-  const plain = readPlainFields(source);
-  if (plain) return { fields: plain };
   const strict = parseStrictly(source);
   if ("fields" in strict) return strict;
   const repaired = quoteRiskyValues(source).replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
@@ -33,19 +29,6 @@ export function isMapping(value: unknown): value is Fields {
 
 export function scalarText(value: unknown): string | null {
   return value === undefined || value === "" || typeof value === "object" ? null : String(value);
-}
-
-/** Most manifests hold only `key: words` lines, and the YAML parser would be most of the time that they take. */
-function readPlainFields(source: string): Fields | undefined {
-  const fields: Record<string, string> = {};
-  for (const line of source.split(/\r?\n/)) {
-    if (line === "") continue;
-    const [, key, value] = PLAIN_FIELD.exec(line) ?? [];
-    if (!key || !value || value !== value.trimEnd() || value.includes("\r")) return undefined;
-    if (YAML_KEYWORD.test(key) || YAML_KEYWORD.test(value)) return undefined;
-    fields[key] = value;
-  }
-  return fields;
 }
 
 function quoteRiskyValues(source: string): string {
