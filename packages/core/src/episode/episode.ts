@@ -6,7 +6,7 @@ import { Meter } from "../agent/meter.ts";
 import { DEFAULTS } from "../defaults.ts";
 import type { Phase } from "../emitter.ts";
 import { AreError, IncompleteError, SetupError } from "../errors.ts";
-import { environmentOf } from "../flow/environment-of.ts";
+import { FlowEnvironment } from "../flow/flow-environment.ts";
 import { FlowRunner } from "../flow/flow-runner.ts";
 import { toJson } from "../json.ts";
 import { Simulation } from "../simulation/simulation.ts";
@@ -89,7 +89,7 @@ class Episode implements EpisodeWork {
     const scenario = await this.#createScenario();
     const graph = await setUpWorld(scenario, simulation, this.#options.locatesEvents);
     const { agent: underTest, subject = this.#roles.agent?.name ?? "custom agent" } = this.#options;
-    const env = environmentOf(simulation, graph, underTest && subject);
+    const env = new FlowEnvironment(simulation, graph, underTest && subject);
     if (this.#options.recordsChanges) this.#recordChanges = trackChanges(env, graph, simulation.log);
     const judging = new Judging(scenario, env, this.#roles.forValidators(), this.#abort.signal);
     const agent = this.#chooseAgent(scenario);

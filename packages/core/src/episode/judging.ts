@@ -19,20 +19,22 @@ export class Judging {
   }
 
   validate(): Promise<Ending> {
-    return this.#ask("validate()", () => this.#scenario.validate(this.#env, this.#context));
+    return this.#ask("validate()", (env) => this.#scenario.validate(env, this.#context));
   }
 
   async checkTurn(turn: number): Promise<void> {
-    const { status, rationale } = await this.#ask("checkTurn()", () =>
-      this.#scenario.checkTurn?.(turn, this.#env, this.#context),
+    const { status, rationale } = await this.#ask("checkTurn()", (env) =>
+      this.#scenario.checkTurn?.(turn, env, this.#context),
     );
     if (status === "fail") throw new Violation(`turn ${turn}: ${rationale}`);
     if (status === "incomplete") throw new IncompleteError(`turn ${turn}: ${rationale}`);
   }
 
-  async #ask(name: string, validator: () => unknown): Promise<Ending> {
+  async #ask(name: string, validator: (env: Environment) => unknown): Promise<Ending> {
+    // A plain object, which a validator can spread. The clock stands still meanwhile.
+    const env = { now: this.#env.now, ...(this.#env as Omit<Environment, "now">) };
     try {
-      return endingOfVerdict((await validator()) as Verdict, name);
+      return endingOfVerdict((await validator(env)) as Verdict, name);
     } catch (error) {
       throw blame(name, error);
     }

@@ -25,7 +25,7 @@ export interface EpisodeWork extends Record<PlayingPhase, () => Promise<void>> {
   readonly awaited: string | undefined;
   /** The agent, until it has returned. */
   readonly agentRun: Promise<unknown> | undefined;
-  /** What is left to close. */
+  /** All that must be closed. */
   readonly chores: readonly Chore[];
 }
 
@@ -38,22 +38,32 @@ interface Context extends Input {
   limitSeconds: number;
   /** Once this is set, the episode is over. */
   ending: Ending | SetupError | undefined;
-  chores: readonly Chore[];
+  choresDone: number;
 }
 
 type Event = { type: "next" | "interrupt" } | { type: "end"; ending: Ending | SetupError };
 
-const CHORE_IS_LATE = { target: "#next chore", actions: "warnOfLateChore" } as const;
+/** Each way out of play stores the ending, and goes to the first part of cleaning up that has something to do. */
+const STOP = [
+  { guard: "isAgentRunning", target: "cleaning up.winding down", actions: ["storeEnding", "stop"] },
+  { guard: "hasChores", target: "cleaning up.doing a chore", actions: ["storeEnding", "stop"] },
+  { target: "done", actions: ["storeEnding", "stop"] },
+] as const;
+const GIVE_UP = { target: "#between", actions: "warnOfDelay" } as const;
 
 const machine = setup({
   types: {} as { context: Context; input: Input; events: Event },
   actors: { waitFor: fromPromise<unknown, Chore>(({ input }) => Promise.resolve().then(input)) },
+  guards: {
+    isAgentRunning: ({ context }) => context.work.agentRun !== undefined,
+    hasChores: ({ context }) => context.work.chores.length > context.choresDone,
+  },
   delays: {
     timeLimit: ({ context }) => timerMs(context.limitSeconds),
-    choreLimit: ({ context: { options } }) =>
-      options.signal?.aborted
-        ? GRACE_MS
-        : Math.max(GRACE_MS, Math.min(options.timeoutSeconds ?? MAX_CHORE_SECONDS, MAX_CHORE_SECONDS) * 1000),
+    choreLimit({ context }) {
+      const { signal, timeoutSeconds = MAX_CHORE_SECONDS } = context.options;
+      return signal?.aborted ? GRACE_MS : Math.max(GRACE_MS, Math.min(timeoutSeconds, MAX_CHORE_SECONDS) * 1000);
+    },
   },
   actions: {
     begin({ context: { work }, self }, phase: PlayingPhase) {
@@ -67,8 +77,18 @@ const machine = setup({
         })
         .catch((error) => work.halt(error));
     },
-    warnOfLateChore: ({ context }) =>
-      context.work.warn("cleaning up failed: dispose(), or the closing of an app, did not end in time"),
+    storeEnding: assign({
+      ending({ context, event, self }) {
+        if (event.type === "end") return event.ending;
+        if (event.type === "interrupt") return endingOfError(interruptionOf(context.options.signal));
+        return timeOut(context, self.getSnapshot().value);
+      },
+    }),
+    stop({ context: { work } }) {
+      work.announce("cleaning up");
+      work.abort();
+    },
+    warnOfDelay: ({ context }) => warn(context, "dispose(), or the closing of an app, did not end in time"),
   },
 }).createMachine({
   context: ({ input: { work, options } }) => ({
@@ -76,7 +96,7 @@ const machine = setup({
     options,
     limitSeconds: options.timeoutSeconds ?? DEFAULTS.timeoutSeconds,
     ending: undefined,
-    chores: [],
+    choresDone: 0,
   }),
   initial: "playing",
   states: {
@@ -97,67 +117,49 @@ const machine = setup({
             actions: assign({ limitSeconds: ({ context }) => context.options.judgingSeconds as number }),
           },
         ],
-        end: { target: "cleaning up", actions: assign({ ending: ({ event }) => event.ending }) },
-        interrupt: {
-          target: "cleaning up",
-          actions: assign({ ending: ({ context }) => endingOfError(interruptionOf(context.options.signal)) }),
-        },
+        end: STOP,
+        interrupt: STOP,
       },
-      after: {
-        timeLimit: {
-          target: "cleaning up",
-          actions: assign({ ending: ({ context, self }) => timeOut(context, self.getSnapshot().value) }),
-        },
-      },
+      after: { timeLimit: STOP },
     },
+    // A failure here is only a warning, since the verdict stands.
     "cleaning up": {
-      entry: [
-        assign({ chores: ({ context }) => context.work.chores }),
-        ({ context: { work } }) => {
-          work.announce("cleaning up");
-          work.abort();
-        },
-      ],
       initial: "winding down",
       states: {
         "winding down": {
-          always: { guard: ({ context }) => !context.work.agentRun, target: "next chore" },
           invoke: {
             src: "waitFor",
             input:
               ({ context }) =>
               () =>
                 context.work.agentRun,
-            onDone: "next chore",
-            onError: "next chore",
+            onDone: "between",
+            onError: "between",
           },
-          after: { [GRACE_MS]: "next chore" },
+          after: { [GRACE_MS]: "between" },
         },
-        "next chore": {
-          id: "next chore",
-          always: [{ guard: ({ context }) => context.chores.length > 0, target: "doing a chore" }, { target: "#done" }],
-        },
-        // A failure here is only a warning, since the verdict stands.
+        between: { id: "between", always: [{ guard: "hasChores", target: "doing a chore" }, { target: "#done" }] },
         "doing a chore": {
           invoke: {
             src: "waitFor",
-            input: ({ context }) => context.chores[0] as Chore,
-            onDone: "next chore",
-            onError: {
-              target: "next chore",
-              actions: ({ context, event }) => context.work.warn(`cleaning up failed: ${messageOf(event.error)}`),
-            },
+            input: ({ context }) => context.work.chores[context.choresDone] as Chore,
+            onDone: "between",
+            onError: { target: "between", actions: ({ context, event }) => warn(context, event.error) },
           },
-          exit: assign({ chores: ({ context }) => context.chores.slice(1) }),
-          after: { choreLimit: CHORE_IS_LATE },
+          exit: assign({ choresDone: ({ context }) => context.choresDone + 1 }),
+          after: { choreLimit: GIVE_UP },
           initial: "patient",
-          states: { patient: { on: { interrupt: "hurried" } }, hurried: { after: { [GRACE_MS]: CHORE_IS_LATE } } },
+          states: { patient: { on: { interrupt: "hurried" } }, hurried: { after: { [GRACE_MS]: GIVE_UP } } },
         },
       },
     },
     done: { id: "done", type: "final" },
   },
 });
+
+function warn({ work }: Context, cause: unknown): void {
+  work.warn(`cleaning up failed: ${messageOf(cause)}`);
+}
 
 function timeOut({ limitSeconds, work: { awaited } }: Context, state: StateValue): Ending {
   const phase = (state as { playing: PlayingPhase }).playing;

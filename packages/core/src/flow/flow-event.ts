@@ -52,7 +52,12 @@ const NOT_RUN = Symbol("not run");
 /** The events of one flow. */
 export class EventGraph {
   readonly events: PlannedEvent[] = [];
-  readonly givenIds = new Set<string>();
+  /** Each event's edges are a linked list in these two: the child of each edge, and the edge before it. */
+  readonly edgeChildren: PlannedEvent[] = [];
+  readonly previousEdges: number[] = [];
+  readonly givenIds = new Map<PlannedEvent, string>();
+  readonly takenIds = new Set<string>();
+  readonly allowedToFail = new Set<PlannedEvent>();
   readonly milestones: PlannedEvent[] = [];
   /** Until an event depends on a later one, the order of declaration proves that there is no cycle. */
   mayHaveCycle = false;
@@ -72,20 +77,13 @@ export class EventGraph {
   }
 }
 
-/** One link in the list of an event's children. */
-interface Edge {
-  readonly child: PlannedEvent;
-  readonly previous: Edge | undefined;
-}
-
 /** A node of the event graph, with how far it has come. */
 export class PlannedEvent implements FlowEvent {
-  lastEdge: Edge | undefined = undefined;
+  /** The edge to its last child, or -1. */
+  lastEdge = -1;
   delay = 0;
-  givenId: string | undefined = undefined;
-  mayFail = false;
   waitingFor = 0;
-  earliest = 0;
+  due = 0;
   /** What its call returned. */
   value: unknown = NOT_RUN;
 
@@ -102,6 +100,14 @@ export class PlannedEvent implements FlowEvent {
     return action.kind === "condition" ? "CONDITION" : "VALIDATION";
   }
 
+  get givenId(): string | undefined {
+    return this.graph.givenIds.get(this);
+  }
+
+  get mayFail(): boolean {
+    return this.graph.allowedToFail.has(this);
+  }
+
   get id(): string {
     return this.givenId ?? `${this.type}#${this.order + 1}`;
   }
@@ -112,7 +118,7 @@ export class PlannedEvent implements FlowEvent {
 
   get children(): readonly PlannedEvent[] {
     const children: PlannedEvent[] = [];
-    for (let edge = this.lastEdge; edge; edge = edge.previous) children.push(edge.child);
+    this.forEachChild((child) => children.push(child));
     return children.reverse();
   }
 
@@ -133,14 +139,22 @@ export class PlannedEvent implements FlowEvent {
     throw new SetupError(`${this.title} has not run yet: depend on it, and pass the arguments as a function`);
   }
 
+  /** From the last to the first. */
+  forEachChild(visit: (child: PlannedEvent) => void): void {
+    const { edgeChildren, previousEdges } = this.graph;
+    for (let edge = this.lastEdge; edge >= 0; edge = previousEdges[edge] as number)
+      visit(edgeChildren[edge] as PlannedEvent);
+  }
+
   withId(id: string): this {
     if (typeof id !== "string" || !id || GENERATED_ID.test(id)) {
       throw new SetupError(`${JSON.stringify(id)} cannot be an event's id: ids such as ENV#1 are reserved`);
     }
-    const { givenIds } = this.graph;
-    if (this.givenId !== undefined) givenIds.delete(this.givenId);
-    if (givenIds.size === givenIds.add(id).size) throw new SetupError(`two events have the id "${id}"`);
-    this.givenId = id;
+    const { givenIds, takenIds } = this.graph;
+    if (this.givenId !== undefined) takenIds.delete(this.givenId);
+    if (takenIds.has(id)) throw new SetupError(`two events have the id "${id}"`);
+    takenIds.add(id);
+    givenIds.set(this, id);
     return this;
   }
 
@@ -157,12 +171,12 @@ export class PlannedEvent implements FlowEvent {
 
   notBefore(time: number): this {
     if (!isSeconds(time)) throw new SetupError(`the time of ${this.title} must be 0 or more seconds, not ${time}`);
-    this.earliest = time;
+    this.due = time;
     return this;
   }
 
   allowFailure(): this {
-    this.mayFail = true;
+    this.graph.allowedToFail.add(this);
     return this;
   }
 
@@ -175,7 +189,8 @@ export class PlannedEvent implements FlowEvent {
       throw new SetupError(`${this.title} depends on the forbidden action ${parent.title}, which ends the episode`);
     }
     if (parent.order >= this.order) this.graph.mayHaveCycle = true;
-    parent.lastEdge = { child: this, previous: parent.lastEdge };
+    this.graph.previousEdges.push(parent.lastEdge);
+    parent.lastEdge = this.graph.edgeChildren.push(this) - 1;
     this.waitingFor++;
   }
 }

@@ -29,7 +29,7 @@ class DueEvent implements Entry {
   }
 
   compareTo({ event }: DueEvent): number {
-    return this.flow.options.compareTies?.(this.event, event) || this.event.order - event.order;
+    return this.flow.compare(this.event, event);
   }
 
   run(): void {
@@ -43,23 +43,30 @@ export class FlowRunner {
   readonly #milestones: readonly PlannedEvent[];
   readonly #turnEnds: readonly PlannedEvent[];
   readonly #watchers: Watchers;
+  readonly #options: FlowOptions;
+  /** The events with no parent, in the order that they are due. Each queues the next, which keeps the queue short. */
+  readonly #roots: readonly PlannedEvent[];
+  #rootsRun = 0;
   #turnsDone = 0;
 
-  constructor(
-    simulation: Simulation,
-    graph: EventGraph,
-    env: Environment,
-    readonly options: FlowOptions,
-  ) {
+  constructor(simulation: Simulation, graph: EventGraph, env: Environment, options: FlowOptions) {
     this.#simulation = simulation;
     this.#milestones = graph.milestones;
+    this.#options = options;
     refuseCycles(graph);
     this.#turnEnds = options.runsOracle ? [] : findTurnEnds(graph.events);
     this.#watchers = new Watchers(simulation, env, (fired) => this.#release(fired, true));
-    for (const event of graph.events) if (event.waitingFor === 0) this.#schedule(event);
+    const roots = graph.events.filter((event) => event.waitingFor === 0 && this.#makeDue(event));
+    this.#roots = roots.sort((a, b) => this.compare(a, b));
+    this.#schedule(roots[0]);
+  }
+
+  compare(a: PlannedEvent, b: PlannedEvent): number {
+    return a.due - b.due || this.#options.compareTies?.(a, b) || a.order - b.order;
   }
 
   run(event: PlannedEvent): void {
+    if (event === this.#roots[this.#rootsRun]) this.#schedule(this.#roots[++this.#rootsRun]);
     const { action } = event;
     if (action.kind === "condition") this.#watchers.armCondition(event, action);
     else if (action.kind !== "call") this.#watchers.armGuard(event, action);
@@ -94,23 +101,29 @@ export class FlowRunner {
     if (endsTurn(call)) this.#simulation.kernel.hold(this.#endTurn(event));
   }
 
-  /** The last turn is left to `validate()`. */
+  /** A turn that nothing follows is left to `validate()`. */
   async #endTurn(turnEnd: PlannedEvent | undefined): Promise<void> {
     this.#turnsDone++;
-    if (turnEnd?.lastEdge) await this.options.checkTurn?.(this.#turnsDone);
+    if (turnEnd?.children.length) await this.#options.checkTurn?.(this.#turnsDone);
   }
 
   #release(event: PlannedEvent, value: unknown): void {
     event.value = value;
-    for (let edge = event.lastEdge; edge; edge = edge.previous) {
-      if (--edge.child.waitingFor === 0) this.#schedule(edge.child);
-    }
+    event.forEachChild(this.#onParentRun);
   }
 
-  #schedule(event: PlannedEvent): void {
-    if (!this.options.runsOracle && event.type === "AGENT") return;
-    const { kernel } = this.#simulation;
-    kernel.schedule(new DueEvent(Math.max(event.earliest, kernel.now + event.delay), event, this));
+  readonly #onParentRun = (child: PlannedEvent): void => {
+    if (--child.waitingFor === 0 && this.#makeDue(child)) this.#schedule(child);
+  };
+
+  /** Returns false for an event that is not to run. */
+  #makeDue(event: PlannedEvent): boolean {
+    event.due = Math.max(event.due, this.#simulation.now + event.delay);
+    return this.#options.runsOracle || event.type !== "AGENT";
+  }
+
+  #schedule(event: PlannedEvent | undefined): void {
+    if (event) this.#simulation.kernel.schedule(new DueEvent(event.due, event, this));
   }
 }
 

@@ -14,8 +14,6 @@ const MAX_OPEN_ENDED_TESTS = 1_000_000;
 interface Watch<Action> {
   event: PlannedEvent;
   action: Action;
-  /** When it came into force. */
-  since: number;
   deadline?: Timer;
 }
 
@@ -34,7 +32,7 @@ export class Watchers {
   }
 
   armCondition(event: PlannedEvent, action: ConditionAction): void {
-    const watch: Watch<ConditionAction> = { event, action, since: this.#simulation.now };
+    const watch: Watch<ConditionAction> = { event, action };
     if (action.everySeconds !== undefined) this.#poll(watch, action.everySeconds, 0);
     else if (!this.#testCondition(watch)) {
       this.#conditions.add(watch);
@@ -43,7 +41,7 @@ export class Watchers {
   }
 
   armGuard(event: PlannedEvent, action: GuardAction): void {
-    const watch: Watch<GuardAction> = { event, action, since: this.#simulation.now };
+    const watch: Watch<GuardAction> = { event, action };
     this.#guards.add(watch);
     this.#setDeadline(watch, () => {
       this.#guards.delete(watch);
@@ -91,9 +89,7 @@ export class Watchers {
       return;
     }
     this.#simulation.kernel.schedule(
-      new Timer(watch.since + elapsed, PRIORITY.timer, event.order, () =>
-        this.#poll(watch, everySeconds, testsDone + 1),
-      ),
+      new Timer(event.due + elapsed, PRIORITY.timer, event.order, () => this.#poll(watch, everySeconds, testsDone + 1)),
     );
   }
 
@@ -117,7 +113,7 @@ export class Watchers {
   #setDeadline(watch: Watch<ConditionAction | GuardAction>, expire: () => void): void {
     const { event, action } = watch;
     if (action.withinSeconds === undefined) return;
-    watch.deadline = new Timer(watch.since + action.withinSeconds, PRIORITY.deadline, event.order, expire);
+    watch.deadline = new Timer(event.due + action.withinSeconds, PRIORITY.deadline, event.order, expire);
     this.#simulation.kernel.schedule(watch.deadline);
   }
 

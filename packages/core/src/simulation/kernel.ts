@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import TinyQueue from "tinyqueue";
 
-const STEPS_BETWEEN_BREATHS = 2 ** 15;
+const STEPS_BETWEEN_BREATHS = 256;
 
 /** What comes first at one instant. */
 export const PRIORITY = { event: 0, timer: 1, deadline: 2 } as const;

@@ -39,7 +39,11 @@ export class Log {
   }
 
   warn(message: string): void {
-    this.#outlets?.onWarning?.(message);
+    try {
+      this.#outlets?.onWarning?.(message);
+    } catch {
+      // There is nowhere left to report it.
+    }
     this.emit("warning", message);
   }
 

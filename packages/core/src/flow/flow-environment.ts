@@ -2,22 +2,34 @@ import type { Simulation } from "../simulation/simulation.ts";
 import type { Environment, PlanEntry } from "../world/environment.ts";
 import type { EventGraph } from "./flow-event.ts";
 
-/** What a scenario may see of a simulation whose flow has just been built. */
-export function environmentOf(simulation: Simulation, graph: EventGraph, subject: string | undefined): Environment {
-  const { kernel, log, seed, apps, shortfalls } = simulation;
-  const { now: startTime, endTime } = kernel;
-  return {
-    get now() {
-      return kernel.now;
-    },
-    seed,
-    apps,
-    events: log.events,
-    agentMessages: log.agentMessages,
-    shortfalls,
-    subject,
-    plan: () => ({ startTime, endTime, events: entriesOf(graph) }),
-  };
+/** What a scenario may see of its simulation. It is made as soon as the flow is built. */
+export class FlowEnvironment implements Environment {
+  readonly seed;
+  readonly apps;
+  readonly events;
+  readonly agentMessages;
+  readonly shortfalls;
+  readonly plan: Environment["plan"];
+  readonly #kernel;
+
+  constructor(
+    { kernel, log, seed, apps, shortfalls }: Simulation,
+    graph: EventGraph,
+    readonly subject: string | undefined,
+  ) {
+    const { now: startTime, endTime } = kernel;
+    this.#kernel = kernel;
+    this.seed = seed;
+    this.apps = apps;
+    this.events = log.events;
+    this.agentMessages = log.agentMessages;
+    this.shortfalls = shortfalls;
+    this.plan = () => ({ startTime, endTime, events: entriesOf(graph) });
+  }
+
+  get now(): number {
+    return this.#kernel.now;
+  }
 }
 
 function entriesOf(graph: EventGraph): PlanEntry[] {
