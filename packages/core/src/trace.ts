@@ -70,7 +70,7 @@ export interface LiveRecord {
 export interface ModelRecord {
   kind: "model";
   actor: string;
-  /** Read it with `roleOf`, since stored traces may lack it. */
+  /** A fork's is `agent`. Read it with `roleOf`, since stored traces may lack it. */
   role?: string;
   time: number;
   model: string;

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
 import { AgentStopped } from "../errors.ts";
 import type { FlowRunner } from "../flow/flow-runner.ts";
@@ -16,6 +17,7 @@ const MAX_CALLS = 1_000_000;
 const MAX_LOGGED_LENGTH = 2 ** 28;
 /** What a note takes in the trace beside its data. */
 const NOTE_LENGTH = 64;
+const ACTIONS_BETWEEN_BREATHS = 1024;
 
 /** What an agent and its forks do to the simulation, within limits that they share. */
 export class Actions {
@@ -23,6 +25,7 @@ export class Actions {
   readonly #simulation: Simulation;
   readonly #flow: FlowRunner;
   #calls = 0;
+  #actions = 0;
   #loggedLength = 0;
 
   constructor(simulation: Simulation, flow: FlowRunner) {
@@ -38,6 +41,11 @@ export class Actions {
   isReplyTool(name: string): boolean {
     const target = this.catalog.find(name);
     return target !== undefined && isMessageToUser(target.app, target.tool.name);
+  }
+
+  /** An agent that only awaits this world would never let the time limit or Ctrl-C be heard. */
+  async breathe(): Promise<void> {
+    if (++this.#actions % ACTIONS_BETWEEN_BREATHS === 0) await setImmediate();
   }
 
   async call(actor: string, name: string, args: unknown, options?: CallOptions): Promise<CallOutcome> {

@@ -9,7 +9,6 @@ import type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent.
 import type { Meter } from "./meter.ts";
 import { RoundRobinLock } from "./round-robin.ts";
 
-const ACTIONS_BETWEEN_BREATHS = 1024;
 const FIXED_STEP_SECONDS = 1;
 const DEFAULT_FORK_CONCURRENCY = 4;
 /** One for all agents, since a stack is costly to capture and would say nothing. */
@@ -39,7 +38,6 @@ export class Handle implements AgentHandle {
   readonly #inbox: Notification[];
   /** Its actions run one after another, even when the agent starts several at once. */
   #lastAction: Promise<unknown> = Promise.resolve();
-  #actionsDone = 0;
   #steps = 0;
   #stopped: AgentStopped | undefined;
   #forkReply: string | undefined;
@@ -94,14 +92,14 @@ export class Handle implements AgentHandle {
     return {
       name: model.name,
       generate: async (request) => {
-        const timed = await this.#step(
+        const { reply } = await this.#step(
           () => meter.send("agent", this.actor, model, request),
           (call) => {
             meter.record(call);
             return call.durationMs;
           },
         );
-        return timed.reply;
+        return reply;
       },
     };
   }
@@ -212,8 +210,7 @@ export class Handle implements AgentHandle {
     const result = this.#lastAction.then(async () => {
       try {
         await this.#lock.acquire(this);
-        // An agent that only awaits this world would never let the time limit or Ctrl-C be heard.
-        if (++this.#actionsDone % ACTIONS_BETWEEN_BREATHS === 0) await setImmediate();
+        await this.#parts.actions.breathe();
         this.#requireRunning();
         const value = await action();
         this.#requireRunning();

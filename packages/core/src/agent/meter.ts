@@ -63,7 +63,9 @@ export class Meter {
   }
 
   record(call: ModelCall): void {
-    const { role, actor, model, request, reply, startedAt, durationMs } = call;
+    const { role, actor, model, request, startedAt, durationMs } = call;
+    // An agent puts these into its conversation, and may edit them there.
+    const reply = { ...call.reply, toolCalls: structuredClone(call.reply.toolCalls) };
     const newPart = newPartOf(request, this.#lastRequests.get(conversationOf(call)));
     this.#lastRequests.set(conversationOf(call), request);
     const { now: time } = this.#simulation;

@@ -2,6 +2,7 @@ import { App, ProviderError, registerScenario, runScenario, Scenario, SetupError
 import { scriptedModel } from "are-sim/testing";
 import { describe, expect, test } from "vitest";
 import { Counter, memorySink, world } from "../../../../test-support/worlds.ts";
+import { registrationOf } from "../index.ts";
 
 const judgedBy = (validate, options) => runScenario(world(undefined, { validate }), options);
 
@@ -228,4 +229,41 @@ test("an outage behind a live tool is an outage in a replay too", async () => {
   const sink = memorySink();
   await runScenario(Outage, { sink });
   expect((await runScenario(Outage, { replay: sink.records })).status).toBe("error");
+});
+
+test.each([
+  ["Be kind.", "Be kind."],
+  [["not", "text"], undefined],
+])(
+  "the instructions %j, set while the apps are filled, reach the agent and its forks as %j",
+  async (given, expected) => {
+    const seen = [];
+    const Instructed = world(undefined, {
+      initAndPopulateApps() {
+        this.instructions = given;
+        return [];
+      },
+    });
+    const look = async ({ instructions }) => seen.push(instructions);
+    await runScenario(Instructed, {
+      agent: (handle) => look(handle).then(() => handle.fork([{ name: "a", agent: look }])),
+    });
+    expect(seen).toEqual([expected, expected]);
+  },
+);
+
+test("a result has the class's tags and the instance's", async () => {
+  const Tagged = Object.assign(world(undefined, { tags: ["b", "c"] }), { tags: ["a", "b"] });
+  expect((await runScenario(Tagged)).tags).toEqual(["a", "b", "c"]);
+});
+
+test("a validator can spread what it is given", async () => {
+  const validate = (env, context) => ({ success: true, details: [{ ...env }.now, { ...context }.signal.aborted] });
+  expect((await runScenario(world(undefined, { startTime: 7, validate }))).details).toEqual([7, false]);
+});
+
+test("a registration knows its file", () => {
+  const Registered = world();
+  registerScenario("located")(Registered);
+  expect(registrationOf(Registered).stack).toContain("episode.test.ts");
 });

@@ -53,7 +53,10 @@ const GIVE_UP = { target: "#between", actions: "warnOfDelay" } as const;
 
 const machine = setup({
   types: {} as { context: Context; input: Input; events: Event },
-  actors: { waitFor: fromPromise<unknown, Chore>(({ input }) => Promise.resolve().then(input)) },
+  actors: {
+    waitFor: fromPromise<unknown, unknown>(async ({ input }) => input),
+    perform: fromPromise<unknown, Chore>(({ input }) => Promise.resolve().then(input)),
+  },
   guards: {
     isAgentRunning: ({ context }) => context.work.agentRun !== undefined,
     hasChores: ({ context }) => context.work.chores.length > context.choresDone,
@@ -129,10 +132,7 @@ const machine = setup({
         "winding down": {
           invoke: {
             src: "waitFor",
-            input:
-              ({ context }) =>
-              () =>
-                context.work.agentRun,
+            input: ({ context }) => context.work.agentRun,
             onDone: "between",
             onError: "between",
           },
@@ -141,7 +141,7 @@ const machine = setup({
         between: { id: "between", always: [{ guard: "hasChores", target: "doing a chore" }, { target: "#done" }] },
         "doing a chore": {
           invoke: {
-            src: "waitFor",
+            src: "perform",
             input: ({ context }) => context.work.chores[context.choresDone] as Chore,
             onDone: "between",
             onError: { target: "between", actions: ({ context, event }) => warn(context, event.error) },

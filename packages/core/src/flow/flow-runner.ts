@@ -56,7 +56,8 @@ export class FlowRunner {
     refuseCycles(graph);
     this.#turnEnds = options.runsOracle ? [] : findTurnEnds(graph.events);
     this.#watchers = new Watchers(simulation, env, (fired) => this.#release(fired, true));
-    const roots = graph.events.filter((event) => event.waitingFor === 0 && this.#makeDue(event));
+    const roots = graph.events.filter((event) => event.waitingFor === 0 && this.#isToRun(event));
+    for (const root of roots) this.#setDue(root);
     this.#roots = roots.sort((a, b) => this.compare(a, b));
     this.#schedule(roots[0]);
   }
@@ -113,12 +114,16 @@ export class FlowRunner {
   }
 
   readonly #onParentRun = (child: PlannedEvent): void => {
-    if (--child.waitingFor === 0 && this.#makeDue(child)) this.#schedule(child);
+    if (--child.waitingFor > 0 || !this.#isToRun(child)) return;
+    this.#setDue(child);
+    this.#schedule(child);
   };
 
-  /** Returns false for an event that is not to run. */
-  #makeDue(event: PlannedEvent): boolean {
+  #setDue(event: PlannedEvent): void {
     event.due = Math.max(event.due, this.#simulation.now + event.delay);
+  }
+
+  #isToRun(event: PlannedEvent): boolean {
     return this.#options.runsOracle || event.type !== "AGENT";
   }
 

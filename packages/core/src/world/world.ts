@@ -38,7 +38,7 @@ const DETACHED: WorldHost = {
   fetchLive: (_app, _label, fetch) => fetch(),
 };
 
-/** An app's view of its episode. Take time, ids and chance from here, so that a seed fixes the run. */
+/** An app's view of its episode. Take time, ids and randomness from here, so that a seed fixes the run. */
 export class World {
   readonly #owner: { readonly name: string };
   readonly #host: WorldHost;
