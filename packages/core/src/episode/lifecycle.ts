@@ -54,7 +54,7 @@ const GIVE_UP = { target: "#between", actions: "warnOfDelay" } as const;
 const machine = setup({
   types: {} as { context: Context; input: Input; events: Event },
   actors: {
-    waitFor: fromPromise<unknown, unknown>(async ({ input }) => input),
+    waitFor: fromPromise<unknown, EpisodeWork["agentRun"]>(async ({ input }) => input),
     perform: fromPromise<unknown, Chore>(({ input }) => Promise.resolve().then(input)),
   },
   guards: {
