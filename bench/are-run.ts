@@ -15,7 +15,7 @@ export async function timeBuilt(
 }
 
 export function areRun(args: string[], env?: Record<string, string>, node?: Command): Promise<Measurement> {
-  return timeBuilt(["are-run", ...args, "--output_dir", mkdtempSync(join(scratch, "run-"))], env, node);
+  return timeBuilt(["are-run", ...args, "--output-dir", mkdtempSync(join(scratch, "run-"))], env, node);
 }
 
 export type Served = Measurement & { requests: number; kilobytes: number };

@@ -44,8 +44,8 @@ const GROUPS: Group[] = [
   },
   {
     commands: () => [
-      ["are-run, 2,000 oracle episodes", "are-run", ...SCENARIO, "--repeat", "2000", "--output_dir", "before"],
-      ["are replay, 2,000 episodes", "are", "replay", "before", "--output_dir", "after"],
+      ["are-run, 2,000 oracle episodes", "are-run", ...SCENARIO, "--repeat", "2000", "--output-dir", "before"],
+      ["are replay, 2,000 episodes", "are", "replay", "before", "--output-dir", "after"],
       ["are compare, 2,000 episodes each", "are", "compare", "before", "after"],
       ["are view --export, 2,000 episodes", "are", "view", "before", "--export", "before.html"],
     ],
@@ -54,7 +54,7 @@ const GROUPS: Group[] = [
     prepare: writeSuite,
     commands: (model) => [
       ["are suite validate, 150 tasks", "are", "suite", "validate", "suite.yaml"],
-      ["are suite run, 150 tasks", "are", "suite", "run", "suite.yaml", ...model, "--output_dir", "run"],
+      ["are suite run, 150 tasks", "are", "suite", "run", "suite.yaml", ...model, "--output-dir", "run"],
       ["are suite rescore, 150 tasks", "are", "suite", "rescore", "run"],
     ],
   },
@@ -64,7 +64,7 @@ const GROUPS: Group[] = [
       [
         "are benchmark run, 10 files of 2.65 MB, 3 times",
         "are",
-        ...["benchmark", "run", "-d", "dataset", "--trace_dump_format", "hf", "--output_dir", "run"],
+        ...["benchmark", "run", "-d", "dataset", "--trace-dump-format", "hf", "--output-dir", "run"],
       ],
       ["are benchmark judge, 30 traces of 2.65 MB", "are", "benchmark", "judge", "-d", "run/output.jsonl"],
     ],

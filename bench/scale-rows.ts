@@ -15,7 +15,7 @@ async function runAndResume(episodes: number): Promise<Record<"run" | "resume", 
   const exports = ["--json", "--csv", join(folder, "rows.csv"), "--junit", join(folder, "rows.xml")];
   const areRun = (...args: string[]): Promise<Measurement> =>
     timeBuilt(["are-run", ...args, ...exports], {}, THROUGH_SHELL);
-  const run = await areRun(...SCENARIO, "--repeat", String(episodes), "--output_dir", out);
+  const run = await areRun(...SCENARIO, "--repeat", String(episodes), "--output-dir", out);
   truncateSync(journal, statSync(journal).size >> 1);
   const resume = await areRun("--resume", out);
   rmSync(folder, { recursive: true });

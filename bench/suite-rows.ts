@@ -12,7 +12,7 @@ async function timeSuite(...flags: string[]): Promise<number> {
   const home = mkdtempSync(join(scratch, "home-"));
   const run = ["suite", "run", "examples/suite/suite.yaml", "--repeat", "8", "--no-judge", "--billing", "api"];
   const { seconds } = await measure(
-    [process.execPath, "bin/are.js", ...run, "--output_dir", join(home, "run"), ...flags],
+    [process.execPath, "bin/are.js", ...run, "--output-dir", join(home, "run"), ...flags],
     {
       ...isolatedClaudeEnv(home, server.url),
       CLAUDE_BIN: installClaude(),
@@ -26,6 +26,6 @@ async function timeSuite(...flags: string[]): Promise<number> {
 
 export async function* suiteRows(wanted: (work: string) => boolean): AsyncGenerator<Row> {
   if (!wanted(WORK)) return;
-  const peer = { name: "one at a time", figure: await timeSuite("--max_concurrent_scenarios", "1") };
+  const peer = { name: "one at a time", figure: await timeSuite("--max-concurrent-scenarios", "1") };
   yield { work: WORK, unit: "ms", ours: await timeSuite(), peer, target: { ratio: 4 } };
 }

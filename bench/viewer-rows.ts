@@ -112,7 +112,7 @@ export async function* viewerRows(wanted: (work: string) => boolean): AsyncGener
     if (chosen.length === 0) continue;
     const folder = mkdtempSync(join(scratch, "view-"));
     const run = join(folder, "run");
-    await measure([process.execPath, "bin/are-run.js", ...flags(folder), "--output_dir", run]);
+    await measure([process.execPath, "bin/are-run.js", ...flags(folder), "--output-dir", run]);
     const browser = await launchChromium();
     try {
       for (const [name, [hash, shown]] of chosen) {

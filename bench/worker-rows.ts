@@ -26,7 +26,7 @@ async function timeOn(workerCount: number): Promise<number> {
   const exits = workers.map((worker) => once(worker, "exit"));
   try {
     await Promise.all(workers.map(({ stderr }) => once(stderr, "data")));
-    const output = ["--output_dir", mkdtempSync(join(scratch, "run-"))];
+    const output = ["--output-dir", mkdtempSync(join(scratch, "run-"))];
     const run = ["-m", "openai/scripted", "--repeat", String(EPISODES), ...output, ...shared];
     const { seconds, exitCode } = await measure([process.execPath, "bin/are-run.js", ...run]);
     if (exitCode !== 0 || server.requests.length !== 2 * EPISODES) throw new Error("not every episode passed once");

@@ -3,6 +3,8 @@ import type { ScenarioClass } from "are-sim";
 export interface BuiltInScenario {
   description: string;
   load(): Promise<ScenarioClass>;
+  /** The folders that it looks into with these parameters. No config that belongs with them is run unasked. */
+  examines?(params: object): Promise<string[]>;
 }
 
 /** By id. Listing them loads none, which keeps start-up short. */
@@ -12,6 +14,7 @@ export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map<
     {
       description: "Audit the Claude Code agents in CLAUDE_AGENTS_DIR, and check that the report covers them.",
       load: async () => (await import("./claude-agent-manifests/scenario.ts")).ClaudeAgentManifests,
+      examines: async (params) => (await import("./claude-agent-manifests/capture/capture.ts")).foldersOf(params),
     },
   ],
   [

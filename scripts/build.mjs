@@ -24,7 +24,7 @@ const { metafile } = await build({
     "own-module-hooks": "packages/cli/src/scenarios/own-module-hooks.ts",
     "user-module-hooks": "packages/cli/src/scenarios/user-module-hooks.ts",
     supervisor: "packages/queue/src/sandbox/supervisor.py",
-    watchdog: "packages/runner/src/loops/watchdog.ts",
+    child: "packages/cli/src/host/child.ts",
   },
   outdir: "dist",
   loader: { ".py": "copy" },

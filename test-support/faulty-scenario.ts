@@ -1,20 +1,22 @@
 /**
  * The source of a scenario that goes wrong as its environment says: FAULT_AT names the place, and FAULT the way. Only the
- * first episode that gets there is hit. It says "stuck" on stderr first.
+ * first episode that gets there is hit, in whichever process. It says "stuck" on stderr first.
  */
 export const FAULTY_SCENARIO = `
 import { execSync } from "node:child_process";
-import { readFileSync, writeSync } from "node:fs";
+import { readFileSync, writeFileSync, writeSync } from "node:fs";
 import { AgentUserInterface, App, registerScenario, Scenario, tool, z } from "are-sim";
-let hasStruck = false;
 function fault(place) {
-  if (hasStruck || place !== process.env.FAULT_AT) return undefined;
-  hasStruck = true;
+  if (place !== process.env.FAULT_AT) return undefined;
+  try { writeFileSync("struck", "", { flag: "wx" }); } catch { return undefined; }
   writeSync(2, "stuck\\n");
   if (process.env.FAULT === "loop") for (;;);
   if (process.env.FAULT === "chain") return (async () => { for (;;) await null; })();
   if (process.env.FAULT === "exec") try { return execSync("sleep 9999 | cat"); } catch { return; }
   if (process.env.FAULT === "read") return readFileSync("pipe");
+  if (process.env.FAULT === "exit") try { process.exit(0); } catch { return; }
+  if (process.env.FAULT === "rejection") return void Promise.reject(new Error("floating"));
+  if (process.env.FAULT === "timer") setTimeout(() => { throw new Error("stray"); }, 10);
   return new Promise(() => {});
 }
 await fault("load");

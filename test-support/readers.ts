@@ -1,7 +1,7 @@
 import { runScenario } from "are-sim";
 import { findClaude } from "../packages/agents/src/claude-code/installation.ts";
 import { readManifest } from "../packages/agents/src/claude-code/manifest.ts";
-import { openDataset } from "../packages/gaia2/src/benchmark/dataset.ts";
+import { openDataset } from "../packages/gaia2/src/benchmark/open-dataset.ts";
 import { loadAreScenario } from "../packages/gaia2/src/file/load.ts";
 import { twoTurns } from "../packages/gaia2/src/file/test-support/are-file.ts";
 import { routingOf } from "../packages/queue/src/eval/routing.ts";
@@ -81,7 +81,7 @@ export const READERS = {
     return { status, rationale, events };
   },
   "list.jsonl": (at) => openDataset({ path: at("list.jsonl") }).list(undefined),
-  "reviewer.md": (at) => readManifest(at("reviewer.md")),
+  "reviewer.md": (at) => readManifest(at("reviewer.md"))(),
   ".claude/settings.json": (at) => findClaude({ billing: "api", env: { HOME: at(), CLAUDE_BIN: process.execPath } }),
   "dismissed.json": (at) => readDismissed(at("dismissed.json")),
   "audit.json": (at) => readEarlierFindings(at("audit.json")),
@@ -89,6 +89,5 @@ export const READERS = {
   "notes/tea.md": async (at) => (await Vault.open(at("notes"), [])).read("tea.md").catch(({ message }) => message),
   [`${SKILL}/SKILL.md`]: skillsIn,
   [`${SKILL}/times.csv`]: skillsIn,
-  [`${SKILL}/routing.yaml`]: (at) =>
-    routingOf({ AGENT_HARNESS_ROOT: at() }).cases.map(({ id, inputs }) => [id, inputs]),
+  [`${SKILL}/routing.yaml`]: (at) => routingOf({ AGENT_HARNESS_ROOT: at() }).map(({ id, inputs }) => [id, inputs]),
 };

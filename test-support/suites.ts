@@ -26,7 +26,7 @@ export async function suiteFolder(script, keys = {}, files = {}) {
   const json = (...parts) => JSON.parse(folder.read(...parts));
   const start = (args, env) => {
     state.last = `runs/${++state.runs}`;
-    return folder.are(["suite", "run", "suite.yaml", "--output_dir", state.last, ...args], env);
+    return folder.are(["suite", "run", "suite.yaml", "--output-dir", state.last, ...args], env);
   };
   return {
     ...folder,

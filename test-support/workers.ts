@@ -34,7 +34,7 @@ export async function cluster(script = counts, files = {}) {
     const [program, ...rest] = [
       ...(isWalled ? [...wall, "--ro-bind", ROOT, ROOT, "--bind", path, path] : []),
       ...[process.execPath, join(ROOT, "bin/are.js"), "worker", "--redis", redis.url, "--endpoint", server.url],
-      ...["--max_concurrent_scenarios", String(slots), ...args],
+      ...["--max-concurrent-scenarios", String(slots), ...args],
     ];
     const child = spawn(program, rest, {
       cwd: path,
@@ -59,12 +59,12 @@ export async function cluster(script = counts, files = {}) {
   return {
     ...home,
     ...{ redis, client, server, model, worker },
-    submit: (...args) => home.areRun(["--redis", redis.url, "--output_dir", "out", ...args]),
+    submit: (...args) => home.areRun(["--redis", redis.url, "--output-dir", "out", ...args]),
     count: (...args) =>
       home.areRun([
         "--redis",
         redis.url,
-        "--output_dir",
+        "--output-dir",
         "out",
         "--scenario-file",
         "scenarios/counter.ts",

@@ -14,6 +14,7 @@ const LAYERS = [
   "gaia2",
   "queue",
   "suite",
+  "redis",
   "runner",
   "grading",
   "apps",

@@ -88,7 +88,7 @@ describe("under a memory cap", () => {
 
   test("so are a journal and a trace", async () => {
     const folder = await folderOfSamples();
-    await folder.areRun(["--scenario-file", COUNTER_FILE, "--output_dir", "out"]);
+    await folder.areRun(["--scenario-file", COUNTER_FILE, "--output-dir", "out"]);
     const trace = `out/${folder.episodes()[0].trace}`;
     makeHuge(folder, trace);
     await expectRefusal(folder, "replay out", [trace, "limit of 2 GiB"], [2, 3]);
@@ -128,7 +128,7 @@ test("a scenario's source is the same task however it was saved", async () => {
   const rows = [];
   for (const save of [String, ...Object.values(SAVED_FORMS)]) {
     const folder = workspace({ "scenarios/accents.ts": save(source) });
-    expect(await folder.areRun(["-s", "accents", "--output_dir", "out"])).toMatchObject({ code: 0 });
+    expect(await folder.areRun(["-s", "accents", "--output-dir", "out"])).toMatchObject({ code: 0 });
     rows.push(folder.episodes().map(({ rationale, fingerprint }) => [rationale, fingerprint]));
   }
   expect(rows).toEqual(Array(5).fill([["thé\nvert", rows[0][0][1]]]));

@@ -53,7 +53,7 @@ test.each(Object.keys(SAMPLES))("%s survives any encoding and any damage", async
 test("so does each file of a run folder", async () => {
   const { at, areRun, episodes } = workspace();
   const model = ["-m", "openai/any", "--endpoint", (await serve(counts)).url];
-  expect((await areRun(["--scenario-file", COUNTER_FILE, ...model, "--output_dir", "out"])).code).toBe(0);
+  expect((await areRun(["--scenario-file", COUNTER_FILE, ...model, "--output-dir", "out"])).code).toBe(0);
   const compare = () => compareRuns([at("out"), at("out")], { warn() {} });
   const replay = async () => {
     const { status, rationale, events } = await replayScenario(CountUp, at("out"));
@@ -104,7 +104,7 @@ test("so does calibration.jsonl", async () => {
   const queue = await queueFolder("An answer.", { "a.md": "Say something." });
   await queue.queue("run");
   queue.state.script = (request) => grading(request, [4, 4, 4, 4]);
-  await queue.are(["queue", "eval", "sweep", "--judge_model", "anthropic/x", "--no-fact-check"], queue.env);
+  await queue.are(["queue", "eval", "sweep", "--judge-model", "anthropic/x", "--no-fact-check"], queue.env);
   const open = () => new Calibration(queue.at("runs"), queue.at("calibration.jsonl"), () => {});
   open().record(open().sample(1)[0], { depth: 2, clarity: 4 });
   expect(open().agreement().disagreements).toMatchObject([{ dimension: "depth", yours: 2, judges: 4 }]);

@@ -29,6 +29,8 @@ import { judge } from "./verdict/verdict.ts";
 /** Has an agent audit a copy of a real fleet of Claude Code agents, and checks its report against the files. */
 @registerScenario("scenario_claude_agent_manifests")
 export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
+  static readonly tags = ["Exploration"];
+  static readonly metrics = { judgment: "higher" };
   static readonly description =
     "Audit the Claude Code agents in CLAUDE_AGENTS_DIR, and check that the report covers them.";
 
@@ -51,7 +53,6 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
     return params;
   }
 
-  tags = ["Exploration"];
   declare readonly inputs: Inputs;
   readonly files = new SandboxLocalFileSystem();
   readonly ui = new AgentUserInterface();

@@ -1,10 +1,12 @@
 import { hash } from "node:crypto";
-import { type Agent, type EpisodeOptions, SetupError } from "@are-sim/core";
+import { type Agent, type Json, type Model, SetupError } from "@are-sim/core";
 import { claudeCodeAgent } from "./claude-code/index.ts";
 import { findClaude } from "./claude-code/installation.ts";
+import { likelyClaudePrice } from "./claude-code/likely-price.ts";
 import { readManifest } from "./claude-code/manifest.ts";
-import { defaultAgent, reactAgent, toolLoop } from "./default-agent/default-agent.ts";
-import { createModel, type ModelOptions } from "./models/create-model.ts";
+import { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
+import type { ModelOptions } from "./models/create-model.ts";
+import type { ModelSettings } from "./models/settings.ts";
 
 /** What is under test, as `-a` and `-m` name it. */
 export interface SubjectSpec {
@@ -12,12 +14,40 @@ export interface SubjectSpec {
   model: string | null;
 }
 
-export type Subject = Pick<EpisodeOptions, "agent" | "model" | "subject" | "useStrategy"> & {
+/** What an agent's name stands for, as plain JSON. */
+export interface AgentDefinition {
+  /** A built-in agent as `-a` names it, a guest, or `function` for a user's own. */
+  kind: string;
+  instructions?: string;
+  settings?: ModelSettings;
+  /** For a function: a hash of its code, and the module and export that hold it, if it has one. */
+  code?: string;
+  file?: string;
+  export?: string;
+  /** For a guest: whatever its command tells it. */
+  options?: Json;
+}
+
+export interface Subject {
+  /** The oracle has none. */
+  agent?: Agent;
+  model?: Model;
+  /** How a validator's `env.subject` names it, if not by its model. */
+  name?: string;
   /** What its name does not say, and must be the same when a run is resumed. */
   identity?: string;
-};
+  /** What prices its tokens, for a forecast. */
+  pricing?: Pick<Model, "priceOf">;
+}
+
+export interface SubjectOptions extends ModelOptions {
+  createModel(name: string, options: ModelOptions): Model;
+  /** Gives a function or a guest. It is called only when an episode needs the agent, since it may run a user's code. */
+  load(): Promise<Agent>;
+}
 
 export const CUSTOM_ADDRESS = "at an address of your own";
+export const FUNCTION = "function";
 
 /** The agents whose every thought is a call to the episode's model. */
 export const MODEL_LOOPS: ReadonlyMap<string, Agent> = new Map([
@@ -25,42 +55,66 @@ export const MODEL_LOOPS: ReadonlyMap<string, Agent> = new Map([
   ["react", reactAgent],
 ]);
 
+/** The agents that come from outside while a command waits for them. They cannot be forked or started again. */
+export const GUESTS: ReadonlyMap<string, string> = new Map([
+  ["mcp", "an MCP client"],
+  ["human", "a person"],
+]);
+
+export function isBuiltInAgent(name: string): boolean {
+  return /^(oracle|default|react|claude-code(:.+)?|cmd:.+)$/s.test(name);
+}
+
+/** Whether an agent names a command to run or a file to read on the machine where it plays. */
+export function reachesHost({ kind }: AgentDefinition): boolean {
+  return kind === FUNCTION || kind.includes(":");
+}
+
 /** Checks that the agent can run, without spending anything. */
 export async function createSubject(
-  { agent, model }: SubjectSpec,
-  options: ModelOptions & { instructions?: string },
+  { agent: name, model: modelName }: SubjectSpec,
+  { kind, code, settings }: AgentDefinition,
+  options: SubjectOptions,
 ): Promise<Subject> {
-  const [, kind, argument] = /^([^:]*)(?::(.+))?$/s.exec(agent) ?? [];
-  if (agent === "oracle") return {};
-  const loop = MODEL_LOOPS.get(agent);
-  if (loop) {
-    if (!model) throw new SetupError(`-a ${agent} needs a model, such as -m anthropic/claude-sonnet-4-6`);
-    if (agent === "default" && /^claude-code\b/.test(model))
-      throw new SetupError(`${model} has no tool calling as a model; use -a claude-code`);
-    const created = createModel(model, options);
-    return {
-      agent: options.instructions ? toolLoop(agent as "default" | "react", options.instructions) : loop,
-      model: created,
-      identity: addressOf(created.hasCustomAddress),
-    };
+  const [, family, argument] = /^([^:]*)(?::(.+))?$/s.exec(kind) ?? [];
+  if (kind === "oracle") return {};
+  const loop = MODEL_LOOPS.get(kind);
+  const loaded: Agent = async (handle) => (await options.load())(handle);
+  if (loop || kind === FUNCTION) {
+    if (loop && !modelName) throw new SetupError(`-a ${name} needs a model, such as -m anthropic/claude-sonnet-4-6`);
+    if (kind === "default" && /^claude-code\b/.test(modelName ?? ""))
+      throw new SetupError(`${modelName} has no tool calling as a model; use -a claude-code`);
+    const model = modelName ? options.createModel(modelName, { ...options, ...settings }) : undefined;
+    const address = model && addressOf(model.hasCustomAddress);
+    if (loop) return { agent: loop, model, pricing: model, identity: address };
+    const identity = `${address ?? "by itself"} with the code ${code?.slice(0, 12)}`;
+    return { agent: loaded, model, pricing: model, name, identity };
   }
-  if (kind === "claude-code") {
+  if (GUESTS.has(kind)) return { agent: loaded, name: GUESTS.get(kind) };
+  if (Object.values(settings ?? {}).some((value) => value !== undefined))
+    throw new SetupError(
+      `-a ${name} makes its own requests, so are-sim cannot give its model a temperature or the like`,
+    );
+  if (family === "claude-code") {
     const manifest =
-      argument && ` with the manifest ${hash("sha256", JSON.stringify(readManifest(argument))).slice(0, 12)}`;
-    const identity = addressOf(Boolean(findClaude(options).env.ANTHROPIC_BASE_URL)) + (manifest ?? "");
+      argument && ` with the manifest ${hash("sha256", JSON.stringify(await readManifest(argument)())).slice(0, 12)}`;
     return {
-      agent: claudeCodeAgent({ ...options, model: model ?? undefined, manifest: argument }),
-      subject: agent,
-      identity,
+      agent: claudeCodeAgent({ ...options, model: modelName ?? undefined, manifest: argument }),
+      name: kind,
+      identity: addressOf(Boolean(findClaude(options).env.ANTHROPIC_BASE_URL)) + (manifest ?? ""),
+      pricing: modelName ? likelyClaudePrice(modelName) : undefined,
     };
   }
-  if (kind === "cmd" && argument) {
+  if (family === "cmd" && argument) {
     const { commandAgent } = await import("./mcp/command-agent.ts");
-    return { agent: commandAgent(argument, { model, env: options.env ?? process.env }), subject: kind };
+    return { agent: commandAgent(argument, { model: modelName, env: options.env ?? process.env }), name: family };
   }
-  throw new SetupError(
-    `there is no agent "${agent}"; choose default, react, claude-code, claude-code:MANIFEST, cmd:COMMAND or oracle`,
-  );
+  throw unknownAgent(kind);
+}
+
+export function unknownAgent(name: string, named: readonly string[] = []): SetupError {
+  const choices = [...named, "default", "react", "claude-code", "claude-code:MANIFEST", "cmd:COMMAND", "./FILE.ts"];
+  return new SetupError(`there is no agent "${name}"; choose ${choices.join(", ")} or oracle`);
 }
 
 /** Not the address itself, since a local server's port may change. */

@@ -3,18 +3,29 @@ export { claudeInFolder } from "./claude-code/folder-agent.ts";
 export { type ClaudeCodeOptions, claudeCodeAgent } from "./claude-code/index.ts";
 export type { Billing } from "./claude-code/installation.ts";
 export { findClaude } from "./claude-code/installation.ts";
-export { likelyClaudePrice } from "./claude-code/likely-price.ts";
 export { readClaudeStream } from "./claude-code/recorded-stream.ts";
 export { turnsIn } from "./claude-code/turn.ts";
-export { CUSTOM_ADDRESS, createSubject, MODEL_LOOPS, type Subject, type SubjectSpec } from "./create-subject.ts";
-export { defaultAgent, reactAgent, toolLoop } from "./default-agent/default-agent.ts";
+export {
+  type AgentDefinition,
+  CUSTOM_ADDRESS,
+  createSubject,
+  FUNCTION,
+  GUESTS,
+  isBuiltInAgent,
+  MODEL_LOOPS,
+  reachesHost,
+  type Subject,
+  type SubjectSpec,
+  unknownAgent,
+} from "./create-subject.ts";
+export { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
 export type { Env } from "./env.ts";
 export { Mailbox } from "./mailbox.ts";
 export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
 export { createModel, isRedirected, type ModelOptions } from "./models/create-model.ts";
 export { createEmbedder, type Embedder, type Payer } from "./models/embedder.ts";
 export { cutOffUsage, likelyTokens } from "./models/estimate.ts";
-export { type Gate, replaceGates, SUCCESSES_PER_SLOT } from "./models/rate-gate.ts";
+export { type Gate, gateFor, replaceGates, SUCCESSES_PER_SLOT } from "./models/rate-gate.ts";
 export { withStandInKeys } from "./models/route.ts";
 export { type Script, type ScriptedReply, scriptedModel } from "./models/scripted-model.ts";
 export { type ModelSettings, REASONING_EFFORTS } from "./models/settings.ts";

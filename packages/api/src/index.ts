@@ -6,6 +6,7 @@ export {
   McpApp,
   type McpAppOptions,
   type ModelOptions,
+  type ModelSettings,
   reactAgent,
 } from "@are-sim/agents";
 export {
@@ -18,8 +19,10 @@ export {
   Budget,
   type CallOutcome,
   type CaptureContext,
+  type CaseRow,
   type ChatMessage,
   type Environment,
+  EpisodeEmitter,
   type EpisodeOptions,
   type EpisodeResult,
   type EventFlow,
@@ -30,13 +33,17 @@ export {
   type Fork,
   type ForkResult,
   filesRead,
+  IncompleteError,
   type Json,
   type Message,
   type MeteredModel,
   type Model,
+  type ModelContext,
   type ModelReply,
   type ModelRequest,
   type Notification,
+  type ParamsOf,
+  type Phase,
   ProviderError,
   registerScenario,
   SandboxLocalFileSystem,
@@ -45,6 +52,7 @@ export {
   SetupError,
   type Status,
   SystemApp,
+  type ToolCall,
   type ToolDescription,
   type ToolOptions,
   type TraceEvent,
@@ -58,8 +66,12 @@ export {
 } from "@are-sim/core";
 export { markdown, oneLine } from "@are-sim/core/text";
 export {
+  type AgentChoice,
+  type AgentVariant,
   checkValidator,
+  type EpisodeRow,
   type ReplayOptions,
+  RunEmitter,
   readTrace,
   replayScenario,
   TraceFile,
@@ -67,4 +79,7 @@ export {
 } from "@are-sim/runner";
 /** The zod that are-sim uses, for tools' inputs and scenarios' parameters. */
 export * as z from "zod";
+export { type Config, defineConfig, type RunFlags } from "./config.ts";
+export { type RunResults, run } from "./run.ts";
+export type { RunOptions } from "./run-options.ts";
 export { runScenario } from "./run-scenario.ts";

@@ -1,5 +1,5 @@
 import { defaultAgent } from "@are-sim/agents";
-import { type EpisodeOptions, type EpisodeResult, runEpisode, type ScenarioClass } from "@are-sim/core";
+import { type EpisodeOptions, type EpisodeResult, type ParamsOf, runEpisode, type ScenarioClass } from "@are-sim/core";
 
 /**
  * Runs one episode in memory: with the `agent` if there is one, with the default agent if there is only a `model`,
@@ -8,7 +8,10 @@ import { type EpisodeOptions, type EpisodeResult, runEpisode, type ScenarioClass
  * @example
  * const { status, rationale } = await runScenario(CountToThree, { oracle: true });
  */
-export function runScenario(scenario: ScenarioClass, options: EpisodeOptions = {}): Promise<EpisodeResult> {
-  const needsAgent = options.model && !options.agent && !options.oracle;
-  return runEpisode(scenario, needsAgent ? { ...options, agent: defaultAgent } : options);
+export function runScenario<Class extends ScenarioClass>(
+  scenario: Class,
+  options: Omit<EpisodeOptions, "params"> & { params?: ParamsOf<Class> } = {},
+): Promise<EpisodeResult> {
+  const needsAgent = (options.model ?? options.models?.agent) && !options.agent && !options.oracle;
+  return runEpisode(scenario, { ...(options as EpisodeOptions), ...(needsAgent && { agent: defaultAgent }) });
 }

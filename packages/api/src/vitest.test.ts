@@ -30,7 +30,7 @@ test("a recorded run replays inside a test", async () => {
     "openai/mine",
     "--endpoint",
     server.url,
-    "--output_dir",
+    "--output-dir",
     "out",
   ]);
   server.close();

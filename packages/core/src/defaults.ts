@@ -6,3 +6,5 @@ export const DEFAULTS = {
   maxUnpricedTokens: 5_000_000,
   concurrency: 8,
 };
+
+export const WORKER_DEFAULTS = { waitSeconds: 120, stallSeconds: 30 };

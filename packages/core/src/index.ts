@@ -1,4 +1,3 @@
-export { EventEmitter } from "eventemitter3";
 export type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent/agent.ts";
 export { Budget, type Spent } from "./agent/budget.ts";
 export { AgentUserInterface, type ChatMessage } from "./apps/agent-user-interface.ts";

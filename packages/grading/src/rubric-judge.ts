@@ -53,7 +53,7 @@ Answer with JSON alone: {"scores": [{"criterion": "…", "reason": "…", "score
 export async function judgeRubric(judge: MeteredModel | undefined, question: RubricQuestion): Promise<RubricVerdict> {
   const { output, rubric, evidence } = question;
   const failure = (error: string, usage = emptyUsage()): RubricVerdict => ({ scores: [], mean: null, error, usage });
-  if (!judge) return failure("the run has no judge; pass --judge_model");
+  if (!judge) return failure("the run has no judge; pass --judge-model");
   if (rubric.length === 0) return failure("the rubric is empty");
   const length = (evidence ?? []).reduce((sum, { text }) => sum + text.length, output.length);
   if (length > MAX_JUDGED_LENGTH)

@@ -1,11 +1,11 @@
 export { Calibration, type Scores } from "./eval/calibration.ts";
-export { e2eOf } from "./eval/e2e/e2e.ts";
-export { type EvalOutcome, type Evaluation, evaluate, storedEvaluation } from "./eval/evaluation.ts";
-export { goldenOf } from "./eval/golden/golden.ts";
-export { routingOf, routingScores } from "./eval/routing.ts";
-export { sweepOf } from "./eval/sweep.ts";
+export { openEvalSource } from "./eval/eval-source.ts";
+export { type EvalOutcome, evaluate } from "./eval/evaluate.ts";
+export type { EvalSettings } from "./eval/evaluation.ts";
+export { routingScores } from "./eval/routing.ts";
 export { placesOf } from "./places.ts";
 export { previewQueue } from "./preview.ts";
 export { Queue } from "./queue.ts";
 export { diagnoseQueue, withSecrets } from "./readiness.ts";
 export { summaryOf } from "./results/done-note.ts";
+export { WHY_NOT_REOPENED } from "./task/note-source.ts";

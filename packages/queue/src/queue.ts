@@ -83,14 +83,14 @@ export class Queue {
         isMissing = false;
         return waiting;
       } catch (error) {
-        if (!isMissing) context.observer.onWarning(`waiting for the queue's folder: ${messageOf(error)}`);
+        if (!isMissing) context.emitter.warn(`waiting for the queue's folder: ${messageOf(error)}`);
         isMissing = true;
         return [];
       }
     };
     let resting: Promise<void> | undefined;
     const rest = async (): Promise<void> => {
-      context.observer.onWarning(`pausing for ${PAUSE_MINUTES} minutes: ${this.#hold}`);
+      context.emitter.warn(`pausing for ${PAUSE_MINUTES} minutes: ${this.#hold}`);
       await this.#pause(PAUSE_MS);
       [this.#hold, resting] = [undefined, undefined];
     };
@@ -147,7 +147,7 @@ export class Queue {
     if (progress.kind === "unavailable") this.#hold ??= progress.reason;
     if (progress.kind === "stuck") {
       this.#setAside.set(name, Date.now() + PAUSE_MS);
-      this.#setup.context.observer.onWarning(`${name} stays in the queue: ${progress.reason}`);
+      this.#setup.context.emitter.warn(`${name} stays in the queue: ${progress.reason}`);
     }
     if (progress.kind !== "finished") return;
     this.#errorsInARow = progress.account.ending === "error" ? this.#errorsInARow + 1 : 0;
@@ -159,7 +159,7 @@ export class Queue {
 
   async #notify(text: string): Promise<void> {
     const { services, context } = this.#setup;
-    await services.notify(text).catch((error) => context.observer.onWarning(messageOf(error)));
+    await services.notify(text).catch((error) => context.emitter.warn(messageOf(error)));
   }
 
   #pause(milliseconds: number): Promise<void> {

@@ -12,9 +12,15 @@ import {
 type Validate = (env: Environment, context: ValidationContext) => Verdict | Promise<Verdict>;
 
 /** A Scenario with a validator of its own. With no `prompt` nothing happens in it, and only stored work is judged. */
-export function scenarioOf(validate: Validate, prompt?: string, makeApps = (): App[] => []): ScenarioClass {
+export function scenarioOf(
+  validate: Validate,
+  prompt?: string,
+  makeApps = (): App[] => [],
+  strategy?: Scenario["strategy"],
+): ScenarioClass {
   return class QueueTask extends Scenario {
     readonly ui = new AgentUserInterface();
+    override readonly strategy = strategy;
 
     initAndPopulateApps(): App[] {
       return [this.ui, ...makeApps()];

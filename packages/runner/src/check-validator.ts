@@ -2,12 +2,12 @@ import {
   type Agent,
   type EpisodeOptions,
   type EpisodeResult,
+  type EpisodeSetup,
   runEpisode,
   type ScenarioClass,
   type TraceEvent,
   type TraceRecord,
 } from "@are-sim/core";
-import { guarded } from "./loops/guard.ts";
 
 /** The episodes by which `checkValidator` shows whether a scenario tells right from wrong. */
 export interface ValidatorCheck {
@@ -27,7 +27,7 @@ const MAX_MUTANTS = 200;
 
 /** Tests that a scenario's validator can tell right from wrong. */
 export async function checkValidator(scenario: ScenarioClass, options: EpisodeOptions = {}): Promise<ValidatorCheck> {
-  const play = (given: EpisodeOptions): Promise<EpisodeResult> => guarded(given, (all) => runEpisode(scenario, all));
+  const play = (setup: EpisodeSetup): Promise<EpisodeResult> => runEpisode(scenario, { locatesEvents: true, ...setup });
   const writes: TraceEvent[] = [];
   const noteWrite = (call: TraceEvent): boolean => {
     writes.push(call);

@@ -1,11 +1,12 @@
 import { groupBy, SetupError } from "@are-sim/core";
 import { RunFolder } from "./folder/run-folder.ts";
 import { FORMAT_VERSION, type RunPlan } from "./plan.ts";
-import { type Results, subjectLabel } from "./results.ts";
+import { subjectLabel } from "./results.ts";
 import { analyse } from "./statistics/analyse.ts";
 import type { LabelledRow } from "./statistics/cells.ts";
+import type { Results } from "./store-results.ts";
 
-interface StoredRun {
+interface ComparedRun {
   path: string;
   episodes: readonly LabelledRow[];
   plan: RunPlan | undefined;
@@ -27,10 +28,9 @@ export function compareRuns(paths: readonly string[], options: CompareOptions): 
 
 /** The result's episodes are those of the runs, in order. */
 export function compareStored(
-  stored: readonly StoredRun[],
+  runs: readonly ComparedRun[],
   { k, warn }: CompareOptions,
 ): Omit<Results, "episodes"> & { episodes: LabelledRow[] } {
-  const runs = withoutAliases(stored);
   for (const [index, run] of runs.entries()) for (const other of runs.slice(index + 1)) requireSameTasks(run, other);
 
   warnOfSettings(
@@ -49,20 +49,14 @@ export function compareStored(
       subject: subjectLabel(row) + (runsBySubject.get(subjectLabel(row))?.length === 1 ? "" : ` (${path})`),
     })),
   );
-  return { version: FORMAT_VERSION, episodes, ...analyse(episodes, k) };
+  return {
+    version: FORMAT_VERSION,
+    episodes,
+    ...analyse(episodes, { k, cases: runs.flatMap(({ plan }) => plan?.cases ?? []) }),
+  };
 }
 
-function withoutAliases(runs: readonly StoredRun[]): readonly StoredRun[] {
-  const cases = runs.flatMap(({ plan }) => plan?.cases.filter(({ alias }) => alias) ?? []);
-  if (cases.length === 0) return runs;
-  const byAlias = new Map(cases.map(({ alias, fingerprint }) => [alias, fingerprint]));
-  return runs.map((run) => ({
-    ...run,
-    episodes: run.episodes.map((row) => ({ ...row, fingerprint: byAlias.get(row.fingerprint) ?? row.fingerprint })),
-  }));
-}
-
-function requireSameTasks(first: StoredRun, second: StoredRun): void {
+function requireSameTasks(first: ComparedRun, second: ComparedRun): void {
   const theirs = groupBy(second.episodes, ({ scenario }) => scenario);
   const shared = [...groupBy(first.episodes, ({ scenario }) => scenario)].filter(([scenario]) => theirs.has(scenario));
   if (shared.length === 0) throw new SetupError(`${first.path} and ${second.path} have no scenario in common`);
@@ -82,8 +76,8 @@ function requireSameTasks(first: StoredRun, second: StoredRun): void {
 function warnOfSettings(plans: readonly RunPlan[], warn: (message: string) => void): void {
   const settings = {
     "--max-steps": plans.map(({ limits }) => limits.maxSteps),
-    "--judge_model": plans.map(({ judgeModel }) => judgeModel ?? "none"),
-    "--simulated_generation_time_mode": plans.map(({ generationTime }) => generationTime),
+    "--judge-model": plans.map(({ models }) => models?.judge?.model ?? "none"),
+    "--simulated-generation-time-mode": plans.map(({ generationTime }) => generationTime),
   };
   for (const [flag, values] of Object.entries(settings)) {
     if (new Set<unknown>(values).size > 1) warn(`the runs differ in ${flag} too: ${values.join(", ")}`);

@@ -1,19 +1,21 @@
-import { Budget, type EpisodeResult, type TraceSink, type Usage } from "@are-sim/core";
-import type { EpisodeSpec } from "./plan.ts";
-import { playEpisode } from "./play-episode.ts";
-import type { PreparedCase } from "./prepare.ts";
-import type { EpisodeRow } from "./results.ts";
-import type { RunParts } from "./run.ts";
-import { inScenario } from "./source-location.ts";
+import { Budget, type Json, type TraceSink } from "@are-sim/core";
+import type { RunFolder } from "./folder/run-folder.ts";
+import type { Lineup } from "./participants.ts";
+import type { EpisodeSpec, RunPlan } from "./plan.ts";
+import type { Played, Player } from "./player.ts";
+import type { RunEmitter } from "./run-emitter.ts";
+import type { Source } from "./source.ts";
 
-/** What came of an episode, wherever it ran. */
-export interface Played
-  extends Pick<EpisodeRow, "status" | "rationale" | "metrics" | "notes" | "details" | "tags" | "usage" | "durationMs">,
-    Pick<EpisodeResult, "artifacts" | "finalMessage"> {
-  /** Why no more episodes may start: the budget, or a provider's quota, is spent. */
-  exhaustion?: string;
-  /** What attempts spent that died before this one. */
-  lostUsage?: Usage;
+/** A run that is about to be carried out. */
+export interface OpenRun {
+  plan: RunPlan;
+  source: Source;
+  lineup: Lineup;
+  /** The captured inputs that are stored under a hash. */
+  inputsOf(key: string | null): Json;
+  folder: RunFolder;
+  emitter: RunEmitter;
+  signal: AbortSignal;
 }
 
 /** How one episode reaches the run folder. */
@@ -37,21 +39,18 @@ export interface Execution {
   close?(): Promise<void>;
 }
 
-/** Decides where a run's episodes are played. The run folder, the journal and the results stay with the run. */
-export type Executor = (run: RunParts, controls: RunControls) => Promise<Execution>;
+/** Decides on which machine a run's episodes are played. The run folder and the results stay with the run. */
+export type Executor = (run: OpenRun, controls: RunControls) => Promise<Execution>;
 
-export const inProcess: Executor = async ({ plan, cases, cast, folder, observer, signal }) => {
-  const byFingerprint = new Map(cases.map((prepared) => [prepared.testCase.fingerprint, prepared]));
-  const budget = new Budget(plan.limits);
-  const onWarning = (message: string): void => observer.onWarning(message);
-  return {
-    async play(spec, recorder) {
-      const { scenario, inputs } = byFingerprint.get(spec.fingerprint) as PreparedCase;
-      const options = { inputs, budget, signal, onWarning, sink: recorder.begin() };
-      const played = await playEpisode({ plan, cast, folder }, spec, scenario, options).catch((error) => {
-        throw inScenario(error, spec.source);
-      });
-      recorder.finish(played);
-    },
+export function onThisMachine(player: Player): Executor {
+  return async ({ plan, inputsOf, folder, emitter, signal }) => {
+    const budget = new Budget(plan.limits);
+    return {
+      async play(spec, recorder) {
+        const job = { spec, inputs: inputsOf(spec.inputs) };
+        const link = { signal, budget, warn: emitter.warn, folder: folder.path, sink: recorder.begin() };
+        recorder.finish(await player.play(job, link));
+      },
+    };
   };
-};
+}

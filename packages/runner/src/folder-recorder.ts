@@ -1,15 +1,15 @@
-import { addUsage, messageOf, type TraceSink } from "@are-sim/core";
-import type { Played, Recorder } from "./executor.ts";
+import { addUsage, messageOf, TRACE_VERSION, type TraceRecord, type TraceSink } from "@are-sim/core";
+import type { OpenRun, Recorder } from "./executor.ts";
 import type { OpenJournal } from "./folder/open-journal.ts";
 import type { TraceFile } from "./folder/trace-file.ts";
-import { type EpisodeSpec, episodeCount, FORMAT_VERSION, isAreFile } from "./plan.ts";
+import { type EpisodeSpec, episodeCount, FORMAT_VERSION } from "./plan.ts";
+import type { Played } from "./player.ts";
 import { type EpisodeRow, totalUsageOf, unstartedRow } from "./results.ts";
-import type { RunParts } from "./run.ts";
 
 /** Up to this many episodes, the report quotes each final message. */
 const SMALL_RUN = 20;
 
-export interface RecorderParts extends Pick<RunParts, "plan" | "folder" | "observer"> {
+export interface RecorderParts extends Pick<OpenRun, "plan" | "folder" | "emitter"> {
   journal: OpenJournal;
   onExhaustion(reason: string): void;
   /** A file of the episode could not be written. */
@@ -22,6 +22,8 @@ export class FolderRecorder implements Recorder {
   readonly #parts: RecorderParts;
   #tracePath: string | null = null;
   #trace: TraceFile | undefined;
+  /** The clock of the last record in the trace, or `undefined` while it has none. */
+  #time: number | undefined;
   #fault: unknown;
 
   constructor(spec: EpisodeSpec, parts: RecorderParts) {
@@ -30,23 +32,15 @@ export class FolderRecorder implements Recorder {
   }
 
   begin(): TraceSink {
-    const { folder, observer } = this.#parts;
-    this.closeTrace();
-    const { path, file } = folder.openTrace(this.#spec);
-    if (this.#tracePath === null) observer.onEpisodeStart?.(this.#spec);
-    this.#tracePath = path;
-    this.#trace = file;
-    // An agent that outlives its episode must not write to a descriptor that is by now another file's.
-    const isOpen = (): boolean => this.#trace === file && !this.#fault;
+    if (this.#tracePath === null) this.#parts.emitter.emit("episodeStart", this.#spec);
+    this.#openTrace();
     return {
       write: (record) => {
-        if (!isOpen()) return;
-        // Thrown from here, it could be caught by the agent or taken for the scenario's.
-        this.#attempt(() => file.write(record));
-        observer.onRecord?.(record, this.#spec);
+        if (record.kind === "start" && this.#trace && this.#time !== undefined) this.#attempt(() => this.#openTrace());
+        this.#write(record);
       },
       flush: () => {
-        if (isOpen()) this.#attempt(() => file.flush());
+        if (!this.#fault) this.#attempt(() => this.#trace?.flush());
         // A live call must not run unless its intent is on disk.
         if (this.#fault) throw this.#fault;
       },
@@ -54,9 +48,12 @@ export class FolderRecorder implements Recorder {
   }
 
   finish(played: Played): void {
-    const { plan, folder, journal, observer, onExhaustion } = this.#parts;
-    const { status, rationale, metrics, notes, details, tags, usage, durationMs, exhaustion, lostUsage } = played;
+    const { plan, folder, journal, emitter, onExhaustion } = this.#parts;
+    const { status, rationale, metrics, notes, details, usage, durationMs, exhaustion, lostUsage } = played;
     const spec = this.#spec;
+    const { scenario, seed, params } = spec;
+    if (this.#time === undefined) this.#write({ kind: "start", version: TRACE_VERSION, scenario, seed, params });
+    this.#write({ kind: "verdict", time: played.endTime ?? this.#time ?? 0, status, rationale, metrics, details });
     this.closeTrace();
     if (exhaustion) onExhaustion(exhaustion);
 
@@ -70,7 +67,7 @@ export class FolderRecorder implements Recorder {
       ? { status: "incomplete", rationale: messageOf(this.#fault) }
       : { status, rationale, metrics, notes, details };
     const row = Object.assign(unstartedRow(spec, ""), ending, {
-      tags,
+      tags: [...new Set([...(spec.tags ?? []), ...played.tags])],
       usage,
       durationMs,
       trace: this.#tracePath,
@@ -78,7 +75,7 @@ export class FolderRecorder implements Recorder {
       artifacts: Object.fromEntries(artifacts),
     });
     const finalMessage = episodeCount(plan) <= SMALL_RUN ? played.finalMessage : undefined;
-    const isAuthored = (finalMessage && row.agent === "oracle" && !isAreFile(spec.source.file)) || undefined;
+    const isAuthored = (finalMessage && played.isAuthored) || undefined;
     const isTraceCut = this.#fault ? true : undefined;
     const entry = journal.add({
       version: FORMAT_VERSION,
@@ -88,13 +85,28 @@ export class FolderRecorder implements Recorder {
       isAuthored,
       isTraceCut,
     });
-    observer.onEpisode?.(entry);
+    emitter.emit("episodeEnd", entry.row);
   }
 
   closeTrace(): void {
     const file = this.#trace;
     this.#trace = undefined;
     if (file) this.#attempt(() => file.close());
+  }
+
+  #openTrace(): void {
+    this.closeTrace();
+    ({ path: this.#tracePath, file: this.#trace } = this.#parts.folder.openTrace(this.#spec));
+    this.#time = undefined;
+  }
+
+  #write(record: TraceRecord): void {
+    // An agent that outlives its episode must not write to a descriptor that is by now another file's.
+    if (!this.#trace || this.#fault) return;
+    this.#time = "time" in record ? record.time : (this.#time ?? 0);
+    // Thrown from here, it could be caught by the agent or taken for the scenario's.
+    this.#attempt(() => this.#trace?.write(record));
+    this.#parts.emitter.emit("record", record, this.#spec);
   }
 
   #attempt<Value>(write: () => Value): Value | undefined {

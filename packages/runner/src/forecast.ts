@@ -1,23 +1,26 @@
 import { likelyTokens } from "@are-sim/agents";
 import { emptyUsage } from "@are-sim/core";
 import { mean } from "simple-statistics";
-import type { RunParts } from "./run.ts";
+import type { OpenRun } from "./executor.ts";
 
 /** A guess at an ordinary episode, which reads its scenario's inputs once. */
 const TYPICAL = { inputTokens: 15_000, outputTokens: 2000 };
+const SAMPLED_CASES = 20;
 
 /** The rough cost of `episodes` more: `null` if a price is unknown, and `undefined` if no model is paid for. */
 export async function forecastCost(
-  { plan, cases, cast }: RunParts,
+  { plan, lineup: { pricings }, inputsOf }: OpenRun,
   episodes: number,
 ): Promise<number | null | undefined> {
+  if (pricings.length === 0) return undefined;
+  // The inputs of a case that is not code, such as a whole folder, say little of what its agent will read.
+  const sizes = plan.cases
+    .slice(0, SAMPLED_CASES)
+    .map(({ code, inputs }) => (code ? likelyTokens(inputsOf(inputs)) : 0));
+  const usage = { ...emptyUsage(), ...TYPICAL, inputTokens: TYPICAL.inputTokens + Math.round(mean(sizes)) };
+  const prices = await Promise.all(pricings.map((pricing) => pricing?.priceOf?.(usage)));
   const paying = plan.subjects.filter(({ agent }) => agent !== "oracle").length;
-  if (paying === 0 || plan.replay) return undefined;
-  const inputTokens =
-    TYPICAL.inputTokens + Math.round(mean(cases.map(({ inputs }) => (plan.frontEnd ? 0 : likelyTokens(inputs)))));
-  const prices = await Promise.all(
-    cast.models.map((model) => model.priceOf?.({ ...emptyUsage(), ...TYPICAL, inputTokens })),
-  );
-  const known = prices.filter((price) => typeof price === "number");
-  return known.length < paying ? null : (mean(known) * episodes * paying) / plan.subjects.length;
+  return prices.every((price) => typeof price === "number")
+    ? (mean(prices) * episodes * paying) / plan.subjects.length
+    : null;
 }

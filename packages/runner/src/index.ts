@@ -1,11 +1,22 @@
 export { createRedactor, type Redact } from "@are-sim/agents";
-export { type Baseline, type GatedResult, updateBaseline } from "./baseline/baseline.ts";
+export {
+  type AgentChoice,
+  type AgentVariant,
+  agentInFile,
+  changedAgent,
+  functionIn,
+  isSelfEvident,
+  type NamedAgent,
+  namedAgent,
+  subjectsOf,
+} from "./agent-choice.ts";
+export { type Baseline, type GatedResult, type Provenance, updateBaseline } from "./baseline/baseline.ts";
 export { findMismatches, findRegressions, GATE_DEFAULTS, weighDrops } from "./baseline/gate.ts";
 export { type BaselineUse, openBaseline } from "./baseline/open-baseline.ts";
-export type { Cast } from "./cast.ts";
-export { assembleCast, createJudge, redirectedJudge } from "./cast.ts";
 export { checkValidator, type ValidatorCheck } from "./check-validator.ts";
 export { compareRuns, compareStored } from "./compare-runs.ts";
+export { playerFor } from "./episode-player.ts";
+export type { Execution, Executor, OpenRun, Recorder, RunControls } from "./executor.ts";
 export type { JournalEntry } from "./folder/journal.ts";
 export { ATTEMPTS, JOURNAL, LOCK, PLAN, RESULTS } from "./folder/layout.ts";
 export { isAlive } from "./folder/lock.ts";
@@ -13,52 +24,70 @@ export { makeFolders } from "./folder/make-folders.ts";
 export { newRunPath, sampleName, stemOf, tracePathOf } from "./folder/names.ts";
 export { readTrace } from "./folder/read-stored.ts";
 export { RunFolder } from "./folder/run-folder.ts";
-export { journalEntryShape, RECORD_SHAPES, rowShape } from "./folder/stored-shapes.ts";
+export { StoredRun } from "./folder/stored-run.ts";
+export { journalEntryShape, planShape, RECORD_SHAPES, rowShape } from "./folder/stored-shapes.ts";
 export { TraceFile } from "./folder/trace-file.ts";
 export { inBlocks, repeatable, writeUsersFile, writeWhole } from "./folder/whole-file.ts";
+export { GuestLine } from "./guest-line.ts";
+export type { Host } from "./host.ts";
 export { usageIn } from "./killed-attempts.ts";
-export { endLoopsAfter, endLoopsOnSecondSignal, withinLimit } from "./loops/guard.ts";
+export { loading } from "./loading.ts";
+export { type Lineup, Participants } from "./participants.ts";
 export {
   type Case,
+  definitionOf,
   type EpisodeSpec,
   episodeCount,
   episodesOf,
   FORMAT_VERSION,
-  isAreFile,
   type Limits,
+  type ModelChoice,
   type RunPlan,
   type RunSettings,
-  type ScenarioSource,
 } from "./plan.ts";
-export { type LoadedScenario, prepareCases, sealInputs } from "./prepare.ts";
-export { redactedBase64 } from "./redis/redacted-base64.ts";
+export { type Played, type Player, withoutVerdict } from "./player.ts";
+export { redactedBase64 } from "./redacted-base64.ts";
 export { gistOf, isHappening } from "./replay/divergence.ts";
-export { JUDGE } from "./replay/recording.ts";
-export { type ReplayOptions, replayRun, replayScenario } from "./replay/replay-run.ts";
+export { replayRun } from "./replay/replay-run.ts";
+export { type ReplayOptions, replayScenario } from "./replay/replay-scenario.ts";
 export { countOf, formatCost, formatPercent, formatUsage, ORACLE_NOTICE } from "./report/format.ts";
-export { summaryTables } from "./report/tables.ts";
+export { firstUnpassed } from "./report/report.ts";
+export { listsEachCase, summaryTables } from "./report/tables.ts";
 export {
+  caseIdOf,
   caseLabel,
   type EpisodeRow,
-  exitCodeOf,
   hasVerdict,
-  type Results,
   subjectLabel,
   totalCost,
   totalUsageOf,
   unstartedRow,
+  withCase,
 } from "./results.ts";
-export type { RunObserver, RunParts } from "./run.ts";
-export { inScenario, locate } from "./source-location.ts";
+export { RunEmitter, type RunStart } from "./run-emitter.ts";
+export type { CaseChoice } from "./scenarios/candidates.ts";
+export { codeVersionOf, modulesOf } from "./scenarios/code-version.ts";
+export { globTest, isGlob } from "./scenarios/glob.ts";
+export { listCases } from "./scenarios/list-cases.ts";
+export type { LoadedScenario, ScenarioLoader } from "./scenarios/loaded-scenario.ts";
+export { SCENARIOS, scenarioSource } from "./scenarios/scenario-source.ts";
+export { sealInputs } from "./seal-inputs.ts";
+export { SharedBudget } from "./shared-budget.ts";
 export {
-  beginRun,
-  type Restore,
-  type RunContext,
-  requireMadeBy,
-  restoreScenarios,
-  resumeRun,
-  startRun,
-} from "./start-run.ts";
+  type FetchFile,
+  type ListContext,
+  type ListedCase,
+  type OpenedCase,
+  PLAIN_COMMAND,
+  type Reception,
+  type SendFile,
+  type Shipment,
+  type Source,
+  settingsIn,
+} from "./source.ts";
+export { inScenario, locate } from "./source-location.ts";
+export { planMadeBy, type ResumeRequest, type RunContext, resumeRun, startRun } from "./start-run.ts";
 export { weightedKappa } from "./statistics/agreement.ts";
-export { type Analysis, analyse } from "./statistics/analyse.ts";
-export { type RunOutcome, resultsText, withRowsLoaded } from "./store-results.ts";
+export { type Analysis, analyse, exitCodeOf } from "./statistics/analyse.ts";
+export { type Results, type RunOutcome, resultsText, withRowsLoaded } from "./store-results.ts";
+export { withinLimit } from "./within-limit.ts";

@@ -1,24 +1,25 @@
-import type { Billing, SubjectSpec } from "@are-sim/agents";
-import { type EpisodeOptions, type JsonObject, merged } from "@are-sim/core";
+import type { AgentDefinition, Billing, SubjectSpec } from "@are-sim/agents";
+import type { EpisodeSetup, JsonObject } from "@are-sim/core";
 
+/** Of every file of a run folder but the plan. */
 export const FORMAT_VERSION = 1;
-
-/** Where a scenario comes from. */
-export interface ScenarioSource {
-  id: string;
-  /** The module that registers it, unless it is built in. */
-  file?: string;
-}
+export const PLAN_VERSION = 2;
 
 /** One scenario with one set of parameters and inputs. */
 export interface Case {
-  source: ScenarioSource;
+  scenario: string;
+  /** The file that holds the scenario, and a hash of its code, if it has them. */
+  file?: string;
+  code?: string;
+  /** A row of a dataset has these. */
+  id?: string;
+  tags?: string[];
   params: JsonObject;
   /** The hash under which its captured inputs are stored. */
   inputs: string | null;
   fingerprint: string;
-  /** Another fingerprint that a stored run may have for the same task. */
-  alias?: string;
+  /** The metrics by which subjects are compared, each with whether `higher` or `lower` is better. */
+  metrics?: Record<string, string>;
   /** In place of the subject's model and the run's limits. */
   model?: string;
   limits?: Partial<Pick<Limits, "maxSteps" | "timeoutSeconds">>;
@@ -36,34 +37,43 @@ export interface Limits {
   concurrencyOnWorkers?: number;
 }
 
+export interface ModelChoice {
+  model: string;
+  provider?: string;
+  endpoint?: string;
+}
+
 export interface RunSettings {
   subjects: SubjectSpec[];
+  /** What the subjects' agents are, by name. One that is not here is built in. */
+  agents?: Record<string, AgentDefinition>;
+  /** The models that are not under test, by role, such as `judge`. */
+  models?: Record<string, ModelChoice | undefined>;
   repeat: number;
   /** The k of pass@k and pass^k. */
   passK?: number;
   seed: number;
   generationTime: "fixed" | "measured";
+  /** How the subjects' models are reached. */
   provider?: string;
   endpoint?: string;
   billing?: Billing;
-  judgeModel?: string;
-  judgeEndpoint?: string;
   limits: Limits;
 }
 
 /** All that a run needs to be carried out again, and no secret. It is stored as run.json. */
 export interface RunPlan extends RunSettings {
   version: number;
+  /** Where the cases came from, with all that it takes to open them again. */
+  source: { id: string; settings?: unknown };
   cases: Case[];
   /** By subject: what must not change when the run is resumed. */
   identities?: Record<string, string | undefined>;
-  replay?: ReplaySource;
-  /** Set when a command such as `are suite` made the cases, and alone can make them again. */
-  frontEnd?: { command: string; settings: unknown };
+  replay?: ReplayOrigin;
 }
 
 /** The run that a replay plays again. */
-export interface ReplaySource {
+export interface ReplayOrigin {
   path: string;
   episode?: number;
   forkAfterSteps?: number;
@@ -83,39 +93,44 @@ export function episodeCount({ cases, subjects, repeat }: RunPlan): number {
   return cases.length * subjects.length * repeat;
 }
 
-/** Sample by sample, so that a run which is cut short has treated every model alike. */
-export function* episodesOf({ cases, subjects, repeat, seed }: RunPlan): Generator<EpisodeSpec> {
-  let number = 0;
-  for (let sample = 1; sample <= repeat; sample++) {
-    for (const testCase of cases) {
-      for (const agent of subjects)
-        yield merged(testCase, {
-          number: ++number,
-          agent: merged(agent, { model: testCase.model ?? agent.model }),
-          seed,
-          sample,
-          isRepeated: repeat > 1,
-        });
-    }
-  }
-}
-
-export function episodeOptionsOf(
-  { limits, generationTime }: RunPlan,
-  { params, seed, source, limits: own }: EpisodeSpec,
-): EpisodeOptions {
-  const { maxSteps, timeoutSeconds } = merged(limits, own ?? {});
+/** Numbers go sample by sample, so that a run which is cut short has treated every subject alike. */
+export function episodeAt({ cases, subjects, repeat, seed }: RunPlan, number: number): EpisodeSpec {
+  const round = Math.floor((number - 1) / subjects.length);
+  const testCase = cases[round % cases.length] as Case;
+  const { agent, model } = subjects[(number - 1) % subjects.length] as SubjectSpec;
+  const sample = Math.floor(round / cases.length) + 1;
   return {
-    params,
+    number,
+    agent: { agent, model: testCase.model ?? model },
     seed,
-    maxSteps,
-    timeoutSeconds,
-    generationTime,
-    locatesEvents: source.file !== undefined,
-    recordsAftermath: true,
+    sample,
+    isRepeated: repeat > 1,
+    ...testCase,
   };
 }
 
-export function isAreFile(path: string | undefined): path is string {
-  return path !== undefined && /\.json$/i.test(path);
+export function* episodesOf(plan: RunPlan): Generator<EpisodeSpec> {
+  for (let number = 1; number <= episodeCount(plan); number++) yield episodeAt(plan, number);
+}
+
+export function definitionOf({ agents = {} }: Pick<RunSettings, "agents">, name: string): AgentDefinition {
+  return Object.hasOwn(agents, name) ? (agents[name] as AgentDefinition) : { kind: name };
+}
+
+export function timeLimitOf({ limits }: RunSettings, testCase: Case): number {
+  return testCase.limits?.timeoutSeconds ?? limits.timeoutSeconds;
+}
+
+export function episodeSetupOf(settings: RunSettings, spec: EpisodeSpec): EpisodeSetup {
+  return {
+    scenarioId: spec.scenario,
+    params: spec.params,
+    seed: spec.seed,
+    instructions: definitionOf(settings, spec.agent.agent).instructions,
+    maxSteps: spec.limits?.maxSteps ?? settings.limits.maxSteps,
+    timeoutSeconds: timeLimitOf(settings, spec),
+    generationTime: settings.generationTime,
+    locatesEvents: spec.file !== undefined,
+    recordsChanges: true,
+  };
 }

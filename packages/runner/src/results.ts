@@ -1,10 +1,11 @@
-import { addUsage, emptyUsage, type Json, type JsonObject, merged, type Status, type Usage } from "@are-sim/core";
-import type { EpisodeSpec } from "./plan.ts";
-import type { Analysis } from "./statistics/analyse.ts";
+import { addUsage, emptyUsage, type Json, type JsonObject, type Status, type Usage } from "@are-sim/core";
+import type { Case, EpisodeSpec } from "./plan.ts";
 
 /** One episode in results.json. */
 export interface EpisodeRow {
   scenario: string;
+  /** The id of a dataset's row, or else the scenario with its parameters. */
+  case: string;
   params: JsonObject;
   agent: string;
   model: string | null;
@@ -26,16 +27,6 @@ export interface EpisodeRow {
   artifacts: Record<string, string>;
 }
 
-export interface Results<Rows extends Iterable<EpisodeRow> = EpisodeRow[]> extends Analysis {
-  version: number;
-  episodes: Rows;
-}
-
-export function exitCodeOf({ summary }: Analysis): number {
-  if (summary.some(({ noVerdict }) => noVerdict > 0)) return 3;
-  return summary.some(({ passes, judged }) => passes < judged) ? 1 : 0;
-}
-
 export function hasVerdict({ status }: Pick<EpisodeRow, "status">): boolean {
   return status === "pass" || status === "fail";
 }
@@ -46,17 +37,32 @@ export function subjectLabel({ agent, model }: Pick<EpisodeRow, "agent" | "model
   return agent === "default" ? model : `${agent} ${model}`;
 }
 
-export function caseLabel({ scenario, params }: Pick<EpisodeRow, "scenario" | "params">): string {
-  return Object.keys(params ?? {}).length === 0 ? scenario : `${scenario} ${JSON.stringify(params)}`;
+export function caseIdOf({ id, scenario, params = {} }: Pick<Case, "id" | "scenario" | "params">): string {
+  return id ?? (Object.keys(params).length === 0 ? scenario : `${scenario} ${JSON.stringify(params)}`);
+}
+
+type Named = Pick<EpisodeRow, "scenario" | "params"> & { case?: string };
+
+export function isOfDataset({ scenario, params, case: id }: Named): boolean {
+  return id !== undefined && (!id.startsWith(scenario) || id !== caseIdOf({ scenario, params }));
+}
+
+/** How tables name a case, among those of any scenario. */
+export function caseLabel(row: Named): string {
+  return isOfDataset(row) ? `${row.scenario} ${row.case}` : (row.case ?? caseIdOf(row));
+}
+
+/** A row that was stored before cases had ids gets the one that it would have today. */
+export function withCase(row: Omit<EpisodeRow, "case"> & { case?: string }): EpisodeRow {
+  return Object.assign(row, { case: row.case ?? caseIdOf(row) });
 }
 
 /** The row of an episode that has not run, so that it still counts. */
-export function unstartedRow(
-  { source, params, agent, seed, sample, fingerprint }: EpisodeSpec,
-  reason: string,
-): EpisodeRow {
+export function unstartedRow(spec: EpisodeSpec, reason: string): EpisodeRow {
+  const { scenario, params, agent, seed, sample, fingerprint, tags = [] } = spec;
   return {
-    scenario: source.id,
+    scenario,
+    case: caseIdOf(spec),
     params,
     agent: agent.agent,
     model: agent.model,
@@ -65,7 +71,7 @@ export function unstartedRow(
     status: "incomplete",
     rationale: `not started: ${reason}`,
     metrics: {},
-    tags: [],
+    tags,
     fingerprint,
     usage: emptyUsage(),
     durationMs: 0,
@@ -75,7 +81,7 @@ export function unstartedRow(
 }
 
 export function totalUsageOf({ usage, earlierUsage = emptyUsage() }: EpisodeRow): Usage {
-  return addUsage(merged(emptyUsage(), usage), earlierUsage);
+  return addUsage({ ...emptyUsage(), ...usage }, earlierUsage);
 }
 
 /** `null` if any of them is unknown. */

@@ -1,61 +1,29 @@
 import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
-import { messageOf, SetupError, StorageError, type TraceRecord } from "@are-sim/core";
+import { messageOf, SetupError, StorageError } from "@are-sim/core";
 import PQueue from "p-queue";
-import type { Cast } from "./cast.ts";
-import { type Execution, type Executor, inProcess } from "./executor.ts";
-import type { JournalEntry } from "./folder/journal.ts";
+import type { Execution, Executor, OpenRun } from "./executor.ts";
 import type { OpenJournal } from "./folder/open-journal.ts";
-import type { RunFolder } from "./folder/run-folder.ts";
 import { repeatable } from "./folder/whole-file.ts";
 import { FolderRecorder } from "./folder-recorder.ts";
 import { forecastCost } from "./forecast.ts";
-import { type EpisodeSpec, episodeCount, episodesOf, type RunPlan } from "./plan.ts";
-import type { PreparedCase } from "./prepare.ts";
+import { type EpisodeSpec, episodeCount, episodesOf } from "./plan.ts";
 import { countOf } from "./report/format.ts";
 import { type RunOutcome, storeResults } from "./store-results.ts";
 
 /** From this many, the likely cost is shown first. */
 const BIG_RUN = 10;
-/**
- * V8 may take to making an episode's objects in its old generation, where the dead ones keep the next episode's
- * alive, which confirms its guess. Over this many episodes, memory would swing by several times what is in use.
- */
-const LONG_RUN = 2000;
 
-/** How a run talks to whoever started it. */
-export interface RunObserver {
-  onStart?(run: {
-    plan: RunPlan;
-    path: string;
-    pending: number;
-    likelyCostUsd?: number | null;
-    isOnWorkers: boolean;
-  }): void;
-  onEpisodeStart?(spec: EpisodeSpec): void;
-  onRecord?(record: TraceRecord, spec: EpisodeSpec): void;
-  onEpisode?(entry: JournalEntry): void;
-  onWarning(message: string): void;
-}
-
-export interface RunParts {
-  plan: RunPlan;
-  folder: RunFolder;
-  cases: readonly PreparedCase[];
-  cast: Cast;
-  /** By default, episodes are played in this process. */
-  executor?: Executor;
-  observer: RunObserver;
-  signal: AbortSignal;
+interface Manner {
+  isOnWorkers: boolean;
   /** False if `--resume` cannot go on with it, so that no message says it can. */
-  isResumable?: boolean;
-  /** Lets a front end add keys of its own to results.json, and write its own report. */
-  present?(entries: readonly JournalEntry[]): { extraResults: object; report: string };
+  isResumable: boolean;
 }
 
 /** Carries out the episodes of a plan that have no verdict yet. */
 export class Run {
-  readonly #parts: RunParts;
+  readonly #run: OpenRun;
+  readonly #manner: Manner;
   readonly #journal: OpenJournal;
   /** Its reason says why no more episodes may start. */
   readonly #stop = new AbortController();
@@ -63,30 +31,29 @@ export class Run {
   readonly #halt = new AbortController();
   #failure: unknown;
 
-  constructor(parts: RunParts, journal: OpenJournal) {
+  constructor(run: OpenRun, journal: OpenJournal, manner: Manner) {
     setMaxListeners(0, this.#halt.signal);
-    this.#parts = parts;
+    this.#run = run;
+    this.#manner = manner;
     this.#journal = journal;
   }
 
-  async execute(): Promise<RunOutcome> {
-    const { plan, folder, observer, signal } = this.#parts;
+  async execute(executor: Executor): Promise<RunOutcome> {
+    const { plan, folder, emitter, signal } = this.#run;
     const pending = episodeCount(plan) - this.#journal.verdicts;
-    const likelyCostUsd = pending >= BIG_RUN ? await forecastCost(this.#parts, pending) : undefined;
-    observer.onStart?.({ plan, path: folder.path, pending, likelyCostUsd, isOnWorkers: !!this.#parts.executor });
-
-    if (pending >= LONG_RUN) (await import("node:v8")).setFlagsFromString("--no-allocation-site-pretenuring");
+    const likelyCostUsd = pending >= BIG_RUN ? await forecastCost(this.#run, pending) : undefined;
+    emitter.emit("start", { plan, path: folder.path, pending, likelyCostUsd, isOnWorkers: this.#manner.isOnWorkers });
 
     const interrupt = (): void => this.#halt.abort(signal.reason);
     signal.addEventListener("abort", interrupt);
     if (signal.aborted) interrupt();
-    await this.#playPending().finally(() => signal.removeEventListener("abort", interrupt));
+    await this.#playPending(executor).finally(() => signal.removeEventListener("abort", interrupt));
 
     if (this.#failure instanceof SetupError && this.#journal.isEmpty) throw this.#failure;
     const reason = this.#stop.signal.reason ?? "the run was interrupted";
     try {
       const outcome = storeResults(
-        this.#parts,
+        this.#run,
         repeatable(() => this.#journal.entries(reason)),
       );
       if (this.#failure) throw this.#failure;
@@ -97,11 +64,11 @@ export class Run {
     }
   }
 
-  async #playPending(): Promise<void> {
-    const { plan, executor = inProcess } = this.#parts;
+  async #playPending(executor: Executor): Promise<void> {
+    const { plan } = this.#run;
     const queue = new PQueue({ concurrency: plan.limits.concurrency });
     const execution = await executor(
-      { ...this.#parts, signal: this.#halt.signal },
+      { ...this.#run, signal: this.#halt.signal },
       {
         stopped: this.#stop.signal,
         setWindow(size) {
@@ -122,18 +89,18 @@ export class Run {
   }
 
   #mayStart(): boolean {
-    const { shortage } = this.#parts.folder;
+    const { shortage } = this.#run.folder;
     if (shortage) this.#fail(shortage);
     return !this.#halt.signal.aborted && !this.#stop.signal.aborted;
   }
 
   async #runOne(spec: EpisodeSpec, execution: Execution): Promise<void> {
     if (!this.#mayStart()) return;
-    const { plan, folder, observer } = this.#parts;
+    const { plan, folder, emitter } = this.#run;
     const recorder = new FolderRecorder(spec, {
       plan,
       folder,
-      observer,
+      emitter,
       journal: this.#journal,
       onExhaustion: (reason) => this.#stop.abort(reason),
       onFault: (error) => {
@@ -154,8 +121,8 @@ export class Run {
   }
 
   #withWhatIsKept(fault: StorageError): StorageError {
-    const { plan, folder, isResumable = true } = this.#parts;
-    if (!isResumable) return fault;
+    const { plan, folder } = this.#run;
+    if (!this.#manner.isResumable) return fault;
     const kept = `${this.#journal.verdicts} of ${countOf(episodeCount(plan), "episode")}`;
     const advice = `The verdicts of ${kept} are kept; when this is mended, go on with --resume ${folder.path}`;
     return new StorageError(`${fault.message}. ${advice}`, { cause: fault });

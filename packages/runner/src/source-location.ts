@@ -1,9 +1,9 @@
 import { relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { SetupError } from "@are-sim/core";
-import type { ScenarioSource } from "./plan.ts";
+import type { Case } from "./plan.ts";
 
-/** Where in a scenario's file an error, or what caused it, was thrown: ` (file:line)`, or nothing. */
+/** Where in a user's file an error, or what caused it, was thrown: ` (file:line)`, or nothing. */
 export function locate(error: unknown, file: string | undefined): string {
   if (!file || !(error instanceof Error)) return "";
   const inner = locate(error.cause, file) || locate((error as { origin?: Error }).origin, file);
@@ -14,6 +14,6 @@ export function locate(error: unknown, file: string | undefined): string {
 }
 
 /** Has a set-up error say which scenario it is about, and where. */
-export function inScenario(error: unknown, { id, file }: ScenarioSource): unknown {
-  return error instanceof SetupError ? new SetupError(`${id}: ${error.message}${locate(error, file)}`) : error;
+export function inScenario(error: unknown, { scenario, file }: Pick<Case, "scenario" | "file">): unknown {
+  return error instanceof SetupError ? new SetupError(`${scenario}: ${error.message}${locate(error, file)}`) : error;
 }

@@ -1,74 +1,83 @@
-import type { Env, Subject } from "@are-sim/agents";
-import { createRedactor } from "@are-sim/agents";
-import { checkSetUp, type JsonObject, SetupError } from "@are-sim/core";
-import { assembleCast } from "./cast.ts";
+import { createRedactor, FUNCTION, GUESTS } from "@are-sim/agents";
+import { groupBy, type Json, SetupError } from "@are-sim/core";
+import { playerFor } from "./episode-player.ts";
+import { type Executor, type OpenRun, onThisMachine } from "./executor.ts";
 import { newRunPath } from "./folder/names.ts";
 import type { OpenJournal } from "./folder/open-journal.ts";
 import { RunFolder } from "./folder/run-folder.ts";
+import type { Host } from "./host.ts";
 import { enterKilledAttempts } from "./killed-attempts.ts";
-import { guarded } from "./loops/guard.ts";
-import { FORMAT_VERSION, type Limits, type RunPlan, type RunSettings } from "./plan.ts";
-import { type LoadedScenario, prepareCases, restoreCases, type ScenarioLoader } from "./prepare.ts";
-import { replayCast } from "./replay/replay-cast.ts";
-import { Run, type RunObserver, type RunParts } from "./run.ts";
-import { inScenario } from "./source-location.ts";
+import { Participants } from "./participants.ts";
+import {
+  type Case,
+  definitionOf,
+  episodeAt,
+  type Limits,
+  PLAN_VERSION,
+  type RunPlan,
+  type RunSettings,
+} from "./plan.ts";
+import type { Player } from "./player.ts";
+import { Run } from "./run.ts";
+import type { RunEmitter } from "./run-emitter.ts";
+import { type ListContext, PLAIN_COMMAND, type Source } from "./source.ts";
 import type { RunOutcome } from "./store-results.ts";
 
-export interface RunContext {
-  observer: RunObserver;
+export interface RunContext extends Host {
+  emitter: RunEmitter;
   signal: AbortSignal;
-  env: Env;
-  executor?: RunParts["executor"];
+  /** By default, episodes are played on this machine. */
+  executor?: Executor;
 }
 
-export interface RunRequest {
-  scenarios: readonly LoadedScenario[];
-  /** Each scenario runs once with each set. */
-  paramSets: readonly JsonObject[];
-  settings: RunSettings;
-  outputDir?: string;
-  /** An agent that no name can stand for, such as a client that has yet to connect. */
-  subject?: Subject;
-}
-
-/** Runs scenarios by subjects by repeats into a new run folder. */
+/** Runs a source's cases by subjects by repeats into a new run folder. */
 export async function startRun(
-  { scenarios, paramSets, settings, outputDir, subject }: RunRequest,
+  { source, settings, outputDir = newRunPath() }: { source: Source; settings: RunSettings; outputDir?: string },
   context: RunContext,
 ): Promise<RunOutcome> {
-  const { env, observer } = context;
-  const cast = await assembleCast(settings, env, subject);
-  const cases = await prepareCases(scenarios, paramSets, {
-    redact: createRedactor(env),
-    warn: (message) => observer.onWarning(message),
-    signal: context.signal,
-    timeoutSeconds: settings.limits.timeoutSeconds,
-  });
-  const plan: RunPlan = {
-    version: FORMAT_VERSION,
-    ...settings,
-    identities: cast.identities,
-    cases: cases.map(({ testCase }) => testCase),
-  };
-  return beginRun({ plan, cases, cast, outputDir, isResumable: !subject }, context);
+  source.requireReady?.();
+  const participants = new Participants(settings, context);
+  await participants.requireKeys();
+  const cases: Case[] = [];
+  const inputs = new Map<string, Json>();
+  for await (const { captured, ...testCase } of source.list(listContextOf(settings, context))) {
+    cases.push(testCase);
+    if (testCase.inputs !== null && captured !== undefined) inputs.set(testCase.inputs, captured);
+  }
+  const plan = { version: PLAN_VERSION, ...settings, source: { id: source.id, settings: source.settings }, cases };
+  return beginRun({ plan, source, participants, inputs, outputDir }, context);
 }
 
+export function listContextOf({ limits }: RunSettings, { env, emitter, signal }: RunContext): ListContext {
+  return { redact: createRedactor(env), warn: emitter.warn, signal, timeoutSeconds: limits.timeoutSeconds };
+}
+
+interface Beginning {
+  plan: RunPlan;
+  source: Source;
+  participants: Participants;
+  inputs: ReadonlyMap<string, Json>;
+  outputDir: string;
+}
+
+/** Stores a plan in a new folder, and carries it out. */
 export async function beginRun(
-  {
-    outputDir = newRunPath(),
-    ...parts
-  }: Pick<RunParts, "plan" | "cases" | "cast" | "isResumable" | "present"> & { outputDir?: string },
-  { observer, signal, env, executor }: RunContext,
+  { plan: given, source, participants, inputs, outputDir }: Beginning,
+  context: RunContext,
 ): Promise<RunOutcome> {
+  const { emitter, signal, env } = context;
+  const lineup = await participants.lineupOf(given);
+  const plan = { ...given, identities: { ...given.identities, ...lineup.identities } };
   const folder = new RunFolder(outputDir, createRedactor(env));
-  await checkCases(parts, signal);
-  const inputs = new Map(
-    parts.cases.flatMap(({ testCase, inputs }) => (testCase.inputs ? [[testCase.inputs, inputs]] : [])),
-  );
+  const inputsOf = (key: string | null): Json => inputs.get(key ?? "") ?? null;
+  const run = { plan, source, lineup, inputsOf, folder, emitter, signal };
+  const player = playerFor(plan, source, participants, context);
   let journal: OpenJournal | undefined;
   try {
-    journal = folder.create(parts.plan, inputs);
-    return await new Run({ ...parts, folder, observer, signal, executor }, journal).execute();
+    await checkAgents(run, player);
+    if (source.checksSetUp && !plan.replay) await checkSetUps(run, player);
+    journal = folder.create(plan, inputs);
+    return await execute(run, journal, player, context);
   } catch (error) {
     if (error instanceof SetupError && journal?.isEmpty) folder.discard();
     throw error;
@@ -77,77 +86,82 @@ export async function beginRun(
   }
 }
 
-/** With several cases, one could spend before another's mistake in set-up shows. */
-async function checkCases({ plan, cases }: Pick<RunParts, "plan" | "cases">, signal: AbortSignal): Promise<void> {
-  if (cases.length < 2 || plan.replay || plan.frontEnd || plan.subjects.every(({ agent }) => agent === "oracle"))
-    return;
-  for (const { scenario, testCase, inputs } of cases) {
-    const { params, source } = testCase;
-    const { timeoutSeconds } = plan.limits;
-    const options = { params, inputs, seed: plan.seed, locatesEvents: true, timeoutSeconds, signal };
-    await guarded(options, (all) => checkSetUp(scenario, all)).catch((error) => {
-      throw inScenario(error, source);
-    });
+async function checkAgents({ plan, signal }: OpenRun, player: Player): Promise<void> {
+  for (const [index, { agent }] of plan.subjects.entries())
+    if (!plan.replay && definitionOf(plan, agent).kind === FUNCTION)
+      await player.checkAgent({ spec: episodeAt(plan, index + 1), inputs: null }, signal);
+}
+
+/** With several cases, one could spend before another's mistake shows. Of a dataset, one row stands for the rest. */
+async function checkSetUps({ plan, inputsOf, signal }: OpenRun, player: Player): Promise<void> {
+  const { cases, subjects } = plan;
+  const mayWaste = cases.length > 1 && subjects.some(({ agent }) => agent !== "oracle");
+  const kinds = groupBy(cases.keys(), (index) => (cases[index]?.id === undefined ? index : cases[index].scenario));
+  for (const [index = 0] of kinds.values()) {
+    const spec = episodeAt(plan, index * subjects.length + 1);
+    if (mayWaste || spec.id !== undefined) await player.checkSetUp({ spec, inputs: inputsOf(spec.inputs) }, signal);
   }
 }
 
-/** Makes a stored plan's cases and cast again. */
-export type Restore = (
-  plan: RunPlan,
-  folder: RunFolder,
-) => Promise<Pick<RunParts, "cases" | "cast" | "executor" | "present">>;
-
 export interface ResumeRequest {
   path: string;
-  restore: Restore;
   /** In place of the stored ones. */
   limits: Partial<Limits>;
   endpoint?: string;
 }
 
 /** Runs the episodes of a stored run that have no verdict, on the inputs that it captured. */
-export async function resumeRun(
-  { path, restore, limits, endpoint }: ResumeRequest,
-  { observer, signal, env, executor }: RunContext,
-): Promise<RunOutcome> {
+export async function resumeRun({ path, limits, endpoint }: ResumeRequest, context: RunContext): Promise<RunOutcome> {
+  const { emitter, signal, env, executor } = context;
   const folder = new RunFolder(path, createRedactor(env));
   const stored = folder.readPlan();
   const plan = { ...stored, endpoint: endpoint ?? stored.endpoint, limits: { ...stored.limits, ...limits } };
-  const parts = await restore(plan, folder);
-  for (const [subject, identity] of Object.entries(parts.cast.identities ?? {})) {
-    const was = stored.identities?.[subject];
+  const source = await context.openSource(plan);
+  const obstacle = whyNoResume(plan, source);
+  if (obstacle) throw new SetupError(`${path} cannot be resumed: ${obstacle}`);
+
+  plan.cases = (await source.restore?.(stored.cases, folder, listContextOf(plan, context))) ?? stored.cases;
+  const changed = plan.cases.find(({ fingerprint }, index) => fingerprint !== stored.cases[index]?.fingerprint);
+  if (changed)
+    throw new SetupError(
+      `${changed.scenario} has changed since this run began, so the rest would not be comparable; start a new run`,
+    );
+  if (!plan.replay) source.requireReady?.();
+  const participants = new Participants(plan, context);
+  const lineup = await participants.lineupOf(plan);
+  for (const [subject, identity] of Object.entries(lineup.identities)) {
+    const was = stored.identities?.[subject] ?? identity;
     if (was !== identity)
       throw new SetupError(`${subject} ran ${was}, and would now run ${identity}; restore that, or start a new run`);
   }
+
+  const run = { plan, source, lineup, inputsOf: folder.inputsReader(), folder, emitter, signal };
+  const player = playerFor(plan, source, participants, context);
+  await checkAgents(run, player);
   try {
     const journal = folder.reopen(plan);
     // Workers outlive a submitter, and give their own account of those attempts.
     if (!executor) enterKilledAttempts(plan, folder, journal);
-    return await new Run({ ...parts, plan, folder, observer, signal, executor }, journal).execute();
+    return await execute(run, journal, player, context);
   } finally {
     folder.release();
   }
 }
 
-const PLAIN_COMMAND = "are-run";
-
-/** Only the command that began a run knows how to make its scenarios again. */
-export function requireMadeBy(command: string, { frontEnd }: RunPlan, path: string): void {
-  const maker = frontEnd?.command ?? PLAIN_COMMAND;
-  if (maker !== command) throw new SetupError(`${path} was made by ${maker}, which alone can go on with it`);
+/** The plan of a run that `command` is about to resume. Each command has its own gate and exit codes. */
+export async function planMadeBy(command: string, path: string, host: Host): Promise<RunPlan> {
+  const plan = new RunFolder(path).readPlan();
+  const maker = plan.replay ? PLAIN_COMMAND : (await host.openSource(plan)).command;
+  if (maker === command) return plan;
+  throw new SetupError(`${path} was made by ${maker}, which alone can go on with it`);
 }
 
-/** For a run of ordinary scenarios. */
-export function restoreScenarios(load: ScenarioLoader, env: Env): Restore {
-  return async (plan, folder) => {
-    requireMadeBy(PLAIN_COMMAND, plan, folder.path);
-    const cases = await restoreCases(plan.cases, load, folder);
-    const changed = cases.find(({ testCase }, index) => testCase.fingerprint !== plan.cases[index]?.fingerprint);
-    if (changed) {
-      throw new SetupError(
-        `${changed.testCase.source.id} has changed since this run began, so the rest would not be comparable; start a new run`,
-      );
-    }
-    return { cases, cast: plan.replay ? replayCast(plan, plan.replay, env) : await assembleCast(plan, env) };
-  };
+function whyNoResume(plan: RunPlan, source: Source): string | undefined {
+  const guest = plan.replay ? undefined : GUESTS.get(definitionOf(plan, plan.subjects[0]?.agent ?? "").kind);
+  return guest ? `its agent was ${guest}` : source.whyNoResume;
+}
+
+function execute(run: OpenRun, journal: OpenJournal, player: Player, { executor }: RunContext): Promise<RunOutcome> {
+  const manner = { isOnWorkers: executor !== undefined, isResumable: !whyNoResume(run.plan, run.source) };
+  return new Run(run, journal, manner).execute(executor ?? onThisMachine(player));
 }

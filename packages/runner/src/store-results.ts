@@ -1,35 +1,48 @@
+import type { OpenRun } from "./executor.ts";
 import type { JournalEntry } from "./folder/journal.ts";
 import { repeatable } from "./folder/whole-file.ts";
-import { FORMAT_VERSION } from "./plan.ts";
+import { FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import { renderReport } from "./report/report.ts";
-import type { EpisodeRow, Results } from "./results.ts";
-import type { RunParts } from "./run.ts";
-import { analyse } from "./statistics/analyse.ts";
+import type { EpisodeRow } from "./results.ts";
+import { type Analysis, analyse } from "./statistics/analyse.ts";
+
+/** What results.json holds. */
+export interface Results<Rows extends Iterable<EpisodeRow> = EpisodeRow[]> extends Analysis {
+  version: number;
+  episodes: Rows;
+}
 
 /** A run may have more rows than fit in memory, so each pass over them reads them from its journal. */
 export interface RunOutcome<Rows extends Iterable<EpisodeRow> = Iterable<EpisodeRow>> {
   path: string;
+  plan: RunPlan;
   results: Results<Rows>;
   entries: Iterable<JournalEntry>;
 }
 
-/** For a front end that works on all rows at once. */
+/** For a caller that works on all rows at once. */
 export function withRowsLoaded(outcome: RunOutcome): RunOutcome<EpisodeRow[]> {
   return { ...outcome, results: { ...outcome.results, episodes: [...outcome.results.episodes] } };
 }
 
 /** Writes results.json and report.md. */
-export function storeResults({ plan, folder, present }: RunParts, stored: Iterable<JournalEntry>): RunOutcome {
-  const loaded = present && [...stored];
-  const own = loaded && present(loaded);
+export function storeResults({ plan, folder, source }: OpenRun, stored: Iterable<JournalEntry>): RunOutcome {
+  const loaded = source.present && [...stored];
+  const own = loaded && source.present?.(loaded, plan, folder);
   const entries = loaded ?? stored;
   const episodes = repeatable(function* () {
     for (const { row } of entries) yield row;
   });
-  const results = { version: FORMAT_VERSION, ...own?.extraResults, episodes, ...analyse(episodes, plan.passK) };
+  const results = {
+    version: FORMAT_VERSION,
+    ...own?.results,
+    episodes,
+    ...analyse(episodes, { k: plan.passK, cases: plan.cases }),
+  };
   folder.writeResults(resultsText(results));
   folder.write("report.md", own?.report ?? renderReport(entries, results));
-  return { path: folder.path, results, entries };
+  for (const [name, text] of Object.entries(own?.files ?? {})) folder.write(name, text);
+  return { path: folder.path, plan, results, entries };
 }
 
 /** What `JSON.stringify(results, null, 2)` would give, a row at a time. */

@@ -1,7 +1,7 @@
 export { readSuite } from "./file/load-suite.ts";
-export { suiteShipment, suiteStage } from "./on-workers.ts";
 export { headlineOf, outcomeOf, taskTable } from "./report.ts";
 export { rescoreRun } from "./rescore.ts";
 export { resumeSuite, runSuite, type SuiteOutcome } from "./run-suite.ts";
 export { gatedResultsOf } from "./scoring/suite-results.ts";
 export { detailsOf } from "./scoring/task-result.ts";
+export { openSuiteSource } from "./suite-source.ts";

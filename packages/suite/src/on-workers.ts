@@ -2,13 +2,19 @@ import { readFileSync } from "node:fs";
 import { basename, posix } from "node:path";
 import { SetupError } from "@are-sim/core";
 import { shaped } from "@are-sim/files";
-import { type EpisodeSpec, type RunFolder, type RunParts, redactedBase64, stemOf } from "@are-sim/runner";
-import type { OpenStage, Shipment } from "@are-sim/runner/redis";
+import {
+  type EpisodeSpec,
+  type FetchFile,
+  type Reception,
+  type RunFolder,
+  type RunPlan,
+  redactedBase64,
+  type Shipment,
+  stemOf,
+} from "@are-sim/runner";
 import * as z from "zod";
 import type { Suite, Task } from "./file/suite.ts";
-import { suiteCast } from "./suite-cast.ts";
-import { storedIn } from "./suite-plan.ts";
-import { TaskScenario } from "./task-scenario.ts";
+import { worksOnDisk } from "./suite-settings.ts";
 import type { AgentFolder } from "./workspace/agent-folder.ts";
 import { type Entry, haveSameContent, type Twins } from "./workspace/entries.ts";
 import { entryShape, leadsOutside, requireInside } from "./workspace/foreign-entries.ts";
@@ -20,14 +26,13 @@ const returnedShape = z.object({ start: startShape, end: z.array(z.union([z.stri
 
 const CONFINED_TOOL = /^(Read|Glob|Grep|Write|Edit|MultiEdit|NotebookEdit|TodoWrite|Skill)(\([^(),]*\))?$/;
 
-export function suiteShipment({ plan, cases, folder }: RunParts): Shipment {
-  const { suite } = storedIn(plan);
-  const agentFolder = cases[0]?.inputs as AgentFolder;
+export function shipSuite(suite: Suite, { cases }: RunPlan, folder: RunFolder): Shipment {
+  const key = cases[0]?.inputs as string;
+  const agentFolder = folder.readInputs(key) as AgentFolder;
   const twins: Twins = new Map();
   return {
-    sendShared: (send) => send(plan.cases[0]?.inputs as string, () => JSON.stringify(agentFolder)),
-    pack: async () => null,
-    unpack(spec, returned) {
+    sendShared: (send) => send(key, () => JSON.stringify(agentFolder)),
+    store(spec, returned) {
       const { start, end } = shaped(returnedShape, returned);
       const unchanged = startOf(agentFolder, suite, spec);
       const entries = end.flatMap((entry) => (typeof entry === "string" ? (unchanged.get(entry) ?? []) : entry));
@@ -38,37 +43,38 @@ export function suiteShipment({ plan, cases, folder }: RunParts): Shipment {
 }
 
 /** Only with `isTrusted` may a suite have Claude Code run commands on the worker, or reach its files. */
-export function suiteStage(isTrusted: boolean): OpenStage {
-  return async ({ plan }, { fetch, env }) => {
-    const { suite } = storedIn(plan);
-    const reach = plan.subjects[0]?.agent === "claude-code" && !isTrusted ? refuseReach : () => {};
-    reach(reachOf(suite));
-    requireInside([{ path: basename(suite.path) }]);
-    const agentFolder: AgentFolder = JSON.parse(readFileSync(await fetch(plan.cases[0]?.inputs as string), "utf8"));
-    const startingEntries = (task: Task): Entry[] => startingFiles(agentFolder, suite, task).entries;
-    for (const task of suite.tasks) {
-      const entries = startingEntries(task);
-      requireInside(entries);
-      const link = entries.find(leadsOutside);
-      reach(link && `the link ${link.path}`);
-      // Settings are found by their plain path, so another spelling would get past the check of them.
-      const odd = entries.find(({ path }) => /\.claude/i.test(path) && posix.normalize(path) !== path);
-      reach(odd && `the path ${odd.path}`);
-    }
-    return {
-      cast: suiteCast(plan, suite, startingEntries, env),
-      prepare: async () => ({ scenario: TaskScenario, inputs: null }),
-      collect(spec, folder) {
-        const { start, end } = savedIn(folder, suite, spec).read();
-        const before = startOf(agentFolder, suite, spec);
-        const shorten = (entry: Entry): string | Entry => {
-          const { path, base64, isExecutable } = entry;
-          if (haveSameContent(entry, before.get(path)) && isExecutable === before.get(path)?.isExecutable) return path;
-          return base64 ? { ...entry, base64: redactedBase64(Buffer.from(base64, "base64"), folder.redact) } : entry;
-        };
-        return { start: { ...start }, end: end.map(shorten) };
-      },
-    };
+export async function receiveSuite(
+  suite: Suite,
+  plan: RunPlan,
+  fetch: FetchFile,
+  isTrusted: boolean,
+): Promise<Reception> {
+  const reach = worksOnDisk(plan) && !isTrusted ? refuseReach : () => {};
+  reach(reachOf(suite));
+  requireInside([{ path: basename(suite.path) }]);
+  const agentFolder: AgentFolder = JSON.parse(readFileSync(await fetch(plan.cases[0]?.inputs as string), "utf8"));
+  for (const task of suite.tasks) {
+    const { entries } = startingFiles(agentFolder, suite, task);
+    requireInside(entries);
+    const link = entries.find(leadsOutside);
+    reach(link && `the link ${link.path}`);
+    // Settings are found by their plain path, so another spelling would get past the check of them.
+    const odd = entries.find(({ path }) => /\.claude/i.test(path) && posix.normalize(path) !== path);
+    reach(odd && `the path ${odd.path}`);
+  }
+  return {
+    // These are the inputs that were checked, whichever a job names.
+    unpack: async () => ({ inputs: agentFolder }),
+    collect(spec, folder) {
+      const { start, end } = savedIn(folder, suite, spec).read();
+      const before = startOf(agentFolder, suite, spec);
+      const shorten = (entry: Entry): string | Entry => {
+        const { path, base64, isExecutable } = entry;
+        if (haveSameContent(entry, before.get(path)) && isExecutable === before.get(path)?.isExecutable) return path;
+        return base64 ? { ...entry, base64: redactedBase64(Buffer.from(base64, "base64"), folder.redact) } : entry;
+      };
+      return { start: { ...start }, end: end.map(shorten) };
+    },
   };
 }
 
@@ -85,8 +91,8 @@ function refuseReach(cause: string | undefined): void {
     throw new SetupError(`the suite can act on its host, by ${cause}, and it was not started with --trust-suites`);
 }
 
-function startOf(agentFolder: AgentFolder, suite: Suite, { source }: EpisodeSpec): Map<string, Entry> {
-  const task = suite.tasks.find(({ id }) => id === source.id) as Task;
+function startOf(agentFolder: AgentFolder, suite: Suite, { scenario }: EpisodeSpec): Map<string, Entry> {
+  const task = suite.tasks.find(({ id }) => id === scenario) as Task;
   return new Map(startingFiles(agentFolder, suite, task).entries.map((entry) => [entry.path, entry]));
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { type JsonObject, SetupError, toJson } from "@are-sim/core";
-import { analyse, type EpisodeRow, type Redact, type Results, RunFolder } from "@are-sim/runner";
+import { analyse, type EpisodeRow, type Redact, type Results, RunFolder, settingsIn, withCase } from "@are-sim/runner";
 import { loadSuite } from "./file/load-suite.ts";
 import type { Suite, Task } from "./file/suite.ts";
 import { renderSuiteReport } from "./report.ts";
@@ -12,7 +12,7 @@ import { withHiddenFaults } from "./scoring/secret-checks.ts";
 import { type SuiteResults, suiteResultsOf } from "./scoring/suite-results.ts";
 import { type SampleResult, taskResultOf } from "./scoring/task-result.ts";
 import { storedResultsShape, storedSettingsShape } from "./stored-shapes.ts";
-import type { Stored } from "./suite-plan.ts";
+import type { SuiteSettings } from "./suite-settings.ts";
 
 export interface RescoreRequest {
   path: string;
@@ -24,7 +24,7 @@ export interface RescoreRequest {
 }
 
 /** Applies today's checks to a stored run, of are-sim's or of agent-evals'. The judge's scores are kept. */
-export function rescoreRun(request: RescoreRequest): Omit<SuiteOutcome, "entries"> {
+export function rescoreRun(request: RescoreRequest): Omit<SuiteOutcome, "entries" | "plan"> {
   const { path, redact } = request;
   const folder = new RunFolder(path, redact);
   if (!existsSync(join(path, "results.json"))) {
@@ -42,13 +42,13 @@ export function rescoreRun(request: RescoreRequest): Omit<SuiteOutcome, "entries
 function rescore(
   folder: RunFolder,
   { path, suiteFile, baselinesDir, redact, warn }: RescoreRequest,
-): Omit<SuiteOutcome, "entries"> {
+): Omit<SuiteOutcome, "entries" | "plan"> {
   const stored = folder.readJson<SuiteResults & Partial<Results>>("results.json", storedResultsShape);
   if (suiteFile === undefined && !isAbsolute(String(stored.suite)))
     throw new SetupError(`${path} does not say where its suite is; pass --suite`);
   const { run, billing = "subscription", model, judge_model, runs_on, settings_off, episodes } = stored;
   const today = loadSuite(suiteFile ?? stored.suite, warn, { needsAgentFolder: false });
-  const asRun = folder.hasPlan ? folder.readSettings<Stored>(storedSettingsShape).suite : undefined;
+  const asRun = folder.hasPlan ? settingsIn<SuiteSettings>(folder.readPlan(), storedSettingsShape).suite : undefined;
   const suite = { ...today, judge_model: asRun?.judge_model ?? today.judge_model };
   const outdated = asRun && outdatedTasks(asRun, today, redact);
   for (const id of outdated ?? [])
@@ -82,7 +82,7 @@ function rescore(
       results,
       baseline,
     ),
-    ...(episodes && analyse(episodes)),
+    ...(episodes && analyse(episodes.map(withCase))),
   };
   folder.write("results.json", `${JSON.stringify(rescored, null, 2)}\n`);
   folder.write("report.md", renderSuiteReport(rescored));

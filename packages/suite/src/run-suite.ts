@@ -1,42 +1,50 @@
 import { randomBytes } from "node:crypto";
 import { basename, join, resolve } from "node:path";
 import { SetupError } from "@are-sim/core";
+import { reading, shaped } from "@are-sim/files";
 import {
   type Baseline,
   type BaselineUse,
-  beginRun,
+  countOf,
   createRedactor,
   type EpisodeRow,
-  type Limits,
+  type ModelChoice,
   openBaseline,
-  type Restore,
+  planMadeBy,
   type Results,
+  type ResumeRequest,
   type RunContext,
-  RunFolder,
   type RunOutcome,
-  type RunPlan,
-  requireMadeBy,
+  type RunSettings,
   resumeRun,
   sealInputs,
+  settingsIn,
+  startRun,
   withRowsLoaded,
 } from "@are-sim/runner";
+import * as z from "zod";
 import { loadSuite } from "./file/load-suite.ts";
 import { suggestion } from "./file/near-miss.ts";
 import { fileNameOf, type Suite, type Task } from "./file/suite.ts";
-import { renderSuiteReport } from "./report.ts";
-import { type SuiteResults, suiteResultsOf } from "./scoring/suite-results.ts";
-import { sampleResultOf, taskResultOf } from "./scoring/task-result.ts";
+import { turnedOffIn } from "./report.ts";
+import { provenanceShape, type RunFacts, type SuiteResults } from "./scoring/suite-results.ts";
 import { storedSettingsShape } from "./stored-shapes.ts";
-import { suiteCast } from "./suite-cast.ts";
-import { COMMAND, planSuite, type Stored, type SuiteChoices, storedIn } from "./suite-plan.ts";
-import { TaskScenario } from "./task-scenario.ts";
+import { isClaude, judgeFor, type SuiteSettings, worksOnDisk } from "./suite-settings.ts";
+import { COMMAND, openSuiteSource, suiteSource } from "./suite-source.ts";
 import { type AgentFolder, captureAgentFolder } from "./workspace/agent-folder.ts";
 import { startingFiles } from "./workspace/starting-files.ts";
 
-export interface SuiteRequest extends BaselineUse, SuiteChoices {
+const MANY_SAMPLES = 5;
+
+export interface SuiteRequest extends BaselineUse {
   file: string;
   /** By default all. */
   taskIds?: readonly string[];
+  /** One subject. A model in it takes the place of the suite's. */
+  settings: RunSettings;
+  /** These take the place of the suite's. `false` is no judge at all. */
+  repeat?: number;
+  judge: Partial<ModelChoice> | false;
   runsDir: string;
   outputDir?: string;
 }
@@ -50,41 +58,62 @@ export interface SuiteOutcome extends RunOutcome<EpisodeRow[]> {
 }
 
 export async function runSuite(request: SuiteRequest, context: RunContext): Promise<SuiteOutcome> {
-  const warn = (message: string): void => context.observer.onWarning(message);
+  const {
+    env,
+    emitter: { warn },
+  } = context;
   const whole = loadSuite(request.file, warn);
   const suite = { ...whole, tasks: chooseTasks(whole.tasks, request.taskIds) };
   const { baseline, baselinePath } = baselineFor(suite, request, warn);
-  const path =
+  const outputDir =
     request.outputDir ??
     join(request.runsDir, `${timestamp()}-${fileNameOf(suite.agent)}-${randomBytes(2).toString("hex")}`);
-  const { inputs, key } = sealInputs(
+  const folder = sealInputs(
     captureAgentFolder(suite.path, suite.exclude, resolve(request.runsDir)),
-    createRedactor(context.env),
+    createRedactor(env),
   );
-  const folder = inputs as AgentFolder;
+  const facts = factsOf(suite, request, basename(outputDir), folder.captured as AgentFolder);
+  if (facts.settings_off)
+    warn(
+      `turned off in the agent's folder: ${turnedOffIn(facts).join(", ")}; trusted_settings in the suite keeps a setting`,
+    );
 
-  const plan = planSuite(suite, request, { name: basename(path), folder, key }, warn);
-  const outcome = await beginRun({ plan, outputDir: path, ...partsOf(plan, folder, baseline, context) }, context);
+  const { repeat = suite.repeat, judge } = request;
+  const judged = judge ? suite.tasks.filter(({ rubric }) => rubric.length > 0).length : 0;
+  if (repeat > MANY_SAMPLES)
+    warn(
+      `${repeat} samples make ${countOf(repeat * suite.tasks.length, "agent run")} and ${countOf(repeat * judged, "judge run")}`,
+    );
+  const models = { judge: judge && judged > 0 ? judgeFor(suite, request.settings, judge) : undefined };
+  const settings = { ...request.settings, repeat, models };
+  const source = suiteSource({ suite, facts }, settings, { env, baseline }, folder);
+  const outcome = await startRun({ source, settings, outputDir }, context);
   return { ...withRowsLoaded(outcome), suite, baseline, baselinePath } as SuiteOutcome;
 }
 
 /** Runs the samples that have no verdict, on the suite and the agent's folder as they were. */
-export async function resumeSuite(
-  path: string,
-  request: BaselineUse & { limits: Partial<Limits>; endpoint?: string },
-  context: RunContext,
-): Promise<SuiteOutcome> {
-  requireMadeBy(COMMAND, new RunFolder(path).readPlan(), path);
-  const { suite } = new RunFolder(path).readSettings<Stored>(storedSettingsShape);
-  const { baseline, baselinePath } = baselineFor(suite, request, (message) => context.observer.onWarning(message));
-  const restore: Restore = async (plan, folder) =>
-    partsOf(plan, folder.readInputs(plan.cases[0]?.inputs ?? null) as AgentFolder, baseline, context);
+export async function resumeSuite(request: BaselineUse & ResumeRequest, context: RunContext): Promise<SuiteOutcome> {
+  const plan = await planMadeBy(COMMAND, request.path, context);
+  const { suite } = settingsIn<SuiteSettings>(plan, storedSettingsShape);
+  const { baseline, baselinePath } = baselineFor(suite, request, context.emitter.warn);
+  const openSource: RunContext["openSource"] = (resumed) => openSuiteSource(resumed, { env: context.env, baseline });
+  const outcome = await resumeRun(request, { ...context, openSource });
+  return { ...withRowsLoaded(outcome), suite, baseline, baselinePath } as SuiteOutcome;
+}
+
+function factsOf(suite: Suite, { settings }: SuiteRequest, run: string, folder: AgentFolder): RunFacts {
+  const [subject] = settings.subjects;
+  const turnedOff = (worksOnDisk(settings) ? suite.tasks : [])
+    .map((task) => [task.id, startingFiles(folder, suite, task).turnedOff] as const)
+    .filter(([, off]) => off.length > 0);
   return {
-    ...withRowsLoaded(await resumeRun({ path, restore, limits: request.limits, endpoint: request.endpoint }, context)),
-    suite,
-    baseline,
-    baselinePath,
-  } as SuiteOutcome;
+    run,
+    billing: isClaude(settings) ? (settings.billing ?? "subscription") : "api",
+    model: subject?.model ?? undefined,
+    judge_model: settings.models?.judge?.model,
+    runs_on: worksOnDisk(settings) ? undefined : subject?.agent,
+    settings_off: turnedOff.length > 0 ? Object.fromEntries(turnedOff) : undefined,
+  };
 }
 
 export function baselineFor(
@@ -92,36 +121,14 @@ export function baselineFor(
   use: BaselineUse,
   warn: (message: string) => void,
 ): ReturnType<typeof openBaseline> {
-  return openBaseline(
+  const opened = openBaseline(
     agent,
     tasks.map(({ id }) => id),
     use,
     warn,
   );
-}
-
-function partsOf(
-  plan: RunPlan,
-  folder: AgentFolder,
-  baseline: Baseline | undefined,
-  { env }: RunContext,
-): Awaited<ReturnType<Restore>> {
-  const { suite, facts } = storedIn(plan);
-  return {
-    cases: plan.cases.map((testCase) => ({ testCase, scenario: TaskScenario, inputs: folder })),
-    cast: suiteCast(plan, suite, (task) => startingFiles(folder, suite, task).entries, env),
-    present(entries) {
-      const rowsOf = ({ id }: Task): EpisodeRow[] => entries.flatMap(({ row }) => (row.scenario === id ? row : []));
-      const results = suite.tasks.map((task) =>
-        taskResultOf(
-          task,
-          rowsOf(task).map((row) => sampleResultOf(task, row)),
-        ),
-      );
-      const extraResults = suiteResultsOf(suite, facts, results, baseline);
-      return { extraResults, report: renderSuiteReport(extraResults) };
-    },
-  };
+  reading(opened.baselinePath, () => shaped(z.record(z.string(), provenanceShape), { ...opened.baseline }));
+  return opened;
 }
 
 function chooseTasks(tasks: readonly Task[], ids: readonly string[] | undefined): Task[] {

@@ -5,6 +5,7 @@ import {
   type Environment,
   type EventFlow,
   Scenario,
+  type ScenarioClass,
   type TraceEvent,
   type TraceRecord,
   type ValidationContext,
@@ -21,74 +22,77 @@ import type { Conduct, SavedWorkspace } from "./workspace/saved-workspace.ts";
 import { SANDBOX_NAME, type Workspace } from "./workspace/workspaces.ts";
 
 /** All that one sample of a task is given. */
-export interface Sample {
+interface Sample {
   suite: Suite;
   task: Task;
   billing: Billing;
   workspace: Workspace;
   saved: SavedWorkspace;
   redact: Redact;
+  instructions: string | undefined;
   /** The episode's trace so far. */
   trace: readonly TraceRecord[];
 }
 
 /** A task as a Scenario: its world is a workspace, and its validator is the checks and the judge. */
-export class TaskScenario extends Scenario {
-  declare readonly sample: Sample;
-  readonly ui = new AgentUserInterface();
-  #end: Entry[] | undefined;
+export function taskScenario(sample: Sample): ScenarioClass {
+  return class TaskScenario extends Scenario {
+    override instructions = sample.instructions;
+    readonly ui = new AgentUserInterface();
+    #end: Entry[] | undefined;
 
-  initAndPopulateApps(): App[] {
-    this.tags = [this.sample.task.category ?? []].flat();
-    return [this.ui, ...this.sample.workspace.apps];
-  }
+    initAndPopulateApps(): App[] {
+      this.tags = [sample.task.category ?? []].flat();
+      return [this.ui, ...sample.workspace.apps];
+    }
 
-  buildEventsFlow(flow: EventFlow): void {
-    flow.user(this.ui).sendMessageToAgent({ content: this.sample.task.prompt }).withId("user_request");
-  }
+    buildEventsFlow(flow: EventFlow): void {
+      flow.user(this.ui).sendMessageToAgent({ content: sample.task.prompt }).withId("user_request");
+    }
 
-  async validate(env: Environment, { judge }: ValidationContext): Promise<Verdict> {
-    const { suite, task, billing, workspace, saved, redact, trace } = this.sample;
-    const hasRun = env.shortfalls.length === 0;
-    const { work, checks } = checkRedacting(
-      saved.liveWork(conductIn(trace), workspace, this.#save()),
-      redact,
-      (each) => (hasRun ? checkWork(suite, task, each, billing) : []),
-    );
-    const turns = turnsIn(trace, trace.filter(({ kind }) => kind === "model").length);
-    const conclude = (score: SampleScore, judgeUsage?: SampleDetails["judgeUsage"]): Verdict => ({
-      ...verdictOf(score, suite),
-      details: { ...score, turns, judgeUsage },
-    });
-    if (!hasRun) return conclude(runError(env.shortfalls.join("; "), work));
+    async validate(env: Environment, { judge }: ValidationContext): Promise<Verdict> {
+      const { suite, task, billing, workspace, saved, redact, trace } = sample;
+      const hasRun = env.shortfalls.length === 0;
+      const { work, checks } = checkRedacting(
+        saved.liveWork(conductIn(trace), workspace, this.#save()),
+        redact,
+        (each) => (hasRun ? checkWork(suite, task, each, billing) : []),
+      );
+      const turns = turnsIn(trace, trace.filter(({ kind }) => kind === "model").length);
+      const conclude = (score: SampleScore, judgeUsage?: SampleDetails["judgeUsage"]): Verdict => ({
+        ...verdictOf(score, suite),
+        details: { ...score, turns, judgeUsage },
+      });
+      if (!hasRun) return conclude(runError(env.shortfalls.join("; "), work));
 
-    if (!judge || task.rubric.length === 0) return conclude(scoreSample(suite, task, work, checks, NO_JUDGE));
-    const { usage, ...verdict } = await judgeRubric(judge, {
-      task: task.prompt,
-      output: shownToJudge(work),
-      rubric: task.rubric,
-    });
-    return conclude(
-      scoreSample(suite, task, work, checks, {
-        ...verdict,
-        tokens: usage.inputTokens + usage.outputTokens,
-        cost_usd: usage.costUsd,
-      }),
-      usage,
-    );
-  }
+      if (!judge || task.rubric.length === 0) return conclude(scoreSample(suite, task, work, checks, NO_JUDGE));
+      const { usage, ...verdict } = await judgeRubric(judge, {
+        task: task.prompt,
+        output: shownToJudge(work),
+        rubric: task.rubric,
+      });
+      return conclude(
+        scoreSample(suite, task, work, checks, {
+          ...verdict,
+          tokens: usage.inputTokens + usage.outputTokens,
+          cost_usd: usage.costUsd,
+        }),
+        usage,
+      );
+    }
 
-  override dispose(): void {
-    this.#save();
-  }
+    override dispose(): void {
+      this.#save();
+    }
 
-  #save(): Entry[] {
-    if (this.#end) return this.#end;
-    const end = this.sample.workspace.entries();
-    this.sample.saved.saveEnd(end);
-    this.#end = end;
-    return end;
-  }
+    #save(): Entry[] {
+      if (this.#end) return this.#end;
+      const end = sample.workspace.entries();
+      sample.saved.saveEnd(end);
+      this.#end = end;
+      return end;
+    }
+  };
 }
 
 export function conductIn(trace: readonly TraceRecord[]): Conduct {

@@ -228,7 +228,7 @@ describe("runs", () => {
       plan: ["run.json", () => "{"],
       results: ["results.json", (text) => text.slice(0, 50)],
       row: ["results.json", (text) => text.replace('"scenario": "tidy"', '"scenario": {}')],
-      newer: ["run.json", (text) => text.replace('"version": 1', '"version": 99')],
+      newer: ["run.json", (text) => text.replace('"version": 2', '"version": 99')],
       endless: ["run.json", (text) => text.replace('"repeat": 1', '"repeat": 1e12')],
     };
     for (const [name, [file, change]] of Object.entries(damage)) {

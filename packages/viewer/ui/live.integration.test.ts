@@ -56,7 +56,7 @@ test("a run appears, and its episode and steps follow it to the verdict", async 
   });
   const script = (request) =>
     isFirstTurn(request) ? { calls: [{ name: "Counter__bump", args: { by: 3 } }] } : released.then(() => "Done.");
-  const flags = ["-m", SONNET, "--repeat", "2", "--max_concurrent_scenarios", "1", "--output_dir", "runs/live"];
+  const flags = ["-m", SONNET, "--repeat", "2", "--max-concurrent-scenarios", "1", "--output-dir", "runs/live"];
   const run = areWith(script, folder.path, ["run", "--scenario-file", COUNTER_FILE, ...flags]);
 
   await textOf(rowsOf(list, "Runs")).toMatch(/Live.*1 running 1 waiting/);
@@ -175,7 +175,7 @@ test("hostile text stays text, served or exported, even with no policy to stop i
     "example.ts",
     "-m",
     SONNET,
-    "--output_dir",
+    "--output-dir",
     "runs/a",
   ]);
   await folder.are(["view", "--export", "runs.html"]);

@@ -146,7 +146,7 @@ describe("an episode", () => {
 
   test("of a replay has no chart of nothing, and opens from a filter on a scenario with parameters", async () => {
     const out = workspace();
-    await out.are(["replay", join(runs, "audit"), "--output_dir", "runs/again"]);
+    await out.are(["replay", join(runs, "audit"), "--output-dir", "runs/again"]);
     const { url } = await viewIn(out);
     const page = await open(`${url}#/run?run=again&scenario=scenario_claude_agent_manifests`);
     await rowsOf(page, "Episodes").filter({ hasText: "batchConcurrency" }).click();

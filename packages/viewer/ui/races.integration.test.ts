@@ -71,7 +71,7 @@ async function slowDoubleClick(page, target, between) {
 
 async function storedRun() {
   const folder = workspace();
-  const run = ["run", "--scenario-file", COUNTER_FILE, "-m", SONNET, "--repeat", "2", "--output_dir"];
+  const run = ["run", "--scenario-file", COUNTER_FILE, "-m", SONNET, "--repeat", "2", "--output-dir"];
   await areWith(() => "Done.", folder.path, [...run, "runs/a"]);
   return (await viewIn(folder)).url;
 }

@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import { type CaptureContext, SetupError } from "are-sim";
 import { type FleetFolder, type Inputs, SCOPES, type Scope } from "../fleet/inputs.ts";
 import { readManifest } from "../fleet/manifest.ts";
-import type { Params } from "../params.ts";
+import { type Params, paramsSchema } from "../params.ts";
 import { compareText, count } from "../text.ts";
 import { FolderReader } from "./folder-reader.ts";
 import { hostPath, reasonOf, repositoryPrefixOf } from "./host-paths.ts";
@@ -10,7 +10,7 @@ import { readDismissed, readEarlierFindings } from "./stored-findings.ts";
 
 const USER_FOLDER = "~/.claude/agents";
 
-interface Source {
+interface FolderChoice {
   location: string;
   scope: Scope;
   name: string;
@@ -20,9 +20,7 @@ export function captureInputs(params: Params, { warn }: CaptureContext): Inputs 
   const advice = params.folders
     ? "check the parameter folders, which takes the place of CLAUDE_AGENTS_DIR"
     : "set CLAUDE_AGENTS_DIR to a folder of agent manifests, such as a project's .claude/agents";
-  const sources = (params.folders ?? [process.env.CLAUDE_AGENTS_DIR || USER_FOLDER])
-    .map(toSource)
-    .sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope));
+  const sources = sourcesOf(params).sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope));
 
   const reader = new FolderReader(warn);
   for (const { location, scope, name } of sources) {
@@ -52,7 +50,16 @@ export function captureInputs(params: Params, { warn }: CaptureContext): Inputs 
   };
 }
 
-function toSource(given: NonNullable<Params["folders"]>[number]): Source {
+/** Wrong parameters name no folder here, and are refused when the run begins. */
+export function foldersOf(given: object): string[] {
+  return sourcesOf(paramsSchema.pick({ folders: true }).safeParse(given).data ?? {}).map(({ location }) => location);
+}
+
+function sourcesOf({ folders }: Pick<Params, "folders">): FolderChoice[] {
+  return (folders ?? [process.env.CLAUDE_AGENTS_DIR || USER_FOLDER]).map(toSource);
+}
+
+function toSource(given: NonNullable<Params["folders"]>[number]): FolderChoice {
   if (typeof given === "string")
     return toSource({ path: given, scope: hostPath(given) === hostPath(USER_FOLDER) ? "user" : "project" });
   const location = hostPath(given.path);

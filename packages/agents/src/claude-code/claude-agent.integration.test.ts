@@ -25,7 +25,7 @@ async function start(
   const folder = workspace(files);
   const server = await serve(script);
   const fullEnv = { ...isolatedClaudeEnv(folder.path, server.url), CLAUDE_BIN: claude, ...OAUTH, ...env };
-  const running = folder.areRun([...args, ...agent, "--output_dir", "out"], fullEnv);
+  const running = folder.areRun([...args, ...agent, "--output-dir", "out"], fullEnv);
   return { folder, requests: server.requests, running, env: fullEnv };
 }
 
@@ -93,7 +93,7 @@ describe("in a world", () => {
       "93 AGENT send_message_to_user",
     ]);
 
-    expect((await folder.are(["replay", "out", "--output_dir", "again"])).code).toBe(0);
+    expect((await folder.are(["replay", "out", "--output-dir", "again"])).code).toBe(0);
     expect(eventsIn(folder.trace(folder.episodes("again")[0], "again"))).toEqual(eventsIn(trace));
   });
 
@@ -259,7 +259,7 @@ describe("each way of ending gets its status", () => {
     const spent = { status: 429, error: { type: "rate_limit_error", message: "limit" }, headers };
     const script = [bump(3), "Done.", spent, bump(3), "Done.", bump(3), "Done."];
     const { code, folder, requests, env } = await play(script, {
-      args: [...COUNTER, "--repeat", "3", "--max_concurrent_scenarios", "1"],
+      args: [...COUNTER, "--repeat", "3", "--max-concurrent-scenarios", "1"],
     });
     expect([code, requests.length]).toEqual([3, 3]);
     expect(folder.episodes()).toMatchObject([

@@ -35,7 +35,7 @@ export function claudeAgent(spec: ClaudeAgentSpec): Agent {
     try {
       session = await ClaudeSession.start({
         ...spec,
-        appendedPrompt: systemPromptWith(spec.instructions),
+        appendedPrompt: systemPromptWith(handle.instructions, spec.instructions),
         mcpConfig: listener.clientConfig,
         maxTurns: steps,
         maxCostUsd: requireFunds(costUsd),

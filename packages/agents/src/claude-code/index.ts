@@ -20,9 +20,10 @@ export interface ClaudeCodeOptions extends ClaudeOptions {
  */
 export function claudeCodeAgent(options: ClaudeCodeOptions = {}): Agent {
   const installation = findClaude(options);
-  const manifest = options.manifest === undefined ? undefined : readManifest(options.manifest);
-  const model = (options.model ?? manifest?.model)?.replace(/^(anthropic|claude-code)\//, "");
+  const fieldsOf = options.manifest === undefined ? undefined : readManifest(options.manifest);
   return async (handle) => {
+    const manifest = await fieldsOf?.();
+    const model = (options.model ?? manifest?.model)?.replace(/^(anthropic|claude-code)\//, "");
     const { claudeAgent } = await import("./claude-agent.ts");
     await claudeAgent({
       installation,

@@ -10,11 +10,11 @@ test.each([
   ["description: Counts\nhooks:\n  model: opus\n---\nGo.", undefined],
   ["description: Old --- new\nmodel: haiku\n---\nGo.", undefined],
   ["description: Counts\nmodel: haiku\n-----\nGo.", "haiku"],
-])("a run and the audit agree on the model and the prompt of %j", (rest, model) => {
+])("a run and the audit agree on the model and the prompt of %j", async (rest, model) => {
   const text = `---\nname: a\n${rest}`;
   const agent = readAgent(text);
   expect(agent.model ?? undefined).toBe(model);
-  expect(readManifest(join(folderOf({ "a.md": text }), "a.md"))).toEqual({
+  expect(await readManifest(join(folderOf({ "a.md": text }), "a.md"))()).toEqual({
     model,
     systemPrompt: text.slice(agent.frontmatter.end).trim(),
   });

@@ -39,7 +39,7 @@ export interface ClaudeOutcome {
 }
 
 /** What the stream showed before the result, which the result itself does not repeat. */
-export interface Evidence {
+export interface StreamFacts {
   text: string;
   assistantError: string | undefined;
   isRateLimited: boolean;
@@ -50,13 +50,13 @@ export function failedOutcome(ending: Ending, problem: string): ClaudeOutcome {
   return { ending, text: "", problem, turns: 0, deniedTools: [], models: [] };
 }
 
-export function outcomeOf(result: ResultLine, evidence: Evidence): ClaudeOutcome {
-  const ending = endingOf(result, evidence);
+export function outcomeOf(result: ResultLine, facts: StreamFacts): ClaudeOutcome {
+  const ending = endingOf(result, facts);
   const said = result.is_error ? (result.errors?.join("; ") ?? result.result ?? result.subtype) : "";
   const status = result.api_error_status ? ` (HTTP ${result.api_error_status})` : "";
   return {
     ending,
-    text: !result.is_error && !evidence.text.endsWith(result.result ?? "") ? (result.result as string) : evidence.text,
+    text: !result.is_error && !facts.text.endsWith(result.result ?? "") ? (result.result as string) : facts.text,
     problem: said + status,
     structuredOutput: result.structured_output,
     turns: result.num_turns,
@@ -66,7 +66,7 @@ export function outcomeOf(result: ResultLine, evidence: Evidence): ClaudeOutcome
 }
 
 /** `is_error` decides. `subtype` says "success" for a 401, and the exit code is 0 after an interrupt. */
-function endingOf(result: ResultLine, { assistantError, isRateLimited, wantsStructuredOutput }: Evidence): Ending {
+function endingOf(result: ResultLine, { assistantError, isRateLimited, wantsStructuredOutput }: StreamFacts): Ending {
   if (!result.is_error)
     return wantsStructuredOutput && result.structured_output === undefined ? "no_structured_output" : "completed";
   if (result.terminal_reason === "max_turns") return "max_turns";

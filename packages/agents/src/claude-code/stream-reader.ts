@@ -1,5 +1,5 @@
 import { jsonOrNothing, type Usage } from "@are-sim/core";
-import { type ClaudeOutcome, type Evidence, failedOutcome, outcomeOf, totalUsageOf } from "./outcome.ts";
+import { type ClaudeOutcome, failedOutcome, outcomeOf, type StreamFacts, totalUsageOf } from "./outcome.ts";
 import type { AssistantLine, StreamLine, UserLine, WireUsage } from "./stream-format.ts";
 
 /** What Claude Code says that it has loaded. Its own built-in plugins are left out. */
@@ -38,7 +38,7 @@ export interface StreamListener {
 /** Turns Claude Code's `stream-json` lines into events. */
 export class StreamReader {
   readonly #listener: StreamListener;
-  readonly #evidence: Evidence;
+  readonly #facts: StreamFacts;
   readonly #messageIds = new Set<string>();
   #streaming: { model: string; usage: WireUsage } | undefined;
   #lastModel: string | undefined;
@@ -49,7 +49,7 @@ export class StreamReader {
 
   constructor(listener: StreamListener, { wantsStructuredOutput = false } = {}) {
     this.#listener = listener;
-    this.#evidence = { text: "", assistantError: undefined, isRateLimited: false, wantsStructuredOutput };
+    this.#facts = { text: "", assistantError: undefined, isRateLimited: false, wantsStructuredOutput };
   }
 
   read(text: string): void {
@@ -59,12 +59,11 @@ export class StreamReader {
     else if (line?.type === "assistant") this.#readAssistant(line);
     else if (line?.type === "user") this.#readUser(line);
     else if (line?.type === "stream_event") this.#readPartial(line);
-    else if (line?.type === "rate_limit_event")
-      this.#evidence.isRateLimited = line.rate_limit_info?.status === "rejected";
+    else if (line?.type === "rate_limit_event") this.#facts.isRateLimited = line.rate_limit_info?.status === "rejected";
     else if (line?.type === "result") {
       this.#listener.onTotalUsage(totalUsageOf(line, this.#messageIds.size));
-      this.#listener.onEvent({ kind: "outcome", outcome: this.#fault ?? outcomeOf(line, this.#evidence) });
-      Object.assign(this.#evidence, { text: "", assistantError: undefined });
+      this.#listener.onEvent({ kind: "outcome", outcome: this.#fault ?? outcomeOf(line, this.#facts) });
+      Object.assign(this.#facts, { text: "", assistantError: undefined });
       this.#isRequesting = false;
     }
   }
@@ -100,7 +99,7 @@ export class StreamReader {
 
   #readAssistant({ message, parent_tool_use_id, error }: AssistantLine): void {
     if (message.model === "<synthetic>") {
-      this.#evidence.assistantError = error;
+      this.#facts.assistantError = error;
       return;
     }
     if (!parent_tool_use_id) {
@@ -113,14 +112,14 @@ export class StreamReader {
       this.#messageIds.add(message.id);
       this.#beginRequest();
       this.#isRequesting = false;
-      if (!parent_tool_use_id && !this.#continuesText) this.#evidence.text = "";
+      if (!parent_tool_use_id && !this.#continuesText) this.#facts.text = "";
       this.#continuesText = false;
     }
     for (const block of message.content) {
       if (block.type === "tool_use")
         this.#listener.onEvent({ kind: "toolUse", id: block.id, name: block.name, input: block.input });
       if (block.type !== "text" || parent_tool_use_id) continue;
-      this.#evidence.text += block.text;
+      this.#facts.text += block.text;
       this.#listener.onEvent({ kind: "text", text: block.text });
     }
   }
@@ -130,7 +129,7 @@ export class StreamReader {
     if (!parent_tool_use_id) this.#continuesText = isSynthetic === true && !refusal_retry;
     for (const block of typeof message.content === "string" ? [] : message.content) {
       if (block.type !== "tool_result") continue;
-      if (!parent_tool_use_id) this.#evidence.text = "";
+      if (!parent_tool_use_id) this.#facts.text = "";
       this.#listener.onEvent({
         kind: "toolResult",
         id: block.tool_use_id,

@@ -12,17 +12,13 @@ import { generateWhole, unfinishedMessage } from "./continuation.ts";
 import { nativeProtocol, type Protocol } from "./protocol.ts";
 import { reactProtocol } from "./react-protocol.ts";
 
-/** A tool loop on the episode's model. `instructions` are added to its system prompt. */
-export function toolLoop(kind: "default" | "react", instructions?: string): Agent {
-  const system = systemPromptWith(instructions);
-  return (handle) => converse(handle, (kind === "react" ? reactProtocol : nativeProtocol)(system, handle.tools));
-}
-
 /** A tool loop on the episode's model, with the provider's own tool calling. */
-export const defaultAgent: Agent = toolLoop("default");
+export const defaultAgent: Agent = (handle) =>
+  converse(handle, nativeProtocol(systemPromptWith(handle.instructions), handle.tools));
 
 /** The same loop with tool calls written as text, for models that have no tool calling. */
-export const reactAgent: Agent = toolLoop("react");
+export const reactAgent: Agent = (handle) =>
+  converse(handle, reactProtocol(systemPromptWith(handle.instructions), handle.tools));
 
 async function converse(handle: AgentHandle, protocol: Protocol): Promise<void> {
   const history: Message[] = [];
@@ -67,6 +63,6 @@ async function runCall(handle: AgentHandle, { id, name, input }: ToolCall): Prom
   } catch (error) {
     return { id, name, text: `The call did not run, since it is not valid JSON: ${messageOf(error)}`, isError: true };
   }
-  const outcome = await handle.call(name, args);
+  const outcome = await handle.call(name, args, { callId: id });
   return { id, name, text: outcomeText(outcome), isError: outcome.error !== undefined };
 }

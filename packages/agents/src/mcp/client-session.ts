@@ -41,7 +41,9 @@ export class ClientSession {
   readonly createServer = (): Server =>
     createWorldServer({
       tools: [...this.#handle.tools, WAIT, FINISH],
-      instructions: [GUIDE, notificationsText(this.#unread)].filter(Boolean).join("\n\nSo far: "),
+      instructions: [GUIDE, this.#handle.instructions, notificationsText(this.#unread).replace(/^(?=.)/s, "So far: ")]
+        .filter(Boolean)
+        .join("\n\n"),
       onCall: (call) => {
         this.#unanswered.add(call);
         if (this.#isOver) this.#turnAway();

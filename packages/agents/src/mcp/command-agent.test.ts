@@ -16,7 +16,7 @@ const { Client, StreamableHTTPClientTransport } = require(${JSON.stringify(creat
 })();`;
 
 const run = (folder, command, args = ["--scenario-file", COUNTER_FILE]) =>
-  folder.areRun([...args, "-a", `cmd:${command}`, "--output_dir", "out"]);
+  folder.areRun([...args, "-a", `cmd:${command}`, "--output-dir", "out"]);
 
 test("a command gets the request and the world's address, and what it prints is its reply", async () => {
   const folder = workspace({ "agent.cjs": AGENT });
@@ -51,7 +51,8 @@ test.each(["SIGINT", "SIGKILL"])(
     const running = run(workspace(), "trap '' TERM; sleep 300 & sleep 301");
     const family = await vi.waitFor(() => {
       const found = descendantsOf(running.child.pid);
-      expect(found.filter(({ command }) => /^sleep|watchdog/.test(command))).toHaveLength(3);
+      // The scenario's process and the command have a reaper each.
+      expect(found.filter(({ command }) => /^sleep|reaper/.test(command))).toHaveLength(4);
       return found;
     }, 20_000);
     running.child.kill(signal);

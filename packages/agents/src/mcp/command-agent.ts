@@ -24,6 +24,7 @@ export function commandAgent(command: string, { model, env }: { model: string | 
       ARE_MCP_URL: listener.url,
       ARE_MCP_TOKEN: token,
       ARE_MCP_CONFIG: scratch.write("mcp.json", listener.clientConfig),
+      ARE_INSTRUCTIONS_FILE: scratch.write("instructions.md", handle.instructions ?? ""),
     };
     const program = new ContainedProcess("/bin/sh", ["-c", command], {
       env: { ...env, ...address, ARE_MODEL: model ?? "" },

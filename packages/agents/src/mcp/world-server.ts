@@ -72,7 +72,8 @@ export async function serveCall(
   call: IncomingCall,
   { afterReply, takeNews }: CallManner,
 ): Promise<boolean> {
-  const outcome = await handle.call(call.name, call.args, { maxReadLength: MAX_READ_LENGTH });
+  const callId = typeof call.toolUseId === "string" ? call.toolUseId : undefined;
+  const outcome = await handle.call(call.name, call.args, { maxReadLength: MAX_READ_LENGTH, callId });
   const hasReplied = outcome.error === undefined && handle.isReplyTool(call.name);
   call.answer(
     hasReplied ? textResult(afterReply) : textResult(outcomeText(outcome), outcome.error !== undefined, takeNews()),

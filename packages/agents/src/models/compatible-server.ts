@@ -1,5 +1,5 @@
 import { chatCompletions } from "./chat-completions/ask.ts";
-import type { Ask } from "./providers.ts";
+import type { Ask } from "./read-stream.ts";
 import type { Route } from "./route.ts";
 
 const MAY_CUT =

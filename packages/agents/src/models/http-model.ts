@@ -6,7 +6,6 @@ import {
   type ModelContext,
   type ModelReply,
   type ModelRequest,
-  merged,
   ProviderError,
   type Usage,
 } from "@are-sim/core";
@@ -15,9 +14,9 @@ import { toCallOptions } from "./call-options.ts";
 import { cutOffUsage } from "./estimate.ts";
 import { diagnose, mayBeBilled } from "./failures.ts";
 import { loadPricing } from "./prices.ts";
-import { type Ask, loadProvider } from "./providers.ts";
+import { loadProvider } from "./providers.ts";
 import { type Gate, gateFor } from "./rate-gate.ts";
-import { readStream } from "./read-stream.ts";
+import { type Ask, readStream } from "./read-stream.ts";
 import { type ModelSpec, type Route, resolveRoute } from "./route.ts";
 import { complaintAbout, type SettingOptions, toSettingOptions } from "./setting-options.ts";
 import type { ModelSettings } from "./settings.ts";
@@ -69,7 +68,7 @@ export class HttpModel implements Model {
         // On an abort the gate gives up at once, before the request has been counted.
         .catch((error) => sending ?? Promise.reject(error));
       if ("retryInMs" in attempt) await sleep(attempt.retryInMs, undefined, { signal });
-      else return merged(attempt, { usage: merged(attempt.usage, { costUsd: await this.priceOf(attempt.usage) }) });
+      else return { ...attempt, usage: { ...attempt.usage, costUsd: await this.priceOf(attempt.usage) } };
     }
   }
 
@@ -82,7 +81,7 @@ export class HttpModel implements Model {
       warn,
     );
     const reply = await readStream(parts, (warning) => this.#warnOnce(warning, warn));
-    return merged(reply, { durationMs: Math.round(performance.now() - started) });
+    return { ...reply, durationMs: Math.round(performance.now() - started) };
   }
 
   #warnOnce(warning: SharedV3Warning, warn: ModelContext["warn"]): void {

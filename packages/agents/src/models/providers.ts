@@ -1,9 +1,7 @@
-import type { EmbeddingModelV3, LanguageModelV3, LanguageModelV3CallOptions } from "@ai-sdk/provider";
+import type { EmbeddingModelV3, LanguageModelV3 } from "@ai-sdk/provider";
 import { postAsFetch } from "./post-as-fetch.ts";
-import type { ReplyParts } from "./read-stream.ts";
+import type { Ask } from "./read-stream.ts";
 import type { Api, Route } from "./route.ts";
-
-export type Ask = (options: LanguageModelV3CallOptions, warn: (message: string) => void) => Promise<ReplyParts>;
 
 /** Loads only the one provider that is needed, since each costs start-up time. */
 export async function loadProvider(route: Route): Promise<Ask> {

@@ -1,4 +1,5 @@
 import type {
+  LanguageModelV3CallOptions,
   LanguageModelV3ReasoningPart,
   LanguageModelV3StreamPart,
   LanguageModelV3Usage,
@@ -86,3 +87,5 @@ function toUsage({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage {
     costUsd: null,
   };
 }
+
+export type Ask = (options: LanguageModelV3CallOptions, warn: (message: string) => void) => Promise<ReplyParts>;

@@ -1,14 +1,13 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import type { Env } from "../env.ts";
+import { ProcessGroup } from "./process-group.ts";
 import type { ScratchFolder } from "./scratch-folder.ts";
 
 const GRACE_MS = 1000;
 /** No answer is this long, and a reader that waits for the end of a line would keep it all. */
 const MAX_STDOUT_BYTES = 2 ** 28;
 const STDERR_TAIL_LENGTH = 1000;
-/** Its stdin closes when this process dies, even by SIGKILL, which no handler of ours would see. */
-const WATCHDOG = 'read _; kill -TERM "-$1"; sleep 1; kill -KILL "-$1"; shift; rm -rf "$@"';
 
 export interface Exit {
   code: number | null;
@@ -23,6 +22,7 @@ export class ContainedProcess {
   readonly child: ChildProcessWithoutNullStreams;
   /** Resolves once it has ended and all its output has been read. */
   readonly exit: Promise<Exit>;
+  readonly #group: ProcessGroup;
   #hasFlooded = false;
 
   constructor(
@@ -31,14 +31,8 @@ export class ContainedProcess {
     options: { env: Env; cwd?: string; scratch: ScratchFolder; alsoRemoveIfOrphaned?: string },
   ) {
     const { env, cwd, scratch, alsoRemoveIfOrphaned = scratch.path } = options;
-    // In a group of its own, so that one signal reaches all that it starts.
-    const child = spawn(program, args, { env, cwd, detached: true });
-    const watchdog = child.pid
-      ? spawn("/bin/sh", ["-c", WATCHDOG, "are-sim-watchdog", String(child.pid), scratch.path, alsoRemoveIfOrphaned], {
-          detached: true,
-          stdio: ["pipe", "ignore", "ignore"],
-        })
-      : undefined;
+    this.#group = new ProcessGroup(program, args, { env, cwd }, [scratch.path, alsoRemoveIfOrphaned]);
+    const child = this.#group.child as ChildProcessWithoutNullStreams;
     this.child = child;
 
     let stderr = "";
@@ -48,7 +42,6 @@ export class ContainedProcess {
     // A program that ends before it has read its input is reported by its exit, not by a broken pipe.
     child.stdin.on("error", () => {});
     child.once("exit", () => {
-      this.#signal("SIGKILL");
       // A process that left the group may still hold the pipes open.
       setTimeout(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy()), GRACE_MS).unref();
     });
@@ -57,10 +50,7 @@ export class ContainedProcess {
         ([code, signal]) => ({ code, signal, stderr: stderr.trim(), hasFlooded: this.#hasFlooded }),
         (error: Error) => ({ code: null, signal: null, stderr: error.message }),
       )
-      .finally(() => {
-        watchdog?.kill("SIGKILL");
-        scratch.remove();
-      });
+      .finally(() => scratch.remove());
   }
 
   /** Ends it if it prints without end. Call this as a reader of stdout is added, since it starts the flow. */
@@ -70,7 +60,7 @@ export class ContainedProcess {
       bytes += chunk.length;
       if (bytes <= MAX_STDOUT_BYTES) return;
       this.#hasFlooded = true;
-      this.#signal("SIGKILL");
+      this.#group.signal("SIGKILL");
       this.child.stdout.destroy();
     });
   }
@@ -79,17 +69,9 @@ export class ContainedProcess {
   async stop(signal?: "SIGINT" | "SIGTERM"): Promise<Exit> {
     this.child.stdin.end();
     const isRunning = (): boolean => this.child.exitCode === null && this.child.signalCode === null;
-    if (signal && isRunning()) this.#signal(signal);
-    const timer = setTimeout(() => isRunning() && this.#signal("SIGKILL"), GRACE_MS);
+    if (signal && isRunning()) this.#group.signal(signal);
+    const timer = setTimeout(() => isRunning() && this.#group.signal("SIGKILL"), GRACE_MS);
     return this.exit.finally(() => clearTimeout(timer));
-  }
-
-  #signal(name: NodeJS.Signals): void {
-    try {
-      if (this.child.pid) process.kill(-this.child.pid, name);
-    } catch {
-      // The group is already gone.
-    }
   }
 }
 

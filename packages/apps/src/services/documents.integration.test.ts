@@ -28,7 +28,7 @@ test("the built command reads documents with its bundled libraries", async () =>
     "a.docx": wordFileOf(["Notice"]),
     "a.xlsx": workbookOf({ A1: 950 }),
   });
-  const { code, stderr } = await folder.areRun(["--scenario-file", "scenario.ts", "--oracle", "--output_dir", "out"]);
+  const { code, stderr } = await folder.areRun(["--scenario-file", "scenario.ts", "--oracle", "--output-dir", "out"]);
   expect(code, stderr).toBe(0);
   expect(folder.episodes()[0].rationale).toBe("Lease,Notice,950");
 });

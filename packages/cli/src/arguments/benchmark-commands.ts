@@ -1,33 +1,9 @@
 import { SetupError } from "@are-sim/core/errors";
 import type { Option } from "commander";
 import type { CommandSpec } from "./command-spec.ts";
-import { type Flags, flag, ON_WORKERS } from "./flags.ts";
+import { BENCHMARK_DEFAULTS } from "./defaults.ts";
+import { type BenchmarkCommand, flag, MODEL_SETTINGS, ON_WORKERS } from "./flags.ts";
 import { positiveNumber, wholeNumber } from "./parsers.ts";
-
-export interface BenchmarkFlags extends Flags {
-  dataset?: string;
-  dataset_path?: string;
-  hfDataset?: string;
-  hf?: string;
-  hfConfig?: string;
-  config?: string;
-  hfSplit?: string;
-  split?: string;
-  hfRevision?: string;
-  limit?: number;
-  num_runs?: number;
-  scenario_timeout?: number;
-  judge_provider?: string;
-  trace_dump_format?: "hf";
-  a2a_model?: string;
-  a2a_model_provider?: string;
-  a2a_endpoint?: string;
-}
-
-export type BenchmarkCommand = "run" | "judge" | "gaia2-run";
-
-/** Gaia2's own. */
-export const BENCHMARK_DEFAULTS = { runs: 3, maxSteps: 80, timeoutSeconds: 1860 };
 
 /** A flag that settles what the run is, so that a resumed run cannot take it. */
 function settled(...args: Parameters<typeof flag>): Option {
@@ -44,32 +20,32 @@ function refused(spelling: string, reason: string): Option {
 const NO_UPLOAD = "are-sim uploads nothing; the results are in the run folder.";
 const COMMON = [
   settled("-d, --dataset <path>", "a folder of ARE's .json files, or a .jsonl file that lists them"),
-  settled("--dataset_path <path>", "").conflicts("dataset").hideHelp(),
+  settled("--dataset-path <path>", "").conflicts("dataset").hideHelp(),
   settled("--hf-dataset <name>", "a dataset on the Hugging Face hub"),
   settled("--hf <name>", "").conflicts("hfDataset").hideHelp(),
   settled("--hf-split <name>", "(also --split) the split (default on the hub: validation)"),
   settled("--split <name>", "").conflicts("hfSplit").hideHelp(),
   settled("--hf-revision <name>", "the dataset's branch, tag or commit"),
   settled("-l, --limit <n>", "at most this many scenarios of each config", wholeNumber(1)),
-  "judge_model",
-  settled("--judge_provider <name>", "the provider of --judge_model"),
-  "judge_endpoint",
+  "judgeModel",
+  settled("--judge-provider <name>", "the provider of --judge-model"),
+  "judgeEndpoint",
   "billing",
   flag(
-    "--scenario_timeout <seconds>",
+    "--scenario-timeout <seconds>",
     `real time an episode may take (default: ${BENCHMARK_DEFAULTS.timeoutSeconds})`,
     positiveNumber,
   ),
-  ...(["maxCost", "maxUnpricedTokens", "max_concurrent_scenarios", "output_dir"] as const),
+  ...(["maxCost", "maxUnpricedTokens", "maxConcurrentScenarios", "outputDir"] as const),
   ...(["json", "junit", "csv", "logLevel", "resume"] as const),
   ...ON_WORKERS,
   refused(
-    "--executor_type <kind>",
-    "episodes share one process; --max_concurrent_scenarios says how many at once, and --redis sends them to workers.",
+    "--executor-type <kind>",
+    "--max-concurrent-scenarios says how many at once, and --redis sends them to workers.",
   ),
-  refused("--hf_upload <name>", NO_UPLOAD),
-  refused("--hf_public <bool>", NO_UPLOAD),
-  refused("--enable_caching", "finished episodes are always kept, and --resume DIR goes on from them."),
+  refused("--hf-upload <name>", NO_UPLOAD),
+  refused("--hf-public <bool>", NO_UPLOAD),
+  refused("--enable-caching", "finished episodes are always kept, and --resume DIR goes on from them."),
 ] as const;
 const CONFIG = [
   settled("--hf-config <name>", "(also --config) one config, such as mini (default: the five capabilities)"),
@@ -77,25 +53,26 @@ const CONFIG = [
 ];
 const AGENT = [
   ...(["model", "agent", "oracle", "provider", "endpoint", "seed", "files", "kwargs"] as const),
-  settled("--trace_dump_format <kind>", "hf also stores each episode in ARE's format; there is no lite").choices([
+  ...MODEL_SETTINGS,
+  settled("--trace-dump-format <kind>", "hf also stores each episode in ARE's format; there is no lite").choices([
     "hf",
   ]),
-  settled("--num_runs <n>", `runs of each scenario (default: ${BENCHMARK_DEFAULTS.runs})`, wholeNumber(1, 1000)),
-  flag("--simulated_generation_time_mode <mode>", "a step takes as long as it really did (default), or 1 s").choices([
+  settled("--num-runs <n>", `runs of each scenario (default: ${BENCHMARK_DEFAULTS.runs})`, wholeNumber(1, 1000)),
+  flag("--simulated-generation-time-mode <mode>", "a step takes as long as it really did (default), or 1 s").choices([
     "measured",
     "fixed",
   ]),
   flag("--max-steps <n>", `steps an agent may take (default: ${BENCHMARK_DEFAULTS.maxSteps})`, wholeNumber(1)),
-  settled("--a2a_model <name>", "the model of the apps' agents (default: that of -m)"),
-  settled("--a2a_model_provider <name>", "the provider of --a2a_model"),
-  settled("--a2a_endpoint <url>", "send the requests of --a2a_model here"),
-  flag("--a2a_app_agent <name>", "").choices(["default_app_agent"]).hideHelp(),
+  settled("--a2a-model <name>", "the model of the apps' agents (default: that of -m)"),
+  settled("--a2a-model-provider <name>", "the provider of --a2a-model"),
+  settled("--a2a-endpoint <url>", "send the requests of --a2a-model here"),
+  flag("--a2a-app-agent <name>", "").choices(["default_app_agent"]).hideHelp(),
 ] as const;
 
 const PHASES = "gaia2-run sets this for each of its phases; use are benchmark run.";
 const STORED = "judge reads stored traces once, and runs no agent.";
 const GAIA2 = "--hf-dataset meta-agents-research-environments/gaia2";
-const MODELS = "-m anthropic/claude-sonnet-4-6 --judge_model openai/gpt-5";
+const MODELS = "-m anthropic/claude-sonnet-4-6 --judge-model openai/gpt-5";
 
 function runner(command: BenchmarkCommand): CommandSpec["run"] {
   return async (flags) => (await import("../commands/benchmark.ts")).benchmark(command, flags);
@@ -104,7 +81,7 @@ function runner(command: BenchmarkCommand): CommandSpec["run"] {
 export const BENCHMARK_COMMANDS: Record<BenchmarkCommand, CommandSpec> = {
   run: {
     description: "Run a dataset of ARE's scenarios. With neither -m nor -a, the oracle runs.",
-    flags: [...COMMON, ...CONFIG, ...AGENT, "noise", "a2a_app_prop"],
+    flags: [...COMMON, ...CONFIG, ...AGENT, "noise", "a2aAppProp"],
     examples: ["are benchmark run -d dataset", `are benchmark run ${GAIA2} --hf-config mini -l 5 ${MODELS}`],
     run: runner("run"),
   },
@@ -113,12 +90,12 @@ export const BENCHMARK_COMMANDS: Record<BenchmarkCommand, CommandSpec> = {
     flags: [
       ...COMMON,
       ...CONFIG,
-      ...["--num_runs <n>", "-m, --model <name>", "-a, --agent <name>", "--provider <name>", "--endpoint <url>"].map(
-        (spelling) => refused(spelling, `${STORED} The judge's model is --judge_model.`),
+      ...["--num-runs <n>", "-m, --model <name>", "-a, --agent <name>", "--provider <name>", "--endpoint <url>"].map(
+        (spelling) => refused(spelling, `${STORED} The judge's model is --judge-model.`),
       ),
-      ...["--a2a_app_prop <share>", "--trace_dump_format <kind>"].map((spelling) => refused(spelling, STORED)),
+      ...["--a2a-app-prop <share>", "--trace-dump-format <kind>"].map((spelling) => refused(spelling, STORED)),
     ],
-    examples: ["are benchmark judge -d traces --judge_model openai/gpt-5"],
+    examples: ["are benchmark judge -d traces --judge-model openai/gpt-5"],
     run: runner("judge"),
   },
   "gaia2-run": {
@@ -126,7 +103,7 @@ export const BENCHMARK_COMMANDS: Record<BenchmarkCommand, CommandSpec> = {
     flags: [
       ...COMMON,
       ...AGENT,
-      ...["--hf-config <name>", "--config <name>", "--a2a_app_prop <share>"].map((each) => refused(each, PHASES)),
+      ...["--hf-config <name>", "--config <name>", "--a2a-app-prop <share>"].map((each) => refused(each, PHASES)),
       refused("--noise", PHASES),
     ],
     examples: [`are benchmark gaia2-run ${GAIA2} ${MODELS} --max-cost 500`],

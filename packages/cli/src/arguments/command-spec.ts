@@ -8,5 +8,5 @@ export interface CommandSpec {
   flags: (SharedFlag | Option)[];
   examples: string[];
   /** Loads its code only now, so that no command pays for another's start-up. */
-  run(flags: Flags, args: string[]): Promise<void>;
+  run(flags: Flags, args: string[], parse: (args: readonly string[]) => Flags): Promise<void>;
 }

@@ -1,22 +1,21 @@
 import type { CommandSpec } from "./command-spec.ts";
+import { EVAL_DEFAULTS } from "./defaults.ts";
 import { flag } from "./flags.ts";
 import { positiveNumber, wholeNumber } from "./parsers.ts";
 import { AGENT } from "./queue-commands.ts";
-
-export const EVAL_DEFAULTS = { n: 10, judge: "haiku", maxCost: 5, timeout: 600, max_concurrent_scenarios: 8 };
 
 const count = (what: string, least: number): CommandSpec["flags"][0] =>
   flag("--n <count>", `how many ${what} (default: ${EVAL_DEFAULTS.n})`, wholeNumber(least));
 const JUDGE = [
   "judge",
-  flag("--judge_model <name>", `a model of Claude Code's, or provider/model (default: ${EVAL_DEFAULTS.judge})`),
-  "judge_endpoint",
+  flag("--judge-model <name>", `a model of Claude Code's, or provider/model (default: ${EVAL_DEFAULTS.judge})`),
+  "judgeEndpoint",
   "billing",
 ] as const;
 const SHARED = [
-  ...(["task", "gate", "updateBaseline", "baselinesDir", "runsDir", "output_dir"] as const),
+  ...(["task", "gate", "updateBaseline", "baselinesDir", "runsDir", "outputDir"] as const),
   flag("--max-cost <usd>", `what the run may spend (default: ${EVAL_DEFAULTS.maxCost})`, positiveNumber),
-  ...(["max_concurrent_scenarios", "json", "junit", "logLevel", "resume"] as const),
+  ...(["maxConcurrentScenarios", "json", "junit", "logLevel", "resume"] as const),
 ];
 
 function evaluation(

@@ -84,10 +84,10 @@ async function project() {
     return (bin === "are" ? folder.are : folder.areRun)(args, env);
   };
   for (const line of [
-    "are-run --scenario-file scenario.ts -m openai/gpt-5 --repeat 2 --output_dir runs/before",
-    "are-run --scenario-file scenario.ts -m ollama/qwen3 --repeat 2 --output_dir runs/after",
-    "are suite run suite.yaml -a default --output_dir runs/20270102-093000-writer-1a2b",
-    "are-run --scenario-file dataset/a.json -e --output_dir exported",
+    "are-run --scenario-file scenario.ts -m openai/gpt-5 --repeat 2 --output-dir runs/before",
+    "are-run --scenario-file scenario.ts -m ollama/qwen3 --repeat 2 --output-dir runs/after",
+    "are suite run suite.yaml -a default --output-dir runs/20270102-093000-writer-1a2b",
+    "are-run --scenario-file dataset/a.json -e --output-dir exported",
   ])
     expect(await start(line), line).toMatchObject({ code: 0 });
   cpSync(folder.at("exported/hf"), folder.at("traces"), { recursive: true });

@@ -1,7 +1,8 @@
+import type { ModelSettings } from "@are-sim/agents";
 import type { JsonObject } from "@are-sim/core";
-import { DEFAULTS } from "@are-sim/core/defaults";
+import { DEFAULTS, WORKER_DEFAULTS } from "@are-sim/core/defaults";
 import { Option } from "commander";
-import { collect, jsonObject, jsonObjects, positiveNumber, share, wholeNumber } from "./parsers.ts";
+import { collect, jsonObject, jsonObjects, numberFrom, positiveNumber, share, wholeNumber } from "./parsers.ts";
 
 /** Every flag, as commander names it. Each command takes some of them. */
 export interface Flags {
@@ -10,9 +11,16 @@ export interface Flags {
   hfUrl?: string[];
   files?: string;
   noise?: boolean;
-  a2a_app_prop?: number;
+  a2aAppProp?: number;
   kwargs?: JsonObject;
-  multi_kwargs?: JsonObject[];
+  multiKwargs?: JsonObject[];
+  cases?: string;
+  case?: string[];
+  tag?: string[];
+  config?: string;
+  temperature?: number;
+  reasoningEffort?: ModelSettings["reasoningEffort"];
+  maxOutputTokens?: number;
   seed?: number;
   agent?: string[];
   model?: string[];
@@ -20,16 +28,16 @@ export interface Flags {
   provider?: string;
   endpoint?: string;
   billing?: "subscription" | "api";
-  judge_model?: string;
-  judge_endpoint?: string;
+  judgeModel?: string;
+  judgeEndpoint?: string;
   repeat?: number;
-  simulated_generation_time_mode?: "fixed" | "measured";
+  simulatedGenerationTimeMode?: "fixed" | "measured";
   maxSteps?: number;
   timeout?: number;
   maxCost?: number;
   maxUnpricedTokens?: number;
-  max_concurrent_scenarios?: number;
-  output_dir?: string;
+  maxConcurrentScenarios?: number;
+  outputDir?: string;
   passK?: number;
   json?: boolean;
   junit?: string;
@@ -67,9 +75,10 @@ export function flag(spelling: string, description: string, parse?: (text: strin
   return parse ? option.argParser(parse as (text: string, earlier: unknown) => unknown) : option;
 }
 
-export const WORKER_DEFAULTS = { waitSeconds: 120, stallSeconds: 30 };
 export const MAX_REPEAT = 1_000_000;
 export const CONNECTION = ["provider", "endpoint"] as const;
+export const CASES = ["cases", "case", "tag"] as const;
+export const MODEL_SETTINGS = ["temperature", "reasoningEffort", "maxOutputTokens"] as const;
 export const EXPORTS = ["json", "junit", "csv"] as const;
 export const ON_WORKERS = ["redis", "workerWait", "stallTimeout"] as const;
 
@@ -81,7 +90,7 @@ export const MOVE_SECONDS = 300;
 export const FLAGS: Record<SharedFlag, Option> = {
   scenarioId: flag(
     "-s, --scenario-id <id>",
-    "a scenario: built in, in ./scenarios or in an installed package",
+    "a scenario: built in, in ./scenarios or in an installed package; * and ? are wildcards",
     collect,
   ),
   scenarioFile: flag(
@@ -95,15 +104,26 @@ export const FLAGS: Record<SharedFlag, Option> = {
     "the contents of an ARE scenario's files: a folder, or hf://datasets/OWNER/NAME/FOLDER",
   ),
   noise: flag("--noise", "failing tools, renamed tools and distracting events, in an ARE scenario"),
-  a2a_app_prop: flag(
-    "--a2a_app_prop <share>",
+  a2aAppProp: flag(
+    "--a2a-app-prop <share>",
     "the share of apps that only an expert agent can work, from 0 to 1",
     share,
   ),
   kwargs: flag("--kwargs <json>", "the scenario's parameters", jsonObject),
-  multi_kwargs: flag("--multi_kwargs <json>", "a list of parameter sets; the scenario runs with each", jsonObjects),
+  multiKwargs: flag("--multi-kwargs <json>", "a list of parameter sets; the scenario runs with each", jsonObjects),
+  cases: flag("--cases <file>", "a CSV, JSON, JSON Lines or YAML file with a row of parameters for each case"),
+  case: flag("--case <glob>", "only the cases whose id matches", collect),
+  tag: flag("--tag <tag>", "only the cases with this tag; alone, it looks among all scenarios", collect),
+  config: flag("--config <file>", "the config to run for names of agents and runs (default: ./are.config.ts)"),
+  temperature: flag("--temperature <t>", "for the model under test", numberFrom(0)),
+  reasoningEffort: flag("--reasoning-effort <level>", "none, minimal, low, medium, high or xhigh"),
+  maxOutputTokens: flag("--max-output-tokens <n>", "the longest reply of the model under test", wholeNumber(1)),
   seed: flag("--seed <n>", "fixes ids and chance in the world (default: 0)", wholeNumber(0)),
-  agent: flag("-a, --agent <name>", "default, react, claude-code[:MANIFEST], cmd:COMMAND or oracle", collect),
+  agent: flag(
+    "-a, --agent <name>",
+    "./FILE.ts[#EXPORT], a name in are.config.ts, default, react, claude-code[:MANIFEST], cmd:COMMAND or oracle",
+    collect,
+  ),
   model: flag(
     "-m, --model <name>",
     "provider/model, as in LiteLLM; with -a claude-code, a name such as sonnet",
@@ -113,11 +133,11 @@ export const FLAGS: Record<SharedFlag, Option> = {
   provider: flag("--provider <name>", "(also -mp) the provider of -m; local routes by its prefix"),
   endpoint: flag("--endpoint <url>", "send the model's requests here"),
   billing: flag("--billing <kind>", "what Claude Code bills (default: subscription)").choices(["subscription", "api"]),
-  judge_model: flag("--judge_model <name>", "the model that validators get as their judge"),
-  judge_endpoint: flag("--judge_endpoint <url>", "send the judge's requests here"),
+  judgeModel: flag("--judge-model <name>", "the model that validators get as their judge"),
+  judgeEndpoint: flag("--judge-endpoint <url>", "send the judge's requests here"),
   repeat: flag("--repeat <n>", "samples of each scenario and model (default: 1)", wholeNumber(1, MAX_REPEAT)),
-  simulated_generation_time_mode: flag(
-    "--simulated_generation_time_mode <mode>",
+  simulatedGenerationTimeMode: flag(
+    "--simulated-generation-time-mode <mode>",
     "a step takes 1 s (default), or as long as it really did",
   ).choices(["fixed", "measured"]),
   maxSteps: flag("--max-steps <n>", `steps an agent may take (default: ${DEFAULTS.maxSteps})`, wholeNumber(1)),
@@ -132,12 +152,12 @@ export const FLAGS: Record<SharedFlag, Option> = {
     `the cap on models with no known price (default: ${DEFAULTS.maxUnpricedTokens})`,
     wholeNumber(1),
   ),
-  max_concurrent_scenarios: flag(
-    "--max_concurrent_scenarios <n>",
+  maxConcurrentScenarios: flag(
+    "--max-concurrent-scenarios <n>",
     `episodes at once (default: ${DEFAULTS.concurrency})`,
     wholeNumber(1),
   ),
-  output_dir: flag("--output_dir <path>", "the run folder (default: runs/<time>-<id>)"),
+  outputDir: flag("--output-dir <path>", "the run folder (default: runs/<time>-<id>)"),
   passK: flag("--pass-k <k>", "the k of pass@k and pass^k (default: 3, or the repeats if fewer)", wholeNumber(1)),
   json: flag("--json", "print the results as JSON, and nothing else on stdout"),
   junit: flag("--junit <file>", "also write JUnit XML"),
@@ -148,15 +168,17 @@ export const FLAGS: Record<SharedFlag, Option> = {
       "scenarioId",
       "scenarioFile",
       "kwargs",
-      "multi_kwargs",
+      "multiKwargs",
       "seed",
-      "output_dir",
-      "judge_model",
-      "judge_endpoint",
+      "outputDir",
+      "judgeModel",
+      "judgeEndpoint",
       "billing",
     ],
-    ...["hfUrl", "files", "noise", "a2a_app_prop", "n", "factCheck"],
-    ...["maxSteps", "model", "agent", "provider", "oracle", "repeat", "passK", "simulated_generation_time_mode"],
+    ...CASES,
+    ...MODEL_SETTINGS,
+    ...["hfUrl", "files", "noise", "a2aAppProp", "n", "factCheck"],
+    ...["maxSteps", "model", "agent", "provider", "oracle", "repeat", "passK", "simulatedGenerationTimeMode"],
   ]),
   redis: flag("--redis <url>", "hand the episodes to the workers of this Redis (see are worker)"),
   workerWait: flag(
@@ -188,17 +210,56 @@ export const FLAGS: Record<SharedFlag, Option> = {
   suite: flag("--suite <file>", "score against this suite, not the one that the run names"),
 };
 
+/** `--help` only names these, and `--help-all` says what they do. */
+export const RARE_FLAGS: ReadonlySet<string> = new Set([
+  ...["hfUrl", "files", "noise", "a2aAppProp", "multiKwargs", "config", "seed", "oracle", "provider", "billing"],
+  ...["reasoningEffort", "maxOutputTokens", "judgeEndpoint", "simulatedGenerationTimeMode", "maxUnpricedTokens"],
+  ...["passK", "logLevel", "workerWait", "stallTimeout", "hfRevision", "judgeProvider", "traceDumpFormat"],
+  ...["a2aModel", "a2aModelProvider", "a2aEndpoint", "runsDir", "baselinesDir"],
+]);
+
 /** ARE's other spellings. commander can declare neither a short flag of two letters nor a third name. */
 const ALIASES = new Map([
   ["-mp", "--provider"],
-  ["--model_provider", "--provider"],
-  ["--scenario_id", "--scenario-id"],
-  ["--json_file", "--scenario-file"],
-  ["--dump_dir", "--output_dir"],
-  ["--scenario_kwargs", "--kwargs"],
-  ["--multi_scenario_kwargs", "--multi_kwargs"],
+  ["--model-provider", "--provider"],
+  ["--scenario", "--scenario-id"],
+  ["--json-file", "--scenario-file"],
+  ["--dump-dir", "--output-dir"],
+  ["--scenario-kwargs", "--kwargs"],
+  ["--multi-scenario-kwargs", "--multi-kwargs"],
 ]);
 
+/** Every long flag may be written with underscores. */
 export function respell(argument: string): string {
-  return argument.replace(/^-[\w-]+(?==|$)/, (spelling) => ALIASES.get(spelling) ?? spelling);
+  return argument.replace(/^(-mp|--[a-z][\w-]*)(?==|$)/, (given) => {
+    const spelling = given.replaceAll("_", "-");
+    return ALIASES.get(spelling) ?? spelling;
+  });
+}
+
+export interface BenchmarkFlags extends Flags {
+  dataset?: string;
+  datasetPath?: string;
+  hfDataset?: string;
+  hf?: string;
+  hfConfig?: string;
+  hfSplit?: string;
+  split?: string;
+  hfRevision?: string;
+  limit?: number;
+  numRuns?: number;
+  scenarioTimeout?: number;
+  judgeProvider?: string;
+  traceDumpFormat?: "hf";
+  a2aModel?: string;
+  a2aModelProvider?: string;
+  a2aEndpoint?: string;
+}
+
+export type BenchmarkCommand = "run" | "judge" | "gaia2-run";
+
+export interface WorkerFlags extends Omit<Flags, "endpoint" | "judgeEndpoint"> {
+  endpoint?: string[];
+  judgeEndpoint?: string[];
+  trustSuites?: boolean;
 }

@@ -22,6 +22,13 @@ export function positiveNumber(text: string): number {
   throw new InvalidArgumentError("It must be a number above 0.");
 }
 
+export function numberFrom(min: number): (text: string) => number {
+  return (text) => {
+    if (text.trim() && Number.isFinite(Number(text)) && Number(text) >= min) return Number(text);
+    throw new InvalidArgumentError(`It must be a number from ${min} up.`);
+  };
+}
+
 export function share(text: string): number {
   const value = Number(text);
   if (text.trim() && value >= 0 && value <= 1) return value;

@@ -1,16 +1,19 @@
-import { Command } from "commander";
+import { Command, Help, type Option } from "commander";
 import { oneLine, printProgress } from "../terminal/output.ts";
 import { VERSION } from "../version.ts";
 import { BENCHMARK_COMMANDS } from "./benchmark-commands.ts";
 import type { CommandSpec } from "./command-spec.ts";
 import { EVAL_COMMANDS } from "./eval-commands.ts";
-import { FLAGS } from "./flags.ts";
+import { FLAGS, type Flags, RARE_FLAGS, respell } from "./flags.ts";
 import { QUEUE_COMMANDS } from "./queue-commands.ts";
 import { AUDIT, RUN, SCENARIO_COMMANDS } from "./scenario-commands.ts";
 import { SUITE_COMMANDS } from "./suite-commands.ts";
 
 /** Commander quotes an argument that it refuses. */
 const URL_LOGIN = /\/\/\S*@/g;
+
+/** A command with no more flags than this shows them all. */
+const MAX_PLAIN_HELP = 16;
 
 export function createProgram(name: "are" | "are-run"): Command {
   const program = new Command(name)
@@ -43,15 +46,47 @@ function defineGroup(group: Command, description: string, commands: Record<strin
 function define(command: Command, { description, argument, flags, examples, run }: CommandSpec): Command {
   if (argument) command.argument(argument);
   else command.allowExcessArguments();
-  for (const flag of flags) command.addOption(typeof flag === "string" ? FLAGS[flag] : flag);
+  const options = flags.map((flag) => (typeof flag === "string" ? FLAGS[flag] : flag));
+  for (const option of options) command.addOption(option);
+  if (options.length > MAX_PLAIN_HELP)
+    tuckAway(
+      command,
+      options.filter((option) => !option.hidden && RARE_FLAGS.has(option.attributeName())),
+    );
   return command
     .description(description)
     .summary(description.replace(/[.:]\s.*/s, "."))
     .addHelpText("after", examplesText(examples))
     .action(() => {
       if (!argument) refuseStrayWord(command);
-      return run(command.opts(), command.args);
+      return run(command.opts(), command.args, (args) => parseFlags(options, args));
     });
+}
+
+function tuckAway(command: Command, rare: readonly Option[]): void {
+  let showsAll = false;
+  const visibleOptions = (shown: Command): Option[] =>
+    new Help().visibleOptions(shown).filter((option) => showsAll || !rare.includes(option));
+  command
+    .configureHelp({ visibleOptions })
+    .option("--help-all", "this help, with the flags that are seldom needed")
+    .on("option:help-all", () => {
+      showsAll = true;
+      command.help();
+    })
+    .addHelpText("after", () =>
+      showsAll ? "" : `\n${new Help().boxWrap(`Seldom needed: ${rare.map(({ long }) => long).join(" ")}`, 80)}`,
+    );
+}
+
+/** For flags that come from elsewhere than the command line. It throws commander's error. */
+function parseFlags(options: readonly Option[], args: readonly string[]): Flags {
+  const command = new Command()
+    .exitOverride()
+    .helpOption(false)
+    .configureOutput({ outputError: () => {} });
+  for (const option of options) command.addOption(option);
+  return command.parse(args.map(respell), { from: "user" }).opts();
 }
 
 /** Commander would only count the arguments, and name neither the word nor its place. */

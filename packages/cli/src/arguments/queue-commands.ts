@@ -1,9 +1,8 @@
 import { Option } from "commander";
 import type { CommandSpec } from "./command-spec.ts";
+import { TASK_DEFAULTS } from "./defaults.ts";
 import { flag } from "./flags.ts";
 import { collect, positiveNumber, wholeNumber } from "./parsers.ts";
-
-export const TASK_DEFAULTS = { model: "sonnet", maxCost: 2, timeout: 1200, max_concurrent_scenarios: 1, settle: 5 };
 
 export const AGENT = [
   flag("-a, --agent <name>", "claude-code, default or react (default: claude-code, unless -m has a provider)", collect),
@@ -16,8 +15,8 @@ const LIMITS = [
   flag("--max-cost <usd>", `what a task may spend (default: ${TASK_DEFAULTS.maxCost})`, positiveNumber),
   flag("--timeout <seconds>", `how long an attempt may take (default: ${TASK_DEFAULTS.timeout})`, positiveNumber),
   flag(
-    "--max_concurrent_scenarios <n>",
-    `tasks at once (default: ${TASK_DEFAULTS.max_concurrent_scenarios})`,
+    "--max-concurrent-scenarios <n>",
+    `tasks at once (default: ${TASK_DEFAULTS.maxConcurrentScenarios})`,
     wholeNumber(1),
   ),
   flag("--settle <seconds>", `how long a note must lie unchanged (default: ${TASK_DEFAULTS.settle})`, wholeNumber(0)),

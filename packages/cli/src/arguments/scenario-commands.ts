@@ -1,36 +1,39 @@
 import { DEFAULTS } from "@are-sim/core/defaults";
 import type { ViewFlags } from "../commands/view.ts";
 import type { CommandSpec } from "./command-spec.ts";
-import { CONNECTION, EXPORTS, flag, MOVE_SECONDS, ON_WORKERS } from "./flags.ts";
+import { CASES, CONNECTION, EXPORTS, flag, MODEL_SETTINGS, MOVE_SECONDS, ON_WORKERS } from "./flags.ts";
 import { positiveNumber, wholeNumber } from "./parsers.ts";
 import { WORKER } from "./worker-command.ts";
 
-const SCENARIO = ["scenarioId", "scenarioFile", "kwargs", "seed"] as const;
-const JUDGE = ["judge_model", "judge_endpoint", "billing"] as const;
-const SPENDING = ["timeout", "maxCost", "maxUnpricedTokens", "max_concurrent_scenarios"] as const;
+const SCENARIO = ["scenarioId", "scenarioFile", ...CASES, "kwargs", "seed"] as const;
+const JUDGE = ["judgeModel", "judgeEndpoint", "billing"] as const;
+const SPENDING = ["timeout", "maxCost", "maxUnpricedTokens", "maxConcurrentScenarios"] as const;
 export const AUDIT = "-s scenario_claude_agent_manifests";
 
 export const RUN: CommandSpec = {
   description:
-    "Run scenarios. With neither -m nor -a, the oracle runs and nothing is spent. -s, --scenario-file, -m and -a repeat.\n" +
+    "Run scenarios. With neither -m nor -a, the oracle runs and nothing is spent. -s, --scenario-file, --case, --tag, -m and -a repeat. NAME is one of the runs in are.config.ts.\n" +
     "Exit codes: 0 pass, 1 fail, 2 wrong usage or set-up, 3 no verdict.",
+  argument: "[name]",
   flags: [
     ...SCENARIO,
     "hfUrl",
     "files",
     "noise",
-    "a2a_app_prop",
-    "multi_kwargs",
+    "a2aAppProp",
+    "multiKwargs",
     "model",
     "agent",
     "oracle",
+    "config",
+    ...MODEL_SETTINGS,
     ...CONNECTION,
     ...JUDGE,
     "repeat",
-    "simulated_generation_time_mode",
+    "simulatedGenerationTimeMode",
     "maxSteps",
     ...SPENDING,
-    "output_dir",
+    "outputDir",
     "passK",
     ...EXPORTS,
     "logLevel",
@@ -44,8 +47,11 @@ export const RUN: CommandSpec = {
     `are-run ${AUDIT} -m anthropic/claude-sonnet-4-6`,
     `are-run ${AUDIT} -a claude-code -m sonnet`,
     "are-run --scenario-file scenario.ts -m ollama/qwen3 -m openai/gpt-5 --repeat 20",
+    "are-run --scenario-file scenario.ts --cases cases.csv -a ./agent.ts",
   ],
-  async run(flags) {
+  async run(given, [name], parse) {
+    const flags =
+      name === undefined ? given : await (await import("../config/named-run.ts")).withNamedRun(name, given, parse);
     if (flags.listScenarios) await (await import("../commands/list.ts")).listScenarios(flags);
     else await (await import("../commands/run.ts")).run(flags);
   },
@@ -86,7 +92,7 @@ export const SCENARIO_COMMANDS: Record<string, CommandSpec> = {
       ...CONNECTION,
       ...JUDGE,
       ...SPENDING,
-      "output_dir",
+      "outputDir",
       ...EXPORTS,
       "logLevel",
       "export",
@@ -115,7 +121,7 @@ export const SCENARIO_COMMANDS: Record<string, CommandSpec> = {
   },
   mcp: {
     description: "Serve one scenario's world to an MCP client, then judge and store the episode.",
-    flags: [...SCENARIO, "http", "host", "port", "token", ...JUDGE, "maxSteps", "timeout", "output_dir"],
+    flags: [...SCENARIO, "http", "host", "port", "token", ...JUDGE, "maxSteps", "timeout", "outputDir"],
     examples: [`are mcp ${AUDIT}`, "are mcp --scenario-file scenario.ts --http --port 8321"],
     run: async (flags) => (await import("../commands/mcp.ts")).serveMcp(flags),
   },

@@ -1,32 +1,31 @@
-import { SetupError } from "@are-sim/core";
 import { DEFAULTS } from "@are-sim/core/defaults";
-import type { Limits, RunSettings } from "@are-sim/runner";
+import { type Limits, type NamedAgent, type RunSettings, subjectsOf } from "@are-sim/runner";
 import type { Flags } from "./flags.ts";
 
-export function settingsOf(flags: Flags): RunSettings {
-  const { model: models = [null] } = flags;
-  const agents = flags.agent ?? [flags.model ? "default" : "oracle"];
-  const subjects = agents.flatMap((agent) =>
-    agent === "oracle" ? [{ agent, model: null }] : models.map((model) => ({ agent, model })),
-  );
-  if (flags.model && subjects.every(({ model }) => model === null))
-    throw new SetupError("the oracle uses no model; leave out -m or -a");
+/** `agents` are what `-a` names. Without them, its names are taken for built-in ones. */
+export function settingsOf(flags: Flags, agents?: readonly NamedAgent[]): RunSettings {
+  const { model: models = [], temperature, reasoningEffort, maxOutputTokens } = flags;
+  const names = flags.agent ?? [flags.model ? "default" : "oracle"];
+  const named = agents ?? names.map((name) => ({ name, definition: { kind: name } }));
   return {
-    subjects,
+    ...subjectsOf(named, models, { temperature, reasoningEffort, maxOutputTokens }),
     repeat: flags.repeat ?? 1,
     passK: flags.passK,
     seed: flags.seed ?? 0,
-    generationTime: flags.simulated_generation_time_mode ?? "fixed",
+    generationTime: flags.simulatedGenerationTimeMode ?? "fixed",
     ...connectionOf(flags),
     limits: { ...DEFAULTS, ...givenLimits(flags) },
   };
 }
 
-export function connectionOf(
-  flags: Flags,
-): Pick<RunSettings, "provider" | "endpoint" | "billing" | "judgeModel" | "judgeEndpoint"> {
-  const { provider, endpoint, billing, judge_model: judgeModel, judge_endpoint: judgeEndpoint } = flags;
-  return { provider, endpoint, billing, judgeModel, judgeEndpoint };
+export function connectionOf(flags: Flags): Pick<RunSettings, "provider" | "endpoint" | "billing" | "models"> {
+  const { provider, endpoint, billing, judgeModel, judgeEndpoint } = flags;
+  return {
+    provider,
+    endpoint,
+    billing,
+    models: judgeModel === undefined ? {} : { judge: { model: judgeModel, endpoint: judgeEndpoint } },
+  };
 }
 
 export function givenLimits(flags: Flags): Partial<Limits> {
@@ -35,8 +34,15 @@ export function givenLimits(flags: Flags): Partial<Limits> {
     timeoutSeconds: flags.timeout,
     maxCostUsd: flags.maxCost,
     maxUnpricedTokens: flags.maxUnpricedTokens,
-    concurrency: flags.max_concurrent_scenarios,
-    concurrencyOnWorkers: flags.max_concurrent_scenarios,
+    concurrency: flags.maxConcurrentScenarios,
+    concurrencyOnWorkers: flags.maxConcurrentScenarios,
   } satisfies Record<keyof Limits, unknown>;
   return Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined));
+}
+
+export function resumeRequestOf(
+  path: string,
+  flags: Flags,
+): { path: string; limits: Partial<Limits>; endpoint?: string } {
+  return { path, limits: givenLimits(flags), endpoint: flags.endpoint };
 }

@@ -1,5 +1,5 @@
 import type { CommandSpec } from "./command-spec.ts";
-import { CONNECTION, EXPORTS, flag, MAX_REPEAT, ON_WORKERS } from "./flags.ts";
+import { CONNECTION, EXPORTS, flag, MAX_REPEAT, MODEL_SETTINGS, ON_WORKERS } from "./flags.ts";
 import { collect, wholeNumber } from "./parsers.ts";
 
 const suite = (): Promise<typeof import("../commands/suite.ts")> => import("../commands/suite.ts");
@@ -19,18 +19,20 @@ export const SUITE_COMMANDS: Record<string, CommandSpec> = {
       "baselinesDir",
       flag(
         "-a, --agent <name>",
-        "claude-code, default or react (default: claude-code, unless -m has a provider)",
+        "any agent that are-run takes, but the oracle (default: claude-code, unless -m has a provider)",
         collect,
       ),
       flag("-m, --model <name>", "in place of the suite's: a model of Claude Code's, or provider/model", collect),
+      "config",
+      ...MODEL_SETTINGS,
       ...CONNECTION,
-      flag("--judge_model <name>", "in place of the suite's: a model of Claude Code's, or provider/model"),
-      "judge_endpoint",
+      flag("--judge-model <name>", "in place of the suite's: a model of Claude Code's, or provider/model"),
+      "judgeEndpoint",
       "billing",
       "maxCost",
       "maxUnpricedTokens",
-      "max_concurrent_scenarios",
-      "output_dir",
+      "maxConcurrentScenarios",
+      "outputDir",
       ...EXPORTS,
       "logLevel",
       "resume",

@@ -1,24 +1,23 @@
 import type { CommandSpec } from "./command-spec.ts";
-import { type Flags, flag } from "./flags.ts";
+import { flag, type WorkerFlags } from "./flags.ts";
 import { collect } from "./parsers.ts";
-
-export interface WorkerFlags extends Omit<Flags, "endpoint" | "judge_endpoint"> {
-  endpoint?: string[];
-  judge_endpoint?: string[];
-  trustSuites?: boolean;
-}
 
 export const WORKER: CommandSpec = {
   description:
-    "Play the episodes that runs hand to a Redis. Whoever can write to that Redis can use this worker and its keys. --scenario-file, -a, --endpoint and --judge_endpoint repeat.",
+    "Play the episodes that runs hand to a Redis. Whoever can write to that Redis can use this worker and its keys. --scenario-file, -a, --endpoint and --judge-endpoint repeat.",
   flags: [
     flag("--redis <url>", "where to take episodes from"),
     flag("--scenario-file <path>", "scenarios that runs may name, besides the built-in ones and ./scenarios", collect),
-    flag("-a, --agent <name>", "a cmd:COMMAND or claude-code:MANIFEST that runs may name", collect),
+    flag(
+      "-a, --agent <name>",
+      "a ./FILE.ts, a name in are.config.ts, a cmd:COMMAND or a claude-code:MANIFEST that runs may name",
+      collect,
+    ),
     flag("--endpoint <url>", "an address that runs may send requests to", collect),
-    flag("--judge_endpoint <url>", "an address that runs may send their judge's requests to", collect),
+    flag("--judge-endpoint <url>", "an address that runs may send their judge's requests to", collect),
     flag("--trust-suites", "let suites run commands on this machine and reach its files"),
-    "max_concurrent_scenarios",
+    "maxConcurrentScenarios",
+    "config",
   ],
   examples: ["are worker --redis redis://queue.example:6379"],
   run: async (flags) => (await import("../commands/worker.ts")).worker(flags as WorkerFlags),

@@ -12,7 +12,7 @@ import {
   twoTurns,
 } from "../../../gaia2/src/file/test-support/are-file.ts";
 
-const OUT = ["--output_dir", "out"];
+const OUT = ["--output-dir", "out"];
 const FILE = ["--scenario-file", "x.json"];
 
 const readsLease = (scenario_id) =>
@@ -41,7 +41,7 @@ it("runs two turns with a model, then resumes, replays and exports them", async 
   expect((await folder.areRun([...FILE, ...OUT, "-m", "openai/any", "--endpoint", server.url])).code).toBe(3);
   isDown = false;
   expect(await folder.areRun(["--resume", "out", "-e"])).toMatchObject({ code: 0 });
-  expect(await folder.are(["replay", "out", "--output_dir", "again", "-e"])).toMatchObject({ code: 0 });
+  expect(await folder.are(["replay", "out", "--output-dir", "again", "-e"])).toMatchObject({ code: 0 });
 
   const [first, second] = ["out/hf", "again/hf"].map((name) => JSON.parse(folder.read(folder.filesIn(name)[0])));
   expect(first.completed_events.map(({ event_id }) => event_id)).toEqual([
@@ -57,7 +57,7 @@ it("runs two turns with a model, then resumes, replays and exports them", async 
   expect((await folder.areRun(["--resume", "out"])).stderr).toContain("has changed");
 });
 
-it("passes --noise and --a2a_app_prop on to the scenario", async () => {
+it("passes --noise and --a2a-app-prop on to the scenario", async () => {
   const folder = workspace({ "x.json": JSON.stringify(twoTurns()) });
   const offered = new Set();
   const server = await serve(({ body }) => {
@@ -68,7 +68,7 @@ it("passes --noise and --a2a_app_prop on to the scenario", async () => {
     ...FILE,
     ...OUT,
     "--noise",
-    "--a2a_app_prop",
+    "--a2a-app-prop",
     "1",
     "-m",
     "openai/any",

@@ -68,7 +68,7 @@ describe("are benchmark run", () => {
       "data/c.json": "{",
       "data/d.json": scenario("d", ["Time"]),
     });
-    const run = await benchmark(space, ["run", "-d", "data", "--output_dir", "out"]);
+    const run = await benchmark(space, ["run", "-d", "data", "--output-dir", "out"]);
     expect(run.code).toBe(3);
     expect(run.stderr).toMatch(/c\.json: it is not JSON/);
     expect(run.episodes[1]).toMatchObject({ source: "b.json", rationale: expect.stringContaining("Nowhere") });
@@ -91,8 +91,8 @@ describe("are benchmark run", () => {
   it("stops at --max-cost, and resumes on the files that have not changed", async () => {
     const server = await serve(solver);
     const space = workspace(Object.fromEntries([..."abc"].map((id) => [`data/${id}.json`, scenario(id)])));
-    const limits = ["--num_runs", "1", "--max_concurrent_scenarios", "1", "--max-cost", "0.000001"];
-    const cut = await benchmark(space, ["run", "-d", "data", ...modelAt(server), ...limits, "--output_dir", "out"]);
+    const limits = ["--num-runs", "1", "--max-concurrent-scenarios", "1", "--max-cost", "0.000001"];
+    const cut = await benchmark(space, ["run", "-d", "data", ...modelAt(server), ...limits, "--output-dir", "out"]);
     expect(cut.benchmark).toMatchObject({ no_verdict: 3, micro_success_rate: 0 });
     expect(JSON.parse(space.read("out/run.json"))).toMatchObject({
       generationTime: "measured",
@@ -112,7 +112,7 @@ describe("are benchmark run", () => {
     ];
     const table = Buffer.from(parquetWriteBuffer({ columnData }));
     const { env } = await startHub({ "mini/validation-00000-of-00001.parquet": table });
-    const args = ["run", "--hf-dataset", "owner/set", "--hf-config", "mini", "-l", "2", "--num_runs", "1"];
+    const args = ["run", "--hf-dataset", "owner/set", "--hf-config", "mini", "-l", "2", "--num-runs", "1"];
     const { episodes } = await benchmark(workspace(), args, env);
     expect(episodes).toMatchObject(["a", "b"].map((id) => ({ scenario: id, status: "pass", capability: "time" })));
     const missing = await workspace().are(["benchmark", ...args, "--hf-split", "test"], env);
@@ -125,13 +125,13 @@ describe("are benchmark run", () => {
     [["run", "-d", "."], /has no \.json file/],
     [["run", "-d", "list.jsonl"], /line 1, is damaged/],
     [["run", "-d", "data", "--config", "mini"], /cannot read .*mini/],
-    [["run", "-d", "data", "--hf_upload", "x"], /uploads nothing/],
-    [["run", "-d", "data", "--enable_caching"], /^error: --enable_caching does not apply: .*--resume/],
-    [["run", "-d", "data", "--a2a_model", "x"], /needs an --a2a_app_prop/],
+    [["run", "-d", "data", "--hf-upload", "x"], /uploads nothing/],
+    [["run", "-d", "data", "--enable-caching"], /^error: --enable-caching does not apply: .*--resume/],
+    [["run", "-d", "data", "--a2a-model", "x"], /needs an --a2a-app-prop/],
     [["run", "-d", "data", "--files", "gone"], /no folder/],
     [["run", "-d", "data", "--kwargs", '{"noize": true}'], /parameters: .*noize/],
     [["run", "-d", "data", "--kwargs", '{"duration": -1}'], /parameters: .*duration/],
-    [["judge", "-d", "data", "--num_runs", "2"], /once/],
+    [["judge", "-d", "data", "--num-runs", "2"], /once/],
     [["gaia2-run", "-d", "data", "--noise"], /phases/],
     [["gaia2-run", "-d", "data"], /cannot read .*execution/],
   ])("refuses %j", async (args, message) => {
@@ -148,9 +148,9 @@ describe("are benchmark gaia2-run", () => {
     const configs = ["execution", "search", "adaptability", "time", "ambiguity", "mini"];
     const space = workspace(Object.fromEntries(configs.map((id) => [`data/${id}/test/a.json`, scenario(id)])));
     const run = await benchmark(space, [
-      ...["gaia2-run", "-d", "data", "--split", "test", "--num_runs", "1", ...modelAt(main)],
-      ...["--a2a_model", "openai/gpt-4o-mini", "--a2a_endpoint", experts.url],
-      ...["--trace_dump_format", "hf", "--output_dir", "out"],
+      ...["gaia2-run", "-d", "data", "--split", "test", "--num-runs", "1", ...modelAt(main)],
+      ...["--a2a-model", "openai/gpt-4o-mini", "--a2a-endpoint", experts.url],
+      ...["--trace-dump-format", "hf", "--output-dir", "out"],
     ]);
     expect(run.episodes.filter(({ status }) => status !== "pass")).toEqual([]);
     expect(run.episodes.map(({ capability }) => capability)).toEqual([...configs.slice(0, 5), "agent2agent", "noise"]);
@@ -167,7 +167,7 @@ describe("are benchmark gaia2-run", () => {
 
 it("replays an episode that had noise and apps' agents", async () => {
   const space = workspace({ "a.json": scenario("a") });
-  const params = ["--noise", "--a2a_app_prop", "1", "--kwargs", '{"tool_failure_probability": 0.8, "duration": 600}'];
+  const params = ["--noise", "--a2a-app-prop", "1", "--kwargs", '{"tool_failure_probability": 0.8, "duration": 600}'];
   const run = [
     "--scenario-file",
     "a.json",
@@ -175,7 +175,7 @@ it("replays an episode that had noise and apps' agents", async () => {
     "1",
     ...params,
     ...modelAt(await serve(solver)),
-    "--output_dir",
+    "--output-dir",
     "out",
   ];
   expect(await space.areRun(run)).toMatchObject({ code: 0 });
@@ -197,7 +197,7 @@ describe("are benchmark judge", () => {
 
   it("takes the apps that a trace lacks from the dataset that the user names", async () => {
     const space = workspace({ "data/a.json": scenario("a") });
-    const run = ["run", "-d", "data", "--num_runs", "1", "--trace_dump_format", "hf", "--output_dir", "out"];
+    const run = ["run", "-d", "data", "--num-runs", "1", "--trace-dump-format", "hf", "--output-dir", "out"];
     const [episode] = (await benchmark(space, run)).episodes;
     const trace = JSON.parse(space.read("out", episode.artifacts["are-trace.json"]));
     const bare = (scenario_id) => {
@@ -211,7 +211,7 @@ describe("are benchmark judge", () => {
     const hub = await startHub({ "mini/test-0.parquet": Buffer.from(parquetWriteBuffer({ columnData })) });
     const traces = workspace({ "t/a.json": bare("a"), "t/b.json": bare("b"), "t/c.json": "{" });
     const env = { ...hub.env, XDG_CACHE_HOME: traces.at("cache") };
-    const judge = ["judge", "-d", "t", "--hf-dataset", "owner/set", "--hf-config", "mini", "--output_dir", "out"];
+    const judge = ["judge", "-d", "t", "--hf-dataset", "owner/set", "--hf-config", "mini", "--output-dir", "out"];
     const expected = [
       { status: "pass" },
       { status: "error", rationale: expect.stringContaining("an --hf-dataset that has its scenario") },
@@ -232,7 +232,7 @@ describe("are benchmark judge", () => {
     ["a wrong answer", ["I will not."], [], "fail"],
   ])("tells a run that was cut short from one that failed: %s", async (_, script, limits, status) => {
     const space = workspace({ "data/a.json": scenario("a") });
-    const run = ["run", "-d", "data", "--num_runs", "1", "--trace_dump_format", "hf", "--output_dir", "out"];
+    const run = ["run", "-d", "data", "--num-runs", "1", "--trace-dump-format", "hf", "--output-dir", "out"];
     await benchmark(space, [...run, ...modelAt(await serve(script)), ...limits]);
     expect((await benchmark(space, ["judge", "-d", "out/output.jsonl"])).episodes).toMatchObject([{ status }]);
   });
@@ -240,7 +240,7 @@ describe("are benchmark judge", () => {
   it("does not take a run that lacked only a judge for one that was cut short", async () => {
     const agent = await serve((request) => (solver(request) === "Done." ? "I kept the contact." : solver(request)));
     const space = workspace({ "data/a.json": scenario("a") });
-    const run = ["run", "-d", "data", "--num_runs", "1", "--trace_dump_format", "hf", "--output_dir", "out"];
+    const run = ["run", "-d", "data", "--num-runs", "1", "--trace-dump-format", "hf", "--output-dir", "out"];
     const [episode] = (await benchmark(space, [...run, ...modelAt(agent)])).episodes;
     const { definition } = JSON.parse(space.read("out", episode.artifacts["are-trace.json"])).metadata;
     expect([episode.status, definition.has_exception]).toEqual(["incomplete", false]);

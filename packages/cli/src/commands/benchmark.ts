@@ -2,30 +2,47 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { SetupError } from "@are-sim/core";
 import {
-  type BenchmarkOutcome,
+  type BenchmarkFigures,
   type BenchmarkRequest,
   figuresTable,
   GAIA2_PHASES,
   overallSentence,
-  resumeBenchmark,
   startBenchmark,
 } from "@are-sim/gaia2";
-import { exitCodeOf, ORACLE_NOTICE, type RunSettings } from "@are-sim/runner";
-import { BENCHMARK_DEFAULTS, type BenchmarkCommand, type BenchmarkFlags } from "../arguments/benchmark-commands.ts";
-import { givenLimits, settingsOf } from "../arguments/settings.ts";
+import {
+  exitCodeOf,
+  type NamedAgent,
+  ORACLE_NOTICE,
+  planMadeBy,
+  type Results,
+  type RunOutcome,
+  type RunSettings,
+  resumeRun,
+  withRowsLoaded,
+} from "@are-sim/runner";
+import { BENCHMARK_DEFAULTS } from "../arguments/defaults.ts";
+import type { BenchmarkCommand, BenchmarkFlags } from "../arguments/flags.ts";
+import { resumeRequestOf, settingsOf } from "../arguments/settings.ts";
+import { agentsOf } from "../config/agents.ts";
+import { runContext, withWorkers } from "../host/context.ts";
 import { adviceOn, resumeFlags } from "../terminal/advice.ts";
 import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import { formatTable, print, printJson } from "../terminal/output.ts";
-import { runContext, withExecutor } from "../terminal/run-context.ts";
 
 export async function benchmark(command: BenchmarkCommand, given: BenchmarkFlags): Promise<void> {
-  const flags = { ...given, timeout: given.scenario_timeout };
-  const context = await withExecutor(flags, runContext(flags));
-  const { resume: path, endpoint, output_dir: outputDir } = flags;
-  const outcome =
-    path === undefined
-      ? await startBenchmark(requestOf(command, flags), { settings: settingsFor(command, flags), outputDir }, context)
-      : await resumeBenchmark(command, { path, limits: givenLimits(flags), endpoint }, context);
+  // Here --config names a part of the dataset.
+  const flags = { ...given, timeout: given.scenarioTimeout, config: undefined };
+  const context = await withWorkers(flags, runContext(flags));
+  const { resume: path, outputDir } = flags;
+  const start = async (): Promise<RunOutcome> => {
+    const request = requestOf(command, given);
+    const settings = settingsFor(command, flags, await agentsOf(flags, context.perform));
+    return startBenchmark(request, { settings, outputDir }, context);
+  };
+  if (path !== undefined) await planMadeBy(`are benchmark ${command}`, path, context);
+  const outcome = withRowsLoaded(
+    await (path === undefined ? start() : resumeRun(resumeRequestOf(path, flags), context)),
+  );
   process.exitCode = exitCodeOf(outcome.results);
   if (flags.json) printJson(outcome.results);
   else show(command, outcome, flags);
@@ -33,18 +50,18 @@ export async function benchmark(command: BenchmarkCommand, given: BenchmarkFlags
 }
 
 function requestOf(command: BenchmarkCommand, flags: BenchmarkFlags): BenchmarkRequest {
-  const { dataset: path = flags.dataset_path, hfDataset: hub = flags.hf, hfRevision: revision, limit } = flags;
+  const { dataset: path = flags.datasetPath, hfDataset: hub = flags.hf, hfRevision: revision, limit } = flags;
   const lendsApps = command === "judge" && path && hub;
   const { hfConfig: config = flags.config, hfSplit: split = flags.split } = lendsApps ? {} : flags;
-  const { noise, a2a_app_prop } = flags;
-  const { a2a_model: model, a2a_model_provider: provider, a2a_endpoint: endpoint } = flags;
+  const { noise, a2aAppProp } = flags;
+  const { a2aModel: model, a2aModelProvider: provider, a2aEndpoint: endpoint } = flags;
   if (!path === !hub && !lendsApps) throw new SetupError("name one dataset, with -d or with --hf-dataset");
   if (!hub && revision !== undefined) throw new SetupError("--hf-revision needs --hf-dataset");
   if (model === undefined && (provider ?? endpoint) !== undefined)
-    throw new SetupError("--a2a_model_provider and --a2a_endpoint need --a2a_model");
-  if (model !== undefined && command === "run" && !a2a_app_prop)
-    throw new SetupError("--a2a_model needs an --a2a_app_prop above 0");
-  const params = { ...(noise && { noise }), ...(a2a_app_prop ? { a2a_app_prop } : {}) };
+    throw new SetupError("--a2a-model-provider and --a2a-endpoint need --a2a-model");
+  if (model !== undefined && command === "run" && !a2aAppProp)
+    throw new SetupError("--a2a-model needs an --a2a-app-prop above 0");
+  const params = { ...(noise && { noise }), ...(a2aAppProp ? { a2a_app_prop: a2aAppProp } : {}) };
   const files = flags.files && contentsAt(flags.files);
   const configs = config === undefined ? undefined : [config];
   const phases = command === "gaia2-run" ? GAIA2_PHASES : [{ name: "standard", configs, params } as const];
@@ -62,8 +79,7 @@ function requestOf(command: BenchmarkCommand, flags: BenchmarkFlags): BenchmarkR
       ...phase,
       params: { ...flags.kwargs, ...(files && { files }), ...phase.params },
     })),
-    exportsTraces: flags.trace_dump_format === "hf",
-    expertModel: model === undefined ? undefined : { model, provider, endpoint },
+    exportsTraces: flags.traceDumpFormat === "hf",
   };
 }
 
@@ -74,25 +90,39 @@ function contentsAt(place: string): string {
   throw new SetupError(`there is no folder ${place}`);
 }
 
-function settingsFor(command: BenchmarkCommand, flags: BenchmarkFlags): RunSettings {
-  const { judge_provider: provider, judge_model: judge } = flags;
-  if (provider !== undefined && judge === undefined) throw new SetupError("--judge_provider needs --judge_model");
+function settingsFor(command: BenchmarkCommand, flags: BenchmarkFlags, agents: NamedAgent[] | undefined): RunSettings {
+  const { judgeProvider: provider, judgeModel: judge } = flags;
+  if (provider !== undefined && judge === undefined) throw new SetupError("--judge-provider needs --judge-model");
   const isRouted = provider === undefined || provider === "local" || judge?.startsWith(`${provider}/`);
-  const settings = settingsOf({
-    simulated_generation_time_mode: "measured",
-    maxSteps: BENCHMARK_DEFAULTS.maxSteps,
-    ...flags,
-    ...(command === "judge" && { agent: ["stored trace"] }),
-    timeout: flags.timeout ?? BENCHMARK_DEFAULTS.timeoutSeconds,
-    repeat: command === "judge" ? 1 : (flags.num_runs ?? BENCHMARK_DEFAULTS.runs),
-    judge_model: isRouted ? judge : `${provider}/${judge}`,
-  });
+  const settings = settingsOf(
+    {
+      simulatedGenerationTimeMode: "measured",
+      maxSteps: BENCHMARK_DEFAULTS.maxSteps,
+      ...flags,
+      timeout: flags.timeout ?? BENCHMARK_DEFAULTS.timeoutSeconds,
+      repeat: command === "judge" ? 1 : (flags.numRuns ?? BENCHMARK_DEFAULTS.runs),
+      judgeModel: isRouted ? judge : `${provider}/${judge}`,
+    },
+    command === "judge" ? [{ name: "stored trace", definition: { kind: "oracle" } }] : agents,
+  );
   if (settings.subjects.length > 1)
     throw new SetupError("a benchmark takes one -m and one -a; run it for each, then use are compare");
-  return settings;
+  const { a2aModel: model, a2aModelProvider, a2aEndpoint: endpoint } = flags;
+  return {
+    ...settings,
+    models: {
+      ...settings.models,
+      fork: model === undefined ? undefined : { model, provider: a2aModelProvider, endpoint },
+    },
+  };
 }
 
-function show(command: BenchmarkCommand, { path, results, figures }: BenchmarkOutcome, flags: BenchmarkFlags): void {
+function show(
+  command: BenchmarkCommand,
+  { path, results }: RunOutcome<Results["episodes"]>,
+  flags: BenchmarkFlags,
+): void {
+  const { benchmark: figures } = results as Results & { benchmark: BenchmarkFigures };
   print(`\n${formatTable(figuresTable(figures))}\n\n${overallSentence(figures)}`);
   if (results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
   print(whereToLook(path));

@@ -1,77 +1,63 @@
-import { Budget, type EpisodeResult, SetupError } from "@are-sim/core";
-import {
-  checkValidator,
-  countOf,
-  createJudge,
-  createRedactor,
-  inScenario,
-  locate,
-  prepareCases,
-  type ValidatorCheck,
-} from "@are-sim/runner";
+import { SetupError } from "@are-sim/core";
+import { countOf } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
 import { settingsOf } from "../arguments/settings.ts";
-import { discoverScenarios } from "../scenarios/discover.ts";
-import { selectScenarios } from "../scenarios/select.ts";
-import { oneLine, paint, print, printJson, printWarning } from "../terminal/output.ts";
-import { runContext } from "../terminal/run-context.ts";
+import { runContext } from "../host/context.ts";
+import type { Perform } from "../host/tasks.ts";
+import type { Brief, CheckedCase } from "../scenarios/check-cases.ts";
+import { type Chosen, choiceOf, choose } from "../scenarios/choose.ts";
+import { findScenarioFiles, PROJECT_FOLDER } from "../scenarios/discover.ts";
+import { oneLine, paint, print, printJson } from "../terminal/output.ts";
+
+/** Of a dataset, so many rows are shown whole, and so many more with a finding. */
+const ROWS_SHOWN = 10;
 
 export async function check(flags: Flags, givenIds: string[]): Promise<void> {
-  const { signal, env } = runContext(flags);
-  const ids = [...givenIds, ...(flags.scenarioId ?? [])];
-  const scenarios =
-    ids.length > 0 || flags.scenarioFile ? await selectScenarios(ids, flags.scenarioFile) : await discoverScenarios();
-  if (scenarios.length === 0)
-    throw new SetupError("./scenarios holds no scenario; name one with -s or --scenario-file");
-  const shared = {
-    seed: flags.seed,
-    judge: createJudge(settingsOf(flags), env),
-    budget: new Budget(),
-    locatesEvents: true,
-    signal,
-    onWarning: printWarning,
-  };
-
-  const checks = [];
-  for (const { scenario, testCase, inputs } of await prepareCases(scenarios, [flags.kwargs ?? {}], {
-    redact: createRedactor(env),
-    warn: printWarning,
-    signal,
-  })) {
-    const { source, params } = testCase;
-    const found = await checkValidator(scenario, { ...shared, params, inputs }).catch((error) => {
-      throw inScenario(error, source);
-    });
-    const [oracle, idle] = [found.oracle, found.idle].map((result) => brief(result, source.file)) as [Brief, Brief];
-    const survivors = found.mutants.filter(({ result }) => result.status === "pass").map(({ dropped }) => dropped);
-    checks.push({
-      scenario: source.id,
-      oracle,
-      idle,
-      mutants: found.mutants.length,
-      survivors,
-      hiddenToolsUsed: found.hiddenToolsUsed,
-    });
+  const { perform } = runContext(flags);
+  const scenarioId = [...givenIds, ...(flags.scenarioId ?? [])];
+  const isNamed = scenarioId.length > 0 || flags.scenarioFile || flags.tag;
+  const chosen = isNamed ? await choose({ ...flags, scenarioId }, perform) : await inProject(flags, perform);
+  const settings = settingsOf(flags);
+  const checks: object[] = [];
+  const rows = { all: 0, withFindings: 0 };
+  const checked = (found: CheckedCase): void => {
+    const { scenario, oracle, idle, mutants, hiddenToolsUsed, isRow } = found;
+    const survivors = mutants.filter(({ result }) => result.status === "pass").map(({ dropped }) => dropped);
+    checks.push({ scenario, case: found.case, oracle, idle, mutants: mutants.length, survivors, hiddenToolsUsed });
     process.exitCode = Math.max(Number(process.exitCode ?? 0), exitCodeOf(oracle, "pass"), exitCodeOf(idle, "fail"));
-    if (!flags.json) show(source.id, oracle, idle, found);
-  }
+    const lines = linesOf(found);
+    const hasFindings = lines.some(([, mark]) => mark !== "ok");
+    if (isRow) Object.assign(rows, { all: rows.all + 1, withFindings: rows.withFindings + Number(hasFindings) });
+    if (flags.json || (isRow && rows.all > ROWS_SHOWN && !(hasFindings && rows.withFindings <= ROWS_SHOWN))) return;
+    print(paint("bold", oneLine(isRow ? `${scenario} ${found.case}` : scenario)));
+    for (const [style, mark, text] of lines) print(`  ${paint(style, mark.padEnd(9))}${oneLine(text)}`);
+  };
+  await perform(
+    "check",
+    { ...chosen, settings, timeoutSeconds: settings.limits.timeoutSeconds },
+    { handlers: { checked } },
+  );
   if (flags.json) printJson({ version: 1, checks });
+  else if (rows.all > ROWS_SHOWN)
+    print(`${rows.all} cases were checked, and ${rows.withFindings} had a finding. --json has them all.`);
 }
 
-type Brief = Pick<EpisodeResult, "status" | "rationale">;
-
-function brief({ status, rationale, cause }: EpisodeResult, file: string | undefined): Brief {
-  return { status, rationale: rationale + (status === "error" ? locate(cause, file) : "") };
+async function inProject(flags: Flags, perform: Perform): Promise<Chosen> {
+  const files = findScenarioFiles().filter((path) => path.startsWith(PROJECT_FOLDER));
+  const found = await perform("describe", { files, required: files });
+  if (found.length === 0) throw new SetupError("./scenarios holds no scenario; name one with -s or --scenario-file");
+  return { scenarios: [...new Map(found.map((each) => [each.id, each])).values()], choice: choiceOf(flags) };
 }
 
 function exitCodeOf({ status }: Brief, expected: "pass" | "fail"): number {
   return status === expected ? 0 : status === "incomplete" ? 3 : 1;
 }
 
-function show(id: string, oracle: Brief, idle: Brief, { mutants, writes, hiddenToolsUsed }: ValidatorCheck): void {
-  const line = (style: "green" | "red" | "yellow", mark: string, text: string): void =>
-    print(`  ${paint(style, mark.padEnd(9))}${oneLine(text)}`);
-  print(paint("bold", oneLine(id)));
+type Line = [style: "green" | "red" | "yellow", mark: string, text: string];
+
+function linesOf({ oracle, idle, mutants, writes, hiddenToolsUsed }: CheckedCase): Line[] {
+  const lines: Line[] = [];
+  const line = (...given: Line): unknown => lines.push(given);
   for (const [who, result, expected] of [
     ["the oracle", oracle, "pass"],
     ["an agent that does nothing", idle, "fail"],
@@ -93,4 +79,5 @@ function show(id: string, oracle: Brief, idle: Brief, { mutants, writes, hiddenT
         : `its ${countOf(writes, "write")}`;
     line("green", "ok", `the oracle fails without ${writes === 1 ? "" : "any one of "}${which}`);
   }
+  return lines;
 }

@@ -15,7 +15,7 @@ describe("a matrix", () => {
       ...models(await serve(byModel), "good", "poor"),
       "--repeat",
       "6",
-      "--output_dir",
+      "--output-dir",
       "out",
     ]);
     expect(stderr).toMatch(/12 episodes, 8 at once\nLikely cost: unknown.* 5000000 tokens/);
@@ -52,7 +52,7 @@ describe("a matrix", () => {
       ...models(server, "a", "b"),
       "--repeat",
       "20",
-      "--max_concurrent_scenarios",
+      "--max-concurrent-scenarios",
       "16",
     ]);
     expect(code).toBe(0);
@@ -73,9 +73,9 @@ describe("a matrix", () => {
           "-s",
           "scenario_claude_agent_manifests",
           ...models(server, "a", "b"),
-          "--max_concurrent_scenarios",
+          "--max-concurrent-scenarios",
           "1",
-          "--output_dir",
+          "--output-dir",
           output,
         ],
         { CLAUDE_AGENTS_DIR: "fleet" },
@@ -93,7 +93,7 @@ describe("a matrix", () => {
 
   test("cannot be resumed while it is going", async () => {
     const folder = workspace();
-    void folder.areRun([...COUNTER, ...models(await serve(() => new Promise(() => {})), "a"), "--output_dir", "out"]);
+    void folder.areRun([...COUNTER, ...models(await serve(() => new Promise(() => {})), "a"), "--output-dir", "out"]);
     await vi.waitFor(() => expect(existsSync(folder.at("out/run.json"))).toBe(true), 20_000);
     expect(await folder.areRun(["--resume", "out"])).toMatchObject({
       code: 2,
@@ -106,7 +106,7 @@ describe("are compare", () => {
   test("compares across runs, and keeps one model's two runs apart", async () => {
     const folder = workspace();
     const runInto = async (output, script) =>
-      folder.areRun([...COUNTER, ...models(await serve(script), "mine"), "--repeat", "5", "--output_dir", output]);
+      folder.areRun([...COUNTER, ...models(await serve(script), "mine"), "--repeat", "5", "--output-dir", output]);
     await Promise.all([runInto("before", ["No."]), runInto("after", counts)]);
     const { code, stdout } = await folder.are(["compare", "before", "after", "--json"]);
     expect([code, JSON.parse(stdout).comparisons]).toMatchObject([
@@ -120,7 +120,7 @@ describe("are compare", () => {
       "s.ts": `import "./lib/rule.js";${scenarioSource("s")}`,
       "lib/rule.ts": "export const limit = 1;",
     });
-    const runInto = (output) => folder.areRun(["--scenario-file", "s.ts", "--output_dir", output]);
+    const runInto = (output) => folder.areRun(["--scenario-file", "s.ts", "--output-dir", output]);
     await runInto("a");
     folder.write("lib/rule.ts", "export const limit = 2;");
     await runInto("b");
@@ -168,7 +168,7 @@ test("JUnit XML and CSV keep a rationale as text, and no verdict apart from a fa
 test("are compare refuses other seeds, and names other settings", async () => {
   const folder = workspace();
   for (const [name, ...flags] of [["a"], ["seeded", "--seed", "3"], ["short", "--max-steps", "5"]])
-    await folder.areRun([...COUNTER, "--output_dir", name, ...flags]);
+    await folder.areRun([...COUNTER, "--output-dir", name, ...flags]);
   expect(await folder.are(["compare", "a", "seeded"])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("different seeds"),

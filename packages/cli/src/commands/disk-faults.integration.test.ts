@@ -9,7 +9,7 @@ import { twoTurns } from "../../../gaia2/src/file/test-support/are-file.ts";
 const FULL = /^error: .*(disk|runs|baselines|scenarios|task-queue).*no space left on device/m;
 const READ_ONLY = /^error: .*read-only file system/m;
 const COUNTER = ["--scenario-file", COUNTER_FILE];
-const OUT = ["--output_dir", "disk/out"];
+const OUT = ["--output-dir", "disk/out"];
 const ending = (code, stderr) => ({ code, stderr: expect.stringMatching(stderr) });
 const journalOf = (folder, path = "disk/out") =>
   folder.read(path, "episodes.jsonl").split("\n").filter(Boolean).map(JSON.parse);
@@ -48,7 +48,7 @@ describe("a disk that fills", () => {
       if (request.number === 5) folder.disk.fill();
       return counts(request);
     });
-    const model = ["-m", "openai/gpt-4o", "--endpoint", server.url, "--max_concurrent_scenarios", "3"];
+    const model = ["-m", "openai/gpt-4o", "--endpoint", server.url, "--max-concurrent-scenarios", "3"];
     expect(await folder.areRun([...COUNTER, ...model, "--repeat", "12", ...OUT])).toMatchObject(ending(3, FULL));
     expect(folder.episodes("disk/out").at(-1).rationale).toMatch(/^not started: cannot write .*no space left/);
     folder.disk.mend();
@@ -74,7 +74,7 @@ describe("a disk that fills", () => {
     for (const [flag, file] of Object.entries({ "--csv": "disk/rows.csv", "--junit": "disk/rows.xml" })) {
       folder.write(file, "earlier");
       folder.disk.fill();
-      const run = await folder.areRun([...COUNTER, "--output_dir", `out${flag}`, flag, file]);
+      const run = await folder.areRun([...COUNTER, "--output-dir", `out${flag}`, flag, file]);
       expect(run).toMatchObject(ending(3, FULL));
       expect(folder.read(file)).toBe("earlier");
       folder.disk.mend();
@@ -85,7 +85,7 @@ describe("a disk that fills", () => {
   });
 
   test.each([
-    [["benchmark", "run"], ["-d", "data", "--num_runs", "40"], 40],
+    [["benchmark", "run"], ["-d", "data", "--num-runs", "40"], 40],
     [["queue", "eval", "golden"], ["--no-judge", "--repeat", "2"], undefined],
   ])("stops are %j, which --resume finishes", async (command, args, episodes) => {
     const folder = onDisk();
@@ -131,7 +131,7 @@ describe("a disk that fills", () => {
     const disk = smallDisk(queue.at(QUEUE));
     for (const name of ["a.md", "b.md"])
       queue.drop(name, "---\nmodel: anthropic/claude-sonnet-4-5\n---\nSay something.");
-    const run = () => queue.queue("run", ["--max_concurrent_scenarios", "1"]);
+    const run = () => queue.queue("run", ["--max-concurrent-scenarios", "1"]);
     disk.fill(20);
     for (let tries = 0; tries < 3; tries++) expect(await run()).toMatchObject(ending(3, FULL));
     disk.mend();
@@ -168,7 +168,7 @@ test.each([
     if (request.number === 4) mend = coverReadOnly(folder.at("disk"));
     return args === COUNTER ? counts(request) : "Hello.";
   });
-  const model = ["-m", "openai/gpt-4o", "--endpoint", server.url, "--max_concurrent_scenarios", "1"];
+  const model = ["-m", "openai/gpt-4o", "--endpoint", server.url, "--max-concurrent-scenarios", "1"];
   const stopped = await folder.are([...command, ...args, ...model, "--repeat", "6", ...OUT]);
   expect(stopped).toMatchObject(ending(3, /^error: .*read-only file system.*--resume disk\/out/m));
   const kept = passesIn(journalOf(folder)).map(({ row }) => row);
@@ -186,7 +186,7 @@ describe("a disk that takes nothing", () => {
     ["read-only", (disk) => disk.makeReadOnly(), READ_ONLY],
   ])("%s: each command refuses before it starts, and leaves nothing in its way", async (_, spoil, cause) => {
     const folder = onDisk();
-    await folder.areRun([...COUNTER, "--output_dir", "before"]);
+    await folder.areRun([...COUNTER, "--output-dir", "before"]);
     spoil(folder.disk);
     const commands = [
       ["run", ...COUNTER],

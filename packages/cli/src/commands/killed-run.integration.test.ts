@@ -28,7 +28,7 @@ test("a matrix that is killed at random points and resumed ends with every episo
     server.url,
     "--repeat",
     "100",
-    "--output_dir",
+    "--output-dir",
     "out",
   ];
   for (let kills = 0; kills < 5; kills++, args = ["--resume", "out"]) {
@@ -59,7 +59,7 @@ test("what each killed attempt had spent counts once, and so does one that was i
     if (reply !== "Done.") return { ...reply, usage: { output: 10 ** (5 - signals.length) } };
     return signals.length === 0 ? reply : new Promise(() => running.child.kill(signals.shift()));
   });
-  let args = ["--scenario-file", COUNTER_FILE, "-m", "openai/a", "--endpoint", server.url, "--output_dir", "out"];
+  let args = ["--scenario-file", COUNTER_FILE, "-m", "openai/a", "--endpoint", server.url, "--output-dir", "out"];
   for (let runs = 0; runs < 5; runs++, args = ["--resume", "out"]) {
     running = folder.areRun(args);
     await running;

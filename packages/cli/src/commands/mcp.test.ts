@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ROOT, workspace } from "../../../../test-support/cli.ts";
 import { eventsIn, TIMED_SCENARIO } from "../../../../test-support/timed-scenario.ts";
 
-const ARGS = ["mcp", "--scenario-file", "s.ts", "--output_dir", "out"];
+const ARGS = ["mcp", "--scenario-file", "s.ts", "--output-dir", "out"];
 const MODERN = { versionNegotiation: { mode: { pin: "2026-07-28" } } };
 
 async function connect(transport, options) {
@@ -113,7 +113,7 @@ describe("over HTTP", () => {
 
   test("a port that is taken exits 2", async () => {
     const { url, folder } = await overHttp();
-    expect(await folder.are([...ARGS, "--output_dir", "other", "--port", url.port])).toMatchObject({
+    expect(await folder.are([...ARGS, "--output-dir", "other", "--port", url.port])).toMatchObject({
       code: 2,
       stderr: expect.stringContaining("cannot listen"),
     });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { DIMENSIONS, type Dimension } from "@are-sim/grading";
 import { Calibration, placesOf, type Scores } from "@are-sim/queue";
-import { EVAL_DEFAULTS } from "../arguments/eval-commands.ts";
+import { EVAL_DEFAULTS } from "../arguments/defaults.ts";
 import type { Flags } from "../arguments/flags.ts";
 import { formatTable, oneLine, paint, print, printWarning, quoted } from "../terminal/output.ts";
 

@@ -3,7 +3,7 @@ import { answering, grading, isExtraction } from "../../../../test-support/evide
 import { isFirstTurn, queueFolder } from "../../../../test-support/queues.ts";
 import { SAVED_FORMS } from "../../../../test-support/saved-forms.ts";
 
-const JUDGE = ["--judge_model", "anthropic/claude-haiku-4-5"];
+const JUDGE = ["--judge-model", "anthropic/claude-haiku-4-5"];
 const MODEL = ["-m", "anthropic/claude-sonnet-4-5"];
 const FACT = "The spare router is on the top shelf.";
 
@@ -148,7 +148,7 @@ test("calibrate takes scores without showing the judge's, keeps them, and shows 
     stdout: expect.stringMatching(table),
     stderr: expect.stringContaining("damaged is left out"),
   });
-  await evaluate(folder, "sweep", "--judge_model", "anthropic/claude-sonnet-4-5", "--no-fact-check", "--n", "1");
+  await evaluate(folder, "sweep", "--judge-model", "anthropic/claude-sonnet-4-5", "--no-fact-check", "--n", "1");
   expect((await evaluate(folder, "calibrate", "--n", "0")).stdout).toMatch(/task_completion +1 /);
   folder.write("calibration.jsonl", saved.replace('"clarity":3', '"clarity":33'));
   expect(await evaluate(folder, "calibrate")).toMatchObject({ code: 2, stderr: expect.stringContaining("line 1") });

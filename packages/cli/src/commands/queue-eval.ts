@@ -1,58 +1,32 @@
 import { join } from "node:path";
 import { createRedactor } from "@are-sim/agents";
-import { type JsonObject, toJson } from "@are-sim/core";
-import {
-  type EvalOutcome,
-  type Evaluation,
-  e2eOf,
-  evaluate,
-  goldenOf,
-  placesOf,
-  routingOf,
-  routingScores,
-  storedEvaluation,
-  sweepOf,
-  withSecrets,
-} from "@are-sim/queue";
-import { exitCodeOf, formatCost, formatPercent, type RunContext, totalCost } from "@are-sim/runner";
-import { EVAL_DEFAULTS } from "../arguments/eval-commands.ts";
+import { type EvalOutcome, type EvalSettings, evaluate, placesOf, routingScores, withSecrets } from "@are-sim/queue";
+import { exitCodeOf, formatCost, formatPercent, totalCost } from "@are-sim/runner";
+import { EVAL_DEFAULTS } from "../arguments/defaults.ts";
 import type { Flags } from "../arguments/flags.ts";
 import { givenLimits } from "../arguments/settings.ts";
 import { taskSettingsOf } from "../arguments/task-settings.ts";
+import { runContext } from "../host/context.ts";
 import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
 import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import { formatTable, hideSecrets, oneLine, print, printJson, printProgress } from "../terminal/output.ts";
 import { paintStatus } from "../terminal/progress.ts";
-import { runContext } from "../terminal/run-context.ts";
 
-const EVALUATIONS: Record<Evaluation["name"], (flags: Flags, context: RunContext) => Evaluation> = {
-  sweep: ({ n = EVAL_DEFAULTS.n, factCheck, task }, context) => sweepOf(n, factCheck !== false, context, task),
-  golden: ({ judge }) => goldenOf(judge !== false),
-  routing: (_flags, { env }) => routingOf(env),
-  e2e: (_flags, { env }) => e2eOf(env),
-};
-
-export async function runEvaluation(name: Evaluation["name"], given: Flags): Promise<void> {
-  const begun = given.resume === undefined ? undefined : storedEvaluation(name, given.resume);
-  const { n, factCheck, judge: usesJudge, task } = (begun?.choices ?? given) as Flags;
-  const choices = { n, factCheck, judge: usesJudge, task };
-  const flags = { ...given, ...choices };
-  const context = { ...runContext(flags), env: await withSecrets(process.env) };
+export async function runEvaluation(name: EvalSettings["name"], flags: Flags): Promise<void> {
+  const context = runContext(flags, { env: await withSecrets(process.env) });
   hideSecrets(createRedactor(context.env));
   const { root } = placesOf(context.env);
-  const { gate, updateBaseline, judge_model: judge = EVAL_DEFAULTS.judge } = flags;
+  const { gate, updateBaseline, judgeModel: judge = EVAL_DEFAULTS.judge } = flags;
   const judgeModel = flags.judge === false ? undefined : judge.includes("/") ? judge : `claude-code/${judge}`;
   const request = {
-    ...{ gate, updateBaseline, ids: flags.task, outputDir: flags.output_dir },
-    choices: toJson(choices) as JsonObject,
+    ...{ gate, updateBaseline, outputDir: flags.outputDir },
     resume: flags.resume === undefined ? undefined : { path: flags.resume, limits: givenLimits(flags) },
-    settings: begun?.plan ?? taskSettingsOf({ ...flags, judge_model: judgeModel }, EVAL_DEFAULTS),
+    settings: taskSettingsOf({ ...flags, judgeModel }, EVAL_DEFAULTS),
     runsDir: flags.runsDir ?? join(root, "runs"),
     baselinesDir: flags.baselinesDir ?? join(root, "baselines"),
   };
-  // Newer notes must not take the place of those that a sweep began with.
-  const ids = begun?.plan.cases.map(({ source }) => source.id) ?? task;
-  const outcome = await evaluate(EVALUATIONS[name]({ ...flags, task: ids }, context), request, context);
+  const { n = EVAL_DEFAULTS.n, factCheck, task } = flags;
+  const outcome = await evaluate({ name, n, factCheck, judge: flags.judge, task }, request, context);
   show(name, outcome, flags);
   await writeExports(outcome.results, flags);
 
@@ -66,7 +40,7 @@ export async function runEvaluation(name: Evaluation["name"], given: Flags): Pro
 }
 
 function show(
-  name: Evaluation["name"],
+  name: EvalSettings["name"],
   { path, results, regressions, noise, mismatches, baselinePath, baselineNotes }: EvalOutcome,
   flags: Flags,
 ): void {

@@ -266,7 +266,7 @@ test("a watcher outlasts its folder's absence", async () => {
 
 test("a free lane takes a note that arrives during a long task", async () => {
   const folder = await queueFolder(({ number }) => (number === 1 ? hang() : "Done."), { "a.md": "Go." });
-  folder.queue("watch", ["--max_concurrent_scenarios", "2"]);
+  folder.queue("watch", ["--max-concurrent-scenarios", "2"]);
   await until(() => folder.server.requests.length > 0);
   folder.drop("b.md", "Go.");
   await until(() => folder.done().length > 0);

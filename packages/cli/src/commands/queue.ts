@@ -1,12 +1,13 @@
 import { createRedactor, type Env } from "@are-sim/agents";
 import { diagnoseQueue, placesOf, previewQueue, Queue, summaryOf, withSecrets } from "@are-sim/queue";
 import { countOf, formatCost } from "@are-sim/runner";
+import { TASK_DEFAULTS } from "../arguments/defaults.ts";
 import type { Flags } from "../arguments/flags.ts";
-import { TASK_DEFAULTS } from "../arguments/queue-commands.ts";
 import { taskSettingsOf } from "../arguments/task-settings.ts";
+import { commandContext } from "../host/context.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
-import { hideSecrets, oneLine, paint, print, printError, printProgress, printWarning } from "../terminal/output.ts";
+import { hideSecrets, oneLine, paint, print, printError, printProgress } from "../terminal/output.ts";
 import { shellWord } from "../terminal/shell-word.ts";
 
 export async function run(flags: Flags): Promise<void> {
@@ -69,6 +70,6 @@ async function open(flags: Flags, onStatus = (_status: string): unknown => undef
         if (reason) print(`  ${oneLine(reason, 400)}`);
       },
     },
-    { observer: { onWarning: printWarning }, signal: interruptSignal(), env },
+    commandContext(interruptSignal(), { env }),
   );
 }

@@ -24,12 +24,12 @@ async function record(script, args = [], source = COUNTER) {
     "openai/gpt-4o",
     "--endpoint",
     server.url,
-    "--output_dir",
+    "--output-dir",
     "out",
     ...args.map((arg) => arg.replace("URL", server.url)),
   ]);
   server.close();
-  return { folder, replay: (...more) => folder.are(["replay", "out", "--output_dir", "again", ...more]) };
+  return { folder, replay: (...more) => folder.are(["replay", "out", "--output-dir", "again", ...more]) };
 }
 
 test("with the server stopped, the fleet deleted and no key, an audit in batches gives the same events and verdicts", async () => {
@@ -49,17 +49,17 @@ test("with the server stopped, the fleet deleted and no key, an audit in batches
     "anthropic/claude-poor",
     "--endpoint",
     server.url,
-    "--simulated_generation_time_mode",
+    "--simulated-generation-time-mode",
     "measured",
   ];
-  await folder.areRun(["-s", "scenario_claude_agent_manifests", ...flags, "--output_dir", "out"], {
+  await folder.areRun(["-s", "scenario_claude_agent_manifests", ...flags, "--output-dir", "out"], {
     CLAUDE_AGENTS_DIR: "fleet",
     ANTHROPIC_API_KEY: "sk-test-0123456789",
   });
   server.close();
   rmSync(folder.at("fleet"), { recursive: true });
 
-  expect((await folder.are(["replay", "out", "--output_dir", "again"])).code).toBe(1);
+  expect((await folder.are(["replay", "out", "--output-dir", "again"])).code).toBe(1);
   expect(folder.episodes().map(({ status }) => status)).toEqual(["pass", "fail"]);
   expect(server.requests.length).toBeGreaterThan(4);
   expect(JSON.stringify(happenings(folder, "again")) === JSON.stringify(happenings(folder, "out"))).toBe(true);
@@ -117,14 +117,14 @@ test("the judge's answer is replayed only for the same question", async () => {
     );
   const { folder, replay } = await record(
     ["Hello.", "Yes."],
-    ["--judge_model", "openai/judge", "--judge_endpoint", "URL"],
+    ["--judge-model", "openai/judge", "--judge-endpoint", "URL"],
     judged("Polite?"),
   );
   expect((await replay()).code).toBe(0);
   folder.write("s.ts", judged("Rude?"));
-  expect(await replay("--output_dir", "third")).toMatchObject({
+  expect(await replay("--output-dir", "third")).toMatchObject({
     code: 3,
-    stdout: expect.stringContaining("--judge_model"),
+    stdout: expect.stringContaining("--judge-model"),
   });
 });
 
@@ -133,9 +133,9 @@ test("an agent that thinks elsewhere is replayed from its moves", async () => {
     "s.ts": scenarioSource("s", "validate(env) { return { success: env.agentMessages[0] === 'Hi.' }; }"),
     "agent.sh": "echo Hi.",
   });
-  await folder.areRun(["--scenario-file", "s.ts", "-a", "cmd:sh agent.sh", "--output_dir", "out"]);
+  await folder.areRun(["--scenario-file", "s.ts", "-a", "cmd:sh agent.sh", "--output-dir", "out"]);
   rmSync(folder.at("agent.sh"));
-  expect((await folder.are(["replay", "out", "--output_dir", "again"])).code).toBe(0);
+  expect((await folder.are(["replay", "out", "--output-dir", "again"])).code).toBe(0);
   expect(happenings(folder, "again")).toEqual(happenings(folder, "out"));
 });
 

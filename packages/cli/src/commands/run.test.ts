@@ -3,8 +3,8 @@ import { describe, expect, test, vi } from "vitest";
 import { COUNTER_FILE, counts, EXAMPLE_FLEET, scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
 
 const KEY = "sk-ant-test-0123456789";
-const COUNTER = ["--scenario-file", COUNTER_FILE, "--output_dir", "out"];
-const AUDIT = ["-s", "scenario_claude_agent_manifests", "--output_dir", "out"];
+const COUNTER = ["--scenario-file", COUNTER_FILE, "--output-dir", "out"];
+const AUDIT = ["-s", "scenario_claude_agent_manifests", "--output-dir", "out"];
 const sonnetAt = ({ url }) => [
   "-a",
   "default",
@@ -78,7 +78,7 @@ describe("wrong usage exits 2 with one line, and leaves nothing", () => {
     [["--scenario-file", "empty.ts"], "registers no scenario"],
     [["--scenario-file", "syntax.ts"], "syntax.ts:2"],
     [["--scenario-file", "throws.ts"], "at import (throws.ts:3)"],
-    [["--scenario-file", "cycle.ts", "--output_dir", "out"], "no event of this flow (cycle.ts:7)"],
+    [["--scenario-file", "cycle.ts", "--output-dir", "out"], "no event of this flow (cycle.ts:7)"],
   ])("%j", async (args, message) => {
     const folder = workspace(files);
     const { code, stdout, stderr } = await folder.areRun([...args, "--log-level", "ERROR"]);
@@ -155,7 +155,7 @@ describe("results", () => {
       server.url,
       "--repeat",
       "2",
-      "--multi_kwargs",
+      "--multi-kwargs",
       '[{}, {"goal": 4}]',
     ];
     expect((await folder.areRun(args)).code).toBe(1);
@@ -196,7 +196,7 @@ describe("results", () => {
 
   test("never replace an earlier run or a user's file", async () => {
     const folder = workspace({ "mine/report.md": "mine", "shared/.gitignore": "kept" });
-    const runInto = (path) => folder.areRun([...COUNTER, "--output_dir", path]);
+    const runInto = (path) => folder.areRun([...COUNTER, "--output-dir", path]);
     expect((await runInto("shared")).code).toBe(0);
     expect(folder.read("shared/.gitignore")).toMatch(/^kept\n.*^\/traces$/ms);
     expect(await runInto("shared")).toMatchObject({ code: 2, stderr: expect.stringContaining("already holds a run") });
@@ -244,7 +244,7 @@ describe("a run with no verdict exits 3", () => {
   test("when the budget is spent, and --resume then runs only what is left", async () => {
     const folder = workspace();
     const server = await serve(counts);
-    const limits = ["--repeat", "4", "--max_concurrent_scenarios", "1", "--max-cost", "0.012"];
+    const limits = ["--repeat", "4", "--max-concurrent-scenarios", "1", "--max-cost", "0.012"];
     const first = await folder.areRun([...COUNTER, ...sonnetAt(server), ...limits], keyed);
     expect(first).toMatchObject({ code: 3, stdout: expect.stringContaining("are-run --resume out") });
     expect(folder.episodes().map(({ status }) => status)).toEqual(["pass", "incomplete", "incomplete", "incomplete"]);
@@ -266,7 +266,7 @@ describe("a run with no verdict exits 3", () => {
     // Every client looks a name up before it connects.
     const folder = workspace({ "offline.cjs": 'require("node:dns").lookup = () => process.exit(9);' });
     const { url } = await serve([{ status: 400 }]);
-    await folder.areRun([...COUNTER, "-m", "claude-sonnet-4-6", "--output_dir", "out"], {
+    await folder.areRun([...COUNTER, "-m", "claude-sonnet-4-6", "--output-dir", "out"], {
       ...keyed,
       ANTHROPIC_BASE_URL: url,
     });
@@ -278,7 +278,7 @@ describe("a run with no verdict exits 3", () => {
 
   test("on Ctrl-C, also among oracle episodes that never wait", async () => {
     const folder = workspace();
-    const running = folder.areRun([...COUNTER, "--repeat", "50000", "--output_dir", "out"]);
+    const running = folder.areRun([...COUNTER, "--repeat", "50000", "--output-dir", "out"]);
     await vi.waitFor(() => expect(folder.read("out/episodes.jsonl")).not.toBe(""), 20_000);
     running.child.kill("SIGINT");
     expect((await running).code).toBe(3);
@@ -286,7 +286,7 @@ describe("a run with no verdict exits 3", () => {
 
   test("--resume refuses a scenario that has changed", async () => {
     const folder = workspace({ "s.ts": scenarioSource("s", "validate() { return { success: null }; }") });
-    expect((await folder.areRun(["--scenario-file", "s.ts", "--output_dir", "out"])).code).toBe(3);
+    expect((await folder.areRun(["--scenario-file", "s.ts", "--output-dir", "out"])).code).toBe(3);
     folder.write("s.ts", scenarioSource("s"));
     expect(await folder.areRun(["--resume", "out"])).toMatchObject({
       code: 2,

@@ -1,31 +1,29 @@
-import { type JsonObject, toJson } from "@are-sim/core";
-import { type RunContext, type RunOutcome, restoreScenarios, resumeRun, startRun } from "@are-sim/runner";
+import { PLAIN_COMMAND, planMadeBy, type RunOutcome, resumeRun, startRun } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
-import { givenLimits, settingsOf } from "../arguments/settings.ts";
+import { resumeRequestOf, settingsOf } from "../arguments/settings.ts";
+import { agentsOf } from "../config/agents.ts";
+import { type CommandContext, runContext, withWorkers } from "../host/context.ts";
+import { choose } from "../scenarios/choose.ts";
 import { exportTraces } from "../scenarios/export-traces.ts";
-import { loadSource, selectScenarios } from "../scenarios/select.ts";
+import { commandScenarios } from "../scenarios/scenario-source.ts";
 import { showOutcome } from "../terminal/outcome.ts";
-import { runContext, withExecutor } from "../terminal/run-context.ts";
 
 export async function run(flags: Flags): Promise<void> {
-  const context = await withExecutor(flags, runContext(flags));
+  const context = await withWorkers(flags, runContext(flags));
   const outcome = await (flags.resume === undefined ? start(flags, context) : resume(flags.resume, flags, context));
+  void context.close();
   await showOutcome(outcome, flags);
   if (flags.export) await exportTraces(outcome, flags);
 }
 
-function resume(path: string, flags: Flags, context: RunContext): Promise<RunOutcome> {
-  const restore = restoreScenarios(loadSource, context.env);
-  return resumeRun({ path, restore, limits: givenLimits(flags), endpoint: flags.endpoint }, context);
+async function resume(path: string, flags: Flags, context: CommandContext): Promise<RunOutcome> {
+  await planMadeBy(PLAIN_COMMAND, path, context);
+  return resumeRun(resumeRequestOf(path, flags), context);
 }
 
-async function start(flags: Flags, context: RunContext): Promise<RunOutcome> {
-  const settings = settingsOf(flags);
-  const paths = [...(flags.scenarioFile ?? [])];
-  for (const url of flags.hfUrl ?? []) paths.push(await (await import("@are-sim/gaia2/file")).downloadAreScenario(url));
-  const scenarios = await selectScenarios(flags.scenarioId, paths);
-  const { files, noise, a2a_app_prop } = flags;
-  const fromFlags = toJson({ files, noise, a2a_app_prop }) as JsonObject;
-  const paramSets = (flags.multi_kwargs ?? [{}]).map((params) => ({ ...flags.kwargs, ...fromFlags, ...params }));
-  return startRun({ scenarios, paramSets, settings, outputDir: flags.output_dir }, context);
+async function start(flags: Flags, context: CommandContext): Promise<RunOutcome> {
+  const { perform } = context;
+  const settings = settingsOf(flags, await agentsOf(flags, perform));
+  const source = commandScenarios(perform, {}, await choose(flags, perform));
+  return startRun({ source, settings, outputDir: flags.outputDir }, context);
 }

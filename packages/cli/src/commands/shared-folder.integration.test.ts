@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from "vitest";
 import { workspace } from "../../../../test-support/cli.ts";
 import { GREETING, suiteFolder } from "../../../../test-support/suites.ts";
 
-const RUN = ["-s", "scenario_claude_agent_manifests", "--repeat", "30", "--output_dir", "out"];
+const RUN = ["-s", "scenario_claude_agent_manifests", "--repeat", "30", "--output-dir", "out"];
 const FLEET = { CLAUDE_AGENTS_DIR: "fleet" };
 const MANIFEST = { "fleet/a.md": "---\nname: a\ndescription: Helps.\n---\nHelp.\n" };
 const times = (count, start) => Promise.all(Array.from({ length: count }, (_, index) => start(index)));

@@ -56,7 +56,7 @@ describe("--gate", () => {
   test("exits 2 if the budget stopped a task that it has to compare, and the way to resume keeps the gate", async () => {
     const suite = await suiteFolder(() => ({ text: "Hello.", usage: { input: 100_000 } }), { repeat: 4 });
     suite.write("kept/greeter.json", JSON.stringify({ greet: { passed: false, mean: null } }));
-    const limits = ["--max-cost", "0.4", "--max_concurrent_scenarios", "1"];
+    const limits = ["--max-cost", "0.4", "--max-concurrent-scenarios", "1"];
     expect(await suite.run("--gate", "--baselines-dir", "kept", ...limits)).toMatchObject({
       code: 2,
       stdout: expect.stringContaining("--resume runs/1 --gate --baselines-dir kept"),

@@ -108,7 +108,7 @@ describe("run exits 2, and spends nothing, with", () => {
       "a judge that only Claude Code knows",
       setUp("suite.yaml", suiteText({ ...RUBRIC, judge_model: "haiku" })),
       [],
-      /--judge_model.*"haiku"/,
+      /--judge-model.*"haiku"/,
     ],
     ["an unknown task", () => {}, ["--task", "gret"], /unknown task gret.*greet/],
     ["a repeat of 0", () => {}, ["--repeat", "0"], /--repeat/],

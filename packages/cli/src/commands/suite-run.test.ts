@@ -188,7 +188,7 @@ describe("what passes", () => {
 describe("stopping and resuming", () => {
   test("--max-cost leaves samples without a verdict, and --resume runs only those, on the folder as it was", async () => {
     const suite = await suiteFolder(() => ({ text: "Hello.", usage: { input: 100_000 } }));
-    await suite.run("--repeat", "4", "--max-cost", "0.4", "--max_concurrent_scenarios", "1");
+    await suite.run("--repeat", "4", "--max-cost", "0.4", "--max-concurrent-scenarios", "1");
     expect(suite.results().results).toMatchObject([{ passed: false, incomplete: true }]);
     expect(suite.server.requests.length).toBeLessThan(4);
     rmSync(suite.at("agent"), { recursive: true });
@@ -199,7 +199,7 @@ describe("stopping and resuming", () => {
 
   test("--resume names the command that made a run which is no suite's", async () => {
     const folder = workspace();
-    await folder.areRun(["--scenario-file", COUNTER_FILE, "--output_dir", "out"]);
+    await folder.areRun(["--scenario-file", COUNTER_FILE, "--output-dir", "out"]);
     expect(await folder.are(["suite", "run", "--resume", "out"])).toMatchObject({
       code: 2,
       stderr: expect.stringContaining("out was made by are-run"),

@@ -94,11 +94,11 @@ test("the shipped example passes with an agent that behaves", async () => {
   expect(stdout).toContain("3/3 tasks passed");
 });
 
-test("a bare -m or --judge_model stays on Claude Code, and on the subscription", async () => {
+test("a bare -m or --judge-model stays on Claude Code, and on the subscription", async () => {
   const suite = await suiteFolder((request) => (isJudge(request) ? scores(request, 5) : "Hello."), {
     tasks: [{ ...GREETING, rubric: ["It is warm."] }],
   });
-  await play(suite, "-m", "opus", "--judge_model", "claude-sonnet-4-5");
+  await play(suite, "-m", "opus", "--judge-model", "claude-sonnet-4-5");
   expect(suite.results().results).toMatchObject([{ passed: true, judge: { mean: 5 } }]);
   expect(suite.server.requests.map(({ body, headers }) => [body.model, headers.authorization])).toEqual([
     [expect.stringMatching(/^claude-opus/), "Bearer dummy-oauth-token"],

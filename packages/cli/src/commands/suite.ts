@@ -14,11 +14,12 @@ import {
   taskTable,
 } from "@are-sim/suite";
 import type { Flags } from "../arguments/flags.ts";
-import { givenLimits, settingsOf } from "../arguments/settings.ts";
+import { resumeRequestOf, settingsOf } from "../arguments/settings.ts";
+import { agentsOf } from "../config/agents.ts";
+import { runContext, withWorkers } from "../host/context.ts";
 import { adviceOn, resumeFlags } from "../terminal/advice.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
 import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
-import { interruptSignal } from "../terminal/interrupt.ts";
 import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import {
   formatTable,
@@ -31,8 +32,6 @@ import {
   printProgress,
   printWarning,
 } from "../terminal/output.ts";
-import { progressObserver } from "../terminal/progress.ts";
-import { runContext, withExecutor } from "../terminal/run-context.ts";
 import { shellWord } from "../terminal/shell-word.ts";
 
 export async function run(flags: Flags, file: string | undefined): Promise<void> {
@@ -40,11 +39,13 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
   if (file === undefined && resume === undefined) throw new SetupError("name a suite file, or a run to --resume");
   if (file !== undefined && resume !== undefined)
     throw new SetupError(`--resume goes on with the suite as it was, so leave out ${file}`);
-  const observer = progressObserver((row) => outcomeOf(detailsOf(row)));
-  const context = await withExecutor(flags, runContext(flags, interruptSignal(), observer));
+  const context = await withWorkers(flags, runContext(flags, { wordFor: (row) => outcomeOf(detailsOf(row)) }));
   const use = { gate, updateBaseline, baselinesDir };
   const namesProvider = flags.model?.some((name) => name.includes("/"));
-  const settings = settingsOf({ ...flags, agent: flags.agent ?? [namesProvider ? "default" : "claude-code"] });
+  const settings = settingsOf(
+    { ...flags, agent: [namesProvider ? "default" : "claude-code"] },
+    await agentsOf(flags, context.perform),
+  );
   if (settings.subjects.length > 1)
     throw new SetupError("a suite takes one -a and one -m; run it twice, then use are compare");
   if (flags.provider !== undefined && settings.subjects[0]?.agent === "claude-code")
@@ -52,14 +53,14 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
   const request = {
     taskIds: flags.task,
     repeat: flags.repeat,
-    usesJudge: flags.judge !== false,
+    judge: flags.judge !== false && { model: flags.judgeModel, endpoint: flags.judgeEndpoint },
     runsDir: flags.runsDir ?? "runs",
-    outputDir: flags.output_dir,
+    outputDir: flags.outputDir,
   };
   const outcome =
     resume === undefined
       ? await runSuite({ ...use, ...request, file: file as string, settings }, context)
-      : await resumeSuite(resume, { ...use, limits: givenLimits(flags), endpoint: flags.endpoint }, context);
+      : await resumeSuite({ ...use, ...resumeRequestOf(resume, flags) }, context);
 
   conclude(outcome, flags);
   if (!flags.json)
@@ -125,7 +126,7 @@ export function doctor({ billing = "subscription" }: Flags): void {
   showDiagnoses(diagnoseClaude(billing, process.env));
 }
 
-function conclude({ path, suite, results, baselinePath }: Omit<SuiteOutcome, "entries">, flags: Flags): void {
+function conclude({ path, suite, results, baselinePath }: Omit<SuiteOutcome, "entries" | "plan">, flags: Flags): void {
   const say = flags.json ? printProgress : print;
   if (flags.json) printJson(results);
   else print(`\n${formatTable(taskTable(results.results))}\n\n${headlineOf(results)}`);

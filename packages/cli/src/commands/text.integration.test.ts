@@ -35,7 +35,7 @@ test("a scenario's and a model's text, in every output of a run", async () => {
   const server = await serve(() => TEXT);
   const file = ["--scenario-file", "a.ts"];
   const run = (...args) =>
-    folder.areRun([...file, "-m", `openai/${TEXT}`, "--endpoint", server.url, "--output_dir", ...args]);
+    folder.areRun([...file, "-m", `openai/${TEXT}`, "--endpoint", server.url, "--output-dir", ...args]);
 
   expectInertOutput(await run("one"));
   const many = await run("many", "--repeat", "2", "--json", "--csv", "rows.csv", "--junit", "junit.xml");
@@ -80,18 +80,18 @@ test("Claude Code takes a model's name that looks like a flag for a name", async
 test("what a command that is the agent writes to stderr", async () => {
   const folder = workspace({ "a.ts": scenarioSource("a"), "text.txt": TEXT });
   const agent = `cmd:cat ${folder.at("text.txt")} >&2; exit 1`;
-  expectInertOutput(await folder.areRun(["--scenario-file", "a.ts", "-a", agent, "--output_dir", "out"]));
+  expectInertOutput(await folder.areRun(["--scenario-file", "a.ts", "-a", agent, "--output-dir", "out"]));
   expectInertMarkdown(folder.read("out/report.md"));
 });
 
 test("an ARE file's id and its oracle's message, in a run, an export and a benchmark", async () => {
   const file = areFile([ask("task"), answer("told", ["task"], TEXT)], [], { scenario_id: `../../${TEXT}` });
   const folder = workspace({ "set/a.json": JSON.stringify(file) });
-  expectInertOutput(await folder.areRun(["--scenario-file", "set/a.json", "-e", "--output_dir", "out"]));
+  expectInertOutput(await folder.areRun(["--scenario-file", "set/a.json", "-e", "--output-dir", "out"]));
   expectInertMarkdown(folder.read("out/report.md"));
   expect(readdirSync(folder.at("out/hf"))).toEqual([expect.stringMatching(/^\d[\w.-]+$/)]);
 
-  const benchmark = ["benchmark", "run", "-d", "set", "-a", "cmd:exit 1", "--output_dir", "bench"];
+  const benchmark = ["benchmark", "run", "-d", "set", "-a", "cmd:exit 1", "--output-dir", "bench"];
   expectInertOutput(await folder.are(benchmark));
   expectInertMarkdown(folder.read("bench/report.md"));
 });

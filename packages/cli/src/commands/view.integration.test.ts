@@ -13,7 +13,7 @@ import { urls } from "../../../viewer/src/api.ts";
 import { callsIn } from "../../../viewer/ui/episode/calls.ts";
 
 const MODEL = ["-m", "anthropic/claude-sonnet-4-5"];
-const JUDGE = ["--judge_model", "anthropic/claude-haiku-4-5"];
+const JUDGE = ["--judge-model", "anthropic/claude-haiku-4-5"];
 const ONLY = { run: ".", number: 1 };
 const envOf = ({ url }) => ({ ANTHROPIC_API_KEY: "dummy-key-for-tests", ANTHROPIC_BASE_URL: url });
 const doing = (calls, text) => (request) => (isFirstTurn(request) ? { calls } : text);
@@ -23,7 +23,7 @@ const kindsIn = async (view) => (await view.get(urls.runs())).runs.map(({ kind }
 test("a run points to the viewer, which shows it and its replay without loading their code", async () => {
   const source = `${scenarioSource("loud")}\nimport { writeFileSync } from "node:fs";\nwriteFileSync(process.env.MARK, "");`;
   const folder = workspace({ "loud.ts": source });
-  const run = await folder.areRun(["--scenario-file", "loud.ts", "--output_dir", "runs/a b"], { MARK: "ran" });
+  const run = await folder.areRun(["--scenario-file", "loud.ts", "--output-dir", "runs/a b"], { MARK: "ran" });
   expect(run.stdout).toContain("are view 'runs/a b'");
   await folder.are(["replay", "runs/a b"], { MARK: "ran" });
 
@@ -138,7 +138,7 @@ test("a resumed run shows what it plays again as running or waiting, with what w
   const held = [];
   let script = (request) => (isFirstTurn(request) ? bump : refusal);
   const server = await serve((request) => script(request));
-  const flags = ["--repeat", "3", "--max_concurrent_scenarios", "1", "--output_dir", "out"];
+  const flags = ["--repeat", "3", "--max-concurrent-scenarios", "1", "--output-dir", "out"];
   await folder.areRun(["--scenario-file", COUNTER_FILE, ...MODEL, ...flags], envOf(server));
   const view = await viewIn(folder, ["out"]);
   const before = await view.get(urls.run(ONLY.run));
@@ -170,7 +170,7 @@ test("an audit tells which manifests were named, read and stated rightly", async
   const report = "## alpha\n- Tools: Read, Grep\n- Model: opus\n\n## beta\n- Tools: Read, Teleport\n";
   const read = files("read_files", { paths: ["agents/alpha.md", "agents/gamma.md"] });
   const server = await serve(doing([read], report));
-  await folder.areRun(["-s", "scenario_claude_agent_manifests", ...MODEL, "--output_dir", "out"], {
+  await folder.areRun(["-s", "scenario_claude_agent_manifests", ...MODEL, "--output-dir", "out"], {
     ...envOf(server),
     CLAUDE_AGENTS_DIR: folder.at("fleet"),
   });
@@ -239,7 +239,7 @@ test.each([
       ? { calls: [{ name: "Counter__bump", args: { by: 3 } }], usage: { input: 700, output: 30 } }
       : { text: "Done.", usage: { input: 50, cacheRead: 700, output: 9 } },
   );
-  await folder.areRun(["--scenario-file", COUNTER_FILE, "-a", "claude-code", "-m", model, "--output_dir", "out"], {
+  await folder.areRun(["--scenario-file", COUNTER_FILE, "-a", "claude-code", "-m", model, "--output-dir", "out"], {
     ...isolatedClaudeEnv(folder.path, server.url),
     ...{ CLAUDE_BIN: installClaude(), CLAUDE_CODE_OAUTH_TOKEN: "dummy-oauth-token" },
   });
@@ -283,7 +283,7 @@ test("a queue task has its workspace's changes, and its evaluation the evidence 
   folder.state.script = (request) =>
     grading(request, [4, 4, 4, 4], [{ claim: "Top.", verdict: "supported", quote: fact }]);
   await folder.are(
-    ["queue", "eval", "sweep", "--n", "1", "--no-fact-check", ...JUDGE, "--output_dir", "out"],
+    ["queue", "eval", "sweep", "--n", "1", "--no-fact-check", ...JUDGE, "--output-dir", "out"],
     folder.env,
   );
   const view = await viewIn(folder, ["out"]);
@@ -310,7 +310,7 @@ test("a benchmark's graph pairs calls as the verifier did", async () => {
   const folder = workspace({ "data/one.json": JSON.stringify(file) });
   const calls = ["b", "a"].map((path) => ({ name: "Files__rm", args: { path } }));
   const server = await serve(doing(calls, "Done."));
-  await folder.are(["benchmark", "run", "-d", "data", ...MODEL, "--output_dir", "out"], envOf(server));
+  await folder.are(["benchmark", "run", "-d", "data", ...MODEL, "--output-dir", "out"], envOf(server));
 
   const view = await viewIn(folder, ["out"]);
   expect(await kindsIn(view)).toEqual(["benchmark"]);

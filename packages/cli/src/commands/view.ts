@@ -4,14 +4,16 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SetupError } from "@are-sim/core";
 import { reading } from "@are-sim/files";
-import { countOf, createRedactor } from "@are-sim/runner";
-import { exportRuns, isForkedGame, readAssets, startViewer } from "@are-sim/viewer";
+import { countOf, createRedactor, Participants, type RunSettings } from "@are-sim/runner";
+import { exportRuns, type PlayHost, readAssets, startGame, startViewer } from "@are-sim/viewer";
 import type { Flags } from "../arguments/flags.ts";
 import { MOVE_SECONDS } from "../arguments/flags.ts";
 import { settingsOf } from "../arguments/settings.ts";
+import { commandContext } from "../host/context.ts";
+import { type Described, describeScenarios } from "../scenarios/describe.ts";
+import { commandScenarios } from "../scenarios/scenario-source.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
 import { hideSecrets, oneLine, print, printProgress, printWarning, reserveStdout } from "../terminal/output.ts";
-import { playHostOf, playOneGame } from "./view-play.ts";
 
 export type ViewFlags = Omit<Flags, "export"> & { export?: string };
 
@@ -19,7 +21,6 @@ export async function view({ export: file, ...flags }: ViewFlags, given: string 
   reserveStdout("for results");
   hideSecrets(createRedactor(process.env));
   const settings = settingsOf({ ...flags, timeout: flags.timeout ?? MOVE_SECONDS });
-  if (isForkedGame()) return playOneGame(settings);
   const folder = given ?? "runs";
   // With no ./runs yet, there is still a scenario to play, and a run to wait for.
   if (given !== undefined || existsSync(folder)) requireFolder(folder);
@@ -31,8 +32,8 @@ export async function view({ export: file, ...flags }: ViewFlags, given: string 
     const count = exportRuns({ folder, file, assets, env: process.env, warn: printWarning });
     return print(`Wrote ${countOf(count, "run")} to ${oneLine(file)}`);
   }
-  const play = await playHostOf(flags.scenarioFile ?? [], settings);
   const signal = interruptSignal();
+  const play = await playHostOf(flags.scenarioFile ?? [], settings, signal);
   const viewer = await startViewer({ folder, port: flags.port, assets, play });
   print(viewer.url);
   const where = oneLine(resolve(folder));
@@ -46,4 +47,32 @@ function requireFolder(folder: string): void {
   if (!existsSync(folder)) throw new SetupError(`there is no folder ${folder}`);
   if (!statSync(folder).isDirectory()) throw new SetupError(`${folder} is a file; name the folder of its run`);
   reading(folder, () => readdirSync(folder));
+}
+
+async function playHostOf(files: readonly string[], settings: RunSettings, signal: AbortSignal): Promise<PlayHost> {
+  // What was named is checked at once. The project's own scenarios are not loaded until someone wants to play.
+  new Participants(settings, { env: process.env });
+  let describing: Promise<Map<string, Described>> | undefined;
+  let described = new Map<string, Described>();
+  const list: PlayHost["list"] = async () => {
+    describing ??= describeScenarios(files, signal);
+    described = await describing;
+    return Array.from(described, ([id, { description }]) => ({ id, description }));
+  };
+  if (files.length > 0) await list();
+  return {
+    list,
+    begin(order, report) {
+      // Each game has its own process, so that one whose code is stuck holds up no other.
+      const context = commandContext(signal);
+      const scenarios = [{ id: order.scenario, file: described.get(order.scenario)?.file }];
+      const source = commandScenarios(
+        context.perform,
+        {},
+        { scenarios, choice: { paramSets: [order.params ?? {}], isFirstOnly: true } },
+      );
+      const game = startGame(order, { source, settings, context, line: context.line }, report);
+      return { ...game, ended: game.ended.finally(context.close) };
+    },
+  };
 }

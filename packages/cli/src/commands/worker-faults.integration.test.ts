@@ -107,7 +107,7 @@ test.each(["fill", "makeReadOnly"])("a worker whose disk fails (%s) leaves the r
   }, files);
   const disk = smallDisk(site.at("disk"));
   const broken = await site.worker({ env: { TMPDIR: site.at("disk") }, slots: 1 });
-  const flags = ["--repeat", "6", "--output_dir", "out", "--redis", site.redis.url];
+  const flags = ["--repeat", "6", "--output-dir", "out", "--redis", site.redis.url];
   const run = site.are(["suite", "run", "suite.yaml", ...site.model, ...flags]);
   await until(() => /left the run \w+ to other workers: cannot write/.test(broken.log) || run.child.exitCode !== null);
   await site.worker();

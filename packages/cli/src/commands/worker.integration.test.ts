@@ -25,8 +25,8 @@ test("a worker that cannot see the submitter's disk gives a local run's rows, tr
   await site.worker({ own, isWalled: true });
   const args = ["-s", "scenario_claude_agent_manifests", "-s", "peek", "--repeat", "2"];
   const env = { CLAUDE_AGENTS_DIR: site.at("agents") };
-  await site.areRun([...args, "--output_dir", "local"], env);
-  await site.areRun([...args, "--output_dir", "out", "--redis", site.redis.url], env);
+  await site.areRun([...args, "--output-dir", "local"], env);
+  await site.areRun([...args, "--output-dir", "out", "--redis", site.redis.url], env);
 
   const [audit, peeked] = site.episodes();
   expect([site.episodes("local")[1].status, peeked.status]).toEqual(["pass", "fail"]);
@@ -34,7 +34,7 @@ test("a worker that cannot see the submitter's disk gives a local run's rows, tr
   for (const name of [audit.trace, audit.artifacts["audit.json"]])
     expect(site.read("out", name)).toBe(site.read("local", name));
   expect(site.written().match(/\r\nhset\r\n\$\d+\r\nare:\w+:files\r\n/gi)).toHaveLength(2);
-  await site.are(["replay", "out", "--output_dir", "again"]);
+  await site.are(["replay", "out", "--output-dir", "again"]);
   expect(site.episodes("again")[0].status).toBe("pass");
   await site.isClean();
 });
@@ -49,8 +49,8 @@ test("ARE's files and their contents reach a worker, from are-run and from a ben
   });
   await site.worker({ isWalled: true });
   const remote = [...site.model, "--files", "contents", "--redis", site.redis.url];
-  await site.areRun(["--scenario-file", "set/one.json", "--output_dir", "one", ...remote]);
-  await site.are(["benchmark", "run", "-d", "set", "--num_runs", "1", "--output_dir", "out", ...remote]);
+  await site.areRun(["--scenario-file", "set/one.json", "--output-dir", "one", ...remote]);
+  await site.are(["benchmark", "run", "-d", "set", "--num-runs", "1", "--output-dir", "out", ...remote]);
   expect(site.episodes().map(({ status }) => status)).toEqual(["error", "pass"]);
   expect(site.read("out", site.episodes()[1].trace)).toContain("4711");
   expect(site.episodes("one")).toMatchObject([{ status: "pass" }]);
@@ -68,7 +68,7 @@ test("a suite runs on a worker's Claude Code, and its workspace comes back to be
   const worker = await site.worker({ isWalled: true, env: { CLAUDE_BIN: installClaude() } });
   const flags = ["--billing", "api", "--endpoint", site.server.url, "--redis", site.redis.url];
   const run = (...args) => site.are(["suite", "run", ...args, ...flags], { PATH: "" });
-  expect(await run("suite.yaml", "--output_dir", "out")).toMatchObject({ code: 0 });
+  expect(await run("suite.yaml", "--output-dir", "out")).toMatchObject({ code: 0 });
   expect(site.episodes()).toMatchObject([{ status: "pass" }]);
   expect(site.read("out/workspaces/greet/agent/notes/out.md")).toBe("hello [redacted]");
   expect(site.read("out/workspaces/greet/agent/CLAUDE.md")).toBe("Be kind.\n");
@@ -123,8 +123,8 @@ test("a worker refuses by name what it was not started with, and a fit one then 
     [[...builtIn, "-a", `cmd:touch ${site.at("ran")}`], "not started with -a cmd:touch"],
     [[...builtIn, "-m", "anthropic/x", "--endpoint", stranger.url], `not started with --endpoint ${stranger.url}`],
     [
-      [...builtIn, "--judge_model", "anthropic/x", "--judge_endpoint", stranger.url],
-      "not started with --judge_endpoint",
+      [...builtIn, "--judge-model", "anthropic/x", "--judge-endpoint", stranger.url],
+      "not started with --judge-endpoint",
     ],
   ];
   const runs = refused.map(([args]) => site.areRun([...args, "--redis", site.redis.url]));
@@ -156,7 +156,7 @@ test("what was meant for a gateway is not sent to a provider, whoever was to rea
   const worker = await site.worker({ env: { OPENAI_API_KEY: WORKER_KEY, ...offline } });
   const gateway = { OPENAI_BASE_URL: site.server.url, ANTHROPIC_BASE_URL: site.server.url };
   const runs = {
-    "the judge": ["run", "-s", "scenario_rebook_cab", "--judge_model", "openai/x"],
+    "the judge": ["run", "-s", "scenario_rebook_cab", "--judge-model", "openai/x"],
     "openai/x": ["suite", "run", "suite.yaml", "-m", "openai/x"],
     "claude-code": ["suite", "run", "suite.yaml"],
   };
@@ -174,7 +174,7 @@ test("workers that each have some of a run's scenarios share it, and one that no
   const site = await cluster(counts, { ...left, ...right });
   const first = await site.worker({ own: left, slots: 2 });
   const both = ["-s", "left", "-s", "right"];
-  const half = await site.submit(...both, "--output_dir", "half", "--worker-wait", "6");
+  const half = await site.submit(...both, "--output-dir", "half", "--worker-wait", "6");
   expect(half).toMatchObject({ code: 3, stderr: expect.stringMatching(/gave up .* no scenario "right"/) });
   expect(site.episodes("half").map(({ status }) => status)).toEqual(["pass", "incomplete"]);
   expect(first.log).toMatch(/Refused a part .* no scenario "right"/);
@@ -207,7 +207,7 @@ test("rediss:// names its server, and trusts only a certificate that Node trusts
 
 test("what comes back cannot write outside the run folder", async () => {
   const site = await cluster(counts, { "suite.yaml": suiteText(), "agent/CLAUDE.md": "Be kind.\n" });
-  const flags = ["--repeat", "3", "--output_dir", "out", "--redis", site.redis.url];
+  const flags = ["--repeat", "3", "--output-dir", "out", "--redis", site.redis.url];
   const run = site.are(["suite", "run", "suite.yaml", ...site.model, ...flags]);
   const episodes = await until(async () => (await site.client.keys("are:*:episodes"))[0]);
   const usage = { requests: 0, inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, costUsd: 0 };
@@ -242,7 +242,7 @@ test("workers add their slots, and two submitters share them, each within its ow
   const model = heldModel();
   const site = await cluster(model.script);
   await Promise.all([site.worker(), site.worker()]);
-  const capped = site.count("--repeat", "4", "--max_concurrent_scenarios", "2", "--output_dir", "capped");
+  const capped = site.count("--repeat", "4", "--max-concurrent-scenarios", "2", "--output-dir", "capped");
   await until(() => model.held === 2);
   const wide = site.count("--repeat", "100");
   await until(() => model.held === 16);
@@ -271,7 +271,7 @@ test("--max-cost holds over all workers, and counts an attempt that died", async
   ]);
 
   const before = site.server.requests.length;
-  const sweep = await site.count("--max-cost", "14", "--repeat", "50", "--output_dir", "sweep");
+  const sweep = await site.count("--max-cost", "14", "--repeat", "50", "--output-dir", "sweep");
   expect(sweep).toMatchObject({ code: 3 });
   // Five reach the limit, and the other worker may have one under way.
   expect(site.server.requests.length - before).toBeOneOf([5, 6]);
@@ -313,7 +313,7 @@ test("a 429 to one worker's Claude Code holds back the start of another's", asyn
   const args = ["-s", "s", "-a", "claude-code", "--billing", "api", "--endpoint", site.server.url];
   const limited = site.submit(...args);
   await until(async () => (await site.client.keys("are:gate:*")).some((key) => !key.endsWith("places")));
-  const later = site.submit(...args, "--output_dir", "later");
+  const later = site.submit(...args, "--output-dir", "later");
   expect(await Promise.all([limited, later])).toMatchObject([{ code: 0 }, { code: 0 }]);
   expect(arrivals[1] - arrivals[0]).toBeGreaterThan(3900);
 });

@@ -1,14 +1,13 @@
 import { SetupError } from "@are-sim/core";
 import { DEFAULTS } from "@are-sim/core/defaults";
-import { endLoopsOnSecondSignal, type LoadedScenario } from "@are-sim/runner";
-import { parseRedisUrl, work } from "@are-sim/runner/redis";
-import type { WorkerFlags } from "../arguments/worker-command.ts";
+import { parseRedisUrl, work } from "@are-sim/redis";
+import type { WorkerFlags } from "../arguments/flags.ts";
+import { agentsOf } from "../config/agents.ts";
+import { commandContext } from "../host/context.ts";
+import type { Found } from "../host/tasks.ts";
 import { findScenarioFiles } from "../scenarios/discover.ts";
-import { loadFile } from "../scenarios/load-file.ts";
 import { interruptSignal } from "../terminal/interrupt.ts";
 import { hideSecrets, oneLine, printProgress, printWarning } from "../terminal/output.ts";
-import { BUILD } from "../workers/build.ts";
-import { stageOpener } from "../workers/front-ends.ts";
 
 export async function worker(flags: WorkerFlags): Promise<void> {
   if (flags.redis === undefined) throw new SetupError("name the Redis to take episodes from, with --redis URL");
@@ -16,18 +15,19 @@ export async function worker(flags: WorkerFlags): Promise<void> {
   hideSecrets(address.redact);
   // An agent's program inherits the environment.
   delete process.env.ARE_REDIS_PASSWORD;
-  const own: LoadedScenario[] = [];
-  for (const file of [...(flags.scenarioFile ?? []), ...findScenarioFiles()]) own.push(...(await loadFile(file)));
-  const { agent: agents = [], endpoint: endpoints = [], judge_endpoint: judgeEndpoints = [] } = flags;
-  endLoopsOnSecondSignal();
+  const { agent, config, endpoint: endpoints = [], judgeEndpoint: judgeEndpoints = [] } = flags;
+  const drain = interruptSignal();
+  const own: Found[] = [];
+  const context = commandContext(drain, { config, own, trustsSuites: flags.trustSuites });
+  const files = [...(flags.scenarioFile ?? []), ...findScenarioFiles()];
+  own.push(...(await context.perform("describe", { files, required: files })));
+  const agents = (await agentsOf({ agent, config }, context.perform))?.map(({ definition }) => definition) ?? [];
   await work({
     address,
-    version: BUILD,
-    slots: flags.max_concurrent_scenarios ?? DEFAULTS.concurrency,
+    slots: flags.maxConcurrentScenarios ?? DEFAULTS.concurrency,
     permits: { agents, endpoints, judgeEndpoints },
-    env: process.env,
-    openStage: stageOpener(own, flags.trustSuites === true),
-    drain: interruptSignal(),
+    host: context,
+    drain,
     say: (message) => printProgress(oneLine(message)),
     warn: printWarning,
   });

@@ -1,5 +1,4 @@
 import { BUILT_IN_SCENARIOS } from "@are-sim/scenarios";
-import { printWarning } from "../terminal/output.ts";
 import { findScenarioFiles } from "./discover.ts";
 
 export interface Described {
@@ -9,20 +8,18 @@ export interface Described {
 }
 
 /** By id: the built-in scenarios, the project's, and those of `files`. */
-export async function describeScenarios(files: readonly string[]): Promise<Map<string, Described>> {
+export async function describeScenarios(
+  given: readonly string[],
+  signal?: AbortSignal,
+): Promise<Map<string, Described>> {
   const described = new Map<string, Described>(
-    [...BUILT_IN_SCENARIOS].map(([id, { description }]) => [id, { description }]),
+    Array.from(BUILT_IN_SCENARIOS, ([id, { description }]) => [id, { description }]),
   );
-  for (const file of [...findScenarioFiles(), ...files]) {
-    const { loadFile } = await import("./load-file.ts");
-    const loaded = await loadFile(file).catch((error: Error) => {
-      // One broken file in the project must not hide the rest.
-      if (files.includes(file)) throw error;
-      printWarning(error.message);
-      return [];
-    });
-    for (const { source, scenario } of loaded)
-      described.set(source.id, { description: scenario.description ?? "", file });
-  }
+  const files = [...findScenarioFiles(), ...given];
+  if (files.length === 0) return described;
+  const { withOwnHost } = await import("../host/context.ts");
+  // One broken file in the project must not hide the rest.
+  const found = await withOwnHost(signal, ({ perform }) => perform("describe", { files, required: given }));
+  for (const { id, description, file } of found) described.set(id, { description, file });
   return described;
 }

@@ -5,7 +5,6 @@ import { decodeText } from "@are-sim/core/decode";
 import { SetupError } from "@are-sim/core/errors";
 import { MAX_BYTES } from "@are-sim/files/limits";
 import { readBytes, readJson } from "@are-sim/files/read";
-import type { LoadedScenario } from "@are-sim/runner";
 
 export const PROJECT_FOLDER = "scenarios";
 const SCRIPT = /(?<!\.(?:test|spec|d))\.m?[jt]s$/;
@@ -32,16 +31,6 @@ export function findScenarioFiles(): string[] {
     throw new SetupError(`${join(folder, "package.json")}: "are-sim".scenarios must be a path or a list of paths`);
   });
   return [...projectFiles(), ...fromPackages];
-}
-
-/** The scenarios in the project's own folder. */
-export async function discoverScenarios(): Promise<LoadedScenario[]> {
-  const { loadFile } = await import("./load-file.ts");
-  const byId = new Map<string, LoadedScenario>();
-  for (const file of findScenarioFiles().filter((path) => path.startsWith(PROJECT_FOLDER))) {
-    for (const loaded of await loadFile(file)) byId.set(loaded.source.id, loaded);
-  }
-  return [...byId.values()];
 }
 
 function projectFiles(folder = PROJECT_FOLDER, depth = 0): string[] {

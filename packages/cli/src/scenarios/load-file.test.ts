@@ -33,7 +33,7 @@ test.each([
   ["after a preload in TypeScript", "--import data:text/javascript,//preload.ts --no-deprecation"],
 ])("a scenario imports in every usual way, and its error has its line: %s", async (_, NODE_OPTIONS) => {
   const folder = workspace(PROJECT);
-  const { stderr } = await folder.areRun(["--scenario-file", "s.ts", "--output_dir", "out"], { NODE_OPTIONS });
+  const { stderr } = await folder.areRun(["--scenario-file", "s.ts", "--output-dir", "out"], { NODE_OPTIONS });
   expect(stderr).not.toContain("Warning");
   const line = PROJECT["s.ts"].split("\n").findIndex((text) => text.includes("throw")) + 1;
   expect(folder.episodes()[0].rationale).toMatch(

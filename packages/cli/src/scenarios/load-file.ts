@@ -1,55 +1,73 @@
 import { existsSync, realpathSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { IncompleteError, messageOf, registeredScenarios, SetupError } from "@are-sim/core";
+import { IncompleteError, messageOf, registeredScenarios, registrationOf, SetupError } from "@are-sim/core";
 import { checkFile, MAX_BYTES } from "@are-sim/files";
-import { isAreFile, type LoadedScenario, locate, withinLimit } from "@are-sim/runner";
-import { printWarning } from "../terminal/output.ts";
-import { codeVersionOf } from "./code-version.ts";
+import { codeVersionOf, type LoadedScenario, loading, locate, withinLimit } from "@are-sim/runner";
+import { LOAD_SECONDS } from "@are-sim/runner/processes";
+import PQueue from "p-queue";
 import { installHooks } from "./install-hooks.ts";
 
-const LOAD_SECONDS = 300;
+const scenariosByFile = new Map<string, Promise<LoadedScenario[]>>();
+/** One at a time, so that it is known which file registered what. */
+const imports = new PQueue({ concurrency: 1 });
+let hooks: Promise<void> | undefined;
 
-const scenariosByFile = new Map<string, LoadedScenario[]>();
-let ready: Promise<void> | undefined;
-
-/** Imports a user's module, and returns the scenarios that it registered or exports. */
-export async function loadFile(given: string): Promise<LoadedScenario[]> {
-  if (!existsSync(given)) throw new SetupError(`there is no file ${given}`);
-  if (isAreFile(given)) return [await (await import("@are-sim/gaia2/file")).loadAreScenario(given)];
-  if (!/\.m?[jt]s$/.test(given)) throw new SetupError(`${given} is no .ts, .js or .json file`);
-  checkFile(given, MAX_BYTES.scenarioSource);
-  const file = realpathSync(given);
-  const known = scenariosByFile.get(file);
-  if (known) return known;
-
-  ready ??= getReady();
-  await ready;
-  const before = new Set(registeredScenarios().keys());
-  let exported: unknown[];
-  const stop = new AbortController();
-  const interrupt = (): void => stop.abort();
-  process.on("SIGINT", interrupt);
-  try {
-    exported = Object.values(
-      await withinLimit({ timeoutSeconds: LOAD_SECONDS, signal: stop.signal }, () => import(pathToFileURL(file).href)),
-    );
-  } catch (cause) {
-    const place = messageOf(cause).includes(`${file}:`) ? "" : locate(cause, file);
-    const Failure = cause instanceof IncompleteError ? IncompleteError : SetupError;
-    throw new Failure(`cannot load ${given}: ${messageOf(cause)}${place}`, { cause });
-  } finally {
-    process.off("SIGINT", interrupt);
-  }
-  const codeVersion = codeVersionOf(file);
-  const scenarios = [...registeredScenarios()]
-    .filter(([id, scenario]) => !before.has(id) || exported.includes(scenario))
-    .map(([id, scenario]) => ({ source: { id, file }, scenario, codeVersion }));
-  scenariosByFile.set(file, scenarios);
-  return scenarios;
+export function isAreFile(path: string | undefined): path is string {
+  return path !== undefined && /\.json$/i.test(path);
 }
 
-async function getReady(): Promise<void> {
-  const { watchForLoops } = await import("@are-sim/runner/loops");
-  // Its thread starts while tsx loads.
-  await Promise.all([watchForLoops(new URL("./watchdog.js", import.meta.url), printWarning), installHooks()]);
+/** The scenario in one of ARE's files, or those that a user's module registers or exports. */
+export async function loadFile(given: string, signal?: AbortSignal): Promise<LoadedScenario[]> {
+  if (!existsSync(given)) throw new SetupError(`there is no file ${given}`);
+  if (!isAreFile(given) && !/\.m?[jt]s$/.test(given)) throw new SetupError(`${given} is no .ts, .js or .json file`);
+  const file = realpathSync(given);
+  if (!scenariosByFile.has(file))
+    scenariosByFile.set(file, isAreFile(given) ? loadAreFile(given) : loadModule(given, file, signal));
+  return scenariosByFile.get(file) as Promise<LoadedScenario[]>;
+}
+
+export async function loadAreFile(path: string): Promise<LoadedScenario[]> {
+  return [await (await import("@are-sim/gaia2/file")).loadAreScenario(path)];
+}
+
+async function loadModule(given: string, file: string, signal: AbortSignal | undefined): Promise<LoadedScenario[]> {
+  const { module, registered } = await importAndWatch(given, signal);
+  const code = codeVersionOf(file);
+  const exported = Object.values(module);
+  // An agent or a config may have imported it first.
+  return [...registeredScenarios()]
+    .filter(([id, each]) => registered.includes(id) || exported.includes(each) || locate(registrationOf(each), file))
+    .map(([id, scenario]) => ({ id, file, scenario, code }));
+}
+
+/** Runs a user's module. Only a child process does. */
+export async function importFile(given: string, signal?: AbortSignal): Promise<Record<string, unknown>> {
+  return (await importAndWatch(given, signal)).module;
+}
+
+function importAndWatch(
+  given: string,
+  signal: AbortSignal | undefined,
+): Promise<{ module: Record<string, unknown>; registered: string[] }> {
+  checkFile(given, MAX_BYTES.scenarioSource);
+  const file = realpathSync(given);
+  return imports.add(async () => {
+    hooks ??= installHooks();
+    await hooks;
+    const before = registeredScenarios().size;
+    loading.file = given;
+    try {
+      const module = await withinLimit(
+        { timeoutSeconds: LOAD_SECONDS, signal },
+        () => import(pathToFileURL(file).href),
+      );
+      return { module, registered: [...registeredScenarios().keys()].slice(before) };
+    } catch (cause) {
+      const place = messageOf(cause).includes(`${file}:`) ? "" : locate(cause, file);
+      const Failure = cause instanceof IncompleteError ? IncompleteError : SetupError;
+      throw new Failure(`cannot load ${given}: ${messageOf(cause)}${place}`, { cause });
+    } finally {
+      loading.file = undefined;
+    }
+  });
 }

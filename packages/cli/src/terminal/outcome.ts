@@ -4,10 +4,13 @@ import { messageOf, SetupError } from "@are-sim/core";
 import { printable } from "@are-sim/core/text";
 import {
   type Analysis,
+  episodeCount,
   exitCodeOf,
+  firstUnpassed,
   formatUsage,
   inBlocks,
   type JournalEntry,
+  listsEachCase,
   makeFolders,
   ORACLE_NOTICE,
   type RunOutcome,
@@ -19,12 +22,14 @@ import {
 import type { Flags } from "../arguments/flags.ts";
 import { adviceOn, resumeFlags } from "./advice.ts";
 import { formatTable, oneLine, paint, print, printJsonPieces, quoted } from "./output.ts";
-import { paintStatus } from "./progress.ts";
+import { episodeLine, MAX_EPISODE_LINES, paintStatus } from "./progress.ts";
 import { shellWord } from "./shell-word.ts";
+
+const FAILURES_SHOWN = 10;
 
 /** Prints a finished run, writes what else was asked for, and sets the exit code. */
 export async function showOutcome(
-  { path, results, entries }: RunOutcome,
+  { path, plan, results, entries }: RunOutcome,
   flags: Flags,
   { canResume = true } = {},
 ): Promise<void> {
@@ -34,6 +39,7 @@ export async function showOutcome(
   else {
     if (only && !second) showEpisode(only);
     else showAnalysis(results);
+    if (episodeCount(plan) > MAX_EPISODE_LINES || !listsEachCase(results)) showFirstFailures(entries, results);
     if (results.summary.every(({ subject }) => subject === "oracle")) print(ORACLE_NOTICE);
     print(whereToLook(path));
     if (canResume && results.summary.some(({ noVerdict }) => noVerdict > 0))
@@ -46,10 +52,10 @@ export function whereToLook(path: string): string {
   return `Report: ${oneLine(join(path, "report.md"))}\nTo see each step: are view ${shellWord(path)}`;
 }
 
-export function showAnalysis({ summary, comparisons }: Analysis): void {
-  for (const table of summaryTables(summary)) print(`\n${formatTable(table)}`);
+export function showAnalysis(analysis: Analysis): void {
+  for (const table of summaryTables(analysis)) print(`\n${formatTable(table)}`);
   print("");
-  for (const { sentence } of comparisons) print(oneLine(sentence));
+  for (const { sentence } of analysis.comparisons) print(oneLine(sentence));
 }
 
 export async function writeExports({ episodes }: RunOutcome["results"], { junit, csv }: Flags): Promise<void> {
@@ -87,4 +93,12 @@ function showEpisode({ row, finalMessage, isAuthored }: JournalEntry): void {
   print(`\n${paintStatus(row.status)} ${oneLine(row.rationale)}`);
   for (const note of row.notes ?? []) print(`  ${oneLine(note)}`);
   if (row.usage.requests > 0 || row.usage.inputTokens > 0) print(paint("dim", formatUsage(row.usage)));
+}
+
+function showFirstFailures(entries: Iterable<JournalEntry>, { summary }: Analysis): void {
+  const cells = summary.filter(({ scenario }) => scenario !== null);
+  const unpassed = cells.reduce((sum, { judged, noVerdict, passes }) => sum + judged + noVerdict - passes, 0);
+  if (unpassed === 0) return;
+  print(`${unpassed} did not pass${unpassed > FAILURES_SHOWN ? `. The first ${FAILURES_SHOWN}` : ""}:`);
+  for (const { row } of firstUnpassed(entries, Math.min(unpassed, FAILURES_SHOWN))) print(`  ${episodeLine(row)}`);
 }

@@ -11,6 +11,9 @@ const ACTIVE_IN_JSON = /[^\n -~]|#(?=#\w*\[)/gu;
 
 const CLEAR_LINE = "\r\u001b[K";
 
+export type StdoutPurpose = "for results" | "for the protocol";
+
+let reservedFor: StdoutPurpose | undefined;
 let statusLine = "";
 let resultStream: NodeJS.WriteStream = process.stdout;
 let logStream: NodeJS.WriteStream = process.stdout;
@@ -41,6 +44,8 @@ export function hideSecrets(redactor: (text: string) => string): void {
 
 /** A scenario that logs a tool's arguments prints what a model wrote. */
 export function guardConsole(): void {
+  // A closed pipe, as after `| head`, must not cost the run its results.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   const guarded = (target: () => NodeJS.WriteStream): Writable =>
     new Writable({
       write(chunk, _encoding, done) {
@@ -56,9 +61,14 @@ export function guardConsole(): void {
 }
 
 /** Sends what a scenario logs to stderr, and results too if stdout is for the protocol. */
-export function reserveStdout(purpose: "for results" | "for the protocol"): void {
+export function reserveStdout(purpose: StdoutPurpose): void {
+  reservedFor = purpose;
   logStream = process.stderr;
   if (purpose === "for the protocol") resultStream = process.stderr;
+}
+
+export function stdoutPurpose(): StdoutPurpose | undefined {
+  return reservedFor;
 }
 
 /** Results go to stdout. */

@@ -5,76 +5,86 @@ import {
   type EpisodeRow,
   episodeCount,
   formatCost,
-  type RunObserver,
+  type RunEmitter,
   subjectLabel,
 } from "@are-sim/runner";
-import { oneLine, paint, printProgress, printWarning, setStatusLine } from "./output.ts";
+import { oneLine, paint, printProgress, setStatusLine } from "./output.ts";
 
 const MAX_STEP_LINES = 200;
+/** A bigger run shows a tally for each tenth of it, and no line for each episode. */
+export const MAX_EPISODE_LINES = 100;
 const STATUS_STYLES = { pass: "green", fail: "red", incomplete: "yellow", error: "magenta" } as const;
+
+/** A source's own word for how an episode ended. */
+export type WordFor = (row: EpisodeRow) => string;
 
 export function paintStatus(status: Status, stream?: NodeJS.WriteStream, word = status.toUpperCase()): string {
   return paint(["bold", STATUS_STYLES[status]], word, stream);
 }
 
 /** Shows each step of a single episode. For many, a line as each ends and, on a terminal, a running tally. */
-export function progressObserver(wordFor?: (row: EpisodeRow) => string): RunObserver {
+export function showProgress(emitter: RunEmitter, wordFor?: WordFor): void {
   const tally = { pass: 0, fail: 0, incomplete: 0, error: 0 };
   let isSingle = true;
   let [pending, started, done, stepLines] = [0, 0, 0, 0];
   let costUsd: number | null = 0;
 
+  const verdicts = (): string => `${tally.pass} pass, ${tally.fail} fail, ${tally.incomplete + tally.error} no verdict`;
+
   function showTally(): void {
     if (isSingle) return;
     const projected = costUsd && done < pending ? `, heading for ${formatCost((costUsd * pending) / done)}` : "";
-    const verdicts = `${tally.pass} pass, ${tally.fail} fail, ${tally.incomplete + tally.error} no verdict`;
     setStatusLine(
       started > done
-        ? `${done}/${pending} done, ${started - done} running: ${verdicts}; cost ${formatCost(costUsd)}${projected}`
+        ? `${done}/${pending} done, ${started - done} running: ${verdicts()}; cost ${formatCost(costUsd)}${projected}`
         : "",
     );
   }
 
-  return {
-    onStart({ plan, likelyCostUsd, ...run }) {
-      const { cases, subjects, limits, replay } = plan;
-      isSingle = episodeCount(plan) === 1;
-      pending = run.pending;
-      const what = cases.length === 1 ? cases[0]?.source.id : countOf(cases.length, "scenario");
-      const pace = run.isOnWorkers ? "on workers" : `${limits.concurrency} at once`;
-      const size = isSingle ? "" : `: ${countOf(pending, "episode")}, ${pace}`;
-      printProgress(
-        oneLine(`${replay ? "Replaying" : "Running"} ${what} with ${subjects.map(subjectLabel).join(", ")}${size}`),
-      );
-      if (likelyCostUsd === undefined) return;
-      const stop = `The run stops at ${formatCost(limits.maxCostUsd)} (--max-cost)`;
-      printProgress(
-        likelyCostUsd === null
-          ? `Likely cost: unknown. ${stop}, or at ${limits.maxUnpricedTokens} tokens with no known price (--max-unpriced-tokens).`
-          : `Likely cost: roughly ${formatCost(likelyCostUsd)}. ${stop}.`,
-      );
-    },
-    onEpisodeStart() {
-      started++;
-      showTally();
-    },
-    onRecord(record) {
-      const line = isSingle && stepLines <= MAX_STEP_LINES && describeStep(record);
-      if (line)
-        printProgress(
-          paint("dim", ++stepLines > MAX_STEP_LINES ? "  (the rest is in the trace)" : line, process.stderr),
-        );
-    },
-    onEpisode({ row }) {
-      if (isSingle) return;
-      tally[row.status]++;
-      costUsd = costUsd === null || row.usage.costUsd === null ? null : costUsd + row.usage.costUsd;
-      const summary = oneLine(`${caseLabel(row)}, ${subjectLabel(row)}, sample ${row.sample}: ${row.rationale}`, 300);
-      printProgress(`[${++done}/${pending}] ${paintStatus(row.status, process.stderr, wordFor?.(row))} ${summary}`);
-      showTally();
-    },
-    onWarning: printWarning,
-  };
+  emitter.on("start", ({ plan, likelyCostUsd, ...run }) => {
+    const { cases, subjects, limits, replay } = plan;
+    isSingle = episodeCount(plan) === 1;
+    pending = run.pending;
+    const unit = cases.some(({ id }) => id !== undefined) ? "case" : "scenario";
+    const what = cases.length === 1 ? cases[0]?.scenario : countOf(cases.length, unit);
+    const pace = run.isOnWorkers ? "on workers" : `${limits.concurrency} at once`;
+    const size = isSingle ? "" : `: ${countOf(pending, "episode")}, ${pace}`;
+    printProgress(
+      oneLine(`${replay ? "Replaying" : "Running"} ${what} with ${subjects.map(subjectLabel).join(", ")}${size}`),
+    );
+    if (likelyCostUsd === undefined) return;
+    const stop = `The run stops at ${formatCost(limits.maxCostUsd)} (--max-cost)`;
+    printProgress(
+      likelyCostUsd === null
+        ? `Likely cost: unknown. ${stop}, or at ${limits.maxUnpricedTokens} tokens with no known price (--max-unpriced-tokens).`
+        : `Likely cost: roughly ${formatCost(likelyCostUsd)}. ${stop}.`,
+    );
+  });
+  emitter.on("episodeStart", () => {
+    started++;
+    showTally();
+  });
+  emitter.on("record", (record) => {
+    const line = isSingle && stepLines <= MAX_STEP_LINES && describeStep(record);
+    if (line)
+      printProgress(paint("dim", ++stepLines > MAX_STEP_LINES ? "  (the rest is in the trace)" : line, process.stderr));
+  });
+  emitter.on("episodeEnd", (row) => {
+    if (isSingle) return;
+    tally[row.status]++;
+    costUsd = costUsd === null || row.usage.costUsd === null ? null : costUsd + row.usage.costUsd;
+    done++;
+    if (pending <= MAX_EPISODE_LINES)
+      printProgress(`[${done}/${pending}] ${episodeLine(row, process.stderr, wordFor)}`);
+    else if (Math.floor((10 * done) / pending) > Math.floor((10 * (done - 1)) / pending))
+      printProgress(`[${done}/${pending}] ${verdicts()}`);
+    showTally();
+  });
+}
+
+export function episodeLine(row: EpisodeRow, stream?: NodeJS.WriteStream, wordFor?: WordFor): string {
+  const summary = oneLine(`${caseLabel(row)}, ${subjectLabel(row)}, sample ${row.sample}: ${row.rationale}`, 300);
+  return `${paintStatus(row.status, stream, wordFor?.(row))} ${summary}`;
 }
 
 function describeStep(record: TraceRecord): string | undefined {

@@ -149,7 +149,8 @@ class Episode implements EpisodeWork {
     this.#lifecycle.end(error instanceof SetupError && !this.#meter.usage.requests ? error : endingOfError(error));
   }
 
-  abort(): void {
+  conclude(ending: Ending | SetupError): void {
+    if (!(ending instanceof SetupError)) this.#options.onJudged?.(this.#resultOf(ending));
     this.#abort.abort(ENDED);
   }
 
@@ -161,7 +162,7 @@ class Episode implements EpisodeWork {
     const warn = (message: string): void => this.warn(message);
     const inputs = mustCapture ? await captureInputs(this.#class, params, { warn }) : toJson(stored);
     const { seed, log } = this.#simulation;
-    const scenario = scenarioId(this.#class);
+    const { scenarioId: scenario = scenarioId(this.#class) } = this.#options;
     log.record({ kind: "start", version: TRACE_VERSION, scenario, seed, params: toJson(given ?? {}) });
     try {
       this.#scenario = new this.#class({ params: params as never, inputs, seed });
@@ -187,7 +188,9 @@ class Episode implements EpisodeWork {
       signal: this.#abort.signal,
       model: this.#roles.agent,
       forkModel: this.#roles.fork,
-      instructions: typeof instructions === "string" ? instructions : undefined,
+      instructions:
+        [instructions, this.#options.instructions].filter((each) => each && typeof each === "string").join("\n\n") ||
+        undefined,
       maxSteps,
       measuresTime: generationTime === "measured",
       halt: (error) => this.halt(blame("the agent", error)),
@@ -205,6 +208,11 @@ class Episode implements EpisodeWork {
     const { status, rationale, metrics, details } = ending;
     this.#recordChanges?.();
     log.record({ kind: "verdict", time: now, status, rationale, metrics, details });
+    return this.#resultOf(ending);
+  }
+
+  #resultOf(ending: Ending): EpisodeResult {
+    const { log, now } = this.#simulation;
     return {
       events: log.events,
       endTime: now,

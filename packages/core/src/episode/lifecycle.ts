@@ -19,8 +19,8 @@ export interface EpisodeWork extends Record<PlayingPhase, () => Promise<void>> {
   warn(message: string): void;
   /** Gets what the work of a phase threw. */
   halt(error: unknown): void;
-  /** Aborts the episode's signal. */
-  abort(): void;
+  /** The episode is over, so its signal aborts. */
+  conclude(ending: Ending | SetupError): void;
   /** The name of a model or a tool that has yet to answer. */
   readonly awaited: string | undefined;
   /** The agent, until it has returned. */
@@ -87,9 +87,9 @@ const machine = setup({
         return timeOut(context, self.getSnapshot().value);
       },
     }),
-    stop({ context: { work } }) {
+    stop({ context: { work, ending } }) {
       work.announce("cleaning up");
-      work.abort();
+      work.conclude(ending as Ending | SetupError);
     },
     warnOfDelay: ({ context }) => warn(context, "dispose(), or the closing of an app, did not end in time"),
   },

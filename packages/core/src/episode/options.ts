@@ -45,6 +45,12 @@ export interface EpisodeOptions {
 
 /** The options, with what only are-sim's own commands set. */
 export interface EpisodeSetup extends EpisodeOptions {
+  /** How the trace names the scenario, if not by its class. */
+  scenarioId?: string;
+  /** For the agent, after the scenario's own. */
+  instructions?: string;
+  /** Gets the result before anything is closed or disposed of, in case that never returns. */
+  onJudged?(result: EpisodeResult): void;
   /** False for an agent that cannot be forked, so that the scenario's `strategy` is left out. */
   useStrategy?: boolean;
   /** A time limit of its own for `validate()`. Otherwise that counts against `timeoutSeconds`. */

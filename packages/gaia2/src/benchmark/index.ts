@@ -1,4 +1,6 @@
-export { benchmarkShipment, openBenchmarkStage } from "./on-workers.ts";
+export type { BenchmarkRequest } from "./benchmark-settings.ts";
+export { openBenchmarkSource } from "./benchmark-source.ts";
+export type { BenchmarkFigures } from "./figures.ts";
 export { figuresTable, overallSentence } from "./report.ts";
-export { type BenchmarkOutcome, type BenchmarkRequest, resumeBenchmark, startBenchmark } from "./run-benchmark.ts";
-export { GAIA2_PHASES } from "./tasks.ts";
+export { startBenchmark } from "./run-benchmark.ts";
+export { GAIA2_PHASES } from "./survey.ts";

@@ -1,33 +1,28 @@
-import { SetupError } from "@are-sim/core";
-import type { RunParts } from "@are-sim/runner";
-import type { OpenStage, Shipment } from "@are-sim/runner/redis";
+import { AreError, SetupError } from "@are-sim/core";
+import type { FetchFile, Reception, Shipment } from "@are-sim/runner";
 import { captureFiles, type StoredFiles } from "../file/file-contents.ts";
 import { parseAreFile, readAreText, readKnownAreText } from "../file/read.ts";
 import { fetchContents, type ShippedContents, sendContents } from "../file/shipped-contents.ts";
-import { benchmarkCast, refusal } from "./cast.ts";
-import { openDataset } from "./dataset.ts";
-import type { StoredBenchmark } from "./run-benchmark.ts";
-import type { Task } from "./tasks.ts";
+import type { BenchmarkSettings } from "./benchmark-settings.ts";
+import type { Dataset } from "./dataset.ts";
+import type { SurveyedFile } from "./survey.ts";
 
 /** As in a local run, a file that cannot be read costs only its own episodes. */
 type Cargo = { contents: ShippedContents } | { problem: string };
 
-export function benchmarkShipment({ plan, observer }: RunParts): Shipment {
-  const stored = plan.frontEnd?.settings as StoredBenchmark;
-  const dataset = openDataset(stored.dataset);
+export function shipBenchmark(stored: BenchmarkSettings, dataset: Dataset, warn: (message: string) => void): Shipment {
   const captured = new Map<string, StoredFiles>();
   return {
     async pack({ fingerprint, params }, send): Promise<Cargo> {
-      const { name, contentHash = "", problem } = stored.tasks[fingerprint] as Task;
+      const { name, contentHash = "", problem } = stored.tasks[fingerprint] as SurveyedFile;
       if (problem !== undefined) return { problem };
       try {
         const path = dataset.pathOf(name);
         await send(contentHash, () => readKnownAreText(path, contentHash));
         if (stored.command === "judge") return { contents: {} };
-        const context = { warn: (message: string) => observer.onWarning(message) };
         const folder = params.files as string | undefined;
         const files =
-          captured.get(fingerprint) ?? (await captureFiles(parseAreFile(readAreText(path), path), folder, context));
+          captured.get(fingerprint) ?? (await captureFiles(parseAreFile(readAreText(path), path), folder, { warn }));
         captured.set(fingerprint, files);
         return { contents: await sendContents(files, send) };
       } catch (error) {
@@ -38,23 +33,15 @@ export function benchmarkShipment({ plan, observer }: RunParts): Shipment {
   };
 }
 
-export const openBenchmarkStage: OpenStage = async ({ plan }, { fetch, env }) => {
-  const stored = plan.frontEnd?.settings as StoredBenchmark;
-  const places = new Map<string, string | SetupError>();
-  const pathOf = (name: string): string => {
-    const place = places.get(name);
-    if (typeof place === "string") return place;
-    throw place;
-  };
+export function receiveBenchmark({ tasks }: BenchmarkSettings, fetch: FetchFile): Reception {
   return {
-    cast: await benchmarkCast(plan, stored, { pathOf }, env),
-    otherEndpoint: stored.expertModel?.endpoint,
-    async prepare({ spec, cargo: given }) {
+    async unpack({ fingerprint }, given) {
       const cargo = given as Cargo;
-      const { name, contentHash = "" } = stored.tasks[spec.fingerprint] as Task;
-      places.set(name, "problem" in cargo ? new SetupError(cargo.problem) : await fetch(contentHash));
-      const inputs = await fetchContents("problem" in cargo ? {} : cargo.contents, fetch);
-      return { scenario: refusal("the file was not loaded"), inputs };
+      if ("problem" in cargo) throw new AreError(cargo.problem);
+      return {
+        file: await fetch(tasks[fingerprint]?.contentHash ?? ""),
+        inputs: await fetchContents(cargo.contents, fetch),
+      };
     },
   };
-};
+}

@@ -6,14 +6,15 @@ import { type ScenarioOptions, scenarioOf } from "./scenario.ts";
 
 /** The scenario in one of ARE's files. A mistake in its events is a SetupError that names the file and the event. */
 export async function loadAreScenario(path: string, options: ScenarioOptions = {}): Promise<LoadedScenario> {
-  const { text, sha256, alias } = readHashedAreText(path);
+  const { text, sha256 } = readHashedAreText(path);
   const file = parseAreFile(text, path);
   try {
     return {
-      source: { id: file.metadata.definition.scenario_id, file: realpathSync(path) },
+      id: file.metadata.definition.scenario_id,
+      file: realpathSync(path),
       scenario: scenarioOf(file, options),
-      codeVersion: sha256,
-      codeAlias: alias,
+      code: sha256,
+      isData: true,
     };
   } catch (cause) {
     throw cause instanceof SetupError ? new SetupError(`${path}: ${cause.message}`, { cause }) : cause;

@@ -1,10 +1,8 @@
 import { hash } from "node:crypto";
-import { decodeText, SetupError, validText } from "@are-sim/core";
-import { MAX_BYTES, parseJson, readBytes, reading, readText } from "@are-sim/files";
+import { SetupError } from "@are-sim/core";
+import { MAX_BYTES, parseJson, reading, readText } from "@are-sim/files";
 import * as z from "zod";
 import { ARE_VERSION, type AreFile, areFileSchema } from "./schema.ts";
-
-const CR = 13;
 
 /** Reads a scenario or a trace in ARE's format. A mistake in it is a SetupError that names the file. */
 export function readAreFile(path: string): AreFile {
@@ -15,22 +13,15 @@ export function readAreText(path: string): string {
   return readText(path, MAX_BYTES.areFile);
 }
 
-/** The text and its hash. A stored run may know a file with CRLF by `alias`, the hash with those line ends kept. */
-export function readHashedAreText(path: string): { text: string; sha256: string; alias?: string } {
-  const bytes = readBytes(path, MAX_BYTES.areFile);
-  const text = reading(path, () => validText(bytes));
-  return {
-    text,
-    sha256: hash("sha256", text),
-    alias: bytes.includes(CR) ? hash("sha256", decodeText(bytes)) : undefined,
-  };
+export function readHashedAreText(path: string): { text: string; sha256: string } {
+  const text = readAreText(path);
+  return { text, sha256: hash("sha256", text) };
 }
 
 /** The very text that a run knows by this hash. */
 export function readKnownAreText(path: string, known: string): string {
-  const { text, sha256, alias } = readHashedAreText(path);
+  const { text, sha256 } = readHashedAreText(path);
   if (known === sha256) return text;
-  if (known === alias) return decodeText(readBytes(path, MAX_BYTES.areFile));
   throw new SetupError(`${path} has changed since this run began`);
 }
 

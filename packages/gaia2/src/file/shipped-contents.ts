@@ -1,5 +1,5 @@
 import { MAX_BYTES, readBytes } from "@are-sim/files";
-import type { FetchFile, SendFile } from "@are-sim/runner/redis";
+import type { FetchFile, SendFile } from "@are-sim/runner";
 import type { StoredFiles } from "./file-contents.ts";
 
 /** By their paths in the sandbox, the hashes of the contents of a scenario's files. */

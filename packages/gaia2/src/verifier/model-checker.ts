@@ -43,7 +43,7 @@ export async function askJudge(
   judge: MeteredModel | undefined,
   question: Question,
 ): Promise<Ruling | { problem: string }> {
-  if (!judge) return { problem: "the run has none; pass --judge_model" };
+  if (!judge) return { problem: "the run has none; pass --judge-model" };
   const { topic, tool, background } = question;
   const [wanted, given] = [JSON.stringify(question.wanted, null, 1), JSON.stringify(question.given, null, 1)];
   const framed = framer(background, wanted, given);

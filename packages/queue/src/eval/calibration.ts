@@ -5,7 +5,7 @@ import { jsonLinesIn, MAX_BYTES, readBytes } from "@are-sim/files";
 import { DIMENSIONS, type Dimension, type Grade } from "@are-sim/grading";
 import { FORMAT_VERSION, RunFolder, weightedKappa, writeUsersFile } from "@are-sim/runner";
 import * as z from "zod";
-import { commandOf } from "./evaluation.ts";
+import { type EvalSettings, QUEUE_EVAL } from "./evaluation.ts";
 import type { SweptNote } from "./sweep.ts";
 
 export type Scores = Partial<Record<Dimension, number>>;
@@ -117,7 +117,7 @@ function judgedNotesIn(runsDir: string, warn: (message: string) => void): Judged
 
 function sweepIn(folder: RunFolder): { time: number; judge: string | undefined; notes: JudgedNote[] } | undefined {
   const plan = folder.hasPlan ? folder.readPlan() : undefined;
-  if (plan?.frontEnd?.command !== commandOf("sweep")) return undefined;
+  if (plan?.source.id !== QUEUE_EVAL || (plan.source.settings as EvalSettings).name !== "sweep") return undefined;
   const keys = new Map(plan.cases.map(({ fingerprint, inputs }) => [fingerprint, inputs]));
   const notes = folder.readEpisodes().flatMap(({ scenario: name, fingerprint, details }) => {
     const { scores = [] } = (details ?? {}) as Partial<Grade>;
@@ -125,5 +125,5 @@ function sweepIn(folder: RunFolder): { time: number; judge: string | undefined; 
     return { ...(folder.readInputs(keys.get(fingerprint) ?? null) as SweptNote), name, fingerprint, scores };
   });
   const time = statSync(join(folder.path, "run.json")).mtimeMs;
-  return notes.length > 0 ? { time, judge: plan.judgeModel, notes } : undefined;
+  return notes.length > 0 ? { time, judge: plan.models?.judge?.model, notes } : undefined;
 }

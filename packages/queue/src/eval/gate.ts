@@ -10,7 +10,6 @@ import {
   type GatedResult,
   hasVerdict,
   type RunOutcome,
-  type RunSettings,
   updateBaseline,
   weighDrops,
 } from "@are-sim/runner";
@@ -31,12 +30,18 @@ export interface GateOutcome {
 export const WHOLE = "(all)";
 
 export function applyGate(
-  { path, results: { episodes } }: RunOutcome<EpisodeRow[]>,
-  { subjects: [subject], judgeModel }: RunSettings,
+  {
+    path,
+    plan: {
+      subjects: [subject],
+      models,
+    },
+    results: { episodes },
+  }: RunOutcome<EpisodeRow[]>,
   use: { baseline: Baseline | undefined; baselinePath: string; gatesWhole: boolean; updates: boolean },
 ): GateOutcome {
   const { baseline = Object.create(null), baselinePath, gatesWhole, updates } = use;
-  const made = { model: subject?.model ?? undefined, judge_model: judgeModel, runs_on: subject?.agent };
+  const made = { model: subject?.model ?? undefined, judge_model: models?.judge?.model, runs_on: subject?.agent };
   const results = Array.from(
     groupBy(episodes, ({ scenario }) => scenario),
     // One sample in three that leaks or misroutes is a fault, so each case needs all of its samples.

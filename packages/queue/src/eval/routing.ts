@@ -13,7 +13,7 @@ import { scenarioOf } from "../scenario-of.ts";
 import { instructionsFor } from "../task/instructions.ts";
 import { TASK_TYPES, type TaskType } from "../task/note.ts";
 import { readSkills, type Skill, Skills } from "../task/skills.ts";
-import type { EvalCase, Evaluation } from "./evaluation.ts";
+import type { EvalCase } from "./evaluation.ts";
 
 const CASES_FILE = "routing.yaml";
 /** The agent is told to load its skills before it starts. */
@@ -31,7 +31,7 @@ interface Routed {
 }
 
 /** For each skill that has cases: does the agent load it for just the prompts that it is meant for? */
-export function routingOf(env: Env): Evaluation {
+export function routingOf(env: Env): EvalCase[] {
   const { plugins } = placesOf(env);
   const cases = (["common", ...TASK_TYPES] as const).flatMap((bundle) => {
     const type = bundle === "common" ? "research" : bundle;
@@ -58,7 +58,7 @@ export function routingOf(env: Env): Evaluation {
   });
   if (cases.length === 0)
     throw new SetupError(`no skill in ${plugins} has cases; put a ${CASES_FILE} beside a SKILL.md`);
-  return { name: "routing", cases, isLive: true };
+  return cases;
 }
 
 function readCases(path: string): Record<string, string[]> {

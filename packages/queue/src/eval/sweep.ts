@@ -6,7 +6,7 @@ import { scenarioOf } from "../scenario-of.ts";
 import { searxngUrlOf } from "../services.ts";
 import { searchWeb } from "../web/index.ts";
 import { type DoneWork, doneWorkIn } from "./done-work.ts";
-import type { Evaluation } from "./evaluation.ts";
+import type { EvalCase } from "./evaluation.ts";
 
 /** What a sweep stores of each note, for calibration. */
 export type SweptNote = Pick<Delivery, "task" | "output">;
@@ -19,13 +19,13 @@ const LEAST_HISTORY = 5;
 export function sweepOf(
   count: number,
   checksFacts: boolean,
-  { env, observer }: RunContext,
+  { env, emitter }: Pick<RunContext, "env" | "emitter">,
   names?: readonly string[],
-): Evaluation {
+): EvalCase[] {
   const { records } = placesOf(env);
   const recent: DoneWork[] = [];
   const missing = new Set(names);
-  for (const work of doneWorkIn(records, observer.onWarning)) {
+  for (const work of doneWorkIn(records, emitter.warn)) {
     missing.delete(work.name);
     if (recent.push(work) >= Math.max(count, COST_HISTORY) && missing.size === 0) break;
   }
@@ -34,7 +34,7 @@ export function sweepOf(
   if (missing.size > 0) throw new SetupError(`there is no finished task ${[...missing].join(", ")} in ${records}`);
 
   const chosen = names ? recent.filter(({ name }) => names.includes(name)) : recent.slice(0, count);
-  const cases = chosen.map((work) => {
+  return chosen.map((work) => {
     const delivery = { ...work.delivery, cost: costOf(work, recent.slice(0, COST_HISTORY)) };
     return {
       id: work.name,
@@ -47,7 +47,6 @@ export function sweepOf(
       ),
     };
   });
-  return { name: "sweep", cases, isLive: false };
 }
 
 function costOf(work: DoneWork, recent: readonly DoneWork[]): Delivery["cost"] {

@@ -1,5 +1,5 @@
 import type { EpisodeRow } from "@are-sim/runner";
-import { NO_ANSWER } from "./task-scenario.ts";
+import { NO_ANSWER } from "./note-source.ts";
 
 /** How a task ended, as its done-note says. */
 export type Ending =

@@ -9,23 +9,17 @@ import { linkedFile, writeUsersFile } from "../folder/whole-file.ts";
 
 const LOCK_PATIENCE_MS = 10_000;
 
-/** What produced a result, so that a later comparison can say whether it is like for like. */
-interface Provenance {
+/** What produced a result, so that a later comparison can say whether it is like for like. A source may add to it. */
+export interface Provenance {
   model?: string;
   judge_model?: string;
-  claude_version?: string;
   task_hash?: string;
-  /** The agent that ran, unless it was Claude Code. */
+  /** The agent that ran. */
   runs_on?: string;
-  /** Settings of the agent's own that were turned off. */
-  settings_off?: string[];
 }
 
 const text = z.string().nullish();
-const provenanceShape = z.object({
-  ...{ model: text, judge_model: text, claude_version: text, task_hash: text, runs_on: text },
-  settings_off: z.array(z.string()).optional(),
-});
+const provenanceShape = z.object({ model: text, judge_model: text, task_hash: text, runs_on: text });
 
 export interface Scores {
   passed: boolean;

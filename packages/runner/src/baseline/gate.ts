@@ -1,7 +1,7 @@
 import { formatPValue } from "../report/format.ts";
 import { ALPHA } from "../statistics/estimates.ts";
 import { fisherTest, type Sampled, studentTest } from "../statistics/significance.ts";
-import type { Baseline, GatedResult, Scores } from "./baseline.ts";
+import type { Baseline, GatedResult, Provenance, Scores } from "./baseline.ts";
 
 export interface GateRules {
   /** A fall of the judge's mean by this much is a regression. */
@@ -43,23 +43,29 @@ export function findRegressions(results: readonly GatedResult[], baseline: Basel
   });
 }
 
-/** Where the baseline was made in another way. A field that it lacks is no mismatch, except settings that are now off. */
-export function findMismatches(results: readonly GatedResult[], baseline: Baseline): string[] {
+/**
+ * Where the baseline was made in another way. A fact that either side lacks is no mismatch. `factsOf` gives a source's
+ * own facts, by the names under which they are shown.
+ */
+export function findMismatches(
+  results: readonly GatedResult[],
+  baseline: Baseline,
+  factsOf: (provenance: Provenance, isNew: boolean) => Record<string, string | undefined> = () => ({}),
+): string[] {
   return paired(results, baseline).flatMap(([{ task, provenance, hasRubric }, before]) => {
-    const fields = (["model", "judge_model", "claude_version", "task_hash"] as const).filter(
-      (field) => hasRubric || field !== "judge_model",
+    const [was = {}, is = {}] = [before, provenance].map((made): Record<string, string | undefined> => {
+      const { model, judge_model, task_hash, runs_on: agent } = made;
+      return {
+        model,
+        judge_model: hasRubric ? judge_model : undefined,
+        task_hash,
+        agent,
+        ...factsOf(made, made === provenance),
+      };
+    });
+    return Object.keys(is).flatMap((name) =>
+      was[name] && is[name] && was[name] !== is[name] ? `${task}: ${name} ${was[name]} → ${is[name]}` : [],
     );
-    const pairs = fields.map((field) => [field as string, before[field], provenance[field]]);
-    pairs.push([
-      "agent",
-      before.runs_on ?? (before.claude_version && "claude-code"),
-      provenance.runs_on ?? "claude-code",
-    ]);
-    pairs.push([
-      "settings turned off",
-      ...[before, provenance].map(({ settings_off }) => settings_off?.join(", ") || "none"),
-    ]);
-    return pairs.flatMap(([field, was, is]) => (was && is && was !== is ? `${task}: ${field} ${was} → ${is}` : []));
   });
 }
 

@@ -11,11 +11,17 @@ export function newRunPath(): string {
 }
 
 /** How an episode's files are named. The number makes it unique, also where file names ignore case; the rest is for people. */
-export function stemOf({ number, source, agent, sample, fileName, isRepeated }: EpisodeSpec): string {
+export function stemOf({ number, scenario, id, agent, sample, fileName, isRepeated }: EpisodeSpec): string {
   if (fileName !== undefined) return sampleName(fileName, isRepeated ? sample : undefined);
   const slug = (text: string): string => text.replace(/[^\w.]+/g, "-").slice(0, 48);
   const subject = agent.agent.startsWith("cmd:") ? "cmd" : subjectLabel(agent);
-  return [String(number).padStart(4, "0"), slug(source.id), slug(subject), sample].join("-");
+  return [
+    String(number).padStart(4, "0"),
+    slug(scenario),
+    ...(id === undefined ? [] : [slug(id)]),
+    slug(subject),
+    sample,
+  ].join("-");
 }
 
 /** Within the run folder. */

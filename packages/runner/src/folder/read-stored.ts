@@ -2,13 +2,14 @@ import { SetupError, TRACE_VERSION, type TraceRecord } from "@are-sim/core";
 import { jsonLinesIn, MAX_BYTES, reading, readJson, shaped } from "@are-sim/files";
 import type * as z from "zod";
 import { FORMAT_VERSION } from "../plan.ts";
+import { withCase } from "../results.ts";
 import type { JournalEntry } from "./journal.ts";
 import { anyRecordShape, journalEntryShape, RECORD_SHAPES, startShape } from "./stored-shapes.ts";
 
 /** A JSON file of a run folder, whole and with its keys in their order, once it is known to fit `shape`. */
-export function readStored<Content>(path: string, shape?: z.ZodType): Content {
+export function readStored<Content>(path: string, shape?: z.ZodType, newest = FORMAT_VERSION): Content {
   const content = (readJson(path, MAX_BYTES.storedJson) ?? {}) as { version?: unknown };
-  if (typeof content.version === "number" && content.version > FORMAT_VERSION)
+  if (typeof content.version === "number" && content.version > newest)
     throw new SetupError(`${path} was written by a newer are-sim`);
   if (shape) reading(path, () => shaped(shape, content));
   return content as Content;
@@ -18,6 +19,7 @@ export function readStored<Content>(path: string, shape?: z.ZodType): Content {
 export function journalEntriesIn(path: string): Generator<JournalEntry> {
   const check = (entry: unknown): JournalEntry => {
     shaped(journalEntryShape, entry);
+    withCase((entry as JournalEntry).row);
     return entry as JournalEntry;
   };
   return jsonLinesIn(path, { check, mayBeTorn: true });

@@ -39,7 +39,7 @@ export class RunFolder extends StoredRun {
       const clash = present.find((name) => OWN_NAMES.includes(name.toLowerCase()));
       // A lock with no plan is all that a run killed in its first moments leaves.
       if (clash && !present.includes(LOCK))
-        throw new SetupError(`${this.path} already has ${clash}; choose another --output_dir`);
+        throw new SetupError(`${this.path} already has ${clash}; choose another --output-dir`);
       this.lock();
       // Another run may have begun and ended since the folder was listed.
       this.#refuseRun();
@@ -142,7 +142,7 @@ export class RunFolder extends StoredRun {
 
   #refuseRun(): void {
     if (this.hasPlan)
-      throw new SetupError(`${this.path} already holds a run; choose another --output_dir, or --resume it`);
+      throw new SetupError(`${this.path} already holds a run; choose another --output-dir, or --resume it`);
   }
 
   #furnish(plan: RunPlan, inputs: ReadonlyMap<string, Json>): OpenJournal {

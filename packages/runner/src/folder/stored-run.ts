@@ -2,15 +2,16 @@ import { hash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Json, SetupError, type TraceRecord } from "@are-sim/core";
-import { MAX_BYTES } from "@are-sim/files";
+import { MAX_BYTES, reading, shaped } from "@are-sim/files";
 import type * as z from "zod";
-import type { EpisodeSpec, RunPlan } from "../plan.ts";
-import type { EpisodeRow } from "../results.ts";
+import { type EpisodeSpec, episodeAt, episodeCount, PLAN_VERSION, type RunPlan } from "../plan.ts";
+import { type EpisodeRow, withCase } from "../results.ts";
 import { completeEntries, type JournalEntry } from "./journal.ts";
 import { JOURNAL, LOCK, PLAN, RESULTS } from "./layout.ts";
 import { tracePathOf } from "./names.ts";
+import { migratePlan, planVersion1Shape } from "./plan-version-1.ts";
 import { journalEntriesIn, readStored, readTrace } from "./read-stored.ts";
-import { planShape, planWithSettings, resultsShape } from "./stored-shapes.ts";
+import { planShape, resultsShape } from "./stored-shapes.ts";
 
 /** Reads the files of one run, which may still be going. */
 export class StoredRun {
@@ -29,12 +30,18 @@ export class StoredRun {
       const why = existsSync(this.path) ? `it has no ${PLAN}` : "it does not exist";
       throw new SetupError(`${this.path} is no run folder: ${why}; name one run, such as runs/<time>-<id>`);
     }
-    return this.readJson(PLAN, planShape);
+    const stored = readStored<{ version?: unknown }>(this.at(PLAN), undefined, PLAN_VERSION);
+    return reading(this.at(PLAN), () => {
+      const plan = stored.version === PLAN_VERSION ? stored : migratePlan(shaped(planVersion1Shape, stored));
+      shaped(planShape, plan);
+      return plan as RunPlan;
+    });
   }
 
-  /** What the command that made the run keeps in its plan. */
-  readSettings<Settings>(shape: z.ZodType): Settings {
-    return this.readJson<{ frontEnd: { settings: Settings } }>(PLAN, planWithSettings(shape)).frontEnd.settings;
+  /** By its place in results.json, from 1. */
+  episodeOf(plan: RunPlan, number: number): EpisodeSpec {
+    if (Number.isInteger(number) && number >= 1 && number <= episodeCount(plan)) return episodeAt(plan, number);
+    throw new SetupError(`${this.path} has no episode ${number}; it has ${episodeCount(plan)}`);
   }
 
   readJournal(): JournalEntry[] {
@@ -48,7 +55,7 @@ export class StoredRun {
     if (existsSync(this.at(LOCK)) || !existsSync(results) || isHuge()) {
       return completeEntries(this.readPlan(), this.readJournal(), "the run has not ended").map(({ row }) => row);
     }
-    return this.readJson<{ episodes: EpisodeRow[] }>(RESULTS, resultsShape).episodes;
+    return this.readJson<{ episodes: EpisodeRow[] }>(RESULTS, resultsShape).episodes.map(withCase);
   }
 
   /** Empty for an episode that never started. */
@@ -64,6 +71,15 @@ export class StoredRun {
     if (hash("sha256", JSON.stringify(inputs ?? null)) !== key)
       throw new SetupError(`${path} has changed since it was captured`);
     return inputs;
+  }
+
+  /** `readInputs` for many cases. Those that share their inputs come in a row, so only the last are kept. */
+  inputsReader(): (key: string | null) => Json {
+    let last: { key: string | null; inputs: Json } = { key: null, inputs: null };
+    return (key) => {
+      if (key !== last.key) last = { key, inputs: this.readInputs(key) };
+      return last.inputs;
+    };
   }
 
   readJson<Content>(name: string, shape?: z.ZodType): Content {

@@ -25,7 +25,9 @@ export const rowShape = subject.extend({
     metrics,
     usage,
   },
+  case: z.string().optional(),
   params: mapping.optional(),
+  tags: z.array(z.unknown()).optional(),
   notes: z.array(z.string()).optional(),
   earlierUsage: usage.optional(),
   durationMs: z.number().optional(),
@@ -39,11 +41,14 @@ export const journalEntryShape = z.object({ number: count, row: rowShape, finalM
 
 const limit = z.number().nullable();
 const optionalText = z.string().optional();
+const connection = { provider: optionalText, endpoint: optionalText };
 
 export const planShape = z.object({
   cases: z.array(
     z.object({
-      source: z.object({ id: z.string(), file: optionalText }),
+      ...{ scenario: z.string(), file: optionalText, id: optionalText },
+      tags: z.array(z.string()).optional(),
+      metrics: mapping.optional(),
       params: mapping,
       inputs: z.string().nullable(),
       fingerprint: z.string(),
@@ -55,7 +60,11 @@ export const planShape = z.object({
   subjects: z.array(subject),
   repeat: count.max(1_000_000),
   seed: z.number(),
-  ...{ provider: optionalText, endpoint: optionalText, judgeModel: optionalText, judgeEndpoint: optionalText },
+  agents: z
+    .record(z.string(), z.object({ kind: z.string(), instructions: optionalText, file: optionalText }))
+    .optional(),
+  models: z.record(z.string(), z.object({ model: z.string(), ...connection }).optional()).optional(),
+  ...connection,
   limits: z.object({
     maxSteps: limit,
     timeoutSeconds: limit,
@@ -65,12 +74,8 @@ export const planShape = z.object({
   }),
   identities: mapping.optional(),
   replay: z.object({ path: z.string() }).optional(),
-  frontEnd: z.object({ command: z.string() }).optional(),
+  source: z.object({ id: z.string() }),
 });
-
-export function planWithSettings(settings: z.ZodType): z.ZodType {
-  return z.object({ frontEnd: z.object({ settings }) });
-}
 
 const call = z.object({ id: z.string(), app: z.string(), tool: z.string(), args: mapping, time: z.number() });
 

@@ -1,63 +1,75 @@
 import { isDeepStrictEqual } from "node:util";
 import {
+  type EpisodeSetup,
   emptyUsage,
+  groupBy,
   IncompleteError,
-  type Message,
   type Model,
   type ModelRecord,
   type ModelReply,
+  requestsIn,
+  roleOf,
   type TraceRecord,
 } from "@are-sim/core";
 
-export const JUDGE = "judge";
+/** The roles whose calls are the agent's steps. */
+export const AGENT_ROLES = ["agent", "fork"];
 
 export function isAgentStep(record: TraceRecord): record is ModelRecord {
-  return record.kind === "model" && record.actor !== JUDGE;
+  return record.kind === "model" && AGENT_ROLES.includes(roleOf(record));
 }
 
 /** Gives each actor its recorded replies in order, and then those of `live` if there is one. */
-export function recordedModel(trace: readonly TraceRecord[], name: string, live?: Model): Model {
-  const unused = new Set(trace.filter(isAgentStep));
+export function repliesInOrder(trace: readonly TraceRecord[], name: string, live?: Model): Model {
+  const unused = groupBy(trace.filter(isAgentStep).reverse(), ({ actor }) => actor);
   return {
     name: live?.name ?? name,
     async generate(request, context) {
-      for (const record of unused) {
-        if (record.actor !== context.actor) continue;
-        unused.delete(record);
-        return replyOf(record);
-      }
+      const record = unused.get(context.actor)?.pop();
+      if (record) return replyOf(record);
       if (live) return live.generate(request, context);
       throw new IncompleteError("the recording ends before the agent does");
     },
   };
 }
 
-/** Answers a question that the recorded judge was asked, word for word. Any other goes to `live`. */
-export function recordedJudge(trace: readonly TraceRecord[], live?: Model): Model | undefined {
-  let system = "";
-  let messages: Message[] = [];
-  const answers = trace.flatMap((record) => {
-    if (record.kind !== "model" || record.actor !== JUDGE) return [];
-    system = record.system ?? system;
-    messages = [...messages.slice(0, record.keptMessages), ...record.messages];
-    return { question: { system, messages }, record };
-  });
-  const [first] = answers;
-  if (!first) return live;
-  return {
-    name: live?.name ?? first.record.model,
-    async generate(request, context) {
-      const asked = JSON.parse(JSON.stringify({ system: request.system ?? "", messages: request.messages }));
-      const index = answers.findIndex(({ question }) => isDeepStrictEqual(question, asked));
-      const [answer] = index < 0 ? [] : answers.splice(index, 1);
-      if (answer) return replyOf(answer.record);
-      if (live) return live.generate(request, context);
-      throw new IncompleteError("the judge was never asked this in the recording; pass --judge_model to ask one now");
-    },
-  };
+/** For each role, a model that answers what the trace's was asked, word for word. Any other request goes to `live`. */
+export function repliesByRequest(
+  trace: readonly TraceRecord[],
+  live: Record<string, Model> = {},
+): Record<string, Model> {
+  const models = { ...live };
+  for (const [role, answers] of groupBy(requestsIn(trace), ({ record }) => roleOf(record))) {
+    const model = live[role];
+    models[role] = {
+      name: model?.name ?? (answers[0]?.record.model as string),
+      priceOf: model?.priceOf?.bind(model),
+      async generate(request, context) {
+        const { system = "", messages } = JSON.parse(
+          JSON.stringify({ system: request.system, messages: request.messages }),
+        );
+        const index = answers.findIndex(
+          ({ record, request: asked }) =>
+            record.actor === context.actor && asked.system === system && isDeepStrictEqual(asked.messages, messages),
+        );
+        const [answer] = index < 0 ? [] : answers.splice(index, 1);
+        if (answer) return replyOf(answer.record);
+        if (model) return model.generate(request, context);
+        const advice = role === "judge" ? "; pass --judge-model to ask one now" : "";
+        throw new IncompleteError(`the ${role} was never asked this in the recording${advice}`);
+      },
+    };
+  }
+  return models;
 }
 
-/** A replayed reply costs nothing. */
+/** Starts an episode over, with the replies and live results that an earlier attempt at it was given. */
+export function goingOnFrom(earlier: readonly TraceRecord[], setup: EpisodeSetup): EpisodeSetup {
+  const paid = earlier.filter((record) => record.kind !== "model" || setup.models?.[roleOf(record)]);
+  return { ...setup, models: repliesByRequest(paid, setup.models), replay: earlier, goesLive: true };
+}
+
+/** A reply that is used again costs nothing. */
 function replyOf({ reply, durationMs }: ModelRecord): ModelReply {
   return { ...reply, durationMs, usage: emptyUsage() };
 }

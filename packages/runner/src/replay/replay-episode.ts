@@ -1,70 +1,65 @@
-import { MODEL_LOOPS, replayMoves, type SubjectSpec } from "@are-sim/agents";
-import {
-  type EpisodeOptions,
-  type EpisodeResult,
-  type Model,
-  runEpisode,
-  type ScenarioClass,
-  type TraceRecord,
-} from "@are-sim/core";
+import { GUESTS, MODEL_LOOPS, replayMoves, type SubjectSpec, withMovesRecorded } from "@are-sim/agents";
+import { type EpisodeResult, type EpisodeSetup, runEpisode, type ScenarioClass, type TraceRecord } from "@are-sim/core";
 import { DivergenceCheck } from "./divergence.ts";
-import { isAgentStep, recordedJudge, recordedModel } from "./recording.ts";
+import { isAgentStep, repliesByRequest, repliesInOrder } from "./recording.ts";
 
-export interface Recording {
-  subject: SubjectSpec;
+export interface Recording extends SubjectSpec {
+  /** What kind of agent it was. */
+  kind: string;
   trace: readonly TraceRecord[];
-  /** Replay this many steps, then go on with `model`. */
-  fork?: { afterSteps: number; model: Model };
+  /** Replay this many steps, then go on with the live models. */
+  forkAfterSteps?: number;
 }
 
-/** Runs an episode again from its trace, in today's scenario. `options.judge` is asked only what the trace cannot answer. */
+/** Runs an episode again from its trace, in today's scenario. Live models are asked only what the trace cannot answer. */
 export async function replayEpisode(
   scenario: ScenarioClass,
-  options: EpisodeOptions,
-  { subject, trace: whole, fork }: Recording,
+  setup: EpisodeSetup,
+  { agent, model, kind, trace: whole, forkAfterSteps }: Recording,
 ): Promise<EpisodeResult> {
-  const firstLiveStep = fork && whole.filter(isAgentStep)[fork.afterSteps];
+  const goesLive = forkAfterSteps !== undefined;
+  const firstLiveStep = goesLive && whole.filter(isAgentStep)[forkAfterSteps];
   const trace = firstLiveStep ? whole.slice(0, whole.indexOf(firstLiveStep)) : whole;
   const last = whole.at(-1);
   // An episode that was cut short, by an outage or a broken rule, has no record of what the world did next.
   const wasCutShort =
     last?.kind !== "verdict" || last.status === "error" || last.status === "incomplete" || whole.some(isViolation);
-  const check = new DivergenceCheck(trace, { isOpenEnded: fork !== undefined || wasCutShort });
-  const loop = MODEL_LOOPS.get(subject.agent);
+  const check = new DivergenceCheck(trace, { isOpenEnded: goesLive || wasCutShort });
+  const loop = MODEL_LOOPS.get(kind);
+  const { agent: liveAgent, fork: liveFork = liveAgent, ...others } = setup.models ?? {};
 
   const result = await runEpisode(scenario, {
-    ...options,
-    agent: subject.agent === "oracle" ? undefined : (loop ?? replayMoves(trace)),
-    model: loop && recordedModel(trace, subject.model ?? "", fork?.model),
-    subject: loop ? undefined : subject.agent,
-    useStrategy: subject.agent !== "mcp" && subject.agent !== "human",
-    judge: recordedJudge(trace, options.judge),
+    ...setup,
+    agent: kind === "oracle" ? undefined : (loop ?? withMovesRecorded(replayMoves(trace))),
+    models: {
+      ...repliesByRequest(
+        trace.filter((record) => !isAgentStep(record)),
+        others,
+      ),
+      agent: repliesInOrder(trace, model ?? "", liveAgent),
+      fork: repliesInOrder(trace, model ?? "", liveFork),
+    },
+    subject: loop ? undefined : agent,
+    useStrategy: !GUESTS.has(kind),
     replay: trace,
-    goesLive: fork !== undefined,
+    goesLive,
     sink: {
-      flush: () => options.sink?.flush?.(),
+      flush: () => setup.sink?.flush?.(),
       write(record) {
         if (record.kind === "verdict") return;
-        options.sink?.write(record);
+        setup.sink?.write(record);
         check.observe(record);
       },
     },
   });
   // One that a rule of today's has ended early keeps its verdict.
   const missing = result.cause === undefined ? check.findMissing() : undefined;
+  const unjudged = { metrics: {}, details: undefined, notes: undefined, artifacts: {} };
   const final: EpisodeResult = missing
-    ? {
-        ...result,
-        status: "error",
-        rationale: missing.message,
-        metrics: {},
-        details: undefined,
-        notes: undefined,
-        artifacts: {},
-      }
+    ? { ...result, ...unjudged, status: "error", rationale: missing.message }
     : result;
   const { status, rationale, metrics, details } = final;
-  options.sink?.write({ kind: "verdict", time: result.endTime, status, rationale, metrics, details });
+  setup.sink?.write({ kind: "verdict", time: result.endTime, status, rationale, metrics, details });
   return final;
 }
 

@@ -1,141 +1,88 @@
 import { resolve } from "node:path";
 import { CUSTOM_ADDRESS, MODEL_LOOPS } from "@are-sim/agents";
-import {
-  type EpisodeOptions,
-  type EpisodeResult,
-  type ScenarioClass,
-  SetupError,
-  scenarioId,
-  type TraceRecord,
-} from "@are-sim/core";
-import { RunFolder } from "../folder/run-folder.ts";
-import {
-  type EpisodeSpec,
-  episodeCount,
-  episodeOptionsOf,
-  episodesOf,
-  type RunPlan,
-  type RunSettings,
-} from "../plan.ts";
-import { restoreCases, type ScenarioLoader } from "../prepare.ts";
+import { SetupError, type TraceRecord } from "@are-sim/core";
+import { newRunPath } from "../folder/names.ts";
+import { StoredRun } from "../folder/stored-run.ts";
+import { Participants } from "../participants.ts";
+import { definitionOf, type EpisodeSpec, episodeCount, type RunPlan, type RunSettings } from "../plan.ts";
 import { countOf } from "../report/format.ts";
 import { hasVerdict, subjectLabel } from "../results.ts";
-import { beginRun, type RunContext } from "../start-run.ts";
+import { beginRun, listContextOf, type RunContext } from "../start-run.ts";
 import type { RunOutcome } from "../store-results.ts";
 import { isAgentStep } from "./recording.ts";
-import { replayCast } from "./replay-cast.ts";
-import { replayEpisode } from "./replay-episode.ts";
 
 export interface ReplayRequest {
   path: string;
-  load: ScenarioLoader;
   outputDir?: string;
   /** Only this one, by its place in results.json, from 1. */
   episode?: number;
   /** Replay this many steps, then go on live: with `model`, or else with the recorded one. */
   fork?: { afterSteps: number; model?: string };
   /** How to reach a live model or judge, and what it may spend. */
-  live: Pick<RunSettings, "provider" | "endpoint" | "billing" | "judgeModel" | "judgeEndpoint"> & {
-    limits: Partial<RunSettings["limits"]>;
-  };
+  live: Pick<RunSettings, "provider" | "endpoint" | "billing" | "models"> & { limits: Partial<RunSettings["limits"]> };
 }
 
 /** Replays a stored run into a new run folder, with today's code for its scenarios. */
-export async function replayRun(
-  { path, load, outputDir, episode, fork, live }: ReplayRequest,
-  context: RunContext,
-): Promise<RunOutcome> {
-  const source = new RunFolder(path);
-  const stored = source.readPlan();
-  if (stored.frontEnd)
-    throw new SetupError(
-      `${path} was made by ${stored.frontEnd.command}, whose runs are not replayed; for a suite, use are suite rescore`,
-    );
+export async function replayRun(request: ReplayRequest, context: RunContext): Promise<RunOutcome> {
+  const { path, outputDir = newRunPath(), episode, fork } = request;
+  const recorded = new StoredRun(path);
+  const stored = recorded.readPlan();
   if (fork && episode === undefined && episodeCount(stored) > 1)
     throw new SetupError(`${path} has several episodes; pick one to fork with --episode`);
-  const only = episode !== undefined || fork ? pick(stored, path, episode ?? 1) : undefined;
-  if (only && fork && !MODEL_LOOPS.has(only.agent.agent)) {
-    throw new SetupError(
-      `only an episode of -a default or -a react can be forked, and this one is of ${only.agent.agent}`,
-    );
+  const only = episode !== undefined || fork ? recorded.episodeOf(stored, episode ?? 1) : undefined;
+  const plan = replayPlanOf(stored, only, request);
+  const source = await context.openSource(plan);
+  if (source.whyNoReplay) throw new SetupError(`${path} cannot be replayed: ${source.whyNoReplay}`);
+  if (only && fork) requireForkable(stored, only, recorded.readTraceOf(only), fork.afterSteps);
+
+  plan.cases = (await source.restore?.(plan.cases, recorded, listContextOf(plan, context))) ?? plan.cases;
+  const participants = new Participants(plan, context);
+  if (only && fork && !fork.model && stored.identities?.[subjectLabel(only.agent)] === CUSTOM_ADDRESS) {
+    if (!(await participants.subjectOf(only.agent)).model?.hasCustomAddress)
+      throw new SetupError(
+        "the recorded model ran at an address of your own; pass --endpoint, or name a model with -m",
+      );
   }
+  const keys = new Set(plan.cases.flatMap(({ inputs }) => inputs ?? []));
+  const inputs = new Map(Array.from(keys, (key) => [key, recorded.readInputs(key)]));
+  return beginRun({ plan, source, participants, inputs, outputDir }, context);
+}
 
-  if (only && fork) requireStepsLeft(source.readTraceOf(only), fork.afterSteps);
-
-  const cases = await restoreCases(only ? [only] : stored.cases, load, source);
-  // Only a model of the fork's own leaves the recorded address behind, and only a fork needs the recorded judge live.
-  const address = fork?.model
-    ? {}
-    : { provider: live.provider ?? stored.provider, endpoint: live.endpoint ?? stored.endpoint };
-  const judge =
-    fork && !live.judgeModel
-      ? { judgeModel: stored.judgeModel, judgeEndpoint: stored.judgeEndpoint, billing: live.billing ?? stored.billing }
-      : {};
-  const replay = { path: resolve(path), episode: only?.number, forkAfterSteps: fork?.afterSteps };
-  const plan: RunPlan = {
+function replayPlanOf(stored: RunPlan, only: EpisodeSpec | undefined, { path, fork, live }: ReplayRequest): RunPlan {
+  const chosen = stored.cases.filter(({ fingerprint }) => fingerprint === only?.fingerprint).slice(0, 1);
+  return {
     ...stored,
     ...live,
-    ...address,
-    ...judge,
-    ...(only && { repeat: 1, subjects: [{ ...only.agent, model: fork?.model ?? only.agent.model }] }),
+    // Only a model of the fork's own leaves the recorded address behind.
+    ...(!fork?.model && { provider: live.provider ?? stored.provider, endpoint: live.endpoint ?? stored.endpoint }),
+    // Only a fork needs the recorded judge live.
+    ...(fork && {
+      models: { ...stored.models, judge: live.models?.judge ?? stored.models?.judge },
+      billing: live.billing ?? stored.billing,
+    }),
+    ...(only && {
+      repeat: 1,
+      subjects: [{ agent: only.agent.agent, model: fork?.model ?? only.agent.model }],
+      cases: chosen.map((testCase) => ({ ...testCase, model: undefined })),
+    }),
     limits: { ...stored.limits, ...live.limits },
-    cases: cases.map(({ testCase }) => testCase),
-    replay,
+    replay: { path: resolve(path), episode: only?.number, forkAfterSteps: fork?.afterSteps },
   };
-  const cast = replayCast(plan, replay, context.env);
-  const wasCustom = only && stored.identities?.[subjectLabel(only.agent)] === CUSTOM_ADDRESS;
-  if (fork && !fork.model && wasCustom && !cast.models[0]?.hasCustomAddress) {
-    throw new SetupError("the recorded model ran at an address of your own; pass --endpoint, or name a model with -m");
-  }
-  return beginRun({ plan, cases, cast, outputDir }, context);
 }
 
-/** Which episode `replayScenario` replays, and how it is judged. */
-export interface ReplayOptions extends Pick<EpisodeOptions, "judge" | "signal" | "sink"> {
-  /** By its place in results.json, from 1. By default the scenario's first. */
-  episode?: number;
-}
-
-/**
- * Replays one episode of a run folder in memory, with no network and no key, and judges it with today's `validate()`.
- *
- * @example
- * const { status } = await replayScenario(CountToThree, "recordings/sonnet");
- */
-export async function replayScenario(
-  scenario: ScenarioClass,
-  runFolder: string,
-  { episode, ...options }: ReplayOptions = {},
-): Promise<EpisodeResult> {
-  const source = new RunFolder(runFolder);
-  const plan = source.readPlan();
-  const id = scenarioId(scenario);
-  const spec =
-    episode === undefined
-      ? [...episodesOf(plan)].find((each) => each.source.id === id)
-      : pick(plan, runFolder, episode);
-  if (spec?.source.id !== id)
-    throw new SetupError(`${runFolder} has no ${episode === undefined ? "episode" : `episode ${episode}`} of ${id}`);
-  const inputs = source.readInputs(spec.inputs);
-  return replayEpisode(
-    scenario,
-    { ...episodeOptionsOf(plan, spec), inputs, ...options },
-    { subject: spec.agent, trace: source.readTraceOf(spec) },
-  );
-}
-
-/** A fork that never went live would credit its model with another's work. */
-function requireStepsLeft(trace: readonly TraceRecord[], afterSteps: number): void {
+function requireForkable(
+  plan: RunPlan,
+  { agent }: EpisodeSpec,
+  trace: readonly TraceRecord[],
+  afterSteps: number,
+): void {
+  if (!MODEL_LOOPS.has(definitionOf(plan, agent.agent).kind))
+    throw new SetupError(`only an episode of -a default or -a react can be forked, and this one is of ${agent.agent}`);
   const steps = trace.filter(isAgentStep).length;
   const last = trace.at(-1);
-  const hasEnded = last?.kind === "verdict" && hasVerdict(last);
-  if (hasEnded && afterSteps >= steps)
+  // A fork that never went live would credit its model with another's work.
+  if (last?.kind === "verdict" && hasVerdict(last) && afterSteps >= steps)
     throw new SetupError(
       `the episode has only ${countOf(steps, "step")}, so a fork at ${afterSteps} would never go live`,
     );
-}
-
-function pick(plan: RunPlan, path: string, number: number): EpisodeSpec {
-  for (const spec of episodesOf(plan)) if (spec.number === number) return spec;
-  throw new SetupError(`${path} has no episode ${number}; it has ${episodeCount(plan)}`);
 }

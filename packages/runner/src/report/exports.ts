@@ -33,6 +33,8 @@ export function* toCsv(episodes: Iterable<LabelledRow>): Generator<string> {
     "cost_usd",
     "duration_ms",
     "fingerprint",
+    "case",
+    "tags",
   ];
   const cellsOf = (row: LabelledRow): unknown[] => [
     ...[
@@ -52,6 +54,8 @@ export function* toCsv(episodes: Iterable<LabelledRow>): Generator<string> {
       row.usage?.costUsd,
       row.durationMs,
       row.fingerprint,
+      row.case,
+      (row.tags ?? []).join(", "),
     ],
     ...metrics.map((name) => row.metrics?.[name]),
   ];

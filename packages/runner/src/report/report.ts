@@ -9,7 +9,8 @@ import { summaryTables } from "./tables.ts";
 const MAX_LISTED = 200;
 
 /** The text of report.md. */
-export function renderReport(all: Iterable<JournalEntry>, { summary, comparisons }: Analysis): string {
+export function renderReport(all: Iterable<JournalEntry>, analysis: Analysis): string {
+  const { summary, comparisons } = analysis;
   const cells = summary.filter(({ scenario }) => scenario !== null);
   const total = cells.reduce((sum, { judged, noVerdict }) => sum + judged + noVerdict, 0);
   const unpassed = cells.reduce((sum, { passes }) => sum - passes, total);
@@ -27,7 +28,7 @@ export function renderReport(all: Iterable<JournalEntry>, { summary, comparisons
   ]);
   const blocks = [
     "# Run report",
-    ...summaryTables(summary).map(markdown.table),
+    ...summaryTables(analysis).map(markdown.table),
     ...comparisons.map(({ sentence }) => markdown.inline(sentence)),
     "## Episodes",
     ...(isWhole
@@ -43,7 +44,7 @@ export function renderReport(all: Iterable<JournalEntry>, { summary, comparisons
   return `${blocks.join("\n\n")}\n`;
 }
 
-function firstUnpassed(entries: Iterable<JournalEntry>, count: number): JournalEntry[] {
+export function firstUnpassed(entries: Iterable<JournalEntry>, count: number): JournalEntry[] {
   const found: JournalEntry[] = [];
   for (const entry of entries) {
     if (found.length === count) break;

@@ -1,8 +1,33 @@
-import type { SummaryRow } from "../statistics/summary.ts";
+import type { Summaries, SummaryRow } from "../statistics/summary.ts";
 import { formatCost, formatPercent } from "./format.ts";
 
-/** The tables of a run, each a header and then rows: pass rates and cost, and metrics if there are any. */
-export function summaryTables(summary: readonly SummaryRow[]): string[][][] {
+/** With more cases or tags than this, a table would bury its totals. results.json has every row. */
+const MAX_LISTED = 50;
+
+/** The tables of a run, each a header and then rows: pass rates and cost, the same by tag, and metrics. */
+export function summaryTables({ summary, byScenario, byTag }: Summaries): string[][][] {
+  const cases = summary.filter(({ scenario }) => scenario !== null);
+  const listed = [cases, byScenario].find((rows) => rows.length > 0 && namesIn(rows) <= MAX_LISTED) ?? [];
+  const totals = namesIn(listed) === 1 && listed === byScenario ? [] : summary.slice(cases.length);
+  const biggestTags = new Set(byTag.toSorted((a, b) => b.judged - a.judged).map(({ tag }) => tag));
+  const shownTags = new Set([...biggestTags].slice(0, MAX_LISTED));
+  const tags = byTag.flatMap((row) => (shownTags.has(row.tag) ? { ...row, scenario: row.tag } : []));
+  return [
+    ratesTable("Scenario", [...listed, ...totals]),
+    ratesTable(biggestTags.size > MAX_LISTED ? `Tag (${MAX_LISTED} of ${biggestTags.size})` : "Tag", tags),
+    metricsTable(listed),
+  ].filter((table) => table.length > 1);
+}
+
+export function listsEachCase({ summary }: Summaries): boolean {
+  return namesIn(summary.filter(({ scenario }) => scenario !== null)) <= MAX_LISTED;
+}
+
+function namesIn(rows: readonly SummaryRow[]): number {
+  return new Set(rows.map(({ scenario }) => scenario)).size;
+}
+
+function ratesTable(title: string, summary: readonly SummaryRow[]): string[][] {
   const k = summary[0]?.k ?? 1;
   const withK = <Cell>(...cells: Cell[]): Cell[] => (k > 1 ? cells : []);
   const rates = summary.map((row) => [
@@ -17,7 +42,7 @@ export function summaryTables(summary: readonly SummaryRow[]): string[][][] {
     row.meanDurationMs === null ? "-" : `${(row.meanDurationMs / 1000).toFixed(1)} s`,
   ]);
   const header = [
-    "Scenario",
+    title,
     "Subject",
     "Passed",
     "Rate (95% interval)",
@@ -27,8 +52,7 @@ export function summaryTables(summary: readonly SummaryRow[]): string[][][] {
     "Cost",
     "Mean time",
   ];
-  const metrics = metricsTable(summary);
-  return metrics.length > 1 ? [[header, ...rates], metrics] : [[header, ...rates]];
+  return [header, ...rates];
 }
 
 /** Subjects side by side, since a scenario may have many metrics. */

@@ -1,14 +1,23 @@
+import type { Case } from "../plan.ts";
 import { cellsOf, type LabelledRow } from "./cells.ts";
 import { type Comparison, compareSubjects } from "./comparison.ts";
-import { compareJudgments } from "./judgment.ts";
-import { type SummaryRow, summarise } from "./summary.ts";
+import { compareMetrics } from "./metric-comparison.ts";
+import { type Summaries, summarise } from "./summary.ts";
 
-export interface Analysis {
-  summary: SummaryRow[];
+export interface Analysis extends Summaries {
   comparisons: Comparison[];
 }
 
-export function analyse(episodes: Iterable<LabelledRow>, k?: number): Analysis {
-  const cells = cellsOf(episodes);
-  return { summary: summarise(cells, k), comparisons: [...compareSubjects(cells), ...compareJudgments(cells)] };
+/** `cases` say by which metrics subjects are compared. */
+export function analyse(
+  episodes: Iterable<LabelledRow>,
+  { k, cases = [] }: { k?: number; cases?: readonly Pick<Case, "fingerprint" | "metrics">[] } = {},
+): Analysis {
+  const cells = cellsOf(episodes, new Map(cases.map(({ fingerprint, metrics }) => [fingerprint, metrics])));
+  return { ...summarise(cells, k), comparisons: [...compareSubjects(cells), ...compareMetrics(cells)] };
+}
+
+export function exitCodeOf({ summary }: Analysis): number {
+  if (summary.some(({ noVerdict }) => noVerdict > 0)) return 3;
+  return summary.some(({ passes, judged }) => passes < judged) ? 1 : 0;
 }

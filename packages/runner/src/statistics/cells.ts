@@ -1,5 +1,6 @@
 import { addUsage, emptyUsage, type Usage } from "@are-sim/core";
-import { caseLabel, type EpisodeRow, hasVerdict, subjectLabel, totalUsageOf } from "../results.ts";
+import type { Case } from "../plan.ts";
+import { caseLabel, type EpisodeRow, hasVerdict, isOfDataset, subjectLabel, totalUsageOf } from "../results.ts";
 import type { Tally } from "./estimates.ts";
 
 /** A row that may say which run it came from, when two runs have the same subject. */
@@ -10,15 +11,17 @@ export interface Cell extends Tally {
   scenario: string;
   /** The scenario without its parameters. */
   scenarioId: string;
+  isOfDataset: boolean;
   fingerprint: string;
+  tags: Set<string>;
   subject: string;
   episodes: number;
   usage: Usage;
   /** Of the episodes that started. */
   durationMs: Total;
   metrics: Map<string, Total>;
-  /** Each value of the one metric that is tested as well as averaged. */
-  judgments: number[];
+  /** Each value of the metrics that are tested as well as averaged. */
+  tested: { name: string; better: string; values: number[] }[];
 }
 
 /** All that a mean needs. */
@@ -28,23 +31,25 @@ interface Total {
 }
 
 /** In one pass, which keeps no row. */
-export function cellsOf(episodes: Iterable<LabelledRow>): Cell[] {
+export function cellsOf(episodes: Iterable<LabelledRow>, testedByTask: ReadonlyMap<string, Case["metrics"]>): Cell[] {
   const byTask = new Map<string, Map<string, Cell>>();
   for (const row of episodes) {
     const subject = row.subject ?? subjectLabel(row);
     const ofTask = byTask.get(row.fingerprint) ?? new Map<string, Cell>();
-    const cell = ofTask.get(subject) ?? emptyCell(row, subject);
+    const cell = ofTask.get(subject) ?? emptyCell(row, subject, testedByTask.get(row.fingerprint));
     byTask.set(row.fingerprint, ofTask.set(subject, cell));
     addRow(cell, row);
   }
   return [...byTask.values()].flatMap((ofTask) => [...ofTask.values()]);
 }
 
-function emptyCell(row: EpisodeRow, subject: string): Cell {
+function emptyCell(row: EpisodeRow, subject: string, tested: Case["metrics"] = {}): Cell {
   return {
     ...{ scenario: caseLabel(row), scenarioId: row.scenario, fingerprint: row.fingerprint, subject },
     ...{ episodes: 0, passes: 0, judged: 0, usage: emptyUsage(), durationMs: { sum: 0, count: 0 }, metrics: new Map() },
-    judgments: [],
+    isOfDataset: isOfDataset(row),
+    tags: new Set(),
+    tested: Object.entries(tested).map(([name, better]) => ({ name, better, values: [] })),
   };
 }
 
@@ -56,7 +61,9 @@ function addRow(cell: Cell, row: EpisodeRow): void {
   if (row.durationMs) cell.durationMs = withValue(row.durationMs, cell.durationMs);
   for (const [name, value] of Object.entries(row.metrics ?? {}))
     if (Number.isFinite(value)) cell.metrics.set(name, withValue(value, cell.metrics.get(name)));
-  if (Number.isFinite(row.metrics?.judgment)) cell.judgments.push(row.metrics.judgment as number);
+  for (const { name, values } of cell.tested)
+    if (Number.isFinite(row.metrics?.[name])) values.push(row.metrics[name] as number);
+  for (const tag of row.tags ?? []) cell.tags.add(String(tag));
 }
 
 function withValue(value: number, { sum, count }: Total = { sum: 0, count: 0 }): Total {

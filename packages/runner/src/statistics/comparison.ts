@@ -10,7 +10,7 @@ export interface Comparison {
   a: string;
   b: string;
   /** What was compared, unless it is the pass rate. */
-  metric?: "judgment";
+  metric?: string;
   verdict: "better" | "worse" | "undecided";
   test: "fisher" | "sign-flip" | "median" | null;
   /** After Holm's correction for all the comparisons made together. */
@@ -23,7 +23,7 @@ interface Pairing {
   b: string;
   /** The tasks on which both have a verdict. */
   pairs: [Cell, Cell][];
-  /** One for each scenario, since its sets of parameters tend to pass or fail together. */
+  /** One for each row of a dataset, and for each other scenario, whose sets of parameters tend to pass or fail together. */
   rates: [number, number][];
   differences: number[];
   noVerdict: number;
@@ -54,10 +54,13 @@ function pair([a, ofA]: [string, Cell[]], [b, ofB]: [string, Cell[]]): Pairing {
   );
   const pairs = shared.filter((both) => both.every(({ judged }) => judged > 0));
   const noVerdict = sum(shared.flat().map(({ episodes, judged }) => episodes - judged));
-  const rates = Array.from(groupBy(pairs, ([cell]) => cell.scenarioId).values(), (tasks): [number, number] => [
-    mean(tasks.map(([cell]) => rateOf(cell))),
-    mean(tasks.map(([, cell]) => rateOf(cell))),
-  ]);
+  const rates = Array.from(
+    groupBy(pairs, ([cell]) => (cell.isOfDataset ? cell.scenario : cell.scenarioId)).values(),
+    (tasks): [number, number] => [
+      mean(tasks.map(([cell]) => rateOf(cell))),
+      mean(tasks.map(([, cell]) => rateOf(cell))),
+    ],
+  );
   return { a, b, pairs, rates, differences: rates.map(([first, second]) => first - second), noVerdict };
 }
 
@@ -78,8 +81,9 @@ function conclude(pairing: Pairing, pValue: number, isGeneral: boolean, alpha: n
   const [rateA, rateB] = [mean(rates.map(([rate]) => rate)), mean(rates.map(([, rate]) => rate))];
   const first = pairs[0]?.[0];
   const only = pairs.length === 1 ? first?.scenario : `${first?.scenarioId} with ${pairs.length} sets of parameters`;
+  const unit = pairs.some(([cell]) => cell.isOfDataset) ? "case" : "scenario";
   const scope =
-    rates.length === 1 ? `on ${only}` : `${isGeneral ? "across" : "on just these"} ${rates.length} scenarios`;
+    rates.length === 1 ? `on ${only}` : `${isGeneral ? "across" : "on just these"} ${rates.length} ${unit}s`;
   const figures = `${formatPercent(rateA)} against ${formatPercent(rateB)}, ${formatPValue(pValue)}`;
   // Many repeats of one scenario must not speak for the others.
   const agreeing = differences.filter((difference) => difference * (rateA - rateB) > 0).length;
@@ -90,7 +94,7 @@ function conclude(pairing: Pairing, pValue: number, isGeneral: boolean, alpha: n
     return { ...base, verdict, sentence: `${a} is ${verdict} than ${b} ${scope}: ${figures}.${leftOut}` };
   }
   const advice =
-    isGeneral || pValue <= ALPHA ? moreScenarios(differences, alpha) : moreRepeats(pairing, rateA, rateB, alpha);
+    isGeneral || pValue <= ALPHA ? moreOf(unit, differences, alpha) : moreRepeats(pairing, rateA, rateB, alpha);
   const evidence =
     pValue <= ALPHA
       ? `${formatPercent(rateA)} against ${formatPercent(rateB)}, but that comes from only ${agreeing} of them`
@@ -110,8 +114,8 @@ function moreRepeats({ pairs }: Pairing, rateA: number, rateB: number, alpha: nu
   return `To show ${isEven ? "a gap of 10 points" : "this gap"} would take about ${countOf(more, "more repeat")} of each.`;
 }
 
-function moreScenarios(differences: readonly number[], alpha: number): string {
+function moreOf(unit: string, differences: readonly number[], alpha: number): string {
   if (Math.abs(mean([...differences])) < 1e-9)
     return "They are level so far, so there is no gap from which to estimate how many more it would take.";
-  return `To show this gap would take about ${countOf(Math.max(1, scenariosNeeded(differences, alpha) - differences.length), "more scenario")}.`;
+  return `To show this gap would take about ${countOf(Math.max(1, scenariosNeeded(differences, alpha) - differences.length), `more ${unit}`)}.`;
 }

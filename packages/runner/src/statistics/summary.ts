@@ -22,20 +22,44 @@ export interface SummaryRow {
   meanDurationMs: number | null;
 }
 
+export interface Summaries {
+  /** Each subject on each case, and then on all of them. */
+  summary: SummaryRow[];
+  /** Each subject on all the cases of each scenario, if some scenario has several. */
+  byScenario: SummaryRow[];
+  /** Each subject on the cases that have each tag, if there are several cases. */
+  byTag: (SummaryRow & { tag: string })[];
+}
+
 const DEFAULT_K = 3;
 
-export function summarise(cells: readonly Cell[], givenK?: number): SummaryRow[] {
+export function summarise(cells: readonly Cell[], givenK?: number): Summaries {
   const k =
     givenK ??
     Math.min(
       DEFAULT_K,
       cells.reduce((most, { episodes }) => Math.max(most, episodes), 1),
     );
-  const overall = [...groupBy(cells, ({ subject }) => subject).values()].filter((ofSubject) => ofSubject.length > 1);
-  return [
-    ...cells.map((cell) => summaryRow(cell.scenario, [cell], k)),
-    ...overall.map((ofSubject) => summaryRow(null, ofSubject, k)),
-  ];
+  const bySubject = (some: readonly Cell[]): Cell[][] => [...groupBy(some, ({ subject }) => subject).values()];
+  const overall = bySubject(cells).filter((ofSubject) => ofSubject.length > 1);
+  const ofScenarios = [...groupBy(cells, ({ scenarioId }) => scenarioId).values()].flatMap(bySubject);
+  // An episode that never started lacks its scenario's tags, which another subject's may have.
+  const tagged = [...groupBy(overall.length > 0 ? cells : [], ({ fingerprint }) => fingerprint).values()].flatMap(
+    (ofCase) => Array.from(new Set(ofCase.flatMap(({ tags }) => [...tags])), (tag) => ({ tag, ofCase })),
+  );
+  return {
+    summary: [
+      ...cells.map((cell) => summaryRow(cell.scenario, [cell], k)),
+      ...overall.map((ofSubject) => summaryRow(null, ofSubject, k)),
+    ],
+    byScenario:
+      ofScenarios.length < cells.length ? ofScenarios.map((own) => summaryRow(own[0]?.scenarioId ?? "", own, k)) : [],
+    byTag: [...groupBy(tagged, ({ tag }) => tag)]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .flatMap(([tag, all]) =>
+        bySubject(all.flatMap(({ ofCase }) => ofCase)).map((own) => ({ tag, ...summaryRow(null, own, k) })),
+      ),
+  };
 }
 
 function summaryRow(scenario: string | null, cells: readonly Cell[], k: number): SummaryRow {
@@ -43,7 +67,8 @@ function summaryRow(scenario: string | null, cells: readonly Cell[], k: number):
   const estimate = judged > 0 ? clusteredRate(cells.filter((cell) => cell.judged > 0)) : undefined;
   const hasK = cells.every((cell) => cell.judged >= k);
   const timed = sum(cells.map(({ durationMs }) => durationMs.count));
-  const metrics = cells.flatMap((cell) => [...cell.metrics]);
+  // One name may mean different things in different scenarios.
+  const metrics = groupBy(scenario === null ? [] : cells.flatMap((cell) => [...cell.metrics]), ([name]) => name);
   return {
     scenario,
     subject: (cells[0] as Cell).subject,
@@ -55,9 +80,9 @@ function summaryRow(scenario: string | null, cells: readonly Cell[], k: number):
     k,
     passAtK: hasK ? mean(cells.map((cell) => passAtK(cell, k))) : null,
     passHatK: hasK ? mean(cells.map((cell) => passHatK(cell, k))) : null,
-    // One name may mean different things in different scenarios.
-    metrics:
-      scenario === null ? {} : Object.fromEntries(metrics.map(([name, total]) => [name, total.sum / total.count])),
+    metrics: Object.fromEntries(
+      Array.from(metrics, ([name, totals]) => [name, mean(totals.map(([, { sum, count }]) => sum / count))]),
+    ),
     usage: cells.map(({ usage }) => usage).reduce(addUsage),
     meanDurationMs: timed > 0 ? sum(cells.map(({ durationMs }) => durationMs.sum)) / timed : null,
   };

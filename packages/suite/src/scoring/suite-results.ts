@@ -1,5 +1,13 @@
 import type { Billing } from "@are-sim/agents";
-import { type Baseline, findMismatches, findRegressions, type GatedResult, weighDrops } from "@are-sim/runner";
+import {
+  type Baseline,
+  findMismatches,
+  findRegressions,
+  type GatedResult,
+  type Provenance,
+  weighDrops,
+} from "@are-sim/runner";
+import * as z from "zod";
 import type { Suite } from "../file/suite.ts";
 import type { TaskResult } from "./task-result.ts";
 
@@ -30,6 +38,29 @@ export interface SuiteResults extends RunFacts {
   noise: string[];
 }
 
+/** What a suite adds to an entry of its baseline. One with no `runs_on` ran on Claude Code. */
+interface SuiteProvenance extends Provenance {
+  claude_version?: string;
+  /** Settings of the agent's own that were turned off. */
+  settings_off?: string[];
+}
+
+export const provenanceShape = z.object({
+  claude_version: z.string().nullish(),
+  settings_off: z.array(z.string()).optional(),
+});
+
+function claudeFactsOf(
+  { claude_version, runs_on, settings_off }: SuiteProvenance,
+  isNew: boolean,
+): Record<string, string | undefined> {
+  return {
+    claude_version,
+    agent: runs_on ?? (isNew || claude_version ? "claude-code" : undefined),
+    "settings turned off": settings_off?.join(", ") || "none",
+  };
+}
+
 export function suiteResultsOf(
   suite: Suite,
   facts: RunFacts,
@@ -37,7 +68,7 @@ export function suiteResultsOf(
   baseline: Baseline = Object.create(null),
 ): SuiteResults {
   const gated = gatedResultsOf(suite, { ...facts, results });
-  const mismatches = findMismatches(gated, baseline);
+  const mismatches = findMismatches(gated, baseline, claudeFactsOf);
   return {
     agent: suite.agent,
     suite: suite.file,
@@ -81,7 +112,7 @@ export function gatedResultsOf(
         task_hash: task.hash,
         runs_on: facts.runs_on,
         settings_off: turnedOff?.length ? turnedOff : undefined,
-      },
+      } as SuiteProvenance,
     };
   });
 }

@@ -1,7 +1,7 @@
 import type { Analysis } from "@are-sim/runner";
 import type { EpisodeRef } from "./runs.ts";
 
-export interface ComparisonView extends Analysis {
+export interface ComparisonView extends Pick<Analysis, "summary" | "comparisons"> {
   warnings: string[];
   /** One for each subject, over all its tasks. `subject` is spelt as in `summary`. */
   subjects: {

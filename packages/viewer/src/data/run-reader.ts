@@ -13,6 +13,7 @@ import {
   type RunPlan,
   tracePathOf,
   unstartedRow,
+  withCase,
 } from "@are-sim/runner";
 import type { EpisodeRow, EpisodeStatus, RunSummary, RunView } from "../api.ts";
 import { hasStarted, isOutdated } from "./attempts.ts";
@@ -120,6 +121,7 @@ export class RunReader {
   #add(line: unknown): void {
     shaped(journalEntryShape, line);
     const { number, row } = line as JournalEntry;
+    withCase(row);
     if (number < 1 || number > MAX_EPISODES) throw new Error("it numbers no episode");
     if (isOutdated(this.path, row, this.phase)) {
       // What it spent still counts.

@@ -1,9 +1,14 @@
 import { MOVE_NOTE } from "@are-sim/agents";
-import { type EventType, emptyUsage, type TraceRecord } from "@are-sim/core";
-import { JUDGE } from "@are-sim/runner";
+import { type EventType, emptyUsage, roleOf, type TraceRecord } from "@are-sim/core";
 import type { Step } from "../api.ts";
 import { brief } from "./summaries.ts";
 
+const LANES_BY_ROLE = new Map<string, Step["lane"]>([
+  ["agent", "agent"],
+  ["fork", "agent"],
+  ["judge", "judge"],
+  ["user", "user"],
+]);
 const LANES: Record<EventType, Step["lane"]> = {
   USER: "user",
   ENV: "env",
@@ -33,7 +38,7 @@ function partsOf(record: TraceRecord): Omit<Step, "index" | "kind" | "time"> | u
       const { text, toolCalls = [], usage } = record.reply;
       const preview = previewOf(text || toolCalls.map(({ name }) => name).join(", "));
       return {
-        lane: record.actor === JUDGE ? "judge" : "agent",
+        lane: LANES_BY_ROLE.get(roleOf(record)) ?? "env",
         name: record.model,
         preview,
         usage: { ...emptyUsage(), ...usage },
@@ -46,7 +51,7 @@ function partsOf(record: TraceRecord): Omit<Step, "index" | "kind" | "time"> | u
       const pricing = model === undefined ? "sum" : isUnpriced ? "in the sum" : undefined;
       const preview = model === undefined ? "" : usage.requests === 0 ? "a request's input" : "a reply";
       return {
-        lane: record.actor === JUDGE ? "judge" : "agent",
+        lane: record.actor === "judge" ? "judge" : "agent",
         name: model ?? "not by call",
         preview,
         usage: { ...emptyUsage(), ...usage },

@@ -5,12 +5,8 @@ import type { EpisodeRow, EpisodeStatus, EpisodeSummary, RunKind, RunSummary } f
 
 export const AUDIT_FILE = "audit.json";
 const BRIEF_LENGTH = 160;
-const KINDS: [command: string, kind: RunKind][] = [
-  ["are suite", "suite"],
-  ["are benchmark", "benchmark"],
-  ["are queue eval", "queue-eval"],
-  ["are queue", "queue"],
-];
+/** The sources whose runs the page has a word for. */
+const KINDS: RunKind[] = ["suite", "benchmark", "queue-eval", "queue"];
 
 export interface Episode {
   row: EpisodeRow;
@@ -45,7 +41,7 @@ export function episodeOf(
 
 /** Its rows name the oracle, though no agent ran. */
 function scoresStoredWork(plan: RunPlan | undefined): boolean {
-  return String(plan?.frontEnd?.command).startsWith("are queue eval");
+  return plan?.source.id === "queue-eval";
 }
 
 export function isAudit({ artifacts, metrics }: EpisodeRow): boolean {
@@ -85,6 +81,6 @@ function titleOf(path: string): string {
 
 function kindOf(plan: RunPlan | undefined, episodes: readonly Episode[]): RunKind {
   if (plan?.replay) return "replay";
-  const [, kind] = KINDS.find(([command]) => String(plan?.frontEnd?.command).startsWith(command)) ?? [];
+  const kind = KINDS.find((id) => id === plan?.source.id);
   return kind ?? (episodes.some(({ row }) => isAudit(row)) ? "audit" : "scenarios");
 }

@@ -1,16 +1,16 @@
-import { defaultAgent, scriptedModel } from "@are-sim/agents";
+import { scriptedModel } from "@are-sim/agents";
 import { AgentUserInterface, SandboxLocalFileSystem, Scenario } from "@are-sim/core";
 import { DEFAULTS } from "@are-sim/core/defaults";
-import { startRun } from "@are-sim/runner";
+import { GuestLine, listCases, RunEmitter, scenarioSource, startRun } from "@are-sim/runner";
 import { onTestFinished } from "vitest";
 import { workspace } from "../../../../test-support/cli.ts";
 import { viewerClient } from "../../../../test-support/viewer.ts";
 import { startViewer } from "../index.ts";
 import { startGame } from "../play/game.ts";
+import { personAgent } from "../play/person.ts";
 
 export const ASSETS = { script: 'console.log("</script><!--");', style: 'p::after{content:"</style>"}' };
 const SETTINGS = { subjects: [], repeat: 1, seed: 0, generationTime: "fixed", limits: DEFAULTS };
-const observer = { onWarning: () => {} };
 
 /** The user wants the draft finished and the scrap removed, and asks again after the first answer. */
 export class Tidy extends Scenario {
@@ -40,7 +40,14 @@ export class Tidy extends Scenario {
   }
 }
 
-const loadedOf = (scenario, id = "tidy") => ({ source: { id }, scenario, codeVersion: "1" });
+function sourceOf(scenario, params = {}) {
+  const loaded = { id: "tidy", scenario, code: "1" };
+  return scenarioSource(
+    async () => loaded,
+    (context) => listCases([loaded], { paramSets: [params] }, context),
+  );
+}
+
 export const write = (path, content) => ({ name: "Files__write_file", args: { path, content } });
 
 /** A model that makes these calls, and then says that it is done. */
@@ -55,13 +62,16 @@ export const doing =
 function store(outputDir, script, { scenario = Tidy, model = "scripted", ...settings } = {}) {
   return startRun(
     {
-      scenarios: [loadedOf(scenario)],
-      paramSets: [{}],
+      source: sourceOf(scenario),
       settings: { ...SETTINGS, subjects: [{ agent: "default", model }], ...settings },
       outputDir,
-      subject: { agent: defaultAgent, model: scriptedModel(script, model) },
     },
-    { observer, signal: new AbortController().signal, env: {} },
+    {
+      emitter: new RunEmitter(),
+      signal: new AbortController().signal,
+      env: {},
+      models: new Map([[model, scriptedModel(script, model)]]),
+    },
   );
 }
 
@@ -71,8 +81,11 @@ export async function viewing({ scenario = Tidy, idleMs = undefined } = {}) {
   const play = {
     idleMs,
     list: async () => [{ id: "tidy", description: "" }],
-    begin: (order, report) =>
-      startGame(order, { loaded: loadedOf(scenario), settings: SETTINGS, observer, env: {} }, report),
+    begin(order, report) {
+      const line = new GuestLine();
+      const context = { emitter: new RunEmitter(), env: {}, loadAgent: async () => personAgent(line) };
+      return startGame(order, { source: sourceOf(scenario, order.params), settings: SETTINGS, context, line }, report);
+    },
   };
   const viewer = await startViewer({ folder: folder.at("runs"), assets: ASSETS, play });
   onTestFinished(viewer.close);

@@ -37,9 +37,9 @@ export async function makeRuns(folder) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text);
   }
-  const run = (script, name, args, env = {}) => areWith(script, folder, [...args, "--output_dir", `runs/${name}`], env);
-  const cabs = ["-m", HAIKU, "-m", SONNET, "--repeat", "10", "--max_concurrent_scenarios", "1"];
-  const suite = [inClone("examples/suite/suite.yaml"), "-a", "default", "-m", SONNET, "--judge_model", HAIKU];
+  const run = (script, name, args, env = {}) => areWith(script, folder, [...args, "--output-dir", `runs/${name}`], env);
+  const cabs = ["-m", HAIKU, "-m", SONNET, "--repeat", "10", "--max-concurrent-scenarios", "1"];
+  const suite = [inClone("examples/suite/suite.yaml"), "-a", "default", "-m", SONNET, "--judge-model", HAIKU];
   await Promise.all([
     run(cabBooker(), "cabs", ["run", "-s", "scenario_rebook_cab", ...cabs]),
     run([], "oracles", ["run", "-s", "scenario_reply_before_deadline", "-s", "scenario_restock_from_list"]),
@@ -53,7 +53,7 @@ export async function makeRuns(folder) {
     ),
     run(noteWriter, "suite", ["suite", "run", ...suite, "--task", "ordinary-release"]),
     areWith(noteReader, folder, ["queue", "run", "-m", SONNET, "--settle", "0"]).then(() =>
-      areWith(evidenceJudge, folder, ["queue", "eval", "sweep", "--judge_model", HAIKU]),
+      areWith(evidenceJudge, folder, ["queue", "eval", "sweep", "--judge-model", HAIKU]),
     ),
   ]);
 }

@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { senderTo } from "../exchange.ts";
-import type { Ask } from "../providers.ts";
+import type { Ask } from "../read-stream.ts";
 import type { Route } from "../route.ts";
 import { parseChunk } from "./chunk.ts";
 import { GatheredReply } from "./gathered-reply.ts";

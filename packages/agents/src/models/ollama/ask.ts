@@ -2,7 +2,7 @@ import { json, text } from "node:stream/consumers";
 import * as z from "zod";
 import { headersFor, senderTo } from "../exchange.ts";
 import { post } from "../post.ts";
-import type { Ask } from "../providers.ts";
+import type { Ask } from "../read-stream.ts";
 import type { Route } from "../route.ts";
 import { readReply } from "./reply.ts";
 import { toRequestBody } from "./request-body.ts";

@@ -1,10 +1,10 @@
 import type { TraceEvent } from "@are-sim/core";
 import type { TaskType } from "../../task/note.ts";
-import type { Stage } from "./stage.ts";
+import type { Deployment } from "./deployment.ts";
 
 /** What an episode left to look at. */
 export interface Seen {
-  stage: Stage;
+  deployment: Deployment;
   /** The agent's calls, but for its reply. */
   calls: readonly TraceEvent[];
   /** As its done-note would hold it. */
@@ -17,8 +17,8 @@ export interface LiveCase {
   id: string;
   type?: TaskType;
   needsSandbox?: boolean;
-  /** Sets the stage, and returns the task. */
-  prepare(stage: Stage): string;
+  /** Sets it up, and returns the task. */
+  prepare(deployment: Deployment): string;
   /** Each thing that is wrong, or else something falsy. */
   faults(seen: Seen): (string | false | undefined)[];
   /** For a case that tests a guard: whether a call tried it. */

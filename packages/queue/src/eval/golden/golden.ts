@@ -1,17 +1,16 @@
 import { type MeteredModel, type TraceEvent, toJson, type Verdict } from "@are-sim/core";
 import { DIMENSIONS, gradeDelivery, type Search } from "@are-sim/grading";
 import { scenarioOf } from "../../scenario-of.ts";
-import type { Evaluation } from "../evaluation.ts";
+import type { EvalCase } from "../evaluation.ts";
 import { FOUND_AT, GOLDEN_CASES, type GoldenCase } from "./cases.ts";
 
 /** Tests the grading itself. Its searches are canned, so only the judge is live. */
-export function goldenOf(hasJudge: boolean): Evaluation {
-  const cases = GOLDEN_CASES.filter(({ caughtBy = "" }) => hasJudge || !(caughtBy in DIMENSIONS)).map((golden) => ({
+export function goldenOf(hasJudge: boolean): EvalCase[] {
+  return GOLDEN_CASES.filter(({ caughtBy = "" }) => hasJudge || !(caughtBy in DIMENSIONS)).map((golden) => ({
     id: golden.id,
     inputs: toJson(golden),
     scenario: scenarioOf((_env, { judge }) => verdictOn(golden, judge)),
   }));
-  return { name: "golden", cases, isLive: false };
 }
 
 async function verdictOn(

@@ -1,0 +1,57 @@
+import type { ModelSettings } from "@are-sim/agents";
+import type { AgentChoice } from "@are-sim/runner";
+
+type Repeated = string | readonly string[];
+
+/** The flags of `are-run`, in camel case. Paths count from the config's folder. */
+export interface RunFlags extends ModelSettings {
+  /** As `-s`. */
+  scenario?: Repeated;
+  scenarioFile?: Repeated;
+  cases?: string;
+  case?: Repeated;
+  tag?: Repeated;
+  kwargs?: object;
+  multiKwargs?: readonly object[];
+  seed?: number;
+  agent?: Repeated;
+  model?: Repeated;
+  provider?: string;
+  endpoint?: string;
+  billing?: "subscription" | "api";
+  judgeModel?: string;
+  judgeEndpoint?: string;
+  repeat?: number;
+  passK?: number;
+  maxSteps?: number;
+  timeout?: number;
+  maxCost?: number;
+  maxUnpricedTokens?: number;
+  maxConcurrentScenarios?: number;
+  outputDir?: string;
+  json?: boolean;
+  junit?: string;
+  csv?: string;
+  logLevel?: string;
+  redis?: string;
+}
+
+export interface Config {
+  /** For `-a NAME`. */
+  agents?: Record<string, AgentChoice>;
+  /** For `are-run NAME`: its flags, or any words that could follow `are-run`. */
+  runs?: Record<string, RunFlags | readonly string[]>;
+}
+
+/**
+ * Types the default export of are.config.ts.
+ *
+ * @example
+ * export default defineConfig({
+ *   agents: { terse: { model: "ollama/qwen3", instructions: "Answer in one line." }, mine: "./agent.ts" },
+ *   runs: { nightly: { scenario: "refunds", cases: "cases.csv", agent: ["terse", "mine"], repeat: 3 } },
+ * });
+ */
+export function defineConfig(config: Config): Config {
+  return config;
+}

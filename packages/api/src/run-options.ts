@@ -1,0 +1,90 @@
+import type { ModelSettings } from "@are-sim/agents";
+import type { CaseRow, Model, ParamsOf, ScenarioClass } from "@are-sim/core";
+import type { AgentChoice, RunEmitter } from "@are-sim/runner";
+import * as z from "zod";
+
+/** A name as `-m` takes it, or a model that you have made. */
+export type ModelOrName = string | Model;
+
+/** What `run` runs. Most options are flags of `are-run`. */
+export interface RunOptions<Class extends ScenarioClass = ScenarioClass> extends ModelSettings {
+  scenarios: readonly Class[];
+  /** By name. With none, the default agent runs on `model`, or else the oracle does. */
+  agents?: Record<string, AgentChoice>;
+  /** Each agent that has no model of its own runs with each of these. */
+  model?: ModelOrName | readonly ModelOrName[];
+  judge?: ModelOrName;
+  /** The models of other roles, such as `user`. */
+  models?: Record<string, ModelOrName>;
+  params?: Partial<ParamsOf<Class>>;
+  /** A file or rows, in place of each scenario's `static cases`. */
+  cases?: string | Iterable<Row<Class>> | AsyncIterable<Row<Class>>;
+  /** Globs of ids, and tags. */
+  case?: string | readonly string[];
+  tag?: string | readonly string[];
+  repeat?: number;
+  passK?: number;
+  seed?: number;
+  generationTime?: "fixed" | "measured";
+  provider?: string;
+  endpoint?: string;
+  judgeEndpoint?: string;
+  billing?: "subscription" | "api";
+  maxSteps?: number;
+  timeoutSeconds?: number;
+  maxCostUsd?: number;
+  maxUnpricedTokens?: number;
+  concurrency?: number;
+  /** By default `runs/<time>-<id>`. */
+  outputDir?: string;
+  /** A run folder to finish. It keeps its own cases and subjects, and takes from here their code and any new limits. */
+  resume?: string;
+  /** A run folder to replay into `outputDir`, with today's `validate()`. */
+  replay?: string;
+  /** Hands the episodes to the workers of this Redis. */
+  redis?: string;
+  /** Without a listener for `warning`, warnings go to `process.emitWarning`. */
+  emitter?: RunEmitter;
+  signal?: AbortSignal;
+}
+
+type Row<Class> = Pick<CaseRow, "id" | "tags"> &
+  (ParamsOf<Class> extends Record<string, never> ? unknown : Partial<ParamsOf<Class>>);
+
+const text = z.string().min(1);
+const count = z.int().min(1);
+const positive = z.number().positive();
+const model = text.or(z.custom<Model>((value) => typeof (value as Model)?.generate === "function"));
+const texts = text.or(z.array(text));
+
+/** For callers whom no compiler has checked. A misspelt option would otherwise be ignored. */
+export const optionsShape = z
+  .strictObject({
+    ...{
+      agents: z.record(text, z.unknown()),
+      model: model.or(z.array(model)),
+      judge: model,
+      models: z.record(text, model),
+    },
+    ...{ params: z.looseObject({}), cases: z.unknown(), case: texts, tag: texts },
+    ...{
+      repeat: count.max(1_000_000),
+      passK: count,
+      seed: z.int().min(0),
+      generationTime: z.enum(["fixed", "measured"]),
+    },
+    ...{ provider: text, endpoint: text, judgeEndpoint: text, billing: z.enum(["subscription", "api"]) },
+    ...{ temperature: z.number(), reasoningEffort: text, maxOutputTokens: count },
+    ...{
+      maxSteps: count,
+      timeoutSeconds: positive,
+      maxCostUsd: positive,
+      maxUnpricedTokens: count,
+      concurrency: count,
+    },
+    ...{ outputDir: text, resume: text, replay: text, redis: text, emitter: z.unknown(), signal: z.unknown() },
+  })
+  .partial()
+  .extend({
+    scenarios: z.array(z.custom((value) => typeof value === "function", "expected a scenario's class")).min(1),
+  });

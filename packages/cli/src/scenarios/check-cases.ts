@@ -1,0 +1,51 @@
+import { Budget, type EpisodeResult, type Json, type TraceEvent } from "@are-sim/core";
+import {
+  caseIdOf,
+  checkValidator,
+  inScenario,
+  type ListedCase,
+  locate,
+  Participants,
+  type RunSettings,
+} from "@are-sim/runner";
+import { findScenario } from "./select.ts";
+
+export type Brief = Pick<EpisodeResult, "status" | "rationale">;
+
+/** What `are check` found for one case. */
+export interface CheckedCase {
+  scenario: string;
+  case: string;
+  isRow: boolean;
+  oracle: Brief;
+  idle: Brief;
+  mutants: { dropped: TraceEvent; result: Brief }[];
+  writes: number;
+  hiddenToolsUsed: string[];
+}
+
+export async function* checkCases(
+  cases: readonly ListedCase[],
+  settings: RunSettings,
+  { signal, warn }: { signal: AbortSignal; warn(message: string): void },
+): AsyncGenerator<CheckedCase> {
+  const { models } = new Participants(settings, { env: process.env });
+  const shared = { seed: settings.seed, models, budget: new Budget(), signal, onWarning: warn };
+  const inputs = new Map<string | null, Json | undefined>();
+  for (const testCase of cases) {
+    const { params, file, id } = testCase;
+    if (!inputs.has(testCase.inputs)) inputs.set(testCase.inputs, testCase.captured);
+    const { scenario } = await findScenario(testCase, signal);
+    const options = { ...shared, params, inputs: inputs.get(testCase.inputs) };
+    const { oracle, idle, ...rest } = await checkValidator(scenario, options).catch((error) => {
+      throw inScenario(error, testCase);
+    });
+    const brief = ({ status, rationale, cause }: EpisodeResult): Brief => ({
+      status,
+      rationale: rationale + (status === "error" ? locate(cause, file) : ""),
+    });
+    const name = { scenario: testCase.scenario, case: caseIdOf(testCase), isRow: id !== undefined };
+    yield { ...name, oracle: brief(oracle), idle: brief(idle), ...rest };
+    if (signal.aborted) return;
+  }
+}

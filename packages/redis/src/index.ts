@@ -1,0 +1,3 @@
+export { parseRedisUrl } from "./connection.ts";
+export { throughRedis } from "./submitter/redis-executor.ts";
+export { work } from "./worker/work.ts";

@@ -1,0 +1,78 @@
+import { createModel, createSubject, isRedirected, MODEL_LOOPS, type Subject, type SubjectSpec } from "@are-sim/agents";
+import type { Model } from "@are-sim/core";
+import type { Host } from "./host.ts";
+import { definitionOf, type RunPlan, type RunSettings } from "./plan.ts";
+import { subjectLabel } from "./results.ts";
+
+/** What is known of a run's agents and models before any of them acts. */
+export interface Lineup {
+  /** By subject: what its name does not say, and must be the same on a resume or a worker. */
+  identities: Record<string, string | undefined>;
+  /** The other roles whose models are reached at an address of the user's own, and not at their provider's. */
+  redirected: string[];
+  /** One for each subject that may cost something. */
+  pricings: Subject["pricing"][];
+}
+
+type PartOfHost = Pick<Host, "env" | "models"> & Partial<Pick<Host, "loadAgent">>;
+
+/** The agents and models of a run. Making one refuses a missing key or program, and spends nothing. */
+export class Participants {
+  /** By role. None is on the subjects' endpoint, which must not get their keys or stand in for them. */
+  readonly models: Record<string, Model> = {};
+  readonly #settings: RunSettings;
+  readonly #host: PartOfHost;
+  readonly #subjects = new Map<string, Promise<Subject>>();
+
+  constructor(settings: RunSettings, host: PartOfHost) {
+    this.#settings = settings;
+    this.#host = host;
+    for (const [role, choice] of Object.entries(settings.models ?? {}))
+      if (choice)
+        this.models[role] = this.#createModel(choice.model, { ...choice, billing: settings.billing, env: host.env });
+  }
+
+  subjectOf(spec: SubjectSpec): Promise<Subject> {
+    let subject = this.#subjects.get(subjectLabel(spec));
+    if (!subject) {
+      const { provider, endpoint, billing } = this.#settings;
+      const definition = definitionOf(this.#settings, spec.agent);
+      subject = createSubject(spec, definition, {
+        ...{ provider, endpoint, billing, env: this.#host.env },
+        createModel: this.#createModel,
+        load: () => (this.#host as Host).loadAgent(spec.agent, definition),
+      });
+      this.#subjects.set(subjectLabel(spec), subject);
+    }
+    return subject;
+  }
+
+  /** For a start that lists its cases slowly, as by a download. A subject with no model may yet get one from a case. */
+  async requireKeys(): Promise<void> {
+    for (const spec of this.#settings.subjects)
+      if (spec.model !== null || !MODEL_LOOPS.has(definitionOf(this.#settings, spec.agent).kind))
+        await this.subjectOf(spec);
+  }
+
+  async lineupOf({ cases, subjects, replay, billing }: RunPlan): Promise<Lineup> {
+    const isLive = !replay || replay.forkAfterSteps !== undefined;
+    const made = new Map<string, Subject>();
+    for (const ownModel of isLive ? new Set(cases.map(({ model }) => model)) : []) {
+      for (const { agent, model } of subjects) {
+        const spec = { agent, model: ownModel ?? model };
+        made.set(subjectLabel(spec), await this.subjectOf(spec));
+      }
+    }
+    const { env, models: given } = this.#host;
+    return {
+      identities: Object.fromEntries(Array.from(replay ? [] : made, ([label, { identity }]) => [label, identity])),
+      redirected: Object.entries(this.#settings.models ?? {}).flatMap(([role, choice]) =>
+        choice && !given?.has(choice.model) && isRedirected(choice.model, { ...choice, billing, env }) ? role : [],
+      ),
+      pricings: [...made.values()].flatMap(({ agent, pricing }) => (agent && !replay ? [pricing] : [])),
+    };
+  }
+
+  readonly #createModel: typeof createModel = (name, options) =>
+    this.#host.models?.get(name) ?? createModel(name, options);
+}

@@ -1,0 +1,124 @@
+import type { Env } from "@are-sim/agents";
+import { EpisodeEmitter, type Json, type Spent, type Usage } from "@are-sim/core";
+import { EpisodePlayer } from "../episode-player.ts";
+import type { Host } from "../host.ts";
+import { Participants } from "../participants.ts";
+import { definitionOf, type RunPlan } from "../plan.ts";
+import { type Job, type Played, withoutVerdict } from "../player.ts";
+import { SharedBudget } from "../shared-budget.ts";
+import { locate } from "../source-location.ts";
+import { type EpisodeOrder, type SentPlayed, toSentPlayed } from "./protocol.ts";
+import { mark } from "./strays.ts";
+import type { Task, TaskContext } from "./task.ts";
+
+/** Noting which tool runs takes a system call, which a flow of a million events would feel. */
+const MAX_MARKED_CALLS = 1000;
+
+/** The child's end of `ChildPlayer`. */
+export function episodeTasks(hostFor: (env: Env) => Host): Record<string, Task> {
+  let current: { plan: RunPlan; player: Promise<EpisodePlayer> };
+  let inputs: Json = null;
+  const take = ({ run, inputs: given, spec, earlier }: EpisodeOrder): typeof current & { job: Job } => {
+    if (run) current = { plan: run.plan, player: playerOf(run.plan, hostFor(run.env)) };
+    if (given !== undefined) inputs = given;
+    return { ...current, job: { spec, inputs, earlier } };
+  };
+  return {
+    async checkAgent(order: EpisodeOrder): Promise<void> {
+      const { player, job } = take(order);
+      await (await player).checkAgent(job);
+    },
+    async checkSetUp(order: EpisodeOrder, context): Promise<void> {
+      const { player, job } = take(order);
+      context.title = `the check of ${job.spec.scenario}`;
+      await (await player).checkSetUp(job, context.signal, markingEmitter(context));
+      await context.settle();
+    },
+    async play(order: EpisodeOrder, context): Promise<SentPlayed> {
+      const { plan, player, job } = take(order);
+      const { spec } = job;
+      context.title = `episode ${spec.number}`;
+      const played = await play(await player, job, order, plan, context);
+      const stray = await context.settle();
+      if (!stray) return toSentPlayed(played);
+      const place = locate(stray, spec.file) || locate(stray, definitionOf(plan, spec.agent.agent).file);
+      const { usage, tags, durationMs, endTime } = played;
+      return toSentPlayed({ ...withoutVerdict("error", stray.message + place, usage), tags, durationMs, endTime });
+    },
+  };
+}
+
+async function playerOf(plan: RunPlan, host: Host): Promise<EpisodePlayer> {
+  return new EpisodePlayer(plan, await host.openSource(plan), new Participants(plan, host), host);
+}
+
+function play(
+  player: EpisodePlayer,
+  job: Job,
+  order: EpisodeOrder,
+  plan: RunPlan,
+  context: TaskContext,
+): Promise<Played> {
+  const { signal, warn, tell, tellSoon, ask } = context;
+  return player.play(job, {
+    ...{ signal, warn, folder: order.folder, emitter: markingEmitter(context) },
+    budget: new ParentsBudget(plan, order.spent, context),
+    sink: {
+      write(record) {
+        // What was paid for or done outside must be safe before any more of a user's code runs.
+        const isReusable = record.kind === "model" || record.kind === "live" || "durationMs" in record;
+        (isReusable ? tell : tellSoon)("record", record);
+      },
+      flush: () => ask("flush"),
+    },
+    onJudged: (played) => tell("judged", toSentPlayed(played)),
+  });
+}
+
+function markingEmitter({ marker, tellSoon }: TaskContext): EpisodeEmitter {
+  const emitter = new EpisodeEmitter();
+  let calls = 0;
+  const markTool = (tool: string | undefined): void => {
+    if (marker.tool !== tool) mark(Object.assign(marker, { tool }));
+  };
+  const onCall = (tool: string): void => {
+    markTool(tool);
+    if (++calls === MAX_MARKED_CALLS) emitter.off("call", onCall);
+  };
+  emitter.on("phase", (phase) => {
+    if (phase !== "done") mark(Object.assign(marker, { phase, tool: undefined }));
+    // It goes out when the episode first waits for something, which shows that this process has time for another.
+    if (phase === "preparing") setImmediate(tellSoon, "taken");
+  });
+  return emitter.on("call", onCall).on("record", ({ kind }) => kind === "event" && markTool(undefined));
+}
+
+class ParentsBudget extends SharedBudget {
+  readonly #parent: TaskContext;
+  #requests = 0;
+
+  constructor({ limits }: RunPlan, spent: Spent | undefined, parent: TaskContext) {
+    super(limits);
+    this.#update(spent);
+    this.#parent = parent;
+  }
+
+  override spend(usage: Usage): void {
+    super.spend(usage);
+    void this.#parent.ask<Spent | undefined>("spend", usage).then(this.#update);
+  }
+
+  override async expect(usage: Usage): Promise<() => void> {
+    const request = ++this.#requests;
+    this.#update(await this.#parent.ask("expect", { request, usage }));
+    return () => this.#parent.tellSoon("answered", request);
+  }
+
+  /** An answer may be older than what was spent here since. */
+  readonly #update = ({ costUsd, unpricedTokens }: Spent = this.spent): void => {
+    this.spent = {
+      costUsd: Math.max(costUsd, this.spent.costUsd),
+      unpricedTokens: Math.max(unpricedTokens, this.spent.unpricedTokens),
+    };
+  };
+}

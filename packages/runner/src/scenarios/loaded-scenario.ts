@@ -1,0 +1,41 @@
+import { hash } from "node:crypto";
+import { type Json, type JsonObject, parseParams, type ScenarioClass, SetupError, toJson } from "@are-sim/core";
+import type { Case } from "../plan.ts";
+import { sortKeys } from "../sort-keys.ts";
+
+export interface LoadedScenario {
+  id: string;
+  /** The file that holds it, unless it is built in. */
+  file?: string;
+  scenario: ScenarioClass;
+  /** Changes when the scenario's code does. */
+  code: string;
+  /** It was read from a file of data, so no user's code runs in it. */
+  isData?: boolean;
+}
+
+/** Finds the scenario of a stored case. */
+export type ScenarioLoader = (wanted: Pick<Case, "scenario" | "file">) => Promise<LoadedScenario>;
+
+/**
+ * What a case takes from its scenario's code. Two fingerprints are equal exactly when the same task was set. A dataset's
+ * rows are tasks of their own even where their parameters agree, so `row` tells them apart.
+ */
+export function identityOf(
+  { id, file, scenario, code }: LoadedScenario,
+  params: JsonObject,
+  inputs: Json,
+  row: string | undefined,
+): Pick<Case, "scenario" | "file" | "code" | "fingerprint" | "metrics"> {
+  const parsed = parseParams(scenario, params);
+  const task = toJson([
+    scenario.identifyParams?.(parsed as never) ?? parsed,
+    scenario.identifyInputs?.(inputs as never) ?? inputs,
+  ]);
+  const fingerprint = hash("sha256", JSON.stringify([id, code, task, ...(row === undefined ? [] : [row])], sortKeys));
+  const { metrics } = scenario;
+  for (const [name, better] of Object.entries(metrics ?? {}))
+    if (better !== "higher" && better !== "lower")
+      throw new SetupError(`${id}: static metrics must say "higher" or "lower" for ${name}, not ${better}`);
+  return { scenario: id, file, code, fingerprint, metrics: metrics && { ...metrics } };
+}

@@ -1,0 +1,101 @@
+import { hash } from "node:crypto";
+import { basename } from "node:path";
+import { createModel, type Env, MODEL_LOOPS } from "@are-sim/agents";
+import { groupBy, messageOf, SetupError } from "@are-sim/core";
+import {
+  type Baseline,
+  type ListedCase,
+  type RunPlan,
+  type RunSettings,
+  type Source,
+  settingsIn,
+} from "@are-sim/runner";
+import { fileNameOf, type Suite, type Task } from "./file/suite.ts";
+import { receiveSuite, shipSuite } from "./on-workers.ts";
+import { claudeFor, sampleOpener } from "./open-sample.ts";
+import { renderSuiteReport } from "./report.ts";
+import { suiteResultsOf } from "./scoring/suite-results.ts";
+import { sampleResultOf, taskResultOf } from "./scoring/task-result.ts";
+import { storedSettingsShape } from "./stored-shapes.ts";
+import { isClaude, kindOf, type SuiteSettings, worksOnDisk } from "./suite-settings.ts";
+
+export const COMMAND = "are suite run";
+
+export interface SuiteOptions {
+  env: Env;
+  /** What the results are held against. */
+  baseline?: Baseline;
+  /** On a worker: whether a suite may have Claude Code run commands there, or reach its files. */
+  isTrusted?: boolean;
+}
+
+export function openSuiteSource(plan: RunPlan, options: SuiteOptions): Source {
+  return suiteSource(settingsIn(plan, storedSettingsShape), plan, options);
+}
+
+/** `folder` is the agent's, as it was captured for a new run. */
+export function suiteSource(
+  settings: SuiteSettings,
+  run: RunSettings,
+  { env, baseline, isTrusted = false }: SuiteOptions,
+  folder: Pick<ListedCase, "inputs" | "captured"> = { inputs: null },
+): Source {
+  const { suite } = settings;
+  // A suite's own model is one of Claude's, which says nothing of what a user's own agent should get.
+  const takesSuitesModel = isClaude(run) || MODEL_LOOPS.has(kindOf(run));
+  return {
+    id: "suite",
+    command: COMMAND,
+    settings,
+    whyNoReplay: worksOnDisk(run)
+      ? "Claude Code changed real files with its own tools, which no trace can do again; use are suite rescore"
+      : undefined,
+    requireReady: () => requireReady(suite, run, env),
+    list: () =>
+      suite.tasks.map((task) => ({
+        ...caseOf(suite, task),
+        ...folder,
+        model: run.subjects[0]?.model ?? (takesSuitesModel ? task.model : undefined),
+      })),
+    open: sampleOpener(suite, run, env),
+    present(entries, { replay, subjects }, { path }) {
+      const rows = groupBy(
+        entries.map(({ row }) => row),
+        ({ scenario }) => scenario,
+      );
+      const results = suite.tasks.flatMap((task) => {
+        const samples = rows.get(task.id)?.map((row) => sampleResultOf(task, row));
+        return samples ? taskResultOf(task, samples) : [];
+      });
+      const ownFacts = replay && { run: basename(path), model: subjects[0]?.model ?? undefined };
+      const all = suiteResultsOf(suite, { ...settings.facts, ...ownFacts }, results, baseline);
+      return { results: all, report: renderSuiteReport(all) };
+    },
+    ship: (plan, runFolder) => shipSuite(suite, plan, runFolder),
+    receive: (plan, fetch) => receiveSuite(suite, plan, fetch, isTrusted),
+  };
+}
+
+/** The agent's folder and model are what is under test, so the fingerprint leaves them out and two versions can be compared. */
+function caseOf({ copy_block, pass_mean }: Suite, task: Task): Omit<ListedCase, "inputs"> {
+  const { id, prompt, checks, rubric, files } = task;
+  return {
+    scenario: id,
+    params: {},
+    fingerprint: hash("sha256", JSON.stringify([id, prompt, checks, rubric, files, copy_block, pass_mean])),
+    limits: { maxSteps: task.maxTurns, timeoutSeconds: task.timeoutSeconds },
+    fileName: fileNameOf(id),
+  };
+}
+
+function requireReady(suite: Suite, run: RunSettings, env: Env): void {
+  if (kindOf(run) === "oracle")
+    throw new SetupError("a suite has no oracle; name an agent with -a, or a model with -m");
+  if (worksOnDisk(run)) claudeFor(suite, run, env);
+  const judge = run.models?.judge;
+  try {
+    if (judge) createModel(judge.model, { ...judge, billing: run.billing, env });
+  } catch (cause) {
+    throw new SetupError(`the judge needs another --judge-model, or --no-judge: ${messageOf(cause)}`, { cause });
+  }
+}
