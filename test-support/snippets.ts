@@ -12,7 +12,7 @@ const NEEDS_MORE =
 const blocksIn = (markdown, language) =>
   Array.from(markdown.matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms")), ([, code]) => code);
 
-const tool = (name, args, cwd) =>
+export const tool = (name, args, cwd) =>
   spawnSync(join(ROOT, "node_modules/.bin", name), args, {
     cwd,
     encoding: "utf8",
@@ -22,7 +22,11 @@ const tool = (name, args, cwd) =>
 /** A project that has are-sim installed, and each TypeScript snippet as the file that its first line names. */
 export function snippetProject(markdown) {
   const files = Object.fromEntries(blocksIn(markdown, "ts").map((code) => [code.match(/^\/\/ (\S+\.ts)\n/)[1], code]));
-  const project = workspace({ ...files, "package.json": '{"type":"module"}' });
+  const project = workspace({
+    ...files,
+    "cases.csv": blocksIn(markdown, "csv").join(""),
+    "package.json": '{"type":"module"}',
+  });
   mkdirSync(project.at("node_modules"));
   symlinkSync(ROOT, project.at("node_modules/are-sim"));
   for (const name of ["vitest", "@types"])

@@ -2,7 +2,13 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { EXAMPLE_FLEET, ROOT } from "../test-support/cli.ts";
-import { expectCommandsWork, expectExamplesRun, expectSnippetsRun } from "../test-support/snippets.ts";
+import {
+  expectCommandsWork,
+  expectExamplesRun,
+  expectSnippetsRun,
+  snippetProject,
+  tool,
+} from "../test-support/snippets.ts";
 
 const topics = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
 const pages = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", ...topics.map((name) => `docs/${name}`)];
@@ -18,8 +24,19 @@ test("each command in the docs has only real flags, and those that need nothing 
       "--help",
     ]);
     for (const flag of args.filter((word) => word.startsWith("-")))
-      expect(stdout, command).toMatch(new RegExp(` ${flag}[ ,]`));
+      expect(stdout, command).toMatch(new RegExp(`\\s${flag}[\\s,]`));
   }));
+
+test("the page on your own agent tells its two agents apart, from the command and from code", async () => {
+  const project = snippetProject(textOf("docs/own-agent.md"));
+  const [, ...args] = textOf("docs/own-agent.md")
+    .match(/^are-run .* -a .*/m)[0]
+    .split(" ");
+  expect((await project.areRun(args)).stdout).toMatch(/^old +\.\/agents\.ts#generous +0\/2 /m);
+  expect(tool("tsx", ["evaluate.ts"], project.path)).toBe(
+    "generous failed day-after\ngenerous failed ancient\n8 episodes\n",
+  );
+});
 
 test("each link in the docs leads somewhere", () => {
   for (const page of pages) {

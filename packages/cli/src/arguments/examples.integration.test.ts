@@ -50,6 +50,8 @@ async function project() {
     { "router.md": "Where is the router?" },
     {
       "scenario.ts": readFileSync(COUNTER_FILE),
+      "cases.csv": "id\nfirst\n",
+      "agent.ts": 'export default ({ call }) => call("Counter__bump", { by: 3 });',
       "suite.yaml": suiteText(),
       "suites/a.yaml": suiteText({ path: "../agent" }),
       "agent/CLAUDE.md": "Be kind.\n",
