@@ -19,14 +19,14 @@ export class Meter {
   usage = emptyUsage();
   readonly budget: Budget;
   readonly #simulation: Simulation;
-  readonly #signal: AbortSignal;
+  readonly #getSignal: () => AbortSignal;
   readonly #lastRequests = new Map<string, WholeRequest>();
   readonly #awaited: string[] = [];
 
-  constructor(simulation: Simulation, budget: Budget, signal: AbortSignal) {
+  constructor(simulation: Simulation, budget: Budget, getSignal: () => AbortSignal) {
     this.#simulation = simulation;
     this.budget = budget;
-    this.#signal = signal;
+    this.#getSignal = getSignal;
   }
 
   /** The name of a model that has yet to answer. */
@@ -41,7 +41,8 @@ export class Meter {
   }
 
   async send(role: string, actor: string, model: Model, request: ModelRequest): Promise<ModelCall> {
-    this.#signal.throwIfAborted();
+    const signal = this.#getSignal();
+    signal.throwIfAborted();
     const sent = copyOfRequest(request);
     const onEnd = this.budget.announce && (await this.budget.announce(model, request));
     const startedAt = Date.now();
@@ -52,7 +53,7 @@ export class Meter {
     this.#awaited.push(model.name);
     try {
       this.budget.requireFunds();
-      answer = await model.generate(request, { actor, signal: this.#signal, warn, spend });
+      answer = await model.generate(request, { actor, signal, warn, spend });
     } finally {
       onEnd?.();
       this.#awaited.splice(this.#awaited.indexOf(model.name), 1);

@@ -51,11 +51,12 @@ class Episode implements EpisodeWork {
   agentRun: Promise<unknown> | undefined;
   readonly #class: ScenarioClass;
   readonly #options: EpisodeSetup;
-  readonly #abort = new AbortController();
   readonly #lifecycle: Lifecycle;
   readonly #simulation: Simulation;
   readonly #meter: Meter;
   readonly #roles: Roles;
+  #abort: AbortController | undefined;
+  #ending: Ending | SetupError | undefined;
   #scenario: Scenario<unknown> | undefined;
   #prepared: Prepared | undefined;
   #recordChanges: (() => void) | undefined;
@@ -66,16 +67,17 @@ class Episode implements EpisodeWork {
     this.#lifecycle = new Lifecycle(this, options);
     this.#simulation = new Simulation(
       options,
-      () => this.#lifecycle.isOver,
+      () => this.isOver,
       (role) => this.#roles.forApp(role),
     );
-    this.#meter = new Meter(this.#simulation, options.budget ?? new Budget(), this.#abort.signal);
+    this.#meter = new Meter(this.#simulation, options.budget ?? new Budget(), () => this.#signal);
     this.#roles = new Roles(options, this.#meter, (error) => this.halt(error));
   }
 
   async play(): Promise<EpisodeResult> {
     try {
-      const ending = await this.#lifecycle.run();
+      await this.#lifecycle.run();
+      const ending = this.#ending as Ending | SetupError;
       if (ending instanceof SetupError) throw ending;
       return this.#finish(ending);
     } finally {
@@ -91,7 +93,7 @@ class Episode implements EpisodeWork {
     const { agent: underTest, subject = this.#roles.agent?.name ?? "custom agent" } = this.#options;
     const env = new FlowEnvironment(simulation, graph, underTest && subject);
     if (this.#options.recordsChanges) this.#recordChanges = trackChanges(env, graph, simulation.log);
-    const judging = new Judging(scenario, env, this.#roles.forValidators(), this.#abort.signal);
+    const judging = new Judging(scenario, env, this.#roles.forValidators(), () => this.#signal);
     const agent = this.#chooseAgent(scenario);
     const flow = new FlowRunner(simulation, graph, env, {
       runsOracle: !agent,
@@ -125,6 +127,10 @@ class Episode implements EpisodeWork {
     }
   }
 
+  get isOver(): boolean {
+    return this.#ending !== undefined;
+  }
+
   get awaited(): string | undefined {
     const event = this.#simulation.tools.activeCall?.event;
     return this.#meter.awaitedModel ?? (event && `${event.app}__${event.tool}`);
@@ -150,8 +156,16 @@ class Episode implements EpisodeWork {
   }
 
   conclude(ending: Ending | SetupError): void {
+    this.#ending = ending;
     if (!(ending instanceof SetupError)) this.#options.onJudged?.(this.#resultOf(ending));
-    this.#abort.abort(ENDED);
+    this.#abort?.abort(ENDED);
+  }
+
+  /** Made on demand, since it is costly and an oracle's episode seldom needs one. */
+  get #signal(): AbortSignal {
+    this.#abort ??= new AbortController();
+    if (this.isOver) this.#abort.abort(ENDED);
+    return this.#abort.signal;
   }
 
   async #createScenario(): Promise<Scenario<unknown>> {
@@ -185,7 +199,7 @@ class Episode implements EpisodeWork {
       simulation: this.#simulation,
       actions: new Actions(this.#simulation, flow),
       meter: this.#meter,
-      signal: this.#abort.signal,
+      signal: this.#signal,
       model: this.#roles.agent,
       forkModel: this.#roles.fork,
       instructions:

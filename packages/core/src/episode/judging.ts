@@ -5,6 +5,28 @@ import type { Environment } from "../world/environment.ts";
 import { blame, type Ending, endingOfVerdict } from "./ending.ts";
 import type { Scenario, ValidationContext, Verdict } from "./scenario.ts";
 
+/** All contexts share one getter: V8 keeps an object literal's own, and through it the episode, until a full collection. */
+class Context implements ValidationContext {
+  /** An own property, so that a validator can spread the context. */
+  static readonly #SIGNAL = {
+    enumerable: true,
+    get(this: Context): AbortSignal {
+      return this.#getSignal();
+    },
+  };
+  declare readonly signal: AbortSignal;
+  readonly #getSignal: () => AbortSignal;
+
+  constructor(
+    readonly judge: ValidationContext["judge"],
+    readonly artifacts: ValidationContext["artifacts"],
+    getSignal: () => AbortSignal,
+  ) {
+    this.#getSignal = getSignal;
+    Object.defineProperty(this, "signal", Context.#SIGNAL);
+  }
+}
+
 /** Calls a scenario's validators. */
 export class Judging {
   readonly artifacts: Record<string, string | Uint8Array> = {};
@@ -12,10 +34,15 @@ export class Judging {
   readonly #env: Environment;
   readonly #context: ValidationContext;
 
-  constructor(scenario: Scenario<unknown>, env: Environment, judge: MeteredModel | undefined, signal: AbortSignal) {
+  constructor(
+    scenario: Scenario<unknown>,
+    env: Environment,
+    judge: MeteredModel | undefined,
+    getSignal: () => AbortSignal,
+  ) {
     this.#scenario = scenario;
     this.#env = env;
-    this.#context = { judge, artifacts: { add: (name, content) => this.#addArtifact(name, content) }, signal };
+    this.#context = new Context(judge, { add: (name, content) => this.#addArtifact(name, content) }, getSignal);
   }
 
   validate(): Promise<Ending> {

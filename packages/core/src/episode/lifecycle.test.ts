@@ -100,6 +100,32 @@ describe("real time", () => {
     expect(await timed({ validate: () => after(5, { success: true }) }, options)).toMatchObject(expected);
   });
 
+  test("an episode that is over cannot end a later one, by its clock, its signal or its stray code", async () => {
+    const controller = new AbortController();
+    const crash = () => after(15).then(() => Promise.reject(new Error("late")));
+    const earlier = [
+      [{}, { timeoutSeconds: 10, signal: controller.signal }],
+      [{}, { timeoutSeconds: 1, agent: crash }],
+      [{ initAndPopulateApps: () => after(15, [new Counter()]) }, { timeoutSeconds: 1 }],
+    ];
+    for (const [members, options] of earlier) {
+      const playing = runEpisode(world(undefined, members), options);
+      await vi.advanceTimersByTimeAsync(3000);
+      await playing;
+    }
+    setTimeout(() => controller.abort(), 1000);
+    const result = await timed({}, { agent: () => after(20), timeoutSeconds: 30 });
+    expect(result).toMatchObject({ status: "pass", seconds: 20, timers: 0 });
+  });
+
+  test("an episode whose onJudged throws is rejected, and the next is played", async () => {
+    const onJudged = () => {
+      throw new Error("bug");
+    };
+    await expect(runEpisode(world(), { onJudged })).rejects.toThrow("bug");
+    expect(await timed({}, {})).toMatchObject({ status: "pass", timers: 0 });
+  });
+
   test("a stopped agent gets a moment to say what it spent, and no more", async () => {
     const usage = { requests: 1, inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, costUsd: 2 };
     const agent = ({ spend }) => after(11).then(() => spend(usage));

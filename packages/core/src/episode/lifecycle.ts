@@ -1,4 +1,4 @@
-import { assign, createActor, fromPromise, type StateValue, setup, toPromise } from "xstate";
+import { type Actor, cancel, createActor, fromPromise, raise, setup } from "xstate";
 import { DEFAULTS } from "../defaults.ts";
 import type { Phase } from "../emitter.ts";
 import { IncompleteError, messageOf, type SetupError } from "../errors.ts";
@@ -21,6 +21,8 @@ export interface EpisodeWork extends Record<PlayingPhase, () => Promise<void>> {
   halt(error: unknown): void;
   /** The episode is over, so its signal aborts. */
   conclude(ending: Ending | SetupError): void;
+  /** Whether it has been concluded. */
+  readonly isOver: boolean;
   /** The name of a model or a tool that has yet to answer. */
   readonly awaited: string | undefined;
   /** The agent, until it has returned. */
@@ -29,102 +31,109 @@ export interface EpisodeWork extends Record<PlayingPhase, () => Promise<void>> {
   readonly chores: readonly Chore[];
 }
 
-interface Input {
+type Limits = Pick<EpisodeSetup, "signal" | "timeoutSeconds" | "judgingSeconds">;
+
+/** One episode's pass through the machine. */
+interface Pass {
   work: EpisodeWork;
-  options: Pick<EpisodeSetup, "signal" | "timeoutSeconds" | "judgingSeconds">;
-}
-
-interface Context extends Input {
-  limitSeconds: number;
-  /** Once this is set, the episode is over. */
-  ending: Ending | SetupError | undefined;
+  limits: Limits;
   choresDone: number;
+  resolve(): void;
+  reject(error: unknown): void;
 }
 
-type Event = { type: "next" | "interrupt" } | { type: "end"; ending: Ending | SetupError };
+/** It is changed in place: an `assign` copies the whole snapshot, and old snapshots would keep their episodes alive. */
+interface Context {
+  pass: Pass;
+}
 
-/** Each way out of play stores the ending, and goes to the first part of cleaning up that has something to do. */
+type TimeUp = { type: "time up"; seconds: number };
+type Event = { type: "next" | "interrupt" } | { type: "end"; ending: Ending | SetupError } | TimeUp;
+
+/** What an idle actor holds, where nothing reads it. */
+const NO_PASS = {} as Pass;
+
+/** Each way out of play goes to the first part of cleaning up that has something to do. */
 const STOP = [
-  { guard: "isAgentRunning", target: "cleaning up.winding down", actions: ["storeEnding", "stop"] },
-  { guard: "hasChores", target: "cleaning up.doing a chore", actions: ["storeEnding", "stop"] },
-  { target: "done", actions: ["storeEnding", "stop"] },
+  { guard: "isAgentRunning", target: "cleaning up.winding down", actions: ["stopClock", "stop"] },
+  { guard: "hasChores", target: "cleaning up.doing a chore", actions: ["stopClock", "stop"] },
+  { target: "idle", actions: ["stopClock", "stop", "finish"] },
 ] as const;
+const WAYS_OUT = { end: STOP, interrupt: STOP, "time up": STOP } as const;
 const GIVE_UP = { target: "#between", actions: "warnOfDelay" } as const;
 
 const machine = setup({
-  types: {} as { context: Context; input: Input; events: Event },
+  types: {} as { context: Context; events: Event },
   actors: {
     waitFor: fromPromise<unknown, EpisodeWork["agentRun"]>(async ({ input }) => input),
     perform: fromPromise<unknown, Chore>(({ input }) => Promise.resolve().then(input)),
   },
   guards: {
-    isAgentRunning: ({ context }) => context.work.agentRun !== undefined,
-    hasChores: ({ context }) => context.work.chores.length > context.choresDone,
+    isAgentRunning: ({ context: { pass } }) => pass.work.agentRun !== undefined,
+    hasChores: ({ context: { pass } }) => pass.work.chores.length > pass.choresDone,
+    hasOwnJudgingTime: ({ context: { pass } }) => pass.limits.judgingSeconds !== undefined,
   },
   delays: {
-    timeLimit: ({ context }) => timerMs(context.limitSeconds),
     choreLimit({ context }) {
-      const { signal, timeoutSeconds = MAX_CHORE_SECONDS } = context.options;
+      const { signal, timeoutSeconds = MAX_CHORE_SECONDS } = context.pass.limits;
       return signal?.aborted ? GRACE_MS : Math.max(GRACE_MS, Math.min(timeoutSeconds, MAX_CHORE_SECONDS) * 1000);
     },
   },
   actions: {
-    begin({ context: { work }, self }, phase: PlayingPhase) {
-      const isOver = (): boolean => self.getSnapshot().context.ending !== undefined;
-      work.announce(phase);
-      // Not inside this transition: the actor would hold back an "end" that the scenario's code brings about.
-      Promise.resolve()
-        .then(async () => {
-          if (!isOver()) await work[phase]();
-          if (!isOver()) self.send({ type: "next" });
-        })
-        .catch((error) => work.halt(error));
-    },
-    storeEnding: assign({
-      ending({ context, event, self }) {
-        if (event.type === "end") return event.ending;
-        if (event.type === "interrupt") return endingOfError(interruptionOf(context.options.signal));
-        return timeOut(context, self.getSnapshot().value);
-      },
+    startClock: raise((_, seconds: number): TimeUp => ({ type: "time up", seconds }), {
+      id: "clock",
+      delay: (_, seconds) => timerMs(seconds),
     }),
-    stop({ context: { work, ending } }) {
-      work.announce("cleaning up");
-      work.conclude(ending as Ending | SetupError);
+    stopClock: cancel("clock"),
+    begin({ context, self }, phase: PlayingPhase) {
+      context.pass.work.announce(phase);
+      void playPhase(context.pass.work, phase, self);
     },
+    stop({ context: { pass }, event, self }) {
+      const ending = endingAfter(event, self.getSnapshot().value as PlayingPhase, pass);
+      pass.work.announce("cleaning up");
+      pass.work.conclude(ending);
+    },
+    countChore: ({ context }) => void context.pass.choresDone++,
     warnOfDelay: ({ context }) => warn(context, "dispose(), or the closing of an app, did not end in time"),
+    finish: ({ context }) => context.pass.resolve(),
   },
 }).createMachine({
-  context: ({ input: { work, options } }) => ({
-    work,
-    options,
-    limitSeconds: options.timeoutSeconds ?? DEFAULTS.timeoutSeconds,
-    ending: undefined,
-    choresDone: 0,
-  }),
-  initial: "playing",
+  context: () => ({ pass: NO_PASS }),
+  initial: "idle",
+  // Every episode pays for the steps from idle to judging and back, so those states are flat and invoke nothing.
   states: {
-    playing: {
-      initial: "preparing",
-      states: {
-        preparing: { entry: { type: "begin", params: "preparing" }, on: { next: "running" } },
-        running: { entry: { type: "begin", params: "running" } },
-        judging: { entry: { type: "begin", params: "judging" } },
-      },
+    idle: {
+      id: "idle",
       on: {
-        next: [
-          { guard: ({ context }) => context.options.judgingSeconds === undefined, target: ".judging" },
-          // Entering again restarts the time limit.
-          {
-            target: ".judging",
-            reenter: true,
-            actions: assign({ limitSeconds: ({ context }) => context.options.judgingSeconds as number }),
+        next: {
+          target: "preparing",
+          actions: {
+            type: "startClock",
+            params: ({ context }) => context.pass.limits.timeoutSeconds ?? DEFAULTS.timeoutSeconds,
           },
-        ],
-        end: STOP,
-        interrupt: STOP,
+        },
       },
-      after: { timeLimit: STOP },
     },
+    preparing: { entry: { type: "begin", params: "preparing" }, on: { ...WAYS_OUT, next: "running" } },
+    running: {
+      entry: { type: "begin", params: "running" },
+      on: {
+        ...WAYS_OUT,
+        next: [
+          {
+            guard: "hasOwnJudgingTime",
+            target: "judging",
+            actions: [
+              "stopClock",
+              { type: "startClock", params: ({ context }) => context.pass.limits.judgingSeconds as number },
+            ],
+          },
+          { target: "judging" },
+        ],
+      },
+    },
+    judging: { entry: { type: "begin", params: "judging" }, on: WAYS_OUT },
     // A failure here is only a warning, since the verdict stands.
     "cleaning up": {
       initial: "winding down",
@@ -132,69 +141,103 @@ const machine = setup({
         "winding down": {
           invoke: {
             src: "waitFor",
-            input: ({ context }) => context.work.agentRun,
+            input: ({ context }) => context.pass.work.agentRun,
             onDone: "between",
             onError: "between",
           },
           after: { [GRACE_MS]: "between" },
         },
-        between: { id: "between", always: [{ guard: "hasChores", target: "doing a chore" }, { target: "#done" }] },
+        between: {
+          id: "between",
+          always: [
+            { guard: "hasChores", target: "doing a chore" },
+            { target: "#idle", actions: "finish" },
+          ],
+        },
         "doing a chore": {
           invoke: {
             src: "perform",
-            input: ({ context }) => context.work.chores[context.choresDone] as Chore,
+            input: ({ context: { pass } }) => pass.work.chores[pass.choresDone] as Chore,
             onDone: "between",
             onError: { target: "between", actions: ({ context, event }) => warn(context, event.error) },
           },
-          exit: assign({ choresDone: ({ context }) => context.choresDone + 1 }),
+          exit: "countChore",
           after: { choreLimit: GIVE_UP },
           initial: "patient",
           states: { patient: { on: { interrupt: "hurried" } }, hurried: { after: { [GRACE_MS]: GIVE_UP } } },
         },
       },
     },
-    done: { id: "done", type: "final" },
   },
 });
 
-function warn({ work }: Context, cause: unknown): void {
-  work.warn(`cleaning up failed: ${messageOf(cause)}`);
+async function playPhase(work: EpisodeWork, phase: PlayingPhase, actor: { send(event: Event): void }): Promise<void> {
+  // Not inside the transition: the actor would hold back an "end" that the scenario's code brings about.
+  await undefined;
+  try {
+    if (!work.isOver) await work[phase]();
+    if (!work.isOver) actor.send({ type: "next" });
+  } catch (error) {
+    work.halt(error);
+  }
 }
 
-function timeOut({ limitSeconds, work: { awaited } }: Context, state: StateValue): Ending {
-  const phase = (state as { playing: PlayingPhase }).playing;
-  const why = awaited ? `, waiting for ${awaited}` : "";
-  return endingOfError(new IncompleteError(`the time limit of ${limitSeconds} s ran out while ${phase}${why}`));
+function warn({ pass }: Context, cause: unknown): void {
+  pass.work.warn(`cleaning up failed: ${messageOf(cause)}`);
+}
+
+function endingAfter(event: Event, phase: PlayingPhase, { work, limits }: Pass): Ending | SetupError {
+  if (event.type === "end") return event.ending;
+  if (event.type !== "time up") return endingOfError(interruptionOf(limits.signal));
+  const why = work.awaited ? `, waiting for ${work.awaited}` : "";
+  return endingOfError(new IncompleteError(`the time limit of ${event.seconds} s ran out while ${phase}${why}`));
+}
+
+/** Making an actor takes as long as a short episode does, so one that has finished serves the next. */
+const idleActors: Actor<typeof machine>[] = [];
+
+function startActor(): Actor<typeof machine> {
+  const actor = createActor(machine);
+  const { context } = actor.getSnapshot();
+  actor.subscribe({ error: (error) => context.pass.reject(error) });
+  return actor.start();
 }
 
 /** Takes an episode through its phases. A verdict, a crash, the time limit and an interrupt race, and the first wins. */
 export class Lifecycle {
-  readonly #actor;
+  readonly #work: EpisodeWork;
+  readonly #limits: Limits;
+  /** Only while it is this episode's, so that code which outlives the episode cannot end another. */
+  #actor: Actor<typeof machine> | undefined;
 
-  constructor(work: EpisodeWork, options: Input["options"]) {
-    this.#actor = createActor(machine, { input: { work, options } });
+  constructor(work: EpisodeWork, limits: Limits) {
+    this.#work = work;
+    this.#limits = limits;
   }
 
-  get isOver(): boolean {
-    return this.#actor.getSnapshot().context.ending !== undefined;
-  }
-
-  /** Resolves to how the episode ended, once it is cleaned up. */
-  async run(): Promise<Ending | SetupError> {
-    const actor = this.#actor;
-    const { signal } = actor.getSnapshot().context.options;
+  /** Resolves once the episode is concluded and cleaned up. */
+  async run(): Promise<void> {
+    const actor = idleActors.pop() ?? startActor();
+    const { context } = actor.getSnapshot();
+    const { signal } = this.#limits;
     const interrupt = (): void => actor.send({ type: "interrupt" });
+    this.#actor = actor;
     signal?.addEventListener("abort", interrupt);
-    if (signal?.aborted) interrupt();
     try {
-      await toPromise(actor.start());
+      await new Promise<void>((resolve, reject) => {
+        context.pass = { work: this.#work, limits: this.#limits, choresDone: 0, resolve, reject };
+        actor.send({ type: "next" });
+        if (signal?.aborted && !this.#work.isOver) interrupt();
+      });
     } finally {
       signal?.removeEventListener("abort", interrupt);
+      this.#actor = undefined;
     }
-    return actor.getSnapshot().context.ending as Ending | SetupError;
+    context.pass = NO_PASS;
+    idleActors.push(actor);
   }
 
   end(ending: Ending | SetupError): void {
-    if (!this.isOver) this.#actor.send({ type: "end", ending });
+    this.#actor?.send({ type: "end", ending });
   }
 }
