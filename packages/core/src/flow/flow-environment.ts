@@ -24,7 +24,9 @@ export class FlowEnvironment implements Environment {
     this.events = log.events;
     this.agentMessages = log.agentMessages;
     this.shortfalls = shortfalls;
-    this.plan = () => ({ startTime, endTime, events: entriesOf(graph) });
+    // V8 puts a function that is written straight into a property in its old generation, and so the whole episode.
+    const plan: Environment["plan"] = () => ({ startTime, endTime, events: entriesOf(graph) });
+    this.plan = plan;
   }
 
   get now(): number {
