@@ -16,7 +16,7 @@ export async function main(name: "are" | "are-run"): Promise<never> {
 }
 
 async function reportFailure(error: unknown): Promise<number> {
-  const { messageOf, SetupError } = await import("@are-sim/core");
+  const { messageOf, SetupError } = await import("@are-sim/core/errors");
   printError(messageOf(error));
   return error instanceof SetupError ? 2 : 3;
 }

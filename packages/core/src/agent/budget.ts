@@ -30,7 +30,8 @@ export class Budget {
     return Math.max(0, this.#maxCostUsd - this.spent.costUsd);
   }
 
-  spend(usage: Usage): void {
+  /** `_isForReply` says that the request was announced, if this budget has `announce`. */
+  spend(usage: Usage, _isForReply?: boolean): void {
     if (usage.costUsd === null) this.spent.unpricedTokens += usage.inputTokens + usage.outputTokens;
     else this.spent.costUsd += usage.costUsd;
   }

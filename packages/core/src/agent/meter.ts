@@ -59,7 +59,7 @@ export class Meter {
       this.#awaited.splice(this.#awaited.indexOf(model.name), 1);
     }
     const { durationMs = Math.round(performance.now() - started), ...reply } = answer;
-    this.#count(reply.usage);
+    this.#count(reply.usage, true);
     return { role, actor, model: model.name, request: sent, reply, startedAt, durationMs };
   }
 
@@ -73,8 +73,8 @@ export class Meter {
     this.#simulation.log.record({ kind: "model", actor, role, time, model, ...newPart, reply, startedAt, durationMs });
   }
 
-  #count(usage: Usage): void {
+  #count(usage: Usage, isForReply = false): void {
     this.usage = addUsage(this.usage, usage);
-    this.budget.spend(usage);
+    this.budget.spend(usage, isForReply);
   }
 }

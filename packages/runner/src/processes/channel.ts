@@ -11,13 +11,18 @@ interface SentError {
 
 type Message =
   | { tell: string; args: unknown }
-  | { ask: string; args: unknown; id: number }
+  | { ask: string; args: unknown; id: number; mayAbort: boolean }
   | { abort: number; error?: SentError }
   | { answer: number; value?: unknown; error?: SentError };
 
+/** For the end at which a user's code runs, which may never return. */
+export interface ChildEnd {
+  /** Runs `job` in a turn of the event loop of its own. */
+  later(job: () => void): void;
+}
+
 /** The kinds that decide a status or an exit code, each before the one that it extends. */
 const ERRORS = Object.entries({ StorageError, ExhaustedError, IncompleteError, SetupError, AreError });
-const NEVER = new AbortController().signal;
 const BATCH_LENGTH = 2 ** 16;
 
 /** Questions and news between two processes, as lines of JSON. They arrive in the order in which they were sent. */
@@ -26,10 +31,18 @@ export class Channel {
   readonly #handlers: Readonly<Record<string, Handler>>;
   readonly #asked = new Map<number, { resolve(value: unknown): void; reject(error: unknown): void }>();
   readonly #answering = new Map<number, AbortController>();
+  readonly #closed = new AbortController();
+  readonly #childEnd: ChildEnd | undefined;
   #lastId = 0;
   #batch = "";
 
-  constructor(input: Readable, write: (lines: string) => void, handlers: Readonly<Record<string, Handler>>) {
+  constructor(
+    input: Readable,
+    write: (lines: string) => void,
+    handlers: Readonly<Record<string, Handler>>,
+    childEnd?: ChildEnd,
+  ) {
+    this.#childEnd = childEnd;
     this.#write = write;
     this.#handlers = handlers;
     let unended = "";
@@ -38,7 +51,11 @@ export class Channel {
       const lines = text.split("\n");
       lines[0] = unended + lines[0];
       unended = lines.pop() as string;
-      for (const line of lines) this.#receive(JSON.parse(line));
+      for (const line of lines) {
+        // Episodes that went on in one turn would alternate at each `await`, and each switch costs a system call.
+        if (childEnd) childEnd.later(() => this.#receive(JSON.parse(line)));
+        else this.#receive(JSON.parse(line));
+      }
     });
   }
 
@@ -48,19 +65,17 @@ export class Channel {
 
   /** For frequent news, which goes out with the next message or in the next turn of the event loop. */
   tellSoon(name: string, args: unknown): void {
-    if (!this.#batch) setImmediate(() => this.#flush());
-    this.#batch += `${JSON.stringify({ tell: name, args })}\n`;
-    if (this.#batch.length >= BATCH_LENGTH) this.#flush();
+    this.#sendSoon({ tell: name, args });
   }
 
-  /** An abort is passed on, and the answer is still awaited, since it says how the work ended. */
+  /** It goes out as `tellSoon` does. An abort is passed on, and the answer is still awaited: it says how the work ended. */
   ask<Answer>(name: string, args: unknown, signal?: AbortSignal): Promise<Answer> {
     const id = ++this.#lastId;
     const abort = (): void =>
       this.#send({ abort: id, error: signal?.reason instanceof AreError ? toSent(signal.reason) : undefined });
     return new Promise<Answer>((resolve, reject) => {
       this.#asked.set(id, { resolve, reject });
-      this.#send({ ask: name, args, id });
+      this.#sendSoon({ ask: name, args, id, mayAbort: signal !== undefined });
       if (signal?.aborted) abort();
       else signal?.addEventListener("abort", abort);
     }).finally(() => signal?.removeEventListener("abort", abort));
@@ -68,12 +83,19 @@ export class Channel {
 
   /** The other process is gone, so what it had asked for is given up. */
   close(): void {
+    this.#closed.abort();
     for (const controller of this.#answering.values()) controller.abort();
   }
 
   #send(message: Message): void {
     this.#batch += `${JSON.stringify(message)}\n`;
     this.#flush();
+  }
+
+  #sendSoon(message: Message): void {
+    if (!this.#batch) (this.#childEnd?.later ?? setImmediate)(() => this.#flush());
+    this.#batch += `${JSON.stringify(message)}\n`;
+    if (this.#batch.length >= BATCH_LENGTH) this.#flush();
   }
 
   #flush(): void {
@@ -83,7 +105,7 @@ export class Channel {
   }
 
   #receive(message: Message): void {
-    if ("tell" in message) this.#handlers[message.tell]?.(message.args as never, NEVER);
+    if ("tell" in message) this.#handlers[message.tell]?.(message.args as never, this.#closed.signal);
     else if ("ask" in message) void this.#answer(message);
     else if ("abort" in message) this.#answering.get(message.abort)?.abort(message.error && fromSent(message.error));
     else {
@@ -94,16 +116,17 @@ export class Channel {
     }
   }
 
-  async #answer({ ask, args, id }: Extract<Message, { ask: string }>): Promise<void> {
-    const controller = new AbortController();
-    this.#answering.set(id, controller);
+  async #answer({ ask, args, id, mayAbort }: Extract<Message, { ask: string }>): Promise<void> {
+    const controller = mayAbort ? new AbortController() : this.#closed;
+    if (mayAbort) this.#answering.set(id, controller);
     try {
-      this.#send({ answer: id, value: await this.#handlers[ask]?.(args as never, controller.signal) });
+      this.#sendSoon({ answer: id, value: await this.#handlers[ask]?.(args as never, controller.signal) });
     } catch (error) {
-      this.#send({ answer: id, error: toSent(error) });
-    } finally {
-      this.#answering.delete(id);
+      this.#sendSoon({ answer: id, error: toSent(error) });
     }
+    this.#answering.delete(id);
+    // Finished work must not be lost with whatever runs next.
+    if (this.#childEnd) this.#flush();
   }
 }
 

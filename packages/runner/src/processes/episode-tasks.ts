@@ -8,11 +8,12 @@ import { type Job, type Played, withoutVerdict } from "../player.ts";
 import { SharedBudget } from "../shared-budget.ts";
 import { locate } from "../source-location.ts";
 import { type EpisodeOrder, type SentPlayed, toSentPlayed } from "./protocol.ts";
-import { mark } from "./strays.ts";
+import { mark, runUnmarked } from "./strays.ts";
 import type { Task, TaskContext } from "./task.ts";
 
 /** Noting which tool runs takes a system call, which a flow of a million events would feel. */
 const MAX_MARKED_CALLS = 1000;
+const URGENT_KINDS: ReadonlySet<string> = new Set(["model", "usage", "live"]);
 
 /** The child's end of `ChildPlayer`. */
 export function episodeTasks(hostFor: (env: Env) => Host): Record<string, Task> {
@@ -66,8 +67,8 @@ function play(
     sink: {
       write(record) {
         // What was paid for or done outside must be safe before any more of a user's code runs.
-        const isReusable = record.kind === "model" || record.kind === "live" || "durationMs" in record;
-        (isReusable ? tell : tellSoon)("record", record);
+        const isUrgent = URGENT_KINDS.has(record.kind) || "durationMs" in record;
+        (isUrgent ? tell : tellSoon)("record", record);
       },
       flush: () => ask("flush"),
     },
@@ -88,7 +89,7 @@ function markingEmitter({ marker, tellSoon }: TaskContext): EpisodeEmitter {
   emitter.on("phase", (phase) => {
     if (phase !== "done") mark(Object.assign(marker, { phase, tool: undefined }));
     // It goes out when the episode first waits for something, which shows that this process has time for another.
-    if (phase === "preparing") setImmediate(tellSoon, "taken");
+    if (phase === "preparing") runUnmarked(() => setImmediate(tellSoon, "taken"));
   });
   return emitter.on("call", onCall).on("record", ({ kind }) => kind === "event" && markTool(undefined));
 }
@@ -103,9 +104,11 @@ class ParentsBudget extends SharedBudget {
     this.#parent = parent;
   }
 
-  override spend(usage: Usage): void {
+  override spend(usage: Usage, isForReply = false): void {
     super.spend(usage);
-    void this.#parent.ask<Spent | undefined>("spend", usage).then(this.#update);
+    // Either goes out with its record. A reply needs no answer, since the next request asks how things stand.
+    if (isForReply) this.#parent.tellSoon("spend", usage);
+    else void this.#parent.ask<Spent | undefined>("spend", usage).then(this.#update);
   }
 
   override async expect(usage: Usage): Promise<() => void> {

@@ -9,7 +9,7 @@ import type { Host } from "../host.ts";
 import { Channel } from "./channel.ts";
 import { episodeTasks } from "./episode-tasks.ts";
 import { BEAT_MS, FROM_PARENT, type Order, TO_PARENT } from "./protocol.ts";
-import { containStrays, type Owner, runAs } from "./strays.ts";
+import { containStrays, type Owner, runAs, runUnmarked } from "./strays.ts";
 import type { Task, TaskContext } from "./task.ts";
 
 export interface ChildParts {
@@ -24,7 +24,8 @@ export function serveParent({ hostFor, tasks, line }: ChildParts): void {
   const exit = process.exit.bind(process, 0);
   const leave = (): void => void process.stdout.write("", () => process.stderr.write("", exit));
   const all = { ...tasks, ...episodeTasks(hostFor) } as Record<string, Task>;
-  const input = new Socket({ fd: FROM_PARENT, writable: false }).on("error", leave).on("end", leave);
+  const input = runUnmarked(() => new Socket({ fd: FROM_PARENT, writable: false }));
+  input.on("error", leave).on("end", leave);
   const write = (lines: string): void => {
     try {
       // It blocks, so what was sent has arrived even if the next line of a user's code never returns.
@@ -33,11 +34,16 @@ export function serveParent({ hostFor, tasks, line }: ChildParts): void {
       exit();
     }
   };
-  const channel: Channel = new Channel(input, write, {
-    order: (order: Order, signal) => carryOut(order, all[order.task] as Task, channel, signal),
-    guest: (message: unknown) => line.emit("toGuest", message),
-    stop: leave,
-  });
+  const channel: Channel = new Channel(
+    input,
+    write,
+    {
+      order: (order: Order, signal) => carryOut(order, all[order.task] as Task, channel, signal),
+      guest: (message: unknown) => runAs(undefined, () => line.emit("toGuest", message)),
+      stop: leave,
+    },
+    { later: (job) => runUnmarked(() => setImmediate(job)) },
+  );
   // The parent decides what a signal means, also for one that is sent to every process of a service.
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => {});
   containStrays((message) => channel.tell("lastWords", message));
@@ -50,7 +56,7 @@ export function serveParent({ hostFor, tasks, line }: ChildParts): void {
 async function carryOut({ key, args }: Order, task: Task, channel: Channel, given: AbortSignal): Promise<unknown> {
   const abort = new AbortController();
   setMaxListeners(0, abort.signal);
-  given.addEventListener("abort", () => abort.abort(given.reason));
+  given.addEventListener("abort", () => runAs(owner, () => abort.abort(given.reason)));
   let stray: AreError | undefined;
   let isOver = false;
   const owner: Owner = {

@@ -8,15 +8,21 @@ export interface Owner extends Marker {
   onStray(error: AreError): void;
 }
 
-const owners = new AsyncLocalStorage<Owner>();
+/** `null` for the passing of messages, which always returns, and so is not worth a mark. */
+const owners = new AsyncLocalStorage<Owner | null | undefined>();
 const NOBODY: Marker = { key: 0 };
 let marked = NOBODY;
 
-export function runAs<Result>(owner: Owner, work: () => Result): Result {
+export function runAs<Result>(owner: Owner | undefined, work: () => Result): Result {
   return owners.run(owner, () => {
-    mark(owner);
+    mark(owner ?? NOBODY);
     return work();
   });
+}
+
+/** What `work` sets up runs unmarked, so it must reach a user's code only through `runAs` or a promise. */
+export function runUnmarked<Result>(work: () => Result): Result {
+  return owners.run(null, work);
 }
 
 /** Call it when the owner that is running has moved on to another phase or tool. */
@@ -51,8 +57,8 @@ export function containStrays(onOwnerless: (message: string) => void): void {
   };
   createHook({
     before() {
-      const owner = owners.getStore() ?? NOBODY;
-      if (owner !== marked) mark(owner);
+      const owner = owners.getStore();
+      if (owner !== null && (owner ?? NOBODY) !== marked) mark(owner ?? NOBODY);
     },
   }).enable();
 }
