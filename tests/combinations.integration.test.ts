@@ -59,7 +59,10 @@ const AGENTS = {
   command: ["-a", "cmd:echo hello"],
   "Claude Code": ["-a", "claude-code", "-m", "sonnet", "--billing", "api"],
 };
-const QUEUES_AGENTS = { refusal: /the queue runs on claude-code, default or react/, reason: "The queue's guards" };
+const QUEUES_AGENTS = {
+  refusal: /the queue runs on claude-code, default or react|the oracle uses no model/,
+  reason: "The queue's guards",
+};
 const notInQueue = { oracle: QUEUES_AGENTS, variant: QUEUES_AGENTS, function: QUEUES_AGENTS, command: QUEUES_AGENTS };
 const NO_WORKERS = { refusal: /unknown option '--redis'/, reason: "on this machine alone" };
 

@@ -36,6 +36,7 @@ export interface RunFlags extends ModelSettings {
   redis?: string;
 }
 
+/** What are.config.ts exports. */
 export interface Config {
   /** For `-a NAME`. */
   agents?: Record<string, AgentChoice>;

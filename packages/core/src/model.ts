@@ -16,6 +16,7 @@ export interface MeteredModel {
   generate(request: ModelRequest): Promise<ModelReply>;
 }
 
+/** What a model is given beside the request. */
 export interface ModelContext {
   /** Who is asking: `main`, a fork, or a role such as `judge`. */
   actor: string;
@@ -44,6 +45,7 @@ export interface ToolDescription {
   inputSchema: JsonObject;
 }
 
+/** A call of a tool, as a model asks for it. */
 export interface ToolCall {
   id: string;
   name: string;

@@ -69,7 +69,7 @@ const endingShape = z.union([
   z.object({ setupError: z.string() }),
   z.object({ session: z.string(), played: playedShape, collected: z.unknown().optional() }),
 ]);
-export type Ending = z.output<typeof endingShape>;
+export type AttemptEnding = z.output<typeof endingShape>;
 
 /** One message of an attempt. The last has an ending. */
 export const messageShape = z.object({

@@ -74,7 +74,8 @@ export class FolderRecorder implements Recorder {
       earlierUsage: resumedUsage && lostUsage ? addUsage(resumedUsage, lostUsage) : (resumedUsage ?? lostUsage),
       artifacts: Object.fromEntries(artifacts),
     });
-    const finalMessage = episodeCount(plan) <= SMALL_RUN ? played.finalMessage : undefined;
+    // The message may be the very thing that did not fit.
+    const finalMessage = episodeCount(plan) <= SMALL_RUN && !this.#fault ? played.finalMessage : undefined;
     const isAuthored = (finalMessage && played.isAuthored) || undefined;
     const isTraceCut = this.#fault ? true : undefined;
     const entry = journal.add({

@@ -58,7 +58,7 @@ export interface ListedCase extends Case {
   captured?: Json;
 }
 
-export interface OpenContext {
+interface OpenContext {
   folder: RunFolder;
   emitter: EpisodeEmitter;
   signal: AbortSignal;
@@ -76,7 +76,7 @@ export interface OpenedCase {
   close?(): void;
 }
 
-export interface Presentation {
+interface Presentation {
   /** Keys to add to results.json. */
   results?: object;
   /** The text of report.md. */

@@ -6,7 +6,7 @@ import type { Params } from "../params.ts";
 const BYTES_PER_TOKEN = 3;
 const TOKENS_PER_ENTRY = 150;
 
-type Budget = Pick<Params, "batchTokens" | "batchManifests">;
+type BatchLimits = Pick<Params, "batchTokens" | "batchManifests">;
 
 /** What a file costs a context: its text, its entry in the report, and its path in the task, the call and the result. */
 export function tokensOf({ path, text }: FleetFile): number {
@@ -14,13 +14,20 @@ export function tokensOf({ path, text }: FleetFile): number {
 }
 
 /** Documents count too, since an agent that is given the whole folder reads them. */
-export function fitsOneContext(files: readonly FleetFile[], manifests: readonly Manifest[], budget: Budget): boolean {
+export function fitsOneContext(
+  files: readonly FleetFile[],
+  manifests: readonly Manifest[],
+  budget: BatchLimits,
+): boolean {
   const tokens = files.reduce((sum, file) => sum + tokensOf(file), 0);
   return manifests.length <= budget.batchManifests && tokens <= budget.batchTokens;
 }
 
 /** In the order of their paths, which keeps a folder's agents together, where overlaps are likeliest. */
-export function planBatches(manifests: readonly Manifest[], { batchTokens, batchManifests }: Budget): Manifest[][] {
+export function planBatches(
+  manifests: readonly Manifest[],
+  { batchTokens, batchManifests }: BatchLimits,
+): Manifest[][] {
   const batches: Manifest[][] = [];
   let tokens = 0;
   for (const manifest of manifests.filter(({ file }) => !file.unreadable)) {

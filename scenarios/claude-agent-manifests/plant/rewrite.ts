@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Manifest, readManifest } from "../fleet/manifest.ts";
 
 /** The lines that a key and its value take up, without their line ends. */
-interface Source {
+interface ManifestText {
   /** What follows the colon. */
   first: string;
   rest: string[];
@@ -35,7 +35,7 @@ export function withTools(manifest: Manifest, tools: readonly string[]): Manifes
   return isDeepStrictEqual(changed?.tools, tools) ? changed : undefined;
 }
 
-function withValue(manifest: Manifest, key: string, write: (old: Source) => Source): Manifest | undefined {
+function withValue(manifest: Manifest, key: string, write: (old: ManifestText) => ManifestText): Manifest | undefined {
   const { file, folder, frontmatter } = manifest;
   const line = frontmatter.keyLines.get(key);
   if (line === undefined || frontmatter.cutAtLine !== undefined) return undefined;

@@ -10,10 +10,10 @@ import { rulesIn } from "./wordings.ts";
 export type ClaimedFindings = ReadonlyMap<string, ReadonlySet<RuleId>>;
 
 /** Nobody, for a name that several manifests share. */
-type Subject = Manifest | undefined;
+type ClaimTarget = Manifest | undefined;
 
 interface Accusation {
-  accused: readonly Subject[];
+  accused: readonly ClaimTarget[];
   rules: readonly RuleId[];
 }
 
@@ -69,12 +69,12 @@ function* accusationsIn({ lines, entries, scope }: Reading): Generator<Accusatio
 /** An entry's claims are about its owners, but a line of prose may go on to other agents than it starts with. */
 function* accusationsOf(
   clauses: readonly string[],
-  named: readonly Subject[],
-  owners: readonly Subject[],
+  named: readonly ClaimTarget[],
+  owners: readonly ClaimTarget[],
   isProse: boolean,
 ): Generator<Accusation> {
   let subjects = owners;
-  let lastNamed: Subject[] = [];
+  let lastNamed: ClaimTarget[] = [];
   for (const clause of clauses) {
     const here = [...clause.matchAll(NAME)].map(([, at]) => named[Number(at)]);
     if (here.length > 0) lastNamed = here;

@@ -22,7 +22,7 @@ const MANIFEST_CHECKS = [
 ];
 const FLEET_CHECKS = [checkNames, checkOverlap, checkReferences];
 
-interface Comparison {
+interface AuditChanges {
   fixed: EarlierFinding[];
   new: Finding[];
   stillOpen: Finding[];
@@ -36,7 +36,7 @@ export interface Audit extends Fleet {
   open: Finding[];
   /** Dismissals that match no finding any more. */
   staleDismissals: FindingKey[];
-  comparison?: Comparison;
+  comparison?: AuditChanges;
 }
 
 export function auditFleet({ files, folders, dismissed, earlier }: Inputs): Audit {
@@ -66,7 +66,7 @@ function markDismissed(findings: readonly Finding[], dismissals: readonly Findin
 }
 
 /** Dismissing a finding does not fix it, so a dismissed one is in none of the three lists. */
-function compare(findings: readonly Finding[], earlier: readonly EarlierFinding[]): Comparison {
+function compare(findings: readonly Finding[], earlier: readonly EarlierFinding[]): AuditChanges {
   const before = new Set(earlier.map(identityOf));
   const now = new Set(findings.map(identityOf));
   const open = findings.filter((found) => !found.dismissed);

@@ -1,9 +1,9 @@
 import { addUsage, emptyUsage, type Message, type Model, type ModelReply, ProviderError } from "@are-sim/core";
 import { Mailbox } from "../mailbox.ts";
 import type { ClaudeInstallation } from "./installation.ts";
-import { type ClaudeOutcome, type Ending, errorFor, explainLogin } from "./outcome.ts";
+import { type ClaudeEnding, type ClaudeOutcome, errorFor, explainLogin } from "./outcome.ts";
 
-const STOPS: Partial<Record<Ending, ModelReply["stop"]>> = {
+const STOPS: Partial<Record<ClaudeEnding, ModelReply["stop"]>> = {
   completed: "end",
   max_output: "length",
   refusal: "refusal",

@@ -20,10 +20,10 @@ export interface FolderAccess {
 }
 
 /** A flag with no value is `true`, and one that is left out is `undefined`. */
-export type Flags = Record<string, string | number | true | undefined>;
+export type ConfinementFlags = Record<string, string | number | true | undefined>;
 
 interface Confinement {
-  flags: Flags;
+  flags: ConfinementFlags;
   settings: object;
   env: Env;
   addedFolders: readonly string[];

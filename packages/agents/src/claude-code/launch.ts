@@ -1,7 +1,7 @@
 import type { JsonObject } from "@are-sim/core";
 import type { Env } from "../env.ts";
 import type { ScratchFolder } from "../process/scratch-folder.ts";
-import { type Flags, type FolderAccess, inFolder, sealed } from "./confinement.ts";
+import { type ConfinementFlags, type FolderAccess, inFolder, sealed } from "./confinement.ts";
 import type { ClaudeInstallation } from "./installation.ts";
 
 export interface Launch {
@@ -20,7 +20,7 @@ export interface Launch {
   folder?: FolderAccess;
 }
 
-const HEADLESS: Flags = {
+const HEADLESS: ConfinementFlags = {
   "--print": true,
   "--verbose": true,
   "--input-format": "stream-json",
@@ -39,7 +39,7 @@ export function launchOf(
   const confinement = folder ? inFolder(folder, installation) : sealed(mcpConfig);
   const inFile = (name: string, text: string | undefined): string | undefined =>
     text === undefined ? undefined : scratch.write(name, text);
-  const flags: Flags = {
+  const flags: ConfinementFlags = {
     ...HEADLESS,
     ...confinement.flags,
     "--settings": inFile("settings.json", JSON.stringify({ ...installation.settings, ...confinement.settings })),

@@ -10,7 +10,7 @@ import {
 import type { Billing } from "./installation.ts";
 import type { ResultLine } from "./stream-format.ts";
 
-export type Ending =
+export type ClaudeEnding =
   | "completed"
   | "max_turns"
   | "max_output"
@@ -25,7 +25,7 @@ export type Ending =
 
 /** How one prompt to Claude Code ended. */
 export interface ClaudeOutcome {
-  ending: Ending;
+  ending: ClaudeEnding;
   /** The model's last words, joined if the output limit split them. Never an error message. */
   text: string;
   /** What went wrong, unless it completed. */
@@ -46,7 +46,7 @@ export interface StreamFacts {
   wantsStructuredOutput: boolean;
 }
 
-export function failedOutcome(ending: Ending, problem: string): ClaudeOutcome {
+export function failedOutcome(ending: ClaudeEnding, problem: string): ClaudeOutcome {
   return { ending, text: "", problem, turns: 0, deniedTools: [], models: [] };
 }
 
@@ -66,7 +66,10 @@ export function outcomeOf(result: ResultLine, facts: StreamFacts): ClaudeOutcome
 }
 
 /** `is_error` decides. `subtype` says "success" for a 401, and the exit code is 0 after an interrupt. */
-function endingOf(result: ResultLine, { assistantError, isRateLimited, wantsStructuredOutput }: StreamFacts): Ending {
+function endingOf(
+  result: ResultLine,
+  { assistantError, isRateLimited, wantsStructuredOutput }: StreamFacts,
+): ClaudeEnding {
   if (!result.is_error)
     return wantsStructuredOutput && result.structured_output === undefined ? "no_structured_output" : "completed";
   if (result.terminal_reason === "max_turns") return "max_turns";

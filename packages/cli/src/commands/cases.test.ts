@@ -27,7 +27,7 @@ describe("a dataset", () => {
   });
 
   test.each([
-    ["id,a,b\nx,1,2\ny,one,2\n", /cases\.csv, line 3: .*\ba\b.*one/],
+    ["id,a,b\nx,1,2\ny,one,2\n", /cases\.csv, line 3: "one" in the column "a" must be a number/],
     ["id,a,b\nx,1,2\ny,1,\n", /cases\.csv, line 3: wrong parameters for sums: b/],
     ["id,a,b,c\nx,1,2,3\n", /cases\.csv, line 2: sums has no parameter "c"/],
     ["id,a,b\nx,1,2\n\nx,3,4\n", /cases\.csv, line 4: the id "x" is taken by cases\.csv, line 2/],

@@ -90,7 +90,7 @@ test("a played tool that spins, exits or blabs holds up neither the viewer nor a
     class Wild extends App {
       @tool({ description: "Spin.", operation: "read" }) spin() { writeFileSync("spinning", ""); for (;;); }
       @tool({ description: "Exit.", operation: "read" }) exit() { process.exit(7); }
-      @tool({ description: "Blab.", operation: "read" }) blab() { process.send("ready"); return process.env.SHOP_TOKEN; }
+      @tool({ description: "Blab.", operation: "read" }) blab() { process.send?.("ready"); return process.env.SHOP_TOKEN; }
     }
     @registerScenario("wild") export class Example extends Scenario {
       initAndPopulateApps() { return [new Wild()]; }
@@ -109,26 +109,27 @@ test("a played tool that spins, exits or blabs holds up neither the viewer nor a
   const { log } = await view.post(urls.session(other.id), { move: "call", tool: "Wild__blab", args: {} });
   expect(log.at(-1).result).toBe("[redacted]");
   expect((await make(other, { move: "finish" })).status).toBe("pass");
-  expect((await make(spinner, { move: "abandon" })).rationale).toContain("wild.ts:4 never yielded");
+  expect((await make(spinner, { move: "abandon" })).rationale).toContain("the tool Wild__spin never yielded");
   expect([(await spun).status, folder.episodes(`runs/${spinner.episode.run}`)[0].status]).toEqual([
     "incomplete",
     "incomplete",
   ]);
   expect(await make(leaver, { move: "call", tool: "Wild__exit", args: {} })).toMatchObject({
     status: "error",
-    rationale: "the scenario's process ended (exit code 7)",
+    rationale: "process.exit(7) was called (wild.ts:5)",
   });
   expect(await start({ unknown: 1 })).toMatchObject({ status: 400, error: expect.stringContaining("param") });
 });
 
-test("a session is stored, and its process ends, when the viewer is killed", async () => {
+test("a session's process ends when the viewer is killed, and its episode has no verdict", async () => {
   const folder = workspace();
-  const view = await viewIn(folder);
-  const { episode } = await view.post(urls.play(), { scenario: "scenario_rebook_cab" });
+  const view = await viewIn(folder, ["--scenario-file", COUNTER_FILE]);
+  const { episode } = await view.post(urls.play(), { scenario: "count_up" });
   view.command.child.kill("SIGKILL");
   // It ends when the last process that shares its output does.
   await view.command;
-  expect(folder.episodes(`runs/${episode.run}`)).toMatchObject([{ status: "incomplete" }]);
+  const { stdout } = await folder.are(["compare", `runs/${episode.run}`, "--json"]);
+  expect(JSON.parse(stdout).episodes).toMatchObject([{ status: "incomplete" }]);
 });
 
 test("a resumed run shows what it plays again as running or waiting, with what was spent before", async () => {

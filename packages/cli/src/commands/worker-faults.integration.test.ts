@@ -106,7 +106,9 @@ test.each(["fill", "makeReadOnly"])("a worker whose disk fails (%s) leaves the r
     return "Hello.";
   }, files);
   const disk = smallDisk(site.at("disk"));
-  const broken = await site.worker({ env: { TMPDIR: site.at("disk") }, slots: 1 });
+  // With no scenario of its own it starts no child process, whose open file would keep the disk from being remounted.
+  const own = { "scenarios/counter.ts": "" };
+  const broken = await site.worker({ own, env: { TMPDIR: site.at("disk") }, slots: 1 });
   const flags = ["--repeat", "6", "--output-dir", "out", "--redis", site.redis.url];
   const run = site.are(["suite", "run", "suite.yaml", ...site.model, ...flags]);
   await until(() => /left the run \w+ to other workers: cannot write/.test(broken.log) || run.child.exitCode !== null);
@@ -118,7 +120,7 @@ test.each(["fill", "makeReadOnly"])("a worker whose disk fails (%s) leaves the r
 test("an episode that kills each worker is an error, and those that died with it are not", async () => {
   const killer = scenarioSource(
     "killer",
-    `async validate() { await new Promise((done) => setTimeout(done, 200)); process.kill(process.pid, "SIGKILL"); }`,
+    `async validate() { await new Promise((done) => setTimeout(done, 200)); process.kill(process.ppid, "SIGKILL"); await new Promise(() => {}); }`,
   );
   const bystander = scenarioSource(
     "bystander",

@@ -158,7 +158,7 @@ test("what was meant for a gateway is not sent to a provider, whoever was to rea
   const runs = {
     "the judge": ["run", "-s", "scenario_rebook_cab", "--judge-model", "openai/x"],
     "openai/x": ["suite", "run", "suite.yaml", "-m", "openai/x"],
-    "claude-code": ["suite", "run", "suite.yaml"],
+    "claude-code claude-sonnet-4-5": ["suite", "run", "suite.yaml"],
   };
   for (const [player, args] of Object.entries(runs)) {
     site.are([...args, "--redis", site.redis.url], gateway);
@@ -212,7 +212,7 @@ test("what comes back cannot write outside the run folder", async () => {
   const episodes = await until(async () => (await site.client.keys("are:*:episodes"))[0]);
   const usage = { requests: 0, inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, costUsd: 0 };
   const played = { status: "pass", rationale: "", metrics: {}, tags: [], usage, durationMs: 0, artifacts: {} };
-  const workspace = (...end) => ({ played, returned: { start: { workspace: null, files: {} }, end } });
+  const workspace = (...end) => ({ played, collected: { start: { workspace: null, files: {} }, end } });
   const endings = [
     { played: { ...played, artifacts: { "../../../escaped": "" } } },
     workspace({ path: "../../../../escaped", text: "" }),

@@ -16,7 +16,7 @@ import { importFile } from "../scenarios/load-file.ts";
 import { CONFIG_FILE, findConfig } from "./find-config.ts";
 
 /** A config as plain JSON, for the process that has not run it. */
-export interface Config {
+export interface LoadedConfig {
   /** Relative paths in it count from here. */
   folder: string;
   agents: NamedAgent[];
@@ -28,7 +28,7 @@ const configShape = z.strictObject({
   runs: z.record(z.string(), z.array(z.string()).or(z.record(z.string(), z.unknown()))).default({}),
 });
 
-export async function readConfig(path: string, signal: AbortSignal): Promise<Config> {
+export async function readConfig(path: string, signal: AbortSignal): Promise<LoadedConfig> {
   const { agents, runs } = await importConfig(path, signal);
   const folder = dirname(realpathSync(path));
   const named = Object.entries(agents).map(([name, choice]) => {
@@ -38,7 +38,7 @@ export async function readConfig(path: string, signal: AbortSignal): Promise<Con
       throw cause instanceof SetupError ? new SetupError(`${path}: ${cause.message}`) : cause;
     }
   });
-  return { folder, agents: named, runs: toJson(runs) as Config["runs"] };
+  return { folder, agents: named, runs: toJson(runs) as LoadedConfig["runs"] };
 }
 
 /** A function that stands in the config itself. It is looked for in today's config, never in one that a run names. */

@@ -11,11 +11,11 @@ import {
 } from "@are-sim/runner";
 import { agentInConfig } from "../config/read-config.ts";
 import { importFile } from "../scenarios/load-file.ts";
-import { commandScenarios, type ScenarioOptions } from "../scenarios/scenario-source.ts";
+import { commandScenarios, type ScenarioPlaces } from "../scenarios/scenario-source.ts";
 import type { Perform } from "./tasks.ts";
 
 /** What a command's own flags add to a host. Its child processes get the same. */
-export interface HostOptions extends ScenarioOptions {
+export interface HostOptions extends ScenarioPlaces {
   /** The config that `--config` names. */
   config?: string;
   trustsSuites?: boolean;

@@ -11,8 +11,8 @@ import {
   StoredRun,
   scenarioSource,
 } from "@are-sim/runner";
-import { LOAD_SECONDS, type Work } from "@are-sim/runner/processes";
-import { type Config, readConfig } from "../config/read-config.ts";
+import { type Assignment, LOAD_SECONDS } from "@are-sim/runner/processes";
+import { type LoadedConfig, readConfig } from "../config/read-config.ts";
 import { isAreFile, loadFile } from "../scenarios/load-file.ts";
 import { findScenario, mayLoadCode, type Selection, selectScenarios } from "../scenarios/select.ts";
 
@@ -34,7 +34,7 @@ interface Listing {
   timeoutSeconds: number;
 }
 
-interface Task<Args, Result> {
+interface CommandTask<Args, Result> {
   /** If so, it is done in a child process. */
   mayRunUsersCode(args: Args): boolean;
   run(args: Args, context: TaskContext): Promise<Result>;
@@ -42,8 +42,8 @@ interface Task<Args, Result> {
 
 const task = <Args, Result>(
   mayRunUsersCode: (args: Args) => boolean,
-  run: Task<Args, Result>["run"],
-): Task<Args, Result> => ({
+  run: CommandTask<Args, Result>["run"],
+): CommandTask<Args, Result> => ({
   mayRunUsersCode,
   run,
 });
@@ -54,7 +54,7 @@ const listsModule = ({ scenarios }: Listing): boolean => hasModule(scenarios.map
 export const TASKS = {
   config: task(
     () => true,
-    (path: string, { signal }): Promise<Config> => readConfig(path, signal),
+    (path: string, { signal }): Promise<LoadedConfig> => readConfig(path, signal),
   ),
 
   select: task(mayLoadCode, async (selection: Selection, { signal }) =>
@@ -124,7 +124,7 @@ async function list(
 
 /** `inChild` does a task in another process. Where it gives nothing, or no user's code is involved, it is done here. */
 export function performer(
-  inChild: (work: Work) => Promise<unknown> | undefined,
+  inChild: (work: Assignment) => Promise<unknown> | undefined,
   given: AbortSignal,
   warn: TaskContext["warn"],
 ): Perform {

@@ -16,7 +16,7 @@ import { VERSION } from "../version.ts";
 import { isAreFile, loadAreFile } from "./load-file.ts";
 import { findScenario } from "./select.ts";
 
-export interface ScenarioOptions {
+export interface ScenarioPlaces {
   /** For a replay: files in which to look first, since a scenario may have moved. */
   movedTo?: readonly string[];
   /** On a worker: the scenarios that it was started with. */
@@ -31,7 +31,7 @@ const isModule = (file: string | undefined): boolean => file !== undefined && !i
 /** The scenarios of the command line. Whatever runs their code, such as listing their cases, is left to `perform`. */
 export function commandScenarios(
   perform: Perform,
-  { movedTo = [], own = [] }: ScenarioOptions = {},
+  { movedTo = [], own = [] }: ScenarioPlaces = {},
   chosen?: { scenarios: readonly Pick<Found, "id" | "file">[]; choice: CaseChoice },
 ): Source {
   const load = async (wanted: { scenario: string; file?: string }): Promise<LoadedScenario> =>

@@ -9,7 +9,7 @@ export interface PlanEntry extends EventOutline {
 }
 
 /** What a scenario planned, whether or not it then happened. */
-export interface Plan {
+interface Plan {
   startTime: number;
   events: readonly PlanEntry[];
   /** When the scenario's duration is over. */

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import type { DatasetSpec } from "./dataset.ts";
-import type { Phase, SurveyedFile } from "./survey.ts";
+import type { BenchmarkPhase, SurveyedFile } from "./survey.ts";
 
 export interface BenchmarkRequest {
   command: "run" | "judge" | "gaia2-run";
   dataset: DatasetSpec;
-  phases: readonly Phase[];
+  phases: readonly BenchmarkPhase[];
   /** Also store each episode as a trace that ARE reads. */
   exportsTraces?: boolean;
 }

@@ -7,14 +7,14 @@ import { parseAreFile, readHashedAreText } from "../file/read.ts";
 import { CAPABILITIES, type Dataset } from "./dataset.ts";
 
 /** Configs that run with the same scenario parameters. */
-export interface Phase {
+export interface BenchmarkPhase {
   name: "standard" | "agent2agent" | "noise";
   /** By default, those of the dataset. */
   configs?: readonly string[];
   params: JsonObject;
 }
 
-export const GAIA2_PHASES: readonly Phase[] = [
+export const GAIA2_PHASES: readonly BenchmarkPhase[] = [
   { name: "standard", configs: CAPABILITIES, params: {} },
   { name: "agent2agent", configs: ["mini"], params: { a2a_app_prop: 1 } },
   { name: "noise", configs: ["mini"], params: { noise: true } },
@@ -23,7 +23,7 @@ export const GAIA2_PHASES: readonly Phase[] = [
 /** What a run keeps of a file in one phase. The file itself is read again for each episode. */
 export interface SurveyedFile {
   name: string;
-  phase: Phase["name"];
+  phase: BenchmarkPhase["name"];
   config: string | undefined;
   capability: string;
   contentHash?: string;
@@ -34,7 +34,7 @@ export interface SurveyedFile {
 /** Reads each file once, to name it and to report the unreadable ones before anything is spent. It fills `found`, by fingerprint. */
 export async function* survey(
   dataset: Dataset,
-  phases: readonly Phase[],
+  phases: readonly BenchmarkPhase[],
   found: Record<string, SurveyedFile>,
   { signal, warn }: ListContext,
 ): AsyncGenerator<ListedCase> {

@@ -1,4 +1,4 @@
-import type { Comparison } from "./comparison.ts";
+import type { CallComparison } from "./comparison.ts";
 import { findMatching, type Matching } from "./matching.ts";
 import { pairOff, testCounter } from "./pair-off.ts";
 
@@ -10,13 +10,13 @@ interface Closest {
 }
 
 /** A matching that nothing rules out so far, with the closest pairs that the order and the times allow. */
-export function findPossible(comparison: Comparison): Matching | undefined {
+export function findPossible(comparison: CallComparison): Matching | undefined {
   const { matching, unmatched } = closestPairs(comparison);
   return unmatched === undefined ? findMatching(comparison.problems("possible")(), matching) : undefined;
 }
 
 /** Pairs calls by their arguments alone: equal calls first, then others that need no judge, then the most alike. */
-export function closestPairs(comparison: Comparison): Closest {
+export function closestPairs(comparison: CallComparison): Closest {
   const { steps, pairs } = comparison;
   const matching: number[] = [];
   const taken = new Set<number>();

@@ -16,7 +16,7 @@ export interface Rule extends Constraint {
 }
 
 /** States the oracle's steps and the agent's writes as a matching problem. An item is the index of a step. */
-export class Comparison {
+export class CallComparison {
   readonly pairs: Pairs;
   readonly #startTime: number;
 

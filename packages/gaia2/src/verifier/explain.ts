@@ -1,6 +1,6 @@
 import { show } from "./call-pair.ts";
 import { closestPairs, findPossible } from "./closest.ts";
-import type { Comparison } from "./comparison.ts";
+import type { CallComparison } from "./comparison.ts";
 import { findMatching, type Matching } from "./matching.ts";
 import type { Step } from "./oracle-graph.ts";
 import type { Write } from "./writes.ts";
@@ -10,7 +10,7 @@ const EXTRA_MESSAGES = 1;
 const describe = ({ id, kind, args }: Write): string => `"${id}" (${kind} ${show(args)})`;
 
 /** Why the number of writes alone fails the run, if it does. A missing write is left to `explainMismatch`. */
-export function explainCounts(comparison: Comparison): string | undefined {
+export function explainCounts(comparison: CallComparison): string | undefined {
   const { steps, writes } = comparison;
   const unclaimed = new Map<string, number>();
   const slot = ({ kind, turn, endsTurn }: Step | Write): string => (endsTurn ? "message" : `${turn} ${kind}`);
@@ -32,7 +32,7 @@ export function explainCounts(comparison: Comparison): string | undefined {
 }
 
 /** Names the step that the closest pairs leave over, or an earlier one that cannot be matched, and its closest call. */
-export function explainMismatch(comparison: Comparison): string {
+export function explainMismatch(comparison: CallComparison): string {
   const { steps, writes } = comparison;
   const problemOf = comparison.problems("possible");
   const { matching: preferred, unmatched } = closestPairs(comparison);

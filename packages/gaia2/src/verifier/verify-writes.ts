@@ -4,7 +4,7 @@ import { backgroundOf, userIn } from "./background.ts";
 import { show } from "./call-pair.ts";
 import { type Checkers, refuseBadCheckers } from "./checkers.ts";
 import { findPossible } from "./closest.ts";
-import { Comparison } from "./comparison.ts";
+import { CallComparison } from "./comparison.ts";
 import { explainCounts, explainMismatch } from "./explain.ts";
 import { Forms } from "./forms.ts";
 import { findMatching } from "./matching.ts";
@@ -55,7 +55,7 @@ export async function verifyWrites(
   const memory = memories.get(run) ?? { rulings: new Map(), forms: new Forms() };
   memories.set(run, memory);
   const user = userIn(run.apps);
-  const comparison = new Comparison(steps, writes, {
+  const comparison = new CallComparison(steps, writes, {
     ...memory,
     catalog,
     checkers,
@@ -74,7 +74,7 @@ export async function verifyWrites(
 }
 
 /** The judge is asked only about pairs in a matching that nothing else rules out, and only if no matching does without it. */
-async function match(comparison: Comparison, judge: ValidationContext["judge"]): Promise<Verdict> {
+async function match(comparison: CallComparison, judge: ValidationContext["judge"]): Promise<Verdict> {
   const { steps, writes } = comparison;
   for (;;) {
     const matching = findMatching(comparison.problems("proven")()) ?? findPossible(comparison);

@@ -1,10 +1,10 @@
 import { type Billing, turnsIn } from "@are-sim/agents";
 import { type Attempt, usageOf } from "../task/attempts.ts";
-import type { Ending } from "../task/ending.ts";
+import type { TaskEnding } from "../task/ending.ts";
 import type { TaskType } from "../task/note.ts";
 
 export interface TaskConclusion {
-  ending: Ending;
+  ending: TaskEnding;
   /** Why it failed. */
   reason: string;
   /** The attempt whose words are the deliverable. */
@@ -14,7 +14,7 @@ export interface TaskConclusion {
 /** A done-note's frontmatter. The figures cover all attempts. */
 export interface Account {
   status: "done" | "failed";
-  ending: Ending;
+  ending: TaskEnding;
   type: TaskType | null;
   model: string | null;
   cost_usd: number | null;

@@ -1,5 +1,5 @@
 import type { Env } from "@are-sim/agents";
-import type { Limits } from "./limits.ts";
+import type { SandboxLimits } from "./limits.ts";
 import type { Workspace } from "./workspace.ts";
 
 export const WORKSPACE_MOUNT = "/workspace";
@@ -19,5 +19,5 @@ export interface Backend {
   /** What caps memory and processes. The supervisor checks it from inside before it runs anything. */
   caps: "cgroup" | "rlimit";
   /** Without a workspace, a throwaway folder is the writable one. */
-  launch(program: readonly string[], limits: Limits, workspace: Workspace | undefined): Launch;
+  launch(program: readonly string[], limits: SandboxLimits, workspace: Workspace | undefined): Launch;
 }

@@ -2,7 +2,7 @@ import type { Env } from "@are-sim/agents";
 import type { Backend } from "./backend.ts";
 import { openBubblewrap } from "./bubblewrap.ts";
 import { openContainerEngine } from "./container.ts";
-import type { Limits } from "./limits.ts";
+import type { SandboxLimits } from "./limits.ts";
 import { lastWords } from "./query.ts";
 import { NO_OP, runJob } from "./run-job.ts";
 
@@ -20,7 +20,7 @@ export interface Choice {
 }
 
 /** The first backend that really runs a program with its limits in force. */
-export async function chooseBackend(env: Env, limits: Limits, signal?: AbortSignal): Promise<Choice> {
+export async function chooseBackend(env: Env, limits: SandboxLimits, signal?: AbortSignal): Promise<Choice> {
   const pinned = env.ARE_SANDBOX?.trim().toLowerCase();
   const candidates = Object.entries(BACKENDS).filter(([name]) => !pinned || name === pinned);
   if (candidates.length === 0)

@@ -1,5 +1,5 @@
 /** What one call may use. */
-export interface Limits {
+export interface SandboxLimits {
   memoryMiB: number;
   /** Threads count too. */
   processes: number;
@@ -13,7 +13,7 @@ export interface Limits {
   outputBytes: number;
 }
 
-export const DEFAULT_LIMITS: Limits = {
+export const DEFAULT_LIMITS: SandboxLimits = {
   memoryMiB: 1024,
   processes: 128,
   diskMiB: 1024,
@@ -25,4 +25,4 @@ export const DEFAULT_LIMITS: Limits = {
 const MIB = 1024 * 1024;
 
 /** The throwaway folder lives in memory, so it gets a share of that. */
-export const throwawayBytes = ({ memoryMiB }: Limits): number => (memoryMiB * MIB) / 4;
+export const throwawayBytes = ({ memoryMiB }: SandboxLimits): number => (memoryMiB * MIB) / 4;

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { jsonOrNothing } from "@are-sim/core";
 import * as z from "zod";
 import { type Backend, SANDBOX_PATH, THROWAWAY_MOUNT, WORKSPACE_MOUNT } from "./backend.ts";
-import type { Limits } from "./limits.ts";
+import type { SandboxLimits } from "./limits.ts";
 import { lastWords } from "./query.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -13,12 +13,12 @@ const GRACE_SECONDS = 30;
 
 export const NO_OP = ["bash", "-c", ":"];
 
-export interface Job {
+export interface SandboxJob {
   argv: string[];
   /** Written to the writable folder first, by name. */
   files?: Record<string, string>;
   seconds: number;
-  limits: Limits;
+  limits: SandboxLimits;
   workspace?: Workspace;
   /** Also tidy what changed in the workspace from this time on, in seconds since 1970. */
   tidySince?: number;
@@ -51,7 +51,7 @@ function readReport(text: string): z.output<typeof Report> | undefined {
 }
 
 /** Runs one job in a fresh sandbox, and returns once that sandbox is gone. */
-export async function runJob(backend: Backend, job: Job, signal?: AbortSignal): Promise<Outcome> {
+export async function runJob(backend: Backend, job: SandboxJob, signal?: AbortSignal): Promise<Outcome> {
   signal?.throwIfAborted();
   const { workspace, ...request } = job;
   const startedAt = Date.now() / 1000;

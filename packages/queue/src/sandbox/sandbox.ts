@@ -3,8 +3,8 @@ import { App, closeApp, type FileVersions, listTools, type ToolDefinition, tool,
 import * as z from "zod";
 import type { Backend } from "./backend.ts";
 import { chooseBackend } from "./choose-backend.ts";
-import { DEFAULT_LIMITS, type Limits } from "./limits.ts";
-import { type Job, type Outcome, runJob } from "./run-job.ts";
+import { DEFAULT_LIMITS, type SandboxLimits } from "./limits.ts";
+import { type Outcome, runJob, type SandboxJob } from "./run-job.ts";
 import { prepareWorkspace } from "./workspace.ts";
 import { changesBetween, type Snapshot, snapshotOf } from "./workspace-changes.ts";
 
@@ -13,7 +13,7 @@ export interface SandboxOptions {
   workspaceDir: string | undefined;
   /** Used to find a backend. None of it reaches the code that is run. */
   env: Env;
-  limits?: Partial<Limits>;
+  limits?: Partial<SandboxLimits>;
 }
 
 const DEFAULT_SECONDS = 60;
@@ -30,7 +30,7 @@ const timeout = z.number().positive().max(600).default(DEFAULT_SECONDS);
 /** Runs the agent's code, each call in a fresh sandbox and never on the host. */
 export class Sandbox extends App {
   readonly #options: SandboxOptions;
-  readonly #limits: Limits;
+  readonly #limits: SandboxLimits;
   readonly #closing = new AbortController();
   #backend: Backend | undefined;
   /** The workspace before the first command, since most tasks never touch it. */
@@ -96,7 +96,7 @@ export class Sandbox extends App {
   }
 
   /** One call at a time, so that calls made together do not multiply the limits. */
-  #run(job: Pick<Job, "argv" | "files" | "seconds">, workspaceDir?: string): Promise<Outcome> {
+  #run(job: Pick<SandboxJob, "argv" | "files" | "seconds">, workspaceDir?: string): Promise<Outcome> {
     const { env } = this.#options;
     const { signal } = this.#closing;
     const limits = this.#limits;

@@ -2,7 +2,7 @@ import type { EpisodeRow } from "@are-sim/runner";
 import { NO_ANSWER } from "./note-source.ts";
 
 /** How a task ended, as its done-note says. */
-export type Ending =
+export type TaskEnding =
   | "completed"
   | "max_turns"
   | "max_budget"
@@ -16,7 +16,7 @@ export type Ending =
   | "crashed";
 
 /** An attempt can also end in a way that is no fault of the task's, and that leaves it waiting. */
-export type AttemptEnding = Ending | "interrupted" | "unavailable";
+export type AttemptEnding = TaskEnding | "interrupted" | "unavailable";
 
 const BY_RATIONALE: [RegExp, AttemptEnding][] = [
   [/^the run was interrupted|^Claude Code was interrupted/, "interrupted"],

@@ -3,7 +3,7 @@ import { addUsage, emptyUsage, messageOf, SetupError, type TraceRecord, type Tra
 import { shaped } from "@are-sim/files";
 import type { EpisodeSpec } from "@are-sim/runner";
 import { hasVerdict, type Played, type Recorder, type Shipment, withoutVerdict } from "@are-sim/runner";
-import { type Ending, type JobData, messageShape, usageShape } from "../protocol.ts";
+import { type AttemptEnding, type JobData, messageShape, usageShape } from "../protocol.ts";
 import type { LogEntry } from "./posting.ts";
 
 export interface Listener {
@@ -62,7 +62,7 @@ export class RemoteEpisode {
     if (this.#current) this.#endWithout("incomplete", rationale);
   }
 
-  #end(ending: Ending): "ended" | "stale" {
+  #end(ending: AttemptEnding): "ended" | "stale" {
     if ("setupError" in ending) throw new SetupError(ending.setupError);
     const { played, session, collected } = ending;
     if (!hasVerdict(played) && session !== this.#listener.session) return "stale";

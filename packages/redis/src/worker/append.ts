@@ -38,7 +38,7 @@ if not isOwner then
 end
 return {isOwner and 'owner' or 'replaced', unpack(redis.call('HMGET', run, 'costUsd', 'unpricedTokens', 'isCancelled'))}`;
 
-export interface Message {
+export interface LogMessage {
   number: number;
   attempt: string;
   index: number;
@@ -58,7 +58,7 @@ type Reply = [
 ];
 
 /** Adds an attempt's message to its episode's log. */
-export function append({ redis, keys }: JoinedRun, message: Message): Promise<Reply> {
+export function append({ redis, keys }: JoinedRun, message: LogMessage): Promise<Reply> {
   const { number, attempt, index, spent, underWay, body, isLast } = message;
   const billOf = (usages: readonly Usage[]): string => {
     const sum = new Budget();

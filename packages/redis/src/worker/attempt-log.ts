@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { TraceRecord, Usage } from "@are-sim/core";
 import { SharedBudget } from "@are-sim/runner";
 import PQueue from "p-queue";
-import type { Ending } from "../protocol.ts";
+import type { AttemptEnding } from "../protocol.ts";
 import { append } from "./append.ts";
 import type { JoinedRun } from "./joined-run.ts";
 
@@ -70,7 +70,7 @@ export class AttemptLog extends SharedBudget {
     if (this.#turns.size === 0) void this.send();
   }
 
-  send(ending?: Ending): Promise<void> {
+  send(ending?: AttemptEnding): Promise<void> {
     return this.#turns.add(() =>
       this.#append(ending).catch((error) => {
         this.#run.report(error);
@@ -79,7 +79,7 @@ export class AttemptLog extends SharedBudget {
     );
   }
 
-  async #append(ending: Ending | undefined): Promise<void> {
+  async #append(ending: AttemptEnding | undefined): Promise<void> {
     const { redact, name, stallMs } = this.#run;
     const [records, warnings, spent, underWay] = [this.#records, this.#warnings, this.#unsent, this.#underWay];
     [this.#records, this.#warnings, this.#unsent] = [[], [], []];

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { ScratchFolder } from "@are-sim/agents";
 import { type Json, messageOf, SetupError, StorageError } from "@are-sim/core";
 import { type Played, RunFolder, redactedBase64, withoutVerdict } from "@are-sim/runner";
-import type { Ending, JobData } from "../protocol.ts";
+import type { AttemptEnding, JobData } from "../protocol.ts";
 import { AttemptLog } from "./attempt-log.ts";
 import type { JoinedRun } from "./joined-run.ts";
 
@@ -19,7 +19,7 @@ export async function attempt(run: JoinedRun, job: JobData, earlierTries: number
   await log.send();
   if (!log.isOwner) return true;
   const poller = setInterval(() => log.poll(), POLL_MS);
-  let ending: Ending | undefined;
+  let ending: AttemptEnding | undefined;
   try {
     ending =
       earlierTries > SUSPECT_TRIES
@@ -36,7 +36,7 @@ export async function attempt(run: JoinedRun, job: JobData, earlierTries: number
   return log.isOwner;
 }
 
-async function play(run: JoinedRun, { spec: given, cargo }: JobData, log: AttemptLog): Promise<Ending> {
+async function play(run: JoinedRun, { spec: given, cargo }: JobData, log: AttemptLog): Promise<AttemptEnding> {
   const { plan, reception, player, redact, fetch } = run;
   if (!plan.subjects.some(({ agent }) => agent === given.agent.agent))
     throw new SetupError(`the run has no agent "${given.agent.agent}"`);
@@ -65,11 +65,11 @@ async function play(run: JoinedRun, { spec: given, cargo }: JobData, log: Attemp
   }
 }
 
-function failure(run: JoinedRun, rationale: string): Ending {
+function failure(run: JoinedRun, rationale: string): AttemptEnding {
   return { session: run.session, played: sendable(withoutVerdict("error", rationale), run) };
 }
 
-function sendable(played: Played, { redact }: JoinedRun): Extract<Ending, { played: unknown }>["played"] {
+function sendable(played: Played, { redact }: JoinedRun): Extract<AttemptEnding, { played: unknown }>["played"] {
   const artifacts = Object.entries(played.artifacts).map(([name, content]) => [name, redactedBase64(content, redact)]);
   return { ...played, tags: [...played.tags], notes: played.notes?.slice(), artifacts: Object.fromEntries(artifacts) };
 }

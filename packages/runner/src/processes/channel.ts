@@ -9,7 +9,7 @@ interface SentError {
   message: string;
 }
 
-type Message =
+type Frame =
   | { tell: string; args: unknown }
   | { ask: string; args: unknown; id: number }
   | { abort: number; error?: SentError }
@@ -71,7 +71,7 @@ export class Channel {
     for (const controller of this.#answering.values()) controller.abort();
   }
 
-  #send(message: Message): void {
+  #send(message: Frame): void {
     this.#batch += `${JSON.stringify(message)}\n`;
     this.#flush();
   }
@@ -82,7 +82,7 @@ export class Channel {
     if (lines) this.#write(lines);
   }
 
-  #receive(message: Message): void {
+  #receive(message: Frame): void {
     if ("tell" in message) this.#handlers[message.tell]?.(message.args as never, NEVER);
     else if ("ask" in message) void this.#answer(message);
     else if ("abort" in message) this.#answering.get(message.abort)?.abort(message.error && fromSent(message.error));
@@ -94,7 +94,7 @@ export class Channel {
     }
   }
 
-  async #answer({ ask, args, id }: Extract<Message, { ask: string }>): Promise<void> {
+  async #answer({ ask, args, id }: Extract<Frame, { ask: string }>): Promise<void> {
     const controller = new AbortController();
     this.#answering.set(id, controller);
     try {

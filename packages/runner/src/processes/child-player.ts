@@ -12,7 +12,7 @@ import {
 import { type RunPlan, timeLimitOf } from "../plan.ts";
 import { type Job, type Link, type Played, type Player, withoutVerdict } from "../player.ts";
 import { SharedBudget } from "../shared-budget.ts";
-import { ProcessLost, type Work } from "./child.ts";
+import { type Assignment, ProcessLost } from "./child.ts";
 import type { ProcessPool } from "./pool.ts";
 import { type EpisodeOrder, fromSentPlayed, type SentPlayed } from "./protocol.ts";
 
@@ -45,7 +45,7 @@ export class ChildPlayer implements Player {
     let lostUsage: Usage | undefined;
     let isAlone = false;
     for (;;) {
-      const attempt = new Attempt(link);
+      const attempt = new ChildAttempt(link);
       const work = { ...this.#workOf("play", { ...job, earlier }, link), handlers: attempt.handlers };
       try {
         const sent = await (isAlone ? this.#pool.runAlone<SentPlayed>(work) : this.#pool.run<SentPlayed>(work));
@@ -63,7 +63,7 @@ export class ChildPlayer implements Player {
     }
   }
 
-  #workOf(task: string, job: Job, { signal, folder = "", budget }: Partial<Link> & Pick<Link, "signal">): Work {
+  #workOf(task: string, job: Job, { signal, folder = "", budget }: Partial<Link> & Pick<Link, "signal">): Assignment {
     const argsFor = (child: object): EpisodeOrder => {
       const last = lastSent.get(child);
       lastSent.set(child, { player: this, inputs: job.inputs });
@@ -81,7 +81,7 @@ export class ChildPlayer implements Player {
 }
 
 /** What the parent knows of one try at an episode. */
-class Attempt {
+class ChildAttempt {
   usage = emptyUsage();
   /** What was paid for or done outside the simulation. */
   readonly reusable: TraceRecord[] = [];

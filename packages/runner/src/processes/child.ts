@@ -8,7 +8,7 @@ import { ProcessGroup } from "@are-sim/agents/process-group";
 import { IncompleteError, interruptionOf } from "@are-sim/core";
 import type { GuestLine } from "../guest-line.ts";
 import { Channel, type Handler } from "./channel.ts";
-import { BEAT_MS, FROM_PARENT, type Marker, type Report, readMarker, TO_PARENT } from "./protocol.ts";
+import { BEAT_MS, type ChildReport, FROM_PARENT, type Marker, readMarker, TO_PARENT } from "./protocol.ts";
 
 const WARN_AFTER_MS = 10_000;
 /** How long a child may be silent once its work is no longer wanted, and the least that it ever may. */
@@ -27,7 +27,7 @@ export interface ChildOptions {
   line?: GuestLine;
 }
 
-export interface Work {
+export interface Assignment {
   task: string;
   /** Made only when it is known which child will get it. */
   argsFor(child: object): unknown;
@@ -60,7 +60,7 @@ export class Child {
   readonly #group: ProcessGroup;
   readonly #channel: Channel;
   readonly #marker = openMarker();
-  readonly #work = new Map<number, { work: Work; lose(error: ProcessLost): void }>();
+  readonly #work = new Map<number, { work: Assignment; lose(error: ProcessLost): void }>();
   /** By the child's own numbers: what ends each request's turn at its provider's gate. */
   readonly #turns = new Map<number, (delayMs?: number) => void>();
   #lastKey = 0;
@@ -87,7 +87,7 @@ export class Child {
         this.silentMs = 0;
         this.#hasStarted = true;
       },
-      report: ({ key, name, args }: Report, signal) =>
+      report: ({ key, name, args }: ChildReport, signal) =>
         this.#work.get(key)?.work.handlers?.[name]?.(args as never, signal),
       warn: (message: string) => options.warn(message),
       lastWords: (message: string) => (this.#lastWords = message),
@@ -115,7 +115,7 @@ export class Child {
     return this.#work.size;
   }
 
-  run<Result>(work: Work): Promise<Result> {
+  run<Result>(work: Assignment): Promise<Result> {
     const key = ++this.#lastKey;
     if (work.isEpisode) this.#episodes++;
     return new Promise<Result>((resolve, lose) => {
@@ -157,7 +157,7 @@ export class Child {
     const all = Array.from(this.#work.values(), ({ work }) => work);
     const running = this.#work.get(marker.key)?.work;
     const isLoading = running ? !marker.phase : !this.#hasStarted;
-    const limitOf = ({ signal, limitSeconds, isEpisode }: Work): number =>
+    const limitOf = ({ signal, limitSeconds, isEpisode }: Assignment): number =>
       signal.aborted ? 0 : Math.max(limitSeconds, isLoading && (isEpisode || !running) ? LOAD_SECONDS : 0);
     if (this.silentMs === WARN_AFTER_MS)
       this.#options.warn(
@@ -184,7 +184,7 @@ export class Child {
   }
 }
 
-function hangText({ signal, limitSeconds }: Work, marker: Marker, isCause: boolean): string {
+function hangText({ signal, limitSeconds }: Assignment, marker: Marker, isCause: boolean): string {
   const what = `${codeAt(marker)} never yielded`;
   if (!isCause) return what;
   if (signal.aborted) return `${interruptionOf(signal).message}: ${what}`;

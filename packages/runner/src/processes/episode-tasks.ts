@@ -9,13 +9,13 @@ import { SharedBudget } from "../shared-budget.ts";
 import { locate } from "../source-location.ts";
 import { type EpisodeOrder, type SentPlayed, toSentPlayed } from "./protocol.ts";
 import { mark } from "./strays.ts";
-import type { Task, TaskContext } from "./task.ts";
+import type { ChildTask, ChildTaskContext } from "./task.ts";
 
 /** Noting which tool runs takes a system call, which a flow of a million events would feel. */
 const MAX_MARKED_CALLS = 1000;
 
 /** The child's end of `ChildPlayer`. */
-export function episodeTasks(hostFor: (env: Env) => Host): Record<string, Task> {
+export function episodeTasks(hostFor: (env: Env) => Host): Record<string, ChildTask> {
   let current: { plan: RunPlan; player: Promise<EpisodePlayer> };
   let inputs: Json = null;
   const take = ({ run, inputs: given, spec, earlier }: EpisodeOrder): typeof current & { job: Job } => {
@@ -57,7 +57,7 @@ function play(
   job: Job,
   order: EpisodeOrder,
   plan: RunPlan,
-  context: TaskContext,
+  context: ChildTaskContext,
 ): Promise<Played> {
   const { signal, warn, tell, tellSoon, ask } = context;
   return player.play(job, {
@@ -75,7 +75,7 @@ function play(
   });
 }
 
-function markingEmitter({ marker, tellSoon }: TaskContext): EpisodeEmitter {
+function markingEmitter({ marker, tellSoon }: ChildTaskContext): EpisodeEmitter {
   const emitter = new EpisodeEmitter();
   let calls = 0;
   const markTool = (tool: string | undefined): void => {
@@ -94,10 +94,10 @@ function markingEmitter({ marker, tellSoon }: TaskContext): EpisodeEmitter {
 }
 
 class ParentsBudget extends SharedBudget {
-  readonly #parent: TaskContext;
+  readonly #parent: ChildTaskContext;
   #requests = 0;
 
-  constructor({ limits }: RunPlan, spent: Spent | undefined, parent: TaskContext) {
+  constructor({ limits }: RunPlan, spent: Spent | undefined, parent: ChildTaskContext) {
     super(limits);
     this.#update(spent);
     this.#parent = parent;

@@ -1,4 +1,4 @@
-export { LOAD_SECONDS, type Work } from "./child.ts";
+export { type Assignment, LOAD_SECONDS } from "./child.ts";
 export { ChildPlayer } from "./child-player.ts";
 export { ProcessPool } from "./pool.ts";
 export { serveParent } from "./serve.ts";

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { interruptionOf } from "@are-sim/core";
 import PQueue from "p-queue";
-import { Child, type ChildOptions, type Work } from "./child.ts";
+import { type Assignment, Child, type ChildOptions } from "./child.ts";
 import { BEAT_MS } from "./protocol.ts";
 
 /** A child that takes up new work within this time has time to spare. */
@@ -36,7 +36,7 @@ export class ProcessPool {
     this.#options = options;
   }
 
-  run<Result>(work: Work): Promise<Result> {
+  run<Result>(work: Assignment): Promise<Result> {
     return new Promise<Result>((resolve, reject) => {
       const giveUp = (): void => void (this.#waiting.delete(start) && reject(interruptionOf(work.signal)));
       const start = (member: Member): void => {
@@ -51,7 +51,7 @@ export class ProcessPool {
   }
 
   /** In a new process that gets no other work, so that whatever happens to that is this work's doing. */
-  runAlone<Result>(work: Work): Promise<Result> {
+  runAlone<Result>(work: Assignment): Promise<Result> {
     return this.#alone.add(async () => {
       if (work.signal.aborted) throw interruptionOf(work.signal);
       const child = this.#spawn();
@@ -64,7 +64,7 @@ export class ProcessPool {
     await Promise.all(Array.from(this.#children, (child) => child.stop()));
   }
 
-  #give<Result>(member: Member, work: Work): Promise<Result> {
+  #give<Result>(member: Member, work: Assignment): Promise<Result> {
     const { child, untaken } = member;
     const taken = (): void => {
       const sentAt = untaken.get(work);

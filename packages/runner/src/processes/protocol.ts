@@ -7,19 +7,19 @@ import type { Job, Played } from "../player.ts";
 /** The descriptors that a child has beside its standard streams. Node's own IPC is left to whatever a user's code does. */
 export const TO_PARENT = 3;
 export const FROM_PARENT = 4;
-export const MARKER = 5;
+const MARKER = 5;
 
 export const BEAT_MS = 100;
 
 /** A piece of work for a child: an episode, or a task such as listing a file's scenarios. */
-export interface Order {
+export interface SentAssignment {
   key: number;
   task: string;
   args: unknown;
 }
 
 /** Something that a piece of work says to, or asks of, whoever ordered it. */
-export interface Report {
+export interface ChildReport {
   key: number;
   name: string;
   args: unknown;

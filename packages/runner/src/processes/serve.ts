@@ -8,14 +8,14 @@ import type { GuestLine } from "../guest-line.ts";
 import type { Host } from "../host.ts";
 import { Channel } from "./channel.ts";
 import { episodeTasks } from "./episode-tasks.ts";
-import { BEAT_MS, FROM_PARENT, type Order, TO_PARENT } from "./protocol.ts";
+import { BEAT_MS, FROM_PARENT, type SentAssignment, TO_PARENT } from "./protocol.ts";
 import { containStrays, type Owner, runAs } from "./strays.ts";
-import type { Task, TaskContext } from "./task.ts";
+import type { ChildTask, ChildTaskContext } from "./task.ts";
 
 export interface ChildParts {
   hostFor(env: Env): Host;
   /** What else the parent may order, by name. */
-  tasks: Readonly<Record<string, Task>>;
+  tasks: Readonly<Record<string, ChildTask>>;
   line: GuestLine;
 }
 
@@ -23,7 +23,7 @@ export interface ChildParts {
 export function serveParent({ hostFor, tasks, line }: ChildParts): void {
   const exit = process.exit.bind(process, 0);
   const leave = (): void => void process.stdout.write("", () => process.stderr.write("", exit));
-  const all = { ...tasks, ...episodeTasks(hostFor) } as Record<string, Task>;
+  const all = { ...tasks, ...episodeTasks(hostFor) } as Record<string, ChildTask>;
   const input = new Socket({ fd: FROM_PARENT, writable: false }).on("error", leave).on("end", leave);
   const write = (lines: string): void => {
     try {
@@ -34,7 +34,7 @@ export function serveParent({ hostFor, tasks, line }: ChildParts): void {
     }
   };
   const channel: Channel = new Channel(input, write, {
-    order: (order: Order, signal) => carryOut(order, all[order.task] as Task, channel, signal),
+    order: (order: SentAssignment, signal) => carryOut(order, all[order.task] as ChildTask, channel, signal),
     guest: (message: unknown) => line.emit("toGuest", message),
     stop: leave,
   });
@@ -47,7 +47,12 @@ export function serveParent({ hostFor, tasks, line }: ChildParts): void {
   line.on("fromGuest", (message) => channel.tell("guest", message));
 }
 
-async function carryOut({ key, args }: Order, task: Task, channel: Channel, given: AbortSignal): Promise<unknown> {
+async function carryOut(
+  { key, args }: SentAssignment,
+  task: ChildTask,
+  channel: Channel,
+  given: AbortSignal,
+): Promise<unknown> {
   const abort = new AbortController();
   setMaxListeners(0, abort.signal);
   given.addEventListener("abort", () => abort.abort(given.reason));
@@ -61,7 +66,7 @@ async function carryOut({ key, args }: Order, task: Task, channel: Channel, give
       abort.abort(error);
     },
   };
-  const context: TaskContext = {
+  const context: ChildTaskContext = {
     title: "a module's loading",
     marker: owner,
     signal: abort.signal,

@@ -2,9 +2,9 @@ import type { AreError } from "@are-sim/core";
 import type { Marker } from "./protocol.ts";
 
 /** Work that may run a user's code. Its arguments and its result are plain JSON. */
-export type Task = (args: never, context: TaskContext) => unknown;
+export type ChildTask = (args: never, context: ChildTaskContext) => unknown;
 
-export interface TaskContext {
+export interface ChildTaskContext {
   /** How a warning names this work. */
   title: string;
   marker: Marker;

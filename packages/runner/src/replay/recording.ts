@@ -13,7 +13,7 @@ import {
 } from "@are-sim/core";
 
 /** The roles whose calls are the agent's steps. */
-export const AGENT_ROLES = ["agent", "fork"];
+const AGENT_ROLES = ["agent", "fork"];
 
 export function isAgentStep(record: TraceRecord): record is ModelRecord {
   return record.kind === "model" && AGENT_ROLES.includes(roleOf(record));

@@ -7,7 +7,7 @@ import { ALPHA, rateOf, type Tally } from "./estimates.ts";
 import { fisherTest, holm } from "./significance.ts";
 
 /** One subject's values of one metric on one case. */
-interface Scores {
+interface MetricValues {
   cell: Cell;
   name: string;
   better: string;
@@ -54,7 +54,7 @@ export function compareMetrics(cells: readonly Cell[]): Comparison[] {
  * Mood's median test counts each subject's scores above the middle of both. Scores take few values and often tie, so a
  * t-test would find a difference in two samples with no spread, while this one stays exact.
  */
-function splitAtMedian(a: Scores, b: Scores): [Tally, Tally] {
+function splitAtMedian(a: MetricValues, b: MetricValues): [Tally, Tally] {
   const all = [...a.values, ...b.values].sort((x, y) => x - y);
   const median = all[Math.floor(all.length / 2)] as number;
   const countOf = (scores: readonly number[], isHigh: (score: number) => boolean): number =>
@@ -63,6 +63,6 @@ function splitAtMedian(a: Scores, b: Scores): [Tally, Tally] {
   // Ties at the median go to the side that leaves the halves more equal, whoever scored them.
   const imbalance = (isHigh: typeof above): number => Math.abs(countOf(all, isHigh) - all.length / 2);
   const isHigh = imbalance(above) < imbalance(from) ? above : from;
-  const tallyOf = ({ values }: Scores): Tally => ({ passes: countOf(values, isHigh), judged: values.length });
+  const tallyOf = ({ values }: MetricValues): Tally => ({ passes: countOf(values, isHigh), judged: values.length });
   return [tallyOf(a), tallyOf(b)];
 }

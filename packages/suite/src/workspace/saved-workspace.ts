@@ -20,7 +20,7 @@ import { realPathOf } from "./real-path.ts";
 import { SANDBOX_NAME, type Workspace } from "./workspaces.ts";
 
 /** `workspaces/<sample>.snapshot.json`, as agent-evals writes it. */
-export interface StartRecord {
+export interface WorkspaceStart {
   /** Where the agent worked, or `null` if that was in memory. */
   workspace: string | null;
   files: Snapshot;
@@ -54,12 +54,12 @@ export class SavedWorkspace {
   }
 
   /** What has been saved, for `saveCopy` on another machine. */
-  read(): { start: StartRecord; end: Entry[] } {
-    const start = this.#folder.readJson<StartRecord>(this.#snapshotName, startShape);
+  read(): { start: WorkspaceStart; end: Entry[] } {
+    const start = this.#folder.readJson<WorkspaceStart>(this.#snapshotName, startShape);
     return { start, end: existsSync(this.#path) ? readEntries(this.#path) : [] };
   }
 
-  saveCopy(start: StartRecord, end: readonly Entry[]): void {
+  saveCopy(start: WorkspaceStart, end: readonly Entry[]): void {
     this.#writeStart(start);
     this.saveEnd(end);
   }
@@ -91,15 +91,15 @@ export class SavedWorkspace {
   }
 
   /** `fallback` gives the start of a run that stored none. */
-  storedWork(conduct: Conduct, fallback: () => StartRecord): Work {
+  storedWork(conduct: Conduct, fallback: () => WorkspaceStart): Work {
     const hasStart = existsSync(join(this.#folder.path, this.#snapshotName));
-    const start = hasStart ? this.#folder.readJson<StartRecord>(this.#snapshotName, startShape) : fallback();
+    const start = hasStart ? this.#folder.readJson<WorkspaceStart>(this.#snapshotName, startShape) : fallback();
     const changes = changesSince(start.files, filesAmong(readEntries(this.#path)));
     const paths = Object.keys(start.files);
     return this.#workOf(conduct, changes, { workspace: start.workspace, paths, ownsParent: hasStart });
   }
 
-  #writeStart(start: StartRecord): void {
+  #writeStart(start: WorkspaceStart): void {
     this.#folder.write(this.#snapshotName, JSON.stringify({ version: FORMAT_VERSION, ...start }));
   }
 

@@ -5,13 +5,13 @@ import QuickLRU from "quick-lru";
 import type { EpisodeRef, RunSummary } from "../api.ts";
 import { Refusal } from "../refusal.ts";
 import { findRuns } from "./find-runs.ts";
-import { type Phase, phaseOf } from "./phase.ts";
+import { phaseOf, type RunProgress } from "./phase.ts";
 import { fileIn } from "./run-files.ts";
 import { RunReader } from "./run-reader.ts";
-import type { Episode } from "./summaries.ts";
+import type { ListedEpisode } from "./summaries.ts";
 import { TraceReader } from "./trace-reader.ts";
 
-export interface OpenEpisode extends Episode {
+export interface OpenEpisode extends ListedEpisode {
   run: RunReader;
   trace: TraceReader;
 }
@@ -63,7 +63,7 @@ export class Library {
     return { ...episode, run, trace: this.#traceOf(run, episode) };
   }
 
-  #open(id: string, path: string, phase: Phase): RunReader {
+  #open(id: string, path: string, phase: RunProgress): RunReader {
     const known = this.#runs.get(path);
     if (known?.isCurrent(phase)) {
       known.catchUp();
@@ -74,7 +74,7 @@ export class Library {
     return reader;
   }
 
-  #traceOf(run: RunReader, { row: { trace: name } }: Episode): TraceReader {
+  #traceOf(run: RunReader, { row: { trace: name } }: ListedEpisode): TraceReader {
     const fresh = new TraceReader();
     if (!name) return fresh;
     try {

@@ -4,7 +4,7 @@ import { isAlive, JOURNAL, LOCK, PLAN, RESULTS } from "@are-sim/runner";
 import type { RunSummary } from "../api.ts";
 import { fileIn, stampOf } from "./run-files.ts";
 
-export interface Phase {
+export interface RunProgress {
   state: Exclude<RunSummary["state"], "damaged">;
   /** While it stays the same, the run's journal can only have grown. */
   stamp: string;
@@ -14,7 +14,7 @@ export interface Phase {
 }
 
 /** Costs a few looks at the disk, whatever the size of the run. */
-export function phaseOf(path: string): Phase {
+export function phaseOf(path: string): RunProgress {
   try {
     const [plan, results, lock, journal] = [PLAN, RESULTS, LOCK, JOURNAL].map((name) => fileIn(path, name));
     const holder = lock && Number.parseInt(readFileSync(lock.path, "utf8"), 10);

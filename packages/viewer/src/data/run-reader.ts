@@ -19,9 +19,9 @@ import type { EpisodeRow, EpisodeStatus, RunSummary, RunView } from "../api.ts";
 import { hasStarted, isOutdated } from "./attempts.ts";
 import { Cursors } from "./cursor.ts";
 import { LineFollower } from "./line-follower.ts";
-import type { Phase } from "./phase.ts";
+import type { RunProgress } from "./phase.ts";
 import { fileIn } from "./run-files.ts";
-import { type Episode, episodeOf, runSummaryOf } from "./summaries.ts";
+import { episodeOf, type ListedEpisode, runSummaryOf } from "./summaries.ts";
 
 const MAX_EPISODES = 1_000_000;
 const MAX_ABSENT_TRACES = 500;
@@ -29,7 +29,7 @@ const MAX_ABSENT_TRACES = 500;
 /** One run in one phase. Whatever is wrong with its files becomes the summary's `error`, beside all that could be read. */
 export class RunReader {
   /** By number, less one. */
-  readonly episodes: Episode[] = [];
+  readonly episodes: ListedEpisode[] = [];
   plan: RunPlan | undefined;
   readonly #cursors = new Cursors();
   readonly #journal = new LineFollower();
@@ -44,7 +44,7 @@ export class RunReader {
   constructor(
     readonly id: string,
     readonly path: string,
-    readonly phase: Phase,
+    readonly phase: RunProgress,
   ) {
     this.#error = phase.error;
     if (phase.error) return;
@@ -70,7 +70,7 @@ export class RunReader {
   }
 
   /** False once the run has moved on to another phase, or its journal was written anew, as a resume does. */
-  isCurrent({ stamp, error }: Phase): boolean {
+  isCurrent({ stamp, error }: RunProgress): boolean {
     return stamp === this.phase.stamp && (error !== undefined || this.#journal.follows(fileIn(this.path, JOURNAL)));
   }
 
@@ -139,7 +139,7 @@ export class RunReader {
     for (const [number, trace] of this.#unstarted) {
       if (hasStarted(this.path, trace, this.phase)) {
         const rationale = isRunning ? "it has not ended" : "the run was stopped before this episode ended";
-        const { row } = this.episodes[number - 1] as Episode;
+        const { row } = this.episodes[number - 1] as ListedEpisode;
         this.#set(number, { ...row, rationale, trace }, isRunning ? "running" : "incomplete");
         this.#unstarted.delete(number);
       } else if (++absent > MAX_ABSENT_TRACES) return;

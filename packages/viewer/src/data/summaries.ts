@@ -8,7 +8,7 @@ const BRIEF_LENGTH = 160;
 /** The sources whose runs the page has a word for. */
 const KINDS: RunKind[] = ["suite", "benchmark", "queue-eval", "queue"];
 
-export interface Episode {
+export interface ListedEpisode {
   row: EpisodeRow;
   summary: EpisodeSummary;
 }
@@ -22,7 +22,7 @@ export function episodeOf(
   stored: EpisodeRow,
   plan: RunPlan | undefined,
   status: EpisodeStatus = stored.status,
-): Episode {
+): ListedEpisode {
   const agent = stored.agent === "oracle" && scoresStoredWork(plan) ? "stored work" : stored.agent;
   const row = { ...stored, agent, artifacts: stored.artifacts ?? {}, tags: stored.tags ?? [] };
   const { inputTokens, outputTokens, costUsd } = totalUsageOf(row);
@@ -54,7 +54,7 @@ export function runSummaryOf(
     plan,
     ...facts
   }: { path: string; plan: RunPlan | undefined } & Pick<RunSummary, "id" | "state" | "error" | "startedAt">,
-  episodes: readonly Episode[],
+  episodes: readonly ListedEpisode[],
 ): RunSummary {
   const counts = { pass: 0, fail: 0, incomplete: 0, error: 0, running: 0, waiting: 0 };
   for (const { summary } of episodes) counts[summary.status]++;
@@ -79,7 +79,7 @@ function titleOf(path: string): string {
   return attempt ? `${claimed ?? done}, attempt ${attempt}` : basename(path);
 }
 
-function kindOf(plan: RunPlan | undefined, episodes: readonly Episode[]): RunKind {
+function kindOf(plan: RunPlan | undefined, episodes: readonly ListedEpisode[]): RunKind {
   if (plan?.replay) return "replay";
   const kind = KINDS.find((id) => id === plan?.source.id);
   return kind ?? (episodes.some(({ row }) => isAudit(row)) ? "audit" : "scenarios");
