@@ -9,7 +9,7 @@ interface SentError {
   message: string;
 }
 
-type Message =
+type Frame =
   | { tell: string; args: unknown }
   | { ask: string; args: unknown; id: number; mayAbort: boolean }
   | { abort: number; error?: SentError }
@@ -87,12 +87,12 @@ export class Channel {
     for (const controller of this.#answering.values()) controller.abort();
   }
 
-  #send(message: Message): void {
+  #send(message: Frame): void {
     this.#batch += `${JSON.stringify(message)}\n`;
     this.#flush();
   }
 
-  #sendSoon(message: Message): void {
+  #sendSoon(message: Frame): void {
     if (!this.#batch) (this.#childEnd?.later ?? setImmediate)(() => this.#flush());
     this.#batch += `${JSON.stringify(message)}\n`;
     if (this.#batch.length >= BATCH_LENGTH) this.#flush();
@@ -104,7 +104,7 @@ export class Channel {
     if (lines) this.#write(lines);
   }
 
-  #receive(message: Message): void {
+  #receive(message: Frame): void {
     if ("tell" in message) this.#handlers[message.tell]?.(message.args as never, this.#closed.signal);
     else if ("ask" in message) void this.#answer(message);
     else if ("abort" in message) this.#answering.get(message.abort)?.abort(message.error && fromSent(message.error));
@@ -116,7 +116,7 @@ export class Channel {
     }
   }
 
-  async #answer({ ask, args, id, mayAbort }: Extract<Message, { ask: string }>): Promise<void> {
+  async #answer({ ask, args, id, mayAbort }: Extract<Frame, { ask: string }>): Promise<void> {
     const controller = mayAbort ? new AbortController() : this.#closed;
     if (mayAbort) this.#answering.set(id, controller);
     try {
