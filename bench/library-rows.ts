@@ -1,6 +1,5 @@
-import { join, resolve } from "node:path";
-import { buildSync } from "esbuild";
-import { measure, medianOf, type Row, scratch } from "./measure.ts";
+import { compileJob } from "./compile-job.ts";
+import { measure, medianOf, type Row } from "./measure.ts";
 import { driver, peers } from "./peers.ts";
 
 interface Job {
@@ -75,29 +74,8 @@ const JOBS: Job[] = [
   { work: "The same searches, once code has used state", file: "big-worlds", args: "search-after-state 10000" },
 ];
 
-/** The jobs import this clone's build, wherever they are compiled to. */
-function compileJobs(): void {
-  const alias = {
-    "are-sim": resolve("dist/index.js"),
-    "are-sim/apps": resolve("dist/apps.js"),
-    "are-sim/gaia2": resolve("dist/gaia2.js"),
-  };
-  buildSync({
-    entryPoints: ["bench/jobs/in-memory.ts", "bench/jobs/big-worlds.ts"],
-    outdir: scratch,
-    outExtension: { ".js": ".mjs" },
-    format: "esm",
-    platform: "node",
-    target: "node20",
-    bundle: true,
-    alias,
-    external: Object.values(alias),
-  });
-}
-
 /** Jobs through the library, timed inside the process, as the peers' drivers time theirs. */
 export async function* libraryRows(wanted: (work: string) => boolean): AsyncGenerator<Row> {
-  compileJobs();
   for (const {
     work,
     file = "in-memory",
@@ -109,10 +87,9 @@ export async function* libraryRows(wanted: (work: string) => boolean): AsyncGene
     ratio,
   } of JOBS) {
     if (!wanted(work)) continue;
+    const job = compileJob(file);
     const ours = await medianOf(5, async () => ({
-      seconds: Number(
-        (await measure([process.execPath, join(scratch, `${file}.mjs`), ...args.split(" ")])).reported.wall_s,
-      ),
+      seconds: Number((await measure([process.execPath, job, ...args.split(" ")])).reported.wall_s),
     }));
     const row: Row = { work, unit: "ms", ours: ours.seconds * 1000, target: ratio ? { ratio } : undefined };
     const peer = name && peers[name];

@@ -5,6 +5,7 @@ import { everydayRows } from "./everyday-rows.ts";
 import { libraryRows } from "./library-rows.ts";
 import type { Row } from "./measure.ts";
 import { oneRequestRows } from "./one-request-rows.ts";
+import { oracleRows } from "./oracle-rows.ts";
 import { queueRows } from "./queue-rows.ts";
 import { scaleRows } from "./scale-rows.ts";
 import { suiteRows } from "./suite-rows.ts";
@@ -40,6 +41,7 @@ for (const rows of [
   oneRequestRows,
   libraryRows,
   everydayRows,
+  oracleRows,
   scaleRows,
   suiteRows,
   queueRows,

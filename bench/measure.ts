@@ -12,7 +12,7 @@ export interface Measurement {
   /** Of the whole process. */
   seconds: number;
   exitCode: number | null;
-  /** What the process said of itself, in lines of JSON. */
+  /** What the process said of itself, in lines of JSON. `rss_mb` adds up its own and its children's. */
   reported: Record<string, number>;
 }
 
@@ -34,7 +34,9 @@ export async function measure(
   const lines = `${stdout}\n${stderr}`.split("\n").filter((line) => /^\{".*\}$/.test(line));
   if (exitCode !== 0 && lines.length === 0)
     throw new Error(`${program} ${args.join(" ")} failed:\n${stderr.slice(-2000)}`);
-  return { seconds, exitCode, reported: Object.assign({}, ...lines.map((line) => JSON.parse(line))) };
+  const reports: Measurement["reported"][] = lines.map((line) => JSON.parse(line));
+  const rss_mb = reports.reduce((sum, report) => sum + (report.rss_mb ?? 0), 0);
+  return { seconds, exitCode, reported: Object.assign({}, ...reports, { rss_mb }) };
 }
 
 /** The sample whose time is the median. */

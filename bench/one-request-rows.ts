@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join, resolve } from "node:path";
 import { areRun, type Served, served } from "./are-run.ts";
@@ -58,7 +58,8 @@ async function millisecondsOf(job: Job, cases: number, runs: number): Promise<nu
 export async function* oneRequestRows(wanted: (work: string) => boolean): AsyncGenerator<Row> {
   // promptfoo calls home even with its telemetry off.
   const hasOnlyLoopback = Object.values(networkInterfaces()).every((each) => each?.every(({ internal }) => internal));
-  const peers = PEER_MODULES ? [evalite, ...(hasOnlyLoopback ? [promptfoo] : [])] : [];
+  const candidates = PEER_MODULES ? [evalite, ...(hasOnlyLoopback ? [promptfoo] : [])] : [];
+  const peers = candidates.filter(({ name }) => existsSync(join(PEER_MODULES as string, name)));
   const work = "1,000 one-request episodes, traces on disk";
   if (wanted(work)) {
     const rivals: Pick<Row, "peer" | "target">[] = peers.length > 0 ? [] : [{}];
