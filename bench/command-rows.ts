@@ -53,7 +53,7 @@ async function replayRow(): Promise<Row> {
   const flags = ["--scenario-file", join(ARE_CORPUS, "scenarios/size-gaia2-like.json"), "-o"];
   const ours = await medianOf(7, () => areRun(flags));
   const { ARE } = peers;
-  const output = ["--output-dir", join(scratch, "are-replay")];
+  const output = ["--output_dir", join(scratch, "are-replay")];
   const theirs = ARE && (await medianOf(3, () => ARE(["-m", "are.simulation.main", ...flags, ...output])));
   const peer = theirs && { name: "ARE", figure: theirs.exitCode === 0 ? theirs.seconds * 1000 : "fails" };
   return { work: REPLAY, unit: "ms", ours: ours.seconds * 1000, peer, target: { ratio: 5 } };
