@@ -31,4 +31,4 @@ export { type Script, type ScriptedReply, scriptedModel } from "./models/scripte
 export { type ModelSettings, REASONING_EFFORTS } from "./models/settings.ts";
 export { MOVE_NOTE, replayMoves, withMovesRecorded } from "./moves.ts";
 export { ScratchFolder } from "./process/scratch-folder.ts";
-export { createRedactor, type Redact } from "./redact.ts";
+export { createRedactor, learnSecrets, type Redact } from "./redact.ts";

@@ -2,11 +2,13 @@ import {
   type Agent,
   type AgentHandle,
   AgentStopped,
+  AreError,
   type CallOptions,
   type Fork,
   groupBy,
   IncompleteError,
   type MeteredModel,
+  messageOf,
   type NoteRecord,
   type TraceRecord,
 } from "@are-sim/core";
@@ -22,7 +24,7 @@ type Move =
   | { move: "step"; durationMs?: number }
   | { move: "stepped"; durationMs: number }
   | { move: "fork"; forks: Omit<Fork, "agent">[]; options?: { concurrency?: number } }
-  | { move: "end"; shortfall?: string };
+  | { move: "end"; shortfall?: string; error?: string };
 
 export const MOVE_NOTE = "move";
 
@@ -70,7 +72,9 @@ export function withMovesRecorded(agent: Agent): Agent {
       await agent(new Proxy(handle, { get: (target, key: keyof AgentHandle) => recording[key] ?? target[key] }));
       note({ move: "end" });
     } catch (error) {
-      if (error instanceof AgentStopped && !handle.signal.aborted) note({ move: "end", shortfall: error.message });
+      if (handle.signal.aborted) throw error;
+      if (error instanceof AgentStopped) note({ move: "end", shortfall: error.message });
+      else if (!(error instanceof AreError)) note({ move: "end", error: messageOf(error) });
       throw error;
     }
   };
@@ -92,7 +96,7 @@ export function replayMoves(trace: readonly TraceRecord[]): Agent {
       const move = next.value;
       if (move.move === "call") await handle.call(move.name, move.args, move.options);
       else if (move.move === "observe") await handle.observe(move.call);
-      else if (move.move === "reply") await handle.reply(move.text);
+      else if (move.move === "reply") await handle.reply(move.text).catch(unlessRefused);
       else if (move.move === "wait") await handle.wait(move.seconds);
       else if (move.move === "take") handle.takeNotifications();
       else if (move.move === "step") await handle.step(async () => {}, move.durationMs ?? queue?.lengths.next().value);
@@ -102,10 +106,16 @@ export function replayMoves(trace: readonly TraceRecord[]): Agent {
           move.options,
         );
       else if (move.move === "stepped") continue;
+      else if (move.error !== undefined) throw new Error(move.error);
       else if (move.shortfall === undefined) return;
       else throw new AgentStopped(move.shortfall);
     }
     throw new IncompleteError("the recording ends before the agent does");
   };
   return agent;
+}
+
+/** Whether the agent went on after a reply that was refused is in its next move. */
+function unlessRefused(error: unknown): void {
+  if (!(error instanceof TypeError)) throw error;
 }

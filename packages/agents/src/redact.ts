@@ -9,13 +9,30 @@ const GENERATED = /^(?=.*\d)[\w+=-][\w+/=-]{19,}$/;
 /** A shorter value, or a plain word or number, is a placeholder that also turns up in ordinary text. */
 const DISTINCT = /^(?![a-z]{0,15}$|\d+$)\S{8,}$/;
 
+/** Shared by all redactors, since those that exist when a key turns up must hide it too. */
+let learned: readonly string[] = [];
+
 /** Blanks out the keys and tokens of an environment, wherever a provider, a tool or a model has echoed them. */
 export function createRedactor(env: Env): Redact {
+  const own = secretsOf(env);
+  let merged: typeof learned | undefined;
+  let longestFirst: string[] = [];
+  return (text) => {
+    if (merged !== learned) longestFirst = [...new Set([...own, ...learned])].sort((a, b) => b.length - a.length);
+    merged = learned;
+    return longestFirst.reduce((clean, secret) => clean.replaceAll(secret, "[redacted]"), text);
+  };
+}
+
+/** From now on, every redactor of this process hides the keys among these variables as well. */
+export function learnSecrets(variables: Env): void {
+  learned = [...new Set([...learned, ...secretsOf(variables)])];
+}
+
+function secretsOf(env: Env): string[] {
   const isSecret = (name: string, value: string): boolean =>
     SECRET_NAME.test(name) ? DISTINCT.test(value) : MAYBE_SECRET_NAME.test(name) && GENERATED.test(value);
-  const secrets = Object.entries(env)
+  return Object.entries(env)
     .flatMap(([name, value = ""]) => (isSecret(name, value.trim()) ? value.trim() : []))
     .flatMap((secret) => [JSON.stringify(secret).slice(1, -1), secret]);
-  const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
-  return (text) => longestFirst.reduce((clean, secret) => clean.replaceAll(secret, "[redacted]"), text);
 }

@@ -11,11 +11,14 @@ export interface RunFlags extends ModelSettings {
   cases?: string;
   case?: Repeated;
   tag?: Repeated;
+  hfUrl?: Repeated;
+  noise?: boolean;
   kwargs?: object;
   multiKwargs?: readonly object[];
   seed?: number;
   agent?: Repeated;
   model?: Repeated;
+  oracle?: boolean;
   provider?: string;
   endpoint?: string;
   billing?: "subscription" | "api";
@@ -23,6 +26,7 @@ export interface RunFlags extends ModelSettings {
   judgeEndpoint?: string;
   repeat?: number;
   passK?: number;
+  simulatedGenerationTimeMode?: "fixed" | "measured";
   maxSteps?: number;
   timeout?: number;
   maxCost?: number;
@@ -33,7 +37,10 @@ export interface RunFlags extends ModelSettings {
   junit?: string;
   csv?: string;
   logLevel?: string;
+  export?: boolean;
   redis?: string;
+  workerWait?: number;
+  stallTimeout?: number;
 }
 
 /** What are.config.ts exports. */

@@ -55,6 +55,10 @@ const text = z.string().min(1);
 const count = z.int().min(1);
 const positive = z.number().positive();
 const model = text.or(z.custom<Model>((value) => typeof (value as Model)?.generate === "function"));
+const rows = z.custom(
+  (value) => [Symbol.iterator, Symbol.asyncIterator].some((key) => key in Object(value)),
+  "expected a file's path or a list of rows",
+);
 const texts = text.or(z.array(text));
 
 /** For callers whom no compiler has checked. A misspelt option would otherwise be ignored. */
@@ -66,7 +70,7 @@ export const optionsShape = z
       judge: model,
       models: z.record(text, model),
     },
-    ...{ params: z.looseObject({}), cases: z.unknown(), case: texts, tag: texts },
+    ...{ params: z.looseObject({}), cases: text.or(rows), case: texts, tag: texts },
     ...{
       repeat: count.max(1_000_000),
       passK: count,

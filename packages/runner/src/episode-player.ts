@@ -68,6 +68,8 @@ export class EpisodePlayer implements Player {
     const subject = await this.#subjectSetup(spec);
     let opened: OpenedCase | undefined;
     try {
+      // An agent that pays for a model of its own may never take a step, which is where funds are checked.
+      if (this.#isOwnAgent(spec)) budget.requireFunds();
       const folder = new RunFolder(link.folder, this.#redact);
       opened = await this.#source.open(job, { folder, emitter, signal, warn });
       const started = performance.now();
@@ -83,6 +85,8 @@ export class EpisodePlayer implements Player {
       };
       return playedOf(await this.#run(opened.scenario, setup, job));
     } catch (error) {
+      if (error instanceof ExhaustedError)
+        return { ...withoutVerdict("incomplete", error.message), exhaustion: error.message };
       const isOfThisCase =
         error instanceof SetupError && !hasStarted && (this.#source.isDataset || spec.id !== undefined);
       if (isOfThisCase) return withoutVerdict("error", error.message + locate(error, spec.file));
@@ -90,6 +94,10 @@ export class EpisodePlayer implements Player {
     } finally {
       opened?.close?.();
     }
+  }
+
+  #isOwnAgent({ agent }: EpisodeSpec): boolean {
+    return !this.#plan.replay && definitionOf(this.#plan, agent.agent).kind === FUNCTION;
   }
 
   /** A replay needs its subject only to go on live. */

@@ -62,6 +62,22 @@ describe("a dataset", () => {
     expect(folder.read("r.xml")).toContain('name="sums row-1000, sample 1"');
   });
 
+  test("gives a scenario that takes none of its columns one case", async () => {
+    const folder = workspace({ ...ownProject(3), "scenarios/other.ts": scenarioSource("other") });
+    await folder.areRun([...SUMS, "-s", "other"]);
+    expect(idsIn(folder)).toEqual(["row-1", "row-2", "row-3", "other"]);
+  });
+
+  test("runs with each of --multi-kwargs, unless its rows would undo them", async () => {
+    const folder = workspace(ownProject(3));
+    await folder.areRun([...SUMS, "--multi-kwargs", '[{"label":"x"},{"label":"y"}]', "--case", "row-2"]);
+    expect(idsIn(folder)).toEqual(['row-2 {"label":"x"}', 'row-2 {"label":"y"}']);
+    expect(await folder.areRun([...SUMS, "--multi-kwargs", '[{"a":1},{"a":2}]'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('cases.csv, line 2: both this row and --multi-kwargs give "a"'),
+    });
+  });
+
   test("static cases gets --kwargs, and rows that agree stay apart", async () => {
     const members = `static async *cases({ n }) { for (let row = 0; row < n; row++) yield {}; }
       validate() { return { success: true }; }`;
@@ -141,6 +157,54 @@ describe("an agent file", () => {
       stderr: expect.stringContaining(error),
     });
     expect(existsSync(folder.at("out"))).toBe(false);
+  });
+
+  test.each(["scenarios/sums.ts", "mine.ts"])("has the keys that %s loads kept out of all output", async (file) => {
+    const key = "sk-loaded-0123456789abcdef";
+    const files = {
+      ...ownProject(1),
+      "mine.ts": `export default async ({ wait, reply }) => {
+        await wait();
+        console.log(process.env.SHOP_API_KEY);
+        await reply("It is " + process.env.SHOP_API_KEY);
+      };`,
+    };
+    const folder = workspace({
+      ...files,
+      [file]: `process.loadEnvFile();${files[file]}`,
+      ".env": `SHOP_API_KEY=${key}`,
+    });
+    const { stdout, stderr } = await folder.areRun([...SUMS, "-a", "./mine.ts"]);
+    const all = stdout + stderr + folder.read("out/results.json") + JSON.stringify(folder.trace(folder.episodes()[0]));
+    expect(all).toContain("It is [redacted]");
+    expect(all).not.toContain(key);
+  });
+
+  test("that only reports its spending starts no episode past --max-cost", async () => {
+    const agent = "export default async ({ spend }) => spend({ inputTokens: 10, costUsd: 0.6 });";
+    const folder = workspace({ ...ownProject(6), "mine.ts": agent });
+    const flags = ["-a", "./mine.ts", "--max-cost", "1", "--max-concurrent-scenarios", "1"];
+    expect((await folder.areRun([...SUMS, ...flags])).code).toBe(3);
+    expect(folder.episodes().map(({ status }) => status)).toEqual(["fail", "fail", ...Array(4).fill("incomplete")]);
+    expect(folder.episodes()[0].usage).toMatchObject({ inputTokens: 10, outputTokens: 0, costUsd: 0.6 });
+  });
+
+  test("that throws, or leaves a call behind, replays as it ran", async () => {
+    const agent = `export default async ({ wait, call }) => {
+      const [{ text }] = await wait();
+      if (text.startsWith("1")) throw new Error("no such sum");
+      await call("Till__enter", { total: 2.5 });
+      setImmediate(() => call("Till__enter", { total: 0 }));
+      process.stdout.write("noise");
+    };`;
+    const folder = workspace({ ...ownProject(2), "mine.ts": agent });
+    const ending = ({ stdout }) => JSON.parse(stdout).episodes.map(({ status, rationale }) => [status, rationale]);
+    const expected = [
+      ["error", expect.stringContaining("no such sum")],
+      ["pass", "it entered 2.5"],
+    ];
+    expect(ending(await folder.areRun([...SUMS, "-a", "./mine.ts", "--json"]))).toEqual(expected);
+    expect(ending(await folder.are(["replay", "out", "--json"]))).toEqual(expected);
   });
 
   test("that has changed cannot finish a run, and can still be replayed", async () => {

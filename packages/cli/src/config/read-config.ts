@@ -50,7 +50,7 @@ export async function agentInConfig(
   const path = findConfig(given);
   // The hash comes first, so that no config is run for an agent that is not its own.
   if (path && codeOf(path, key) === code) return functionIn((await importConfig(path)).agents[key]) as Agent;
-  const advice = "if it was a function given to run(), go on with run({ resume })";
+  const advice = "name its config with --config, or, if it was a function given to run(), go on with run({ resume })";
   throw new SetupError(
     path ? `${changedAgent(name).message}; ${advice}` : `there is no ${CONFIG_FILE} with the agent ${name}; ${advice}`,
   );

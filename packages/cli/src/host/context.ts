@@ -42,6 +42,7 @@ export function commandContext(signal: AbortSignal, options: HostOptions = {}): 
     script: fileURLToPath(new URL("./child.js", import.meta.url)),
     args: [JSON.stringify(childArguments)],
     readsInput: childArguments.stdout === "for the protocol",
+    isStdoutReserved: childArguments.stdout === "for results",
     warn: emitter.warn,
     line,
   });

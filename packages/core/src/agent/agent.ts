@@ -36,13 +36,14 @@ export interface AgentHandle {
   takeNotifications(): Notification[];
   /**
    * Counts thinking that happens elsewhere as one step: other forks go on meanwhile, and then the clock moves.
+   * This actor's other actions wait for the step to end, so `think` must not await one.
    * `durationMs` stands in for the measured time.
    */
   step<Result>(think: () => Promise<Result>, durationMs?: number): Promise<Result>;
   /** Logs a call that the agent made with a tool of its own, outside the simulation. */
   observe(call: { app: string; tool: string; args: unknown } & CallOutcome): Promise<void>;
   /** Adds what the agent spent on models of its own to the episode and the budget. `model` marks one request. */
-  spend(usage: Usage, model?: string): void;
+  spend(usage: Partial<Usage>, model?: string): void;
   /** Adds a note to the trace. */
   record(name: string, data: unknown): void;
   /** Tells the user about a delay or a doubt. It is shown, not stored. */

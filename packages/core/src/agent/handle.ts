@@ -7,6 +7,7 @@ import type { Notification } from "../world/world.ts";
 import { type Actions, MAIN_ACTOR } from "./actions.ts";
 import type { Agent, AgentHandle, CallOptions, Fork, ForkResult } from "./agent.ts";
 import type { Meter } from "./meter.ts";
+import { wholeUsageOf } from "./reported-usage.ts";
 import { RoundRobinLock } from "./round-robin.ts";
 
 const FIXED_STEP_SECONDS = 1;
@@ -137,7 +138,8 @@ export class Handle implements AgentHandle {
   readonly observe: AgentHandle["observe"] = (call) =>
     this.#act(async () => this.#parts.actions.observe(this.actor, call));
 
-  readonly spend = (usage: Usage, model?: string): void => this.#parts.meter.spend(this.actor, usage, model);
+  readonly spend = (usage: Partial<Usage>, model?: string): void =>
+    this.#parts.meter.spend(this.actor, wholeUsageOf(usage), model);
 
   readonly record = (name: string, data: unknown): void => this.#parts.actions.note(this.actor, name, data);
 

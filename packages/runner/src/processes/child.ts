@@ -9,6 +9,7 @@ import { IncompleteError, interruptionOf } from "@are-sim/core";
 import type { GuestLine } from "../guest-line.ts";
 import { Channel, type Handler } from "./channel.ts";
 import { BEAT_MS, type ChildReport, FROM_PARENT, type Marker, readMarker, TO_PARENT } from "./protocol.ts";
+import { adoptVariables } from "./variables.ts";
 
 const WARN_AFTER_MS = 10_000;
 /** How long a child may be silent once its work is no longer wanted, and the least that it ever may. */
@@ -22,6 +23,8 @@ export interface ChildOptions {
   args: readonly string[];
   /** Whether its stdin is the command's own. */
   readsInput?: boolean;
+  /** If so, whatever it prints goes to stderr. */
+  isStdoutReserved?: boolean;
   warn(message: string): void;
   /** To a guest agent, if one plays there. */
   line?: GuestLine;
@@ -71,12 +74,13 @@ export class Child {
 
   constructor(options: ChildOptions) {
     const { script, args, readsInput, line } = options;
+    const stdout = options.isStdoutReserved ? process.stderr.fd : "inherit";
     this.#options = options;
     // In a group of its own, a terminal's Ctrl-C cannot fail a program that a verdict rests on.
     this.#group = new ProcessGroup(
       process.execPath,
       [...process.execArgv, script, ...args],
-      { stdio: [readsInput ? "inherit" : "ignore", "inherit", "inherit", "pipe", "pipe", this.#marker] },
+      { stdio: [readsInput ? "inherit" : "ignore", stdout, "inherit", "pipe", "pipe", this.#marker] },
       [],
     );
     const { child } = this.#group;
@@ -90,6 +94,7 @@ export class Child {
       report: ({ key, name, args }: ChildReport, signal) =>
         this.#work.get(key)?.work.handlers?.[name]?.(args as never, signal),
       warn: (message: string) => options.warn(message),
+      variables: adoptVariables,
       lastWords: (message: string) => (this.#lastWords = message),
       guest: (message: unknown) => line?.emit("fromGuest", message),
       enter: ({ turn, address }: { turn: number; address: string }, signal) => this.#enter(turn, address, signal),

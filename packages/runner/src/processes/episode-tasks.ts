@@ -15,19 +15,19 @@ import type { ChildTask, ChildTaskContext } from "./task.ts";
 const MAX_MARKED_CALLS = 1000;
 const URGENT_KINDS: ReadonlySet<string> = new Set(["model", "usage", "live"]);
 
-/** The child's end of `ChildPlayer`. */
-export function episodeTasks(hostFor: (env: Env) => Host): Record<string, ChildTask> {
-  let current: { plan: RunPlan; player: Promise<EpisodePlayer> };
+/** The child's end of `ChildPlayer`. `onLoaded` is called whenever more of a user's modules may have run. */
+export function episodeTasks(hostFor: (env: Env) => Host, onLoaded: () => void): Record<string, ChildTask> {
+  let current: { plan: RunPlan; player: Promise<EpisodePlayer>; loaded: Set<string> };
   let inputs: Json = null;
   const take = ({ run, inputs: given, spec, earlier }: EpisodeOrder): typeof current & { job: Job } => {
-    if (run) current = { plan: run.plan, player: playerOf(run.plan, hostFor(run.env)) };
+    if (run) current = { plan: run.plan, player: playerOf(run.plan, hostFor(run.env)), loaded: new Set() };
     if (given !== undefined) inputs = given;
     return { ...current, job: { spec, inputs, earlier } };
   };
   return {
     async checkAgent(order: EpisodeOrder): Promise<void> {
       const { player, job } = take(order);
-      await (await player).checkAgent(job);
+      await (await player).checkAgent(job).finally(onLoaded);
     },
     async checkSetUp(order: EpisodeOrder, context): Promise<void> {
       const { player, job } = take(order);
@@ -36,10 +36,13 @@ export function episodeTasks(hostFor: (env: Env) => Host): Record<string, ChildT
       await context.settle();
     },
     async play(order: EpisodeOrder, context): Promise<SentPlayed> {
-      const { plan, player, job } = take(order);
+      const { plan, player, job, loaded } = take(order);
       const { spec } = job;
       context.title = `episode ${spec.number}`;
-      const played = await play(await player, job, order, plan, context);
+      const emitter = markingEmitter(context);
+      const code = `${spec.agent.agent} ${spec.scenario}`;
+      if (!loaded.has(code)) emitter.once("phase", () => loaded.add(code) && onLoaded());
+      const played = await play(await player, job, order, plan, context, emitter);
       const stray = await context.settle();
       if (!stray) return toSentPlayed(played);
       const place = locate(stray, spec.file) || locate(stray, definitionOf(plan, spec.agent.agent).file);
@@ -59,10 +62,11 @@ function play(
   order: EpisodeOrder,
   plan: RunPlan,
   context: ChildTaskContext,
+  emitter: EpisodeEmitter,
 ): Promise<Played> {
   const { signal, warn, tell, tellSoon, ask } = context;
   return player.play(job, {
-    ...{ signal, warn, folder: order.folder, emitter: markingEmitter(context) },
+    ...{ signal, warn, folder: order.folder, emitter },
     budget: new ParentsBudget(plan, order.spent, context),
     sink: {
       write(record) {

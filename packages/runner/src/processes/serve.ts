@@ -11,6 +11,7 @@ import { episodeTasks } from "./episode-tasks.ts";
 import { BEAT_MS, FROM_PARENT, type SentAssignment, TO_PARENT } from "./protocol.ts";
 import { containStrays, type Owner, runAs, runUnmarked } from "./strays.ts";
 import type { ChildTask, ChildTaskContext } from "./task.ts";
+import { adoptVariables, watchVariables } from "./variables.ts";
 
 export interface ChildParts {
   hostFor(env: Env): Host;
@@ -23,7 +24,15 @@ export interface ChildParts {
 export function serveParent({ hostFor, tasks, line }: ChildParts): void {
   const exit = process.exit.bind(process, 0);
   const leave = (): void => void process.stdout.write("", () => process.stderr.write("", exit));
-  const all = { ...tasks, ...episodeTasks(hostFor) } as Record<string, ChildTask>;
+  const newVariables = watchVariables();
+  const shareVariables = (): void => {
+    const variables = newVariables();
+    adoptVariables(variables);
+    channel.tell("variables", variables);
+  };
+  const ofEpisodes = episodeTasks(hostFor, shareVariables);
+  const taskOf = (name: string): ChildTask =>
+    ofEpisodes[name] ?? ((...args) => Promise.resolve(tasks[name]?.(...args)).finally(shareVariables));
   const input = runUnmarked(() => new Socket({ fd: FROM_PARENT, writable: false }));
   input.on("error", leave).on("end", leave);
   const write = (lines: string): void => {
@@ -38,7 +47,7 @@ export function serveParent({ hostFor, tasks, line }: ChildParts): void {
     input,
     write,
     {
-      order: (order: SentAssignment, signal) => carryOut(order, all[order.task] as ChildTask, channel, signal),
+      order: (order: SentAssignment, signal) => carryOut(order, taskOf(order.task), channel, signal),
       guest: (message: unknown) => runAs(undefined, () => line.emit("toGuest", message)),
       stop: leave,
     },

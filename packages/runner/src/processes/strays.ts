@@ -1,5 +1,5 @@
 import { AsyncLocalStorage, createHook } from "node:async_hooks";
-import { AreError, messageOf } from "@are-sim/core";
+import { AgentStopped, AreError, messageOf } from "@are-sim/core";
 import { type Marker, writeMarker } from "./protocol.ts";
 
 /** The piece of work on whose behalf code runs, however many timers and promises lie between. */
@@ -47,6 +47,8 @@ export function containStrays(onOwnerless: (message: string) => void): void {
     return error;
   };
   const onError = (what: string) => (cause: unknown) => {
+    // An action that outlives its agent is refused, which is no fault.
+    if (cause instanceof AgentStopped) return;
     if (!reported.has(cause as object)) report(`${what}: ${messageOf(cause)}`, cause);
   };
   process.on("uncaughtException", onError("code that nothing awaits threw"));

@@ -32,6 +32,8 @@ export interface CaseChoice {
 export interface Candidate {
   params: JsonObject;
   id?: string;
+  /** Its id without the set of parameters, if there are several. */
+  rowId?: string;
   tags?: string[];
   row?: DataRow;
 }
@@ -56,7 +58,10 @@ export async function* candidatesOf(
       ),
     );
   const sets = [...new Map(paramSets.map(ownPartOf).map((set) => [JSON.stringify(set), set])).values()];
-  if (rows === undefined && !scenario.cases) return yield* sets.map((params) => ({ params }));
+  const plain = sets.map((params) => ({ params }));
+  if (rows === undefined && !scenario.cases) return yield* plain;
+  const varied = variedNamesOf(sets);
+  let hasOwnRow = false;
 
   const { emptyCellsAsText, nameOf, readRows, typedCells } = await import("@are-sim/files/cases");
   const { paramsSchema } = scenario;
@@ -71,12 +76,18 @@ export async function* candidatesOf(
         const { id = String(seen.size + 1), tags } = nameOf(row.values);
         if (seen.has(id)) throw new Error(`the id "${id}" is taken by ${seen.get(id)?.place}`);
         if (seen.set(id, row).size > MAX_ROWS) throw new Error(`a dataset may have at most ${MAX_ROWS} rows`);
-        const cells = ownPartOf(Object.fromEntries(Object.entries(row.values).filter(([name]) => isParameter(name))));
+        const given = Object.entries(row.values).filter(([name]) => isParameter(name));
+        const cells = ownPartOf(Object.fromEntries(given));
+        // Such rows would all be the same case, and count as that many.
+        if (rows !== undefined && given.length > 0 && Object.keys(cells).length === 0) continue;
+        const clash = varied.find((name) => cells[name] !== undefined && cells[name] !== "");
+        if (clash && rows !== undefined) throw new Error(`both this row and --multi-kwargs give "${clash}"`);
         const params = row.isText
           ? { ...emptyCellsAsText(cells, paramsSchema), ...kwargs, ...typedCells(cells, paramsSchema, row) }
           : { ...kwargs, ...(toJson(cells) as JsonObject) };
         candidate = {
           id: id + suffix,
+          rowId: id,
           tags: tags.length > 0 ? tags : undefined,
           params: toJson(params) as JsonObject,
           row,
@@ -84,10 +95,18 @@ export async function* candidatesOf(
       } catch (cause) {
         throw new SetupError(`${row.place}: ${messageOf(cause)}`, { cause });
       }
+      hasOwnRow = true;
       yield candidate;
     }
     if (seen.size === 0) throw new SetupError(`${typeof rows === "string" ? rows : loaded.id} has no case`);
   }
+  if (!hasOwnRow)
+    yield* rows !== undefined && scenario.cases ? candidatesOf(loaded, all, { paramSets }, context) : plain;
+}
+
+function variedNamesOf(sets: readonly JsonObject[]): string[] {
+  const names = new Set(sets.flatMap((set) => Object.keys(set)));
+  return [...names].filter((name) => new Set(sets.map((set) => JSON.stringify(set[name]))).size > 1);
 }
 
 async function* rowsInCode(

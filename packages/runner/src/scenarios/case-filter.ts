@@ -31,7 +31,7 @@ export class CaseFilter {
   ): Promise<boolean> {
     if (this.#patterns.size > 0) {
       const id = caseIdOf({ scenario: loaded.id, ...candidate });
-      const matching = [...this.#patterns].filter(([, matches]) => matches(id));
+      const matching = [...this.#patterns].filter(([, matches]) => matches(id) || matches(candidate.rowId ?? id));
       for (const [pattern] of matching) this.#unmatchedPatterns.delete(pattern);
       if (matching.length === 0) return false;
     }
