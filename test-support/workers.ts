@@ -28,7 +28,7 @@ export async function cluster(script = counts, files = {}) {
   const model = ["-m", "anthropic/claude-sonnet-4-6", "--endpoint", server.url];
 
   /** `isWalled` gives it a temporary folder of its own, in which the submitter's files do not exist. */
-  async function worker({ args = [], own = {}, env = {}, isWalled = false, slots = 8 } = {}) {
+  async function worker({ args = [], own = {}, env = {}, isWalled = false, slots = 8, detached = false } = {}) {
     const { path } = workspace({ "scenarios/counter.ts": counter, ...own });
     const wall = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", tmpdir()];
     const [program, ...rest] = [
@@ -38,6 +38,7 @@ export async function cluster(script = counts, files = {}) {
     ];
     const child = spawn(program, rest, {
       cwd: path,
+      detached,
       env: {
         PATH: process.env.PATH,
         HOME: path,

@@ -25,6 +25,7 @@ export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
 export { createModel, isRedirected, type ModelOptions } from "./models/create-model.ts";
 export { createEmbedder, type Embedder, type Payer } from "./models/embedder.ts";
 export { cutOffUsage, likelyTokens } from "./models/estimate.ts";
+export { listedPrice } from "./models/prices.ts";
 export { type Gate, gateFor, replaceGates, SUCCESSES_PER_SLOT } from "./models/rate-gate.ts";
 export { withStandInKeys } from "./models/route.ts";
 export { type Script, type ScriptedReply, scriptedModel } from "./models/scripted-model.ts";

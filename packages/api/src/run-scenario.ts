@@ -1,4 +1,4 @@
-import { defaultAgent } from "@are-sim/agents";
+import { defaultAgent, listedPrice } from "@are-sim/agents";
 import { type EpisodeOptions, type EpisodeResult, type ParamsOf, runEpisode, type ScenarioClass } from "@are-sim/core";
 
 /**
@@ -13,5 +13,9 @@ export function runScenario<Class extends ScenarioClass>(
   options: Omit<EpisodeOptions, "params"> & { params?: ParamsOf<Class> } = {},
 ): Promise<EpisodeResult> {
   const needsAgent = (options.model ?? options.models?.agent) && !options.agent && !options.oracle;
-  return runEpisode(scenario, { ...(options as EpisodeOptions), ...(needsAgent && { agent: defaultAgent }) });
+  return runEpisode(scenario, {
+    ...(options as EpisodeOptions),
+    priceOf: listedPrice,
+    ...(needsAgent && { agent: defaultAgent }),
+  });
 }

@@ -9,6 +9,9 @@ export class SetupError extends AreError {}
 /** A model, or the program behind an agent, failed. The episode's status is `error`. */
 export class ProviderError extends AreError {}
 
+/** A request does not fit a hosted model's context. If the agent's earlier requests did, it is judged on what it did. */
+export class ContextOverflow extends ProviderError {}
+
 /** The episode cannot reach a verdict now, but could later. Its status is `incomplete`. */
 export class IncompleteError extends AreError {}
 
@@ -20,6 +23,16 @@ export class AgentStopped extends AreError {}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** What JavaScript throws at faulty code. A SyntaxError is left out, since it comes of parsing a caller's text. */
+export function isBug(error: unknown): boolean {
+  return error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError;
+}
+
+/** Names the member of the scenario's class that is at fault, for an error whose stack cannot show it. */
+export function inMember(member: string, error: AreError): AreError {
+  return Object.assign(error, { member });
 }
 
 /** The agent broke a rule that is checked during the run. The episode's status is `fail`. */

@@ -25,6 +25,7 @@ export {
 export {
   AgentStopped,
   AreError,
+  ContextOverflow,
   ExhaustedError,
   IncompleteError,
   messageOf,
@@ -41,6 +42,7 @@ export { type Json, type JsonObject, jsonOrNothing, toJson } from "./json.ts";
 export * from "./model.ts";
 export { requestsIn, roleOf } from "./model-records.ts";
 export { isSameToken, isSecretName, withoutKeys } from "./secrets.ts";
+export { liveWork } from "./simulation/live-work.ts";
 export { ARTIFACT_NAME } from "./text/file-name.ts";
 export { firstLines } from "./text/first-lines.ts";
 export * from "./trace.ts";

@@ -74,6 +74,8 @@ export interface ModelReply {
   usage: Usage;
   /** How long the model itself took, if the call also waited for something else, such as a rate limit. */
   durationMs?: number;
+  /** The request was refused, since the conversation had outgrown the model's context. An agent never gets such a reply. */
+  hasOverflowed?: true;
   /** What the provider wants back with this message, such as signed reasoning. */
   providerData?: Json;
 }

@@ -1,4 +1,12 @@
-import { createRedactor, FUNCTION, GUESTS, MODEL_LOOPS, type Redact, withMovesRecorded } from "@are-sim/agents";
+import {
+  createRedactor,
+  FUNCTION,
+  GUESTS,
+  listedPrice,
+  MODEL_LOOPS,
+  type Redact,
+  withMovesRecorded,
+} from "@are-sim/agents";
 import {
   checkSetUp,
   EpisodeEmitter,
@@ -79,6 +87,7 @@ export class EpisodePlayer implements Player {
         ...{ inputs, signal, budget, emitter, onWarning: warn },
         sink: { write: (record) => record.kind !== "verdict" && sink.write(record), flush: () => sink.flush?.() },
         onJudged: mayNeverEnd ? (result) => link.onJudged?.(playedOf(result)) : undefined,
+        onCall: link.watch?.(opened.scenario),
         ...opened.setup,
       };
       return playedOf(await this.#run(opened.scenario, setup, job));
@@ -104,6 +113,8 @@ export class EpisodePlayer implements Player {
     return {
       agent: agent && !MODEL_LOOPS.has(definition.kind) ? withMovesRecorded(agent) : agent,
       subject: name,
+      mayHideSpending: [FUNCTION, "mcp"].includes(definition.kind) || definition.kind.startsWith("cmd:"),
+      priceOf: definition.kind === FUNCTION ? listedPrice : undefined,
       useStrategy: !GUESTS.has(definition.kind),
       models: model ? { ...models, agent: model } : models,
     };
@@ -134,11 +145,11 @@ export class EpisodePlayer implements Player {
   }
 
   #playedOf(result: EpisodeResult, spec: EpisodeSpec, opened: OpenedCase, started: number): Played {
-    const { status, metrics, notes, details, tags, usage, finalMessage, endTime, cause } = result;
+    const { status, metrics, notes, details, tags, usage, usageByRole, finalMessage, endTime, cause } = result;
     const place = (): string =>
       locate(cause, spec.file) || locate(cause, definitionOf(this.#plan, spec.agent.agent).file);
     return {
-      ...{ status, metrics, notes, details, tags, usage, finalMessage, endTime },
+      ...{ status, metrics, notes, details, tags, usage, usageByRole, finalMessage, endTime },
       rationale: result.rationale + (status === "error" ? place() : ""),
       artifacts: { ...result.artifacts, ...opened.artifactsOf?.(result) },
       isAuthored: spec.agent.agent === "oracle" && !opened.isData && spec.id === undefined,

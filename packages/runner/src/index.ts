@@ -68,6 +68,7 @@ export { RunEmitter, type RunStart } from "./run-emitter.ts";
 export type { CaseChoice } from "./scenarios/candidates.ts";
 export { codeVersionOf, modulesOf } from "./scenarios/code-version.ts";
 export { globTest, isGlob } from "./scenarios/glob.ts";
+export { scenarioVersionOf } from "./scenarios/host-files.ts";
 export { listCases } from "./scenarios/list-cases.ts";
 export type { LoadedScenario, ScenarioLoader } from "./scenarios/loaded-scenario.ts";
 export { SCENARIOS, scenarioSource } from "./scenarios/scenario-source.ts";
@@ -85,7 +86,7 @@ export {
   type Source,
   settingsIn,
 } from "./source.ts";
-export { inScenario, locate } from "./source-location.ts";
+export { inScenario, locate, locateText } from "./source-location.ts";
 export { planMadeBy, type ResumeRequest, type RunContext, resumeRun, startRun } from "./start-run.ts";
 export { weightedKappa } from "./statistics/agreement.ts";
 export { type Analysis, analyse, exitCodeOf } from "./statistics/analyse.ts";

@@ -2,8 +2,10 @@ import {
   type Budget,
   type EpisodeEmitter,
   type EpisodeResult,
+  type EpisodeSetup,
   emptyUsage,
   type Json,
+  type ScenarioClass,
   type TraceRecord,
   type TraceSink,
   type Usage,
@@ -22,7 +24,7 @@ export interface Job {
 /** What came of an episode, wherever it ran. */
 export interface Played
   extends Pick<EpisodeRow, "status" | "rationale" | "metrics" | "notes" | "details" | "tags" | "usage" | "durationMs">,
-    Pick<EpisodeResult, "artifacts"> {
+    Pick<EpisodeResult, "artifacts" | "usageByRole"> {
   finalMessage?: string;
   /** The scenario's own code wrote that message. */
   isAuthored?: boolean;
@@ -49,6 +51,8 @@ export interface Link {
   /** Where the episode may keep files of its own. */
   folder: string;
   emitter?: EpisodeEmitter;
+  /** Told when the scenario and the agent have loaded. What it gives is told of each call. */
+  watch?(scenario: ScenarioClass): EpisodeSetup["onCall"];
   /** Gets the result before a scenario's `dispose()` runs, in case that never returns. */
   onJudged?(played: Played): void;
 }

@@ -22,6 +22,7 @@ import { Run } from "./run.ts";
 import type { RunEmitter } from "./run-emitter.ts";
 import { type ListContext, PLAIN_COMMAND, type Source } from "./source.ts";
 import type { RunOutcome } from "./store-results.ts";
+import { warningOfUnmetered } from "./unmetered-warning.ts";
 
 export interface RunContext extends Host {
   emitter: RunEmitter;
@@ -163,5 +164,7 @@ function whyNoResume(plan: RunPlan, source: Source): string | undefined {
 
 function execute(run: OpenRun, journal: OpenJournal, player: Player, { executor }: RunContext): Promise<RunOutcome> {
   const manner = { isOnWorkers: executor !== undefined, isResumable: !whyNoResume(run.plan, run.source) };
-  return new Run(run, journal, manner).execute(executor ?? onThisMachine(player));
+  return warningOfUnmetered(run.emitter, () =>
+    new Run(run, journal, manner).execute(executor ?? onThisMachine(player)),
+  );
 }

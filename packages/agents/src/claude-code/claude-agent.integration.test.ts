@@ -215,6 +215,13 @@ describe("each way of ending gets its status", () => {
     ["the output limit, for good", [cut("Cut")], {}, "fail", /ran out of output/],
     ["a refusal", [{ text: "No.", stop: "refusal" }], {}, "fail", /the agent refused/],
     [
+      "a context that its own calls filled",
+      [bump(1), { status: 400, error: { message: "prompt is too long: 250000 tokens > 200000 maximum" } }],
+      {},
+      "fail",
+      /the agent filled the model's context/,
+    ],
+    [
       "a context overflow",
       [{ status: 400, error: { message: "prompt is too long: 250000 tokens > 200000 maximum" } }],
       {},

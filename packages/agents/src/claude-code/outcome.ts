@@ -14,6 +14,7 @@ export type ClaudeEnding =
   | "completed"
   | "max_turns"
   | "max_output"
+  | "max_context"
   | "refusal"
   | "max_budget"
   | "allowance_spent"
@@ -76,6 +77,9 @@ function endingOf(
   if (result.terminal_reason === "budget_exhausted") return "max_budget";
   if (result.terminal_reason === "structured_output_retry_exhausted") return "no_structured_output";
   if (result.terminal_reason?.startsWith("aborted")) return "interrupted";
+  // With no usage, not even the first request fitted.
+  if (result.terminal_reason === "prompt_too_long" && Object.keys(result.modelUsage ?? {}).length > 0)
+    return "max_context";
   if (result.stop_reason === "refusal") return "refusal";
   if (assistantError === "max_output_tokens") return "max_output";
   if (result.api_error === "usage_limit_reached" || (isRateLimited && result.api_error_status === 429))
@@ -107,6 +111,8 @@ export function errorFor({ ending, problem }: ClaudeOutcome): Error | undefined 
       return new AgentStopped("ran out of steps");
     case "max_output":
       return new AgentStopped("ran out of output");
+    case "max_context":
+      return new AgentStopped("filled the model's context");
     case "refusal":
       return new AgentStopped("refused");
     case "max_budget":

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Agent } from "@are-sim/core";
+import { type Agent, IncompleteError } from "@are-sim/core";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { ClientSession } from "./client-session.ts";
 import { type HttpListener, type HttpOptions, listenHttp } from "./http-listener.ts";
@@ -27,7 +27,7 @@ export function stdioClientAgent(): ClientAgent {
       once(process.stdin, "end").then(end, end);
       serveStdio(session.createServer);
       isServing = true;
-      await session.serve();
+      await serveClient(session);
     },
     // To its client, a server that exits first has crashed.
     close: async () => (isServing ? left : undefined),
@@ -44,13 +44,19 @@ export function httpClientAgent(options: HttpOptions, onListening: (listener: Ht
       left.then(session.end);
       listener = await listenHttp(session.createServer, options, end);
       onListening(listener);
-      await session.serve();
+      await serveClient(session);
     },
     async close() {
       if (listener) await Promise.race([left, sleep(FAREWELL_MS)]);
       await listener?.close();
     },
   };
+}
+
+/** A client may connect only to list the tools, as a health check does. */
+async function serveClient(session: ClientSession): Promise<void> {
+  await session.serve();
+  if (!session.hasCalled) throw new IncompleteError("the client left without taking up the task: it called no tool");
 }
 
 function departure(): { end(): void; left: Promise<void> } {

@@ -25,6 +25,7 @@ const GUIDE =
 
 /** Lets an MCP client that are-sim knows nothing about act as the agent. Each call is one step. */
 export class ClientSession {
+  hasCalled = false;
   hasReplied = false;
   readonly #handle: AgentHandle;
   readonly #mailbox = new Mailbox<IncomingCall | Done>();
@@ -45,6 +46,7 @@ export class ClientSession {
         .filter(Boolean)
         .join("\n\n"),
       onCall: (call) => {
+        this.hasCalled = true;
         this.#unanswered.add(call);
         if (this.#isOver) this.#turnAway();
         else this.#mailbox.put(call);

@@ -1,5 +1,6 @@
 import { APICallError } from "@ai-sdk/provider";
 import { messageOf } from "@are-sim/core";
+import { isHostedOverflow } from "./hosted-overflow.ts";
 import { DroppedStream } from "./read-stream.ts";
 import type { Route } from "./route.ts";
 
@@ -8,6 +9,7 @@ export interface Failure {
   description: string;
   isPassing: boolean;
   isRateLimit: boolean;
+  isHostedOverflow?: boolean;
   retryAfterMs: number | undefined;
 }
 
@@ -48,10 +50,14 @@ export function diagnose(error: unknown, route: Route): Failure {
 
   if (status === 401 || status === 403)
     return lasting(`${what} (${route.apiKey ? "check" : "set"} ${route.keyVariable})`);
-  if (OVERFLOW.test(evidence)) {
-    const isSelfHosted = route.api === "chat-completions" && route.provider !== "openrouter";
+  const isHosted = isHostedOverflow(error, status, body, route);
+  if (isHosted || OVERFLOW.test(evidence)) {
+    const isSelfHosted = !isHosted && route.api === "chat-completions" && route.provider !== "openrouter";
     const advice = isSelfHosted ? ` (${MORE_CONTEXT})` : "";
-    return lasting(`the conversation overflowed the model's context window; ${what}${advice}`);
+    return {
+      ...lasting(`the conversation overflowed the model's context window; ${what}${advice}`),
+      isHostedOverflow: isHosted,
+    };
   }
   if (OUT_OF_CREDIT.test(evidence)) return lasting(what);
   if (NO_TOOLS.test(evidence)) return lasting(`${what} (-a react needs no tool calling)`);

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SharedV3Warning } from "@ai-sdk/provider";
 import {
+  ContextOverflow,
   IncompleteError,
   type Model,
   type ModelContext,
@@ -99,8 +100,9 @@ export class HttpModel implements Model {
     throttle: (delayMs: number) => void,
   ): number {
     signal.throwIfAborted();
-    const { description, isPassing, isRateLimit, retryAfterMs } = diagnose(error, this.#route);
+    const { description, isPassing, isRateLimit, isHostedOverflow, retryAfterMs } = diagnose(error, this.#route);
     const problem = `${this.name}: ${description}`;
+    if (isHostedOverflow) throw new ContextOverflow(problem);
     if (!isPassing) throw new ProviderError(problem);
     if (retries === MAX_RETRIES) throw new ProviderError(`${problem} (after ${retries} retries)`);
     // The jitter keeps episodes that were turned away together from coming back together.

@@ -1,4 +1,5 @@
 import type { Usage } from "@are-sim/core";
+import { priceEntryOf } from "./route.ts";
 
 /** Prices a call from the list that ships with the package. `null` for a model that is not on it. */
 export async function loadPricing(
@@ -17,4 +18,10 @@ export async function loadPricing(
     };
     return calcPrice(tokens, modelId, { providerId: priceList })?.total_price ?? null;
   };
+}
+
+/** For a model that an agent names itself, as `-m` would. */
+export async function listedPrice(usage: Usage, model: string): Promise<number | null> {
+  const { priceList, modelId } = priceEntryOf(model);
+  return (await loadPricing(priceList))(usage, modelId);
 }

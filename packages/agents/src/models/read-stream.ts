@@ -7,6 +7,7 @@ import type {
 } from "@ai-sdk/provider";
 import { type ModelReply, type ToolCall, toJson, type Usage } from "@are-sim/core";
 import type { ProviderData } from "./call-options.ts";
+import { FilledContext } from "./hosted-overflow.ts";
 
 export type ReplyParts = AsyncIterable<LanguageModelV3StreamPart> | Iterable<LanguageModelV3StreamPart>;
 
@@ -68,7 +69,7 @@ export async function readStream(
   }
   // Half a reply that the provider itself calls broken must not be judged as the model's answer.
   if (reason.unified === "error") throw new DroppedStream(`the reply ended with ${reason.raw}`);
-  if (reason.raw === "model_context_window_exceeded") throw new Error("the reply filled the context window");
+  if (reason.raw === "model_context_window_exceeded") throw new FilledContext("the reply filled the context window");
   const stop = reason.unified === "length" ? "length" : reason.unified === "content-filter" ? "refusal" : "end";
   const reply: ModelReply = { text, toolCalls: [...calls.values()], stop, usage: toUsage(finish.usage) };
   if (reasoning.size > 0 || Object.keys(callData).length > 0) {

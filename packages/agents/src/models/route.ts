@@ -122,6 +122,12 @@ export function resolveRoute(spec: ModelSpec, env: Env): Route {
   };
 }
 
+/** Where the price list has a model, going by its name alone. */
+export function priceEntryOf(model: string): Pick<Route, "priceList" | "modelId"> {
+  const { name, modelId } = splitName({ model });
+  return { priceList: PROVIDERS.get(name)?.priceList, modelId };
+}
+
 /** For a process that must know the routes of models that others call. */
 export function withStandInKeys(env: Env): Env {
   const variables = [...PROVIDERS.values()].flatMap(({ keyVariables }) => keyVariables);

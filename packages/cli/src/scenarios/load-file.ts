@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { IncompleteError, messageOf, registeredScenarios, registrationOf, SetupError } from "@are-sim/core";
 import { checkFile, MAX_BYTES } from "@are-sim/files";
-import { codeVersionOf, type LoadedScenario, loading, locate, withinLimit } from "@are-sim/runner";
+import { type LoadedScenario, loading, locate, scenarioVersionOf, withinLimit } from "@are-sim/runner";
 import { LOAD_SECONDS } from "@are-sim/runner/processes";
 import PQueue from "p-queue";
 import { installHooks } from "./install-hooks.ts";
@@ -32,7 +32,7 @@ export async function loadAreFile(path: string): Promise<LoadedScenario[]> {
 
 async function loadModule(given: string, file: string, signal: AbortSignal | undefined): Promise<LoadedScenario[]> {
   const { module, registered } = await importAndWatch(given, signal);
-  const code = codeVersionOf(file);
+  const code = scenarioVersionOf(file);
   const exported = Object.values(module);
   // An agent or a config may have imported it first.
   return [...registeredScenarios()]

@@ -1,7 +1,16 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { registeredScenarios, registrationOf, SetupError } from "@are-sim/core";
-import { type Case, codeVersionOf, globTest, isGlob, type LoadedScenario, locate, modulesOf } from "@are-sim/runner";
+import {
+  type Case,
+  globTest,
+  isGlob,
+  type LoadedScenario,
+  locate,
+  locateText,
+  modulesOf,
+  scenarioVersionOf,
+} from "@are-sim/runner";
 import { BUILT_IN_SCENARIOS } from "@are-sim/scenarios";
 import { VERSION } from "../version.ts";
 import { findScenarioFiles, PROJECT_FOLDER, sourceOf } from "./discover.ts";
@@ -28,7 +37,9 @@ export async function selectScenarios({ ids, files }: Selection, signal?: AbortS
   for (const file of files) {
     const all = await loadFile(file, signal);
     if (all.length === 0)
-      throw new SetupError(`${file} registers no scenario; put @registerScenario("an_id") on its class`);
+      throw new SetupError(
+        `${file} registers no scenario; put @registerScenario("an_id") on its class${locateText(/\bextends\s+Scenario\b/, file)}`,
+      );
     const named = all.filter(({ id }) => tests.some((matches) => matches(id)));
     for (const loaded of named.length > 0 ? named : all) {
       const other = selected.get(loaded.id)?.file ?? loaded.file;
@@ -85,7 +96,7 @@ function importedBy(file: string, id: string): LoadedScenario | undefined {
   const scenario = registeredScenarios().get(id);
   if (!scenario || ![...modulesOf(file)].some((module) => locate(registrationOf(scenario), module.file)))
     return undefined;
-  return { id, file, scenario, code: codeVersionOf(file) };
+  return { id, file, scenario, code: scenarioVersionOf(file) };
 }
 
 /** So that a file is seldom run, or its mistakes met, on the way to another. */

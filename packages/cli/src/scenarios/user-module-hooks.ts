@@ -25,11 +25,18 @@ export const load: LoadHook = (url, context, nextLoad) => {
   const source = SOURCE.test(path) ? readText(path, MAX_BYTES.scenarioSource) : undefined;
   return after(nextLoad(url, context), (loaded) => ({
     ...loaded,
-    source: loaded.source && (source ?? loaded.source),
+    source: loaded.source && (source === undefined ? loaded.source : exposingVariables(source, path, loaded.format)),
     // Node cannot run decorators, and tsx compiles them only in what it takes for TypeScript.
     format: namedScripts.has(url) ? "module-typescript" : loaded.format,
   }));
 };
+
+/** Lets the runner see whether episodes share the module's state. No line moves, so errors keep their places. */
+function exposingVariables(source: string, path: string, format: string | null | undefined): string {
+  if (!format?.startsWith("module")) return source;
+  const expose = `globalThis[Symbol.for("are-sim.exposeVariables")]?.(${JSON.stringify(path)}, (__name__) => eval(__name__));`;
+  return source.replace(/^(#!.*\n)?/, (shebang) => shebang + expose);
+}
 
 function isUsers(url: string): boolean {
   return url.startsWith("file:") && !url.startsWith(DIST) && !url.includes("/node_modules/");

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
-import { AgentStopped } from "../errors.ts";
+import { AgentStopped, isBug, ScenarioError } from "../errors.ts";
 import type { FlowRunner } from "../flow/flow-runner.ts";
 import { type JsonObject, lengthOf, toJson } from "../json.ts";
 import type { Simulation } from "../simulation/simulation.ts";
@@ -70,6 +70,8 @@ export class Actions {
     await call.pending;
     this.#count(call.event);
     await this.#flow.observe(call);
+    if (call.reachedTool && call.event.error !== undefined && isBug(call.value))
+      throw new ScenarioError(`the tool ${name}`, call.value);
     if (call.requestedWait === undefined) await simulation.kernel.run(simulation.now);
     else {
       await this.wait(actor, call.requestedWait);

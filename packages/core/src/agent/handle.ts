@@ -52,11 +52,15 @@ export class Handle implements AgentHandle {
 
   /** Runs an agent to its end, and notes why if it stopped early. */
   async run(agent: Agent): Promise<void> {
+    const { meter } = this.#parts;
+    meter.noteAgentStart();
     try {
       await agent(this);
     } catch (error) {
       if (!(error instanceof AgentStopped)) throw error;
       this.#stopped ??= error;
+    } finally {
+      if (meter.pricing) await meter.pricing;
     }
     await this.#lastAction;
     if (this.#stopped)
@@ -99,7 +103,8 @@ export class Handle implements AgentHandle {
             return call.durationMs;
           },
         );
-        return reply;
+        if (!reply.hasOverflowed) return reply;
+        return this.#act(() => Promise.reject(new AgentStopped("filled the model's context")));
       },
     };
   }
@@ -137,7 +142,7 @@ export class Handle implements AgentHandle {
   readonly observe: AgentHandle["observe"] = (call) =>
     this.#act(async () => this.#parts.actions.observe(this.actor, call));
 
-  readonly spend = (usage: Usage, model?: string): void => this.#parts.meter.spend(this.actor, usage, model);
+  readonly spend = (usage: Usage, model?: string): void => this.#parts.meter.report(this.actor, usage, model);
 
   readonly record = (name: string, data: unknown): void => this.#parts.actions.note(this.actor, name, data);
 
@@ -192,6 +197,7 @@ export class Handle implements AgentHandle {
     const { simulation, actions, meter, maxSteps, measuresTime } = this.#parts;
     return this.#act(async () => {
       if (this.#steps >= maxSteps) throw new AgentStopped(`ran out of steps (${maxSteps})`);
+      if (meter.pricing) await meter.pricing;
       meter.budget.requireFunds();
       this.#steps++;
       const startedAt = simulation.now;

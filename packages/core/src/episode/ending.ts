@@ -1,4 +1,4 @@
-import { AreError, IncompleteError, messageOf, ScenarioError, Violation } from "../errors.ts";
+import { AreError, IncompleteError, inMember, messageOf, ScenarioError, Violation } from "../errors.ts";
 import { type Json, toJson } from "../json.ts";
 import type { Status } from "../trace.ts";
 import type { Verdict } from "./scenario.ts";
@@ -18,7 +18,11 @@ export function endingOfVerdict(verdict: Verdict, source: string): Ending {
   const success: unknown = verdict?.success;
   // A truthy value such as an array or an unawaited promise must never count as a pass.
   if (success !== null && typeof success !== "boolean") {
-    throw new AreError(`${source} must return { success: true, false or null }, but success is ${typeof success}`);
+    const found = typeof verdict === "object" ? `success is ${typeof success}` : `it returned ${String(verdict)}`;
+    throw inMember(
+      source.replace("()", ""),
+      new AreError(`${source} must return { success: true, false or null }, but ${found}`),
+    );
   }
   const status = success === null ? "incomplete" : success ? "pass" : "fail";
   const ending: Ending = {

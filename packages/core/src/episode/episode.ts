@@ -69,7 +69,7 @@ class Episode implements EpisodeWork {
       () => this.#lifecycle.isOver,
       (role) => this.#roles.forApp(role),
     );
-    this.#meter = new Meter(this.#simulation, options.budget ?? new Budget(), this.#abort.signal);
+    this.#meter = new Meter(this.#simulation, options.budget ?? new Budget(), this.#abort.signal, options);
     this.#roles = new Roles(options, this.#meter, (error) => this.halt(error));
   }
 
@@ -119,7 +119,9 @@ class Episode implements EpisodeWork {
     const { flow, judging } = this.#prepared as Prepared;
     try {
       flow.requireMilestones();
-      this.#endAfterAgent(await judging.validate());
+      const ending = await judging.validate();
+      flow.requireRightSpellings();
+      this.#endAfterAgent(ending);
     } catch (error) {
       this.#endAfterAgent(endingOfError(error));
     }
@@ -218,6 +220,7 @@ class Episode implements EpisodeWork {
       endTime: now,
       finalMessage: log.agentMessages.at(-1),
       usage: this.#meter.usage,
+      ...(this.#meter.usageByRole && { usageByRole: this.#meter.usageByRole }),
       tags: [...new Set([this.#class.tags ?? [], this.#scenario?.tags ?? []].flat())],
       artifacts: this.#prepared?.judging.artifacts ?? {},
       ...ending,

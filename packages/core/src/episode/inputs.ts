@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { copyData } from "../copy-data.ts";
 import { AreError, messageOf, SetupError } from "../errors.ts";
 import { type Json, toJson } from "../json.ts";
 import { describeIssues } from "../world/catalog.ts";
@@ -22,7 +23,8 @@ export function parseParams(scenario: ScenarioClass, given: Record<string, unkno
   const parsed = scenario.paramsSchema?.safeParse(given);
   if (parsed?.error)
     throw new SetupError(`wrong parameters for ${scenarioId(scenario)}: ${describeIssues(parsed.error)}`);
-  return parsed ? parsed.data : {};
+  // zod hands every caller the same objects inside a default, and an episode may change them.
+  return parsed ? copyData(parsed.data) : {};
 }
 
 export async function captureInputs(scenario: ScenarioClass, params: unknown, context: CaptureContext): Promise<Json> {

@@ -1,8 +1,10 @@
 import type { Agent } from "../agent/agent.ts";
 import type { Budget } from "../agent/budget.ts";
+import type { MeterOptions } from "../agent/meter.ts";
 import type { EpisodeEmitter } from "../emitter.ts";
 import type { Model, Usage } from "../model.ts";
 import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
+import type { ToolDefinition } from "../world/tool.ts";
 import type { Ending } from "./ending.ts";
 
 /** Who plays an episode, with which models and within which limits. */
@@ -44,7 +46,7 @@ export interface EpisodeOptions {
 }
 
 /** The options, with what only are-sim's own commands set. */
-export interface EpisodeSetup extends EpisodeOptions {
+export interface EpisodeSetup extends EpisodeOptions, MeterOptions {
   /** How the trace names the scenario, if not by its class. */
   scenarioId?: string;
   /** For the agent, after the scenario's own. */
@@ -61,6 +63,8 @@ export interface EpisodeSetup extends EpisodeOptions {
   recordsChanges?: boolean;
   /** Asked before each write of the oracle or the agent. If it says so, the call is skipped, to test a validator. */
   dropsWrite?(call: TraceEvent): boolean;
+  /** Told just before a tool runs, unless that is live. */
+  onCall?(tool: ToolDefinition): void;
   /** Once `replay` is used up, live tools really run. Otherwise that is an error. */
   goesLive?: boolean;
 }
@@ -72,7 +76,10 @@ export interface EpisodeResult extends Ending {
   finalMessage: string | undefined;
   /** The virtual clock when it ended. */
   endTime: number;
+  /** What every role spent together. */
   usage: Usage;
+  /** The part of `usage` that each role other than the agent's spent, if any did. */
+  usageByRole?: Record<string, Usage>;
   tags: readonly string[];
   artifacts: Record<string, string | Uint8Array>;
 }

@@ -1,12 +1,16 @@
-import { SetupError } from "../errors.ts";
+import { inMember, SetupError } from "../errors.ts";
 import { FlowRecorder } from "../flow/event-flow.ts";
 import { type EventGraph, isSeconds } from "../flow/flow-event.ts";
 import type { Simulation } from "../simulation/simulation.ts";
 import { App, attachApp, openApp } from "../world/app.ts";
+import { requireDescribable } from "../world/catalog.ts";
+import { withoutWrites } from "../world/tool.ts";
 import { blame } from "./ending.ts";
 import type { Scenario } from "./scenario.ts";
 
 const REQUIRED_METHODS = ["initAndPopulateApps", "buildEventsFlow", "validate"] as const;
+/** In the year 5138. As milliseconds it is 1973, so any later date in the wrong unit is over it. */
+const MAX_START_TIME = 1e11;
 
 /** Sets the clock, fills and opens the scenario's apps, and returns the events that it plans. */
 export async function setUpWorld(
@@ -42,11 +46,12 @@ export async function setUpWorld(
     }
     join(app, simulation);
     if (app[openApp]) await app[openApp]();
+    if (locatesEvents) requireDescribable(app);
   }
 
   const flow = new FlowRecorder(apps, locatesEvents);
   try {
-    await scenario.buildEventsFlow(flow);
+    await withoutWrites(() => scenario.buildEventsFlow(flow));
   } catch (error) {
     throw blame("buildEventsFlow()", error);
   }
@@ -54,7 +59,13 @@ export async function setUpWorld(
 }
 
 function setClock({ startTime = 0, duration }: Scenario<unknown>, simulation: Simulation): void {
-  if (!isSeconds(startTime)) throw new SetupError(`startTime must be a number of seconds, not ${startTime}`);
+  if (!isSeconds(startTime))
+    throw inMember("startTime", new SetupError(`startTime must be a number of seconds, not ${startTime}`));
+  if (startTime > MAX_START_TIME)
+    throw inMember(
+      "startTime",
+      new SetupError(`startTime is in seconds, and ${startTime} looks like milliseconds; divide it by 1000`),
+    );
   if (duration !== undefined && !(duration >= 0))
     throw new SetupError(`duration must be 0 or more seconds, not ${duration}`);
   simulation.kernel.setSpan(startTime, startTime + (duration ?? Number.POSITIVE_INFINITY));

@@ -1,5 +1,5 @@
 import { SetupError } from "../errors.ts";
-import { type App, listTools } from "../world/app.ts";
+import { App, listTools } from "../world/app.ts";
 import type { Environment } from "../world/environment.ts";
 import type { ToolDefinition } from "../world/tool.ts";
 import {
@@ -7,8 +7,10 @@ import {
   type CallTest,
   EventGraph,
   type FlowEvent,
+  type GuardAction,
   isSeconds,
   type PlannedEvent,
+  refuseUnknownOptions,
 } from "./flow-event.ts";
 
 type Lazy<Args extends unknown[]> = { [Index in keyof Args]: Args[Index] | (() => Args[Index]) };
@@ -21,6 +23,16 @@ export type Planner<Target extends App> = {
     ? (...args: Lazy<Args>) => FlowEvent<Awaited<Result>>
     : never;
 };
+
+interface GuardOptions {
+  withinSeconds?: number;
+}
+
+type ArgumentsTest<Args> = (args: Args, env: Environment) => boolean;
+
+type GuardRest<Method> =
+  | [matches?: ArgumentsTest<Method extends (args: infer Args) => unknown ? Args : never>, options?: GuardOptions]
+  | [options: GuardOptions];
 
 /** Plans what happens in an episode. */
 export interface EventFlow {
@@ -36,9 +48,23 @@ export interface EventFlow {
    */
   when(holds: (env: Environment) => boolean, options?: { everySeconds?: number; withinSeconds?: number }): FlowEvent;
   /** Fires at the agent's first successful call that `matches`. The episode fails if none comes in time. */
-  milestone(label: string, matches: CallTest, options?: { withinSeconds?: number }): FlowEvent;
+  milestone(label: string, matches: CallTest, options?: GuardOptions): FlowEvent;
+  /** The same for calls of one tool, named by its method, whose arguments pass `matches`. */
+  milestone<Target extends App, Method extends keyof Planner<Target>>(
+    label: string,
+    app: Target,
+    method: Method,
+    ...rest: GuardRest<Target[Method & keyof Target]>
+  ): FlowEvent;
   /** Fails the episode at the agent's first call that `matches`, even if the tool then threw. */
-  forbid(label: string, matches: CallTest, options?: { withinSeconds?: number }): FlowEvent;
+  forbid(label: string, matches: CallTest, options?: GuardOptions): FlowEvent;
+  /** The same for calls of one tool, named by its method, whose arguments pass `matches`. */
+  forbid<Target extends App, Method extends keyof Planner<Target>>(
+    label: string,
+    app: Target,
+    method: Method,
+    ...rest: GuardRest<Target[Method & keyof Target]>
+  ): FlowEvent;
 }
 
 const CALLS = Symbol("calls");
@@ -49,7 +75,8 @@ interface PlannerState {
 /** One prototype for each class of app, so that a planner costs one small object however many tools there are. */
 const prototypeByTools = new WeakMap<readonly ToolDefinition[], object>();
 
-function plannerPrototype(tools: readonly ToolDefinition[]): object {
+function plannerPrototype(app: App): object {
+  const tools = app[listTools]();
   let prototype = prototypeByTools.get(tools);
   if (!prototype) {
     const methods = tools.map((tool, index) => [
@@ -60,10 +87,22 @@ function plannerPrototype(tools: readonly ToolDefinition[]): object {
         return graph.add(actions[index], args);
       },
     ]);
-    prototype = Object.fromEntries(methods) as object;
+    prototype = Object.fromEntries([...methodsOf(app).map((name) => [name, refusalOf(name)]), ...methods]) as object;
     prototypeByTools.set(tools, prototype);
   }
   return prototype;
+}
+
+function methodsOf(app: object): string[] {
+  const prototype = Object.getPrototypeOf(app);
+  if (prototype === App.prototype) return [];
+  return [...Object.getOwnPropertyNames(prototype).filter((name) => name !== "constructor"), ...methodsOf(prototype)];
+}
+
+function refusalOf(method: string): (this: PlannerState) => never {
+  return function () {
+    throw new SetupError(`the flow plans ${this[CALLS].app.name}.${method}(), which is not marked with @tool`);
+  };
 }
 
 export class FlowRecorder implements EventFlow {
@@ -89,27 +128,58 @@ export class FlowRecorder implements EventFlow {
   }
 
   when(holds: (env: Environment) => boolean, options?: { everySeconds?: number; withinSeconds?: number }): FlowEvent {
+    refuseUnknownOptions("when", options, ["everySeconds", "withinSeconds"]);
     const everySeconds = positiveSeconds("everySeconds", options?.everySeconds);
     const withinSeconds = positiveSeconds("withinSeconds", options?.withinSeconds);
     return this.graph.add({ kind: "condition", holds, everySeconds, withinSeconds });
   }
 
-  milestone(label: string, matches: CallTest, options?: { withinSeconds?: number }): FlowEvent {
-    const withinSeconds = positiveSeconds("withinSeconds", options?.withinSeconds);
-    return this.graph.add({ kind: "milestone", label, matches, withinSeconds });
+  milestone(label: string, ...what: unknown[]): FlowEvent {
+    return this.#guard("milestone", label, what);
   }
 
-  forbid(label: string, matches: CallTest, options?: { withinSeconds?: number }): FlowEvent {
+  forbid(label: string, ...what: unknown[]): FlowEvent {
+    return this.#guard("forbidden", label, what);
+  }
+
+  #guard(kind: GuardAction["kind"], label: string, what: unknown[]): FlowEvent {
+    const isTyped = typeof what[0] !== "function";
+    const [matches, options] = (isTyped ? this.#testOfTool(what) : what) as [CallTest, GuardOptions?];
+    refuseUnknownOptions(kind === "forbidden" ? "forbid" : kind, options, ["withinSeconds"]);
     const withinSeconds = positiveSeconds("withinSeconds", options?.withinSeconds);
-    return this.graph.add({ kind: "forbidden", label, matches, withinSeconds });
+    return this.graph.add({ kind, label, matches, isTyped, withinSeconds });
+  }
+
+  #testOfTool([app, method, ...rest]: unknown[]): [CallTest, unknown] {
+    if (!(app instanceof App)) throw new SetupError("after its label, a guard takes a test, or an app and a method");
+    this.#indexOf(app);
+    const offered = app[listTools]().filter(({ hidden }) => !hidden);
+    const tool = offered.find((each) => (each.method ?? each.name) === method);
+    if (!tool) {
+      const names = offered.map((each) => each.method ?? each.name).join(", ") || "none";
+      throw new SetupError(`${app.name} offers agents no tool "${method}"; it has ${names}`);
+    }
+    const [test, options] = (typeof rest[0] === "object" ? [undefined, ...rest] : rest) as [
+      ArgumentsTest<unknown>?,
+      unknown?,
+    ];
+    return [
+      (call, env) => call.app === app.name && call.tool === tool.name && (!test || test(call.args, env)),
+      options,
+    ];
+  }
+
+  #indexOf(app: App): number {
+    const index = this.#apps.indexOf(app);
+    if (index < 0) throw new SetupError(`the flow uses the app ${app?.name}, which initAndPopulateApps did not return`);
+    return index;
   }
 
   #planner<Target extends App>(type: "USER" | "ENV" | "AGENT", app: Target): Planner<Target> {
-    const index = this.#apps.indexOf(app);
-    if (index < 0) throw new SetupError(`the flow uses the app ${app?.name}, which initAndPopulateApps did not return`);
+    const index = this.#indexOf(app);
     const planners = this.#planners[type];
     if (!planners[index]) {
-      const planner: PlannerState = Object.create(plannerPrototype(app[listTools]()));
+      const planner: PlannerState = Object.create(plannerPrototype(app));
       planner[CALLS] = { graph: this.graph, type, app, actions: [] };
       planners[index] = planner;
     }

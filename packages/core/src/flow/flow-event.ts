@@ -39,6 +39,8 @@ export interface GuardAction {
   kind: "milestone" | "forbidden";
   label: string;
   matches: CallTest;
+  /** Its tool was named apart from its test, so the name is known to be right. */
+  isTyped: boolean;
   withinSeconds: number | undefined;
 }
 
@@ -165,7 +167,7 @@ export class PlannedEvent implements FlowEvent {
     if (delay !== undefined) {
       if (!isSeconds(delay)) throw new SetupError(`the delay of ${this.title} must be 0 or more seconds, not ${delay}`);
       this.delay = delay;
-    }
+    } else refuseUnknownOptions("dependsOn", options, ["delaySeconds"]);
     return this;
   }
 
@@ -197,4 +199,13 @@ export class PlannedEvent implements FlowEvent {
 
 export function isSeconds(value: unknown): value is number {
   return Number.isFinite(value) && (value as number) >= 0;
+}
+
+/** A misspelt option would be ignored, and the scenario would then set another task than its author meant. */
+export function refuseUnknownOptions(method: string, options: object | undefined, known: readonly string[]): void {
+  if (options === undefined) return;
+  if (typeof options !== "object") throw new SetupError(`${method}() takes its options as { ${known.join(", ")} }`);
+  for (const name in options)
+    if (!known.includes(name))
+      throw new SetupError(`${method}() has no option "${name}"; it takes ${known.join(", ")}`);
 }

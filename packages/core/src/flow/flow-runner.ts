@@ -90,8 +90,14 @@ export class FlowRunner {
 
   requireMilestones(): void {
     for (const { action, hasRun } of this.#milestones) {
-      if (action.kind === "milestone" && !hasRun) throw new Violation(`milestone "${action.label}" was never reached`);
+      if (action.kind !== "milestone" || hasRun) continue;
+      this.requireRightSpellings();
+      throw new Violation(`milestone "${action.label}" was never reached`);
     }
+  }
+
+  requireRightSpellings(): void {
+    this.#watchers.requireRightSpellings();
   }
 
   #finishCall(event: PlannedEvent, call: Call): void {

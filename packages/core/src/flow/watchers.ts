@@ -7,6 +7,7 @@ import type { Call } from "../simulation/tool-runner.ts";
 import type { TraceEvent } from "../trace.ts";
 import type { Environment } from "../world/environment.ts";
 import type { ConditionAction, GuardAction, PlannedEvent } from "./flow-event.ts";
+import { SpellingCheck } from "./spellings.ts";
 
 /** Without an end, a condition that is tested at intervals and never holds would keep an episode alive for ever. */
 const MAX_OPEN_ENDED_TESTS = 1_000_000;
@@ -15,6 +16,7 @@ interface Watch<Action> {
   event: PlannedEvent;
   action: Action;
   deadline?: Timer;
+  spelling?: SpellingCheck;
 }
 
 /** The conditions, milestones and forbidden actions that are in force. */
@@ -24,6 +26,7 @@ export class Watchers {
   readonly #release: (event: PlannedEvent) => void;
   readonly #conditions = new Set<Watch<ConditionAction>>();
   readonly #guards = new Set<Watch<GuardAction>>();
+  readonly #spellings: SpellingCheck[] = [];
 
   constructor(simulation: Simulation, env: Environment, release: (event: PlannedEvent) => void) {
     this.#simulation = simulation;
@@ -42,6 +45,10 @@ export class Watchers {
 
   armGuard(event: PlannedEvent, action: GuardAction): void {
     const watch: Watch<GuardAction> = { event, action };
+    if (!action.isTyped) {
+      watch.spelling = new SpellingCheck(event, action, this.#env);
+      this.#spellings.push(watch.spelling);
+    }
     this.#guards.add(watch);
     this.#setDeadline(watch, () => {
       this.#guards.delete(watch);
@@ -51,9 +58,14 @@ export class Watchers {
     });
   }
 
-  observe({ event, target, reachedTool }: Call): void {
+  requireRightSpellings(): void {
+    for (const spelling of this.#spellings) spelling.finish();
+  }
+
+  observe(call: Call): void {
+    const { event, target, reachedTool } = call;
     if (!reachedTool) return;
-    if (event.type === "AGENT") this.#afterAgentCall(event);
+    if (event.type === "AGENT") this.#afterAgentCall(call);
     if (target.tool.operation === "write" && this.#conditions.size > 0) this.#afterWrite();
   }
 
@@ -63,11 +75,14 @@ export class Watchers {
     }
   }
 
-  #afterAgentCall(call: TraceEvent): void {
+  #afterAgentCall(made: Call): void {
+    const call = made.event;
     for (const watch of this.#guards) {
       const { event, action } = watch;
       if (action.kind === "milestone" && call.error !== undefined) continue;
-      if (!this.#test(event, () => action.matches(call, this.#env))) continue;
+      const matches = this.#test(event, () => action.matches(call, this.#env));
+      watch.spelling?.note(made);
+      if (!matches) continue;
       if (action.kind === "forbidden") {
         this.#violate(watch, `forbidden action "${action.label}": ${call.app}__${call.tool} at ${call.time} s`);
       }
@@ -106,7 +121,7 @@ export class Watchers {
       if (holds instanceof Promise) throw new TypeError("a test must not be async");
       return Boolean(holds);
     } catch (error) {
-      throw new ScenarioError(`the test of ${event.title}`, error);
+      throw new ScenarioError(`the test of ${event.title}`, error, event.origin);
     }
   }
 
@@ -124,6 +139,7 @@ export class Watchers {
   }
 
   #violate(watch: Watch<GuardAction>, rationale: string): never {
+    this.requireRightSpellings();
     this.#simulation.log.record({ ...this.#header(watch, { label: watch.action.label }), error: rationale });
     throw new Violation(rationale);
   }

@@ -2,9 +2,11 @@ import { toJson } from "../json.ts";
 import type { MeteredModel } from "../model.ts";
 import type { EventType, TraceEvent, TraceRecord } from "../trace.ts";
 import type { App } from "../world/app.ts";
+import type { ToolDefinition } from "../world/tool.ts";
 import type { Notification, WorldHost } from "../world/world.ts";
 import { Kernel, PRIORITY } from "./kernel.ts";
 import { LiveReplay } from "./live-replay.ts";
+import { liveWork } from "./live-work.ts";
 import { Log, type LogOptions } from "./log.ts";
 import { Timer } from "./timer.ts";
 import { ToolRunner } from "./tool-runner.ts";
@@ -14,6 +16,7 @@ interface SimulationOptions extends LogOptions {
   replay?: readonly TraceRecord[];
   goesLive?: boolean;
   dropsWrite?(call: TraceEvent): boolean;
+  onCall?(tool: ToolDefinition): void;
 }
 
 /** One episode's kernel, log, apps and inbox. Apps reach it through a `World`, and scenarios as an `Environment`. */
@@ -33,13 +36,20 @@ export class Simulation implements WorldHost {
     isOver: () => boolean,
     readonly modelFor: (role: string) => MeteredModel,
   ) {
-    const { seed = 0, replay, goesLive, dropsWrite } = options;
+    const { seed = 0, replay, goesLive, dropsWrite, onCall } = options;
     this.seed = seed;
     this.kernel = new Kernel(isOver);
     this.log = new Log(options, this.apps);
     this.#replay = replay && new LiveReplay(replay, goesLive);
     const notify = (text: string): void => this.notify("environment", text);
-    this.tools = new ToolRunner({ kernel: this.kernel, log: this.log, replay: this.#replay, dropsWrite, notify });
+    this.tools = new ToolRunner({
+      kernel: this.kernel,
+      log: this.log,
+      replay: this.#replay,
+      dropsWrite,
+      onCall,
+      notify,
+    });
   }
 
   get now(): number {
@@ -72,7 +82,7 @@ export class Simulation implements WorldHost {
   async fetchLive<Value>(app: string, label: string, fetch: () => Promise<Value>): Promise<Value> {
     const recorded = this.#replay?.nextFetch(app, label);
     const startedAt = Date.now();
-    const value = recorded ? recorded.value : toJson(await fetch());
+    const value = recorded ? recorded.value : toJson(await liveWork.run(true, fetch));
     this.log.record({ kind: "live", app, label, value, startedAt, durationMs: Date.now() - startedAt });
     return toJson(value) as Value;
   }

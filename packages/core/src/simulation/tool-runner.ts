@@ -1,9 +1,11 @@
-import { IncompleteError, messageOf, ProviderError } from "../errors.ts";
+import { IncompleteError, isBug, messageOf, ProviderError } from "../errors.ts";
 import { type JsonObject, toJson } from "../json.ts";
 import type { EventType, IntentRecord, TraceEvent } from "../trace.ts";
 import { type BoundTool, parseArguments } from "../world/catalog.ts";
+import type { ToolDefinition } from "../world/tool.ts";
 import type { Kernel } from "./kernel.ts";
 import type { LiveReplay } from "./live-replay.ts";
+import { liveWork } from "./live-work.ts";
 import type { Log } from "./log.ts";
 
 export interface CallHeader {
@@ -35,6 +37,7 @@ interface ToolRunnerParts {
   log: Log;
   replay: LiveReplay | undefined;
   dropsWrite: ((call: TraceEvent) => boolean) | undefined;
+  onCall: ((tool: ToolDefinition) => void) | undefined;
   notify(text: string): void;
 }
 
@@ -110,6 +113,7 @@ export class ToolRunner {
 
   #run(call: Call): void {
     this.#parts.log.announceCall(call.event);
+    this.#parts.onCall?.(call.target.tool);
     let value: unknown;
     try {
       value = call.target.tool.run(call.target.app, call.args);
@@ -137,7 +141,14 @@ export class ToolRunner {
     await log.flush();
     log.announceCall(event);
     const started = performance.now();
-    const running = Promise.resolve().then(() => target.tool.run(target.app, call.args));
+    const running = Promise.resolve()
+      .then(() => liveWork.run(true, () => target.tool.run(target.app, call.args)))
+      .catch((cause) => {
+        // As an outage it is marked in the trace, so a replay does not pass it off as the agent's mistake.
+        throw isBug(cause)
+          ? new ProviderError(`the tool ${app}__${tool} threw: ${messageOf(cause)}`, { cause })
+          : cause;
+      });
     const timed = running.finally(() => {
       event.durationMs = Math.round(performance.now() - started);
     });

@@ -14,6 +14,7 @@ const NO_INPUT = z.object({});
 /** The strictest rule among the providers' tool names. */
 const TOOL_NAME = /^[A-Za-z_][\w-]{0,63}$/;
 const schemaByTool = new WeakMap<ToolDefinition, JsonObject>();
+const describable = new WeakSet<readonly ToolDefinition[]>();
 
 /** The tools that an agent sees, by the names that it calls them. */
 export class ToolCatalog {
@@ -53,6 +54,14 @@ export class ToolCatalog {
   }
 }
 
+/** So that a run of the oracle shows a mistake that would stop every agent. */
+export function requireDescribable(app: App): void {
+  const tools = app[listTools]();
+  if (describable.has(tools)) return;
+  for (const tool of tools) if (!tool.hidden && !tool.inputSchema) inputSchemaOf(`${app.name}__${tool.name}`, tool);
+  describable.add(tools);
+}
+
 function inputSchemaOf(name: string, tool: ToolDefinition): JsonObject {
   let schema = schemaByTool.get(tool);
   if (!schema) {
@@ -60,9 +69,12 @@ function inputSchemaOf(name: string, tool: ToolDefinition): JsonObject {
       const { $schema: _, ...rest } = z.toJSONSchema(tool.input ?? NO_INPUT, { io: "input" });
       schema = rest as JsonObject;
     } catch (cause) {
-      throw new SetupError(`the input of ${name} cannot be described to a model: ${messageOf(cause)}`, { cause });
+      throw new SetupError(`the input of ${name} cannot be described to a model: ${messageOf(cause)}`, {
+        cause: tool.origin,
+      });
     }
-    if (schema.type !== "object") throw new SetupError(`the input of ${name} must be a z.object()`);
+    if (schema.type !== "object")
+      throw new SetupError(`the input of ${name} must be a z.object()`, { cause: tool.origin });
     schemaByTool.set(tool, schema);
   }
   return schema;

@@ -26,10 +26,12 @@ export interface ToolDefinition extends ToolOptions {
   method?: string;
   /** Shown to agents in place of the schema of `input`. */
   inputSchema?: JsonObject;
+  /** Its stack shows where the tool was declared. */
+  origin?: Error;
   run(app: object, args: unknown): unknown;
 }
 
-const optionsByMethod = new WeakMap<object, ToolOptions>();
+const optionsByMethod = new WeakMap<object, ToolOptions & Pick<ToolDefinition, "origin">>();
 const toolsByPrototype = new WeakMap<object, readonly ToolDefinition[]>();
 
 /**
@@ -42,6 +44,7 @@ const toolsByPrototype = new WeakMap<object, readonly ToolDefinition[]>();
 export function tool<Input extends z.ZodType = z.ZodObject>(
   options: ToolOptions<Input>,
 ): (method: (args: z.output<Input>) => unknown, context: ClassMethodDecoratorContext) => void {
+  const origin = new Error("declared here");
   return (method, context) => {
     if (context.kind !== "method" || context.private || context.static) {
       throw new SetupError("@tool goes on a public instance method, and needs experimentalDecorators to be off");
@@ -49,7 +52,37 @@ export function tool<Input extends z.ZodType = z.ZodObject>(
     if (options.operation !== "read" && options.operation !== "write") {
       throw new SetupError(`the tool ${String(context.name)} needs an operation: "read" or "write"`);
     }
-    optionsByMethod.set(method, options as ToolOptions);
+    const name = String(context.name);
+    if (options.input !== undefined && typeof options.input?.safeParse !== "function")
+      throw new SetupError(`the input of the tool ${name} must be a schema: write z.object({ … })`, { cause: origin });
+    if (!options.input && method.length > 0)
+      throw new SetupError(`the tool ${name} takes arguments, so @tool needs input: z.object({ … })`, {
+        cause: origin,
+      });
+    const decorated = options.operation === "write" ? refusedInPlanning(name, method) : method;
+    optionsByMethod.set(decorated, { ...(options as ToolOptions), origin });
+    return decorated;
+  };
+}
+
+let isPlanning = false;
+
+/** A write that is made where it should be planned does the agent's work for it, so `plan` may make none. */
+export function withoutWrites<Result>(plan: () => Result): Result {
+  isPlanning = true;
+  try {
+    return plan();
+  } finally {
+    isPlanning = false;
+  }
+}
+
+function refusedInPlanning<Args extends unknown[]>(name: string, method: (...args: Args) => unknown): typeof method {
+  return function (this: unknown, ...args) {
+    if (!isPlanning) return method.apply(this, args);
+    throw new SetupError(
+      `buildEventsFlow() calls the tool ${name} itself; plan the call with flow.oracle(app).${name}(…), or make it in initAndPopulateApps()`,
+    );
   };
 }
 

@@ -8,6 +8,7 @@ import { type Job, type Played, withoutVerdict } from "../player.ts";
 import { SharedBudget } from "../shared-budget.ts";
 import { locate } from "../source-location.ts";
 import { type EpisodeOrder, type SentPlayed, toSentPlayed } from "./protocol.ts";
+import { watchEpisode } from "./scenario-watch.ts";
 import { mark } from "./strays.ts";
 import type { ChildTask, ChildTaskContext } from "./task.ts";
 
@@ -42,8 +43,14 @@ export function episodeTasks(hostFor: (env: Env) => Host): Record<string, ChildT
       const stray = await context.settle();
       if (!stray) return toSentPlayed(played);
       const place = locate(stray, spec.file) || locate(stray, definitionOf(plan, spec.agent.agent).file);
-      const { usage, tags, durationMs, endTime } = played;
-      return toSentPlayed({ ...withoutVerdict("error", stray.message + place, usage), tags, durationMs, endTime });
+      const { usage, usageByRole, tags, durationMs, endTime } = played;
+      return toSentPlayed({
+        ...withoutVerdict("error", stray.message + place, usage),
+        usageByRole,
+        tags,
+        durationMs,
+        endTime,
+      });
     },
   };
 }
@@ -60,8 +67,10 @@ function play(
   context: ChildTaskContext,
 ): Promise<Played> {
   const { signal, warn, tell, tellSoon, ask } = context;
+  const emitter = markingEmitter(context);
   return player.play(job, {
-    ...{ signal, warn, folder: order.folder, emitter: markingEmitter(context) },
+    ...{ signal, warn, folder: order.folder, emitter },
+    watch: watchEpisode(emitter, job.spec.file, definitionOf(plan, job.spec.agent.agent)),
     budget: new ParentsBudget(plan, order.spent, context),
     sink: {
       write(record) {

@@ -9,6 +9,7 @@ import type { Host } from "../host.ts";
 import { Channel } from "./channel.ts";
 import { episodeTasks } from "./episode-tasks.ts";
 import { BEAT_MS, FROM_PARENT, type SentAssignment, TO_PARENT } from "./protocol.ts";
+import { watchScenarioCode } from "./scenario-watch.ts";
 import { containStrays, type Owner, runAs } from "./strays.ts";
 import type { ChildTask, ChildTaskContext } from "./task.ts";
 
@@ -41,6 +42,7 @@ export function serveParent({ hostFor, tasks, line }: ChildParts): void {
   // The parent decides what a signal means, also for one that is sent to every process of a service.
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => {});
   containStrays((message) => channel.tell("lastWords", message));
+  watchScenarioCode();
   replaceGates((address) => parentsGate(channel, address));
   channel.tell("beat");
   setInterval(() => channel.tell("beat"), BEAT_MS);

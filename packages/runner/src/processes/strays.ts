@@ -6,11 +6,14 @@ import { type Marker, writeMarker } from "./protocol.ts";
 export interface Owner extends Marker {
   /** Code of its own has done something that would have ended the process. */
   onStray(error: AreError): void;
+  /** The process turns from its code to another's, or back. */
+  onLeave?(): void;
+  onEnter?(): void;
 }
 
 const owners = new AsyncLocalStorage<Owner>();
 const NOBODY: Marker = { key: 0 };
-let marked = NOBODY;
+let marked: Marker & Partial<Owner> = NOBODY;
 
 export function runAs<Result>(owner: Owner, work: () => Result): Result {
   return owners.run(owner, () => {
@@ -19,8 +22,16 @@ export function runAs<Result>(owner: Owner, work: () => Result): Result {
   });
 }
 
+export function currentOwner(): Owner | undefined {
+  return owners.getStore();
+}
+
 /** Call it when the owner that is running has moved on to another phase or tool. */
-export function mark(marker: Marker): void {
+export function mark(marker: Marker & Partial<Owner>): void {
+  if (marker !== marked) {
+    marked.onLeave?.();
+    marker.onEnter?.();
+  }
   marked = marker;
   writeMarker(marker);
 }

@@ -11,6 +11,7 @@ import type { DataRow } from "@are-sim/files/cases";
 import type { ListContext } from "../source.ts";
 import { locate } from "../source-location.ts";
 import { withinLimit } from "../within-limit.ts";
+import { guardingReads } from "./host-files.ts";
 import type { LoadedScenario } from "./loaded-scenario.ts";
 
 /** Which cases to make of some scenarios. */
@@ -97,13 +98,15 @@ async function* rowsInCode(
   context: ListContext,
 ): AsyncGenerator<DataRow> {
   const origin = given ? "cases" : `the cases() of ${id}`;
+  const step = <Result>(work: () => Result | Promise<Result>): Promise<Result> =>
+    guardingReads(file, () => withinLimit(context, work));
   try {
-    const rows = given ?? (await withinLimit(context, () => scenario.cases?.(kwargs) ?? []));
+    const rows = given ?? (await step(() => scenario.cases?.(kwargs) ?? []));
     const iterator = (async function* () {
       yield* rows;
     })();
     for (let number = 1; ; number++) {
-      const { done, value } = await withinLimit(context, () => iterator.next());
+      const { done, value } = await step(() => iterator.next());
       if (done) return;
       if (typeof value !== "object" || value === null || Array.isArray(value))
         throw new TypeError(`row ${number} is not an object`);
