@@ -65,7 +65,7 @@ test.each(SHIPPED)(
     const faults = new Set();
     for (const calls of fc.sample(fc.array(call, { minLength: 40, maxLength: 40 }), {
       seed: 1,
-      numRuns: Number(process.env.N ?? 15),
+      numRuns: 20,
     })) {
       const agent = async (handle) => {
         for (const [name, args] of calls) await handle.call(name, args);

@@ -1,4 +1,4 @@
-import { Budget, type EpisodeResult, type Json, type TraceEvent } from "@are-sim/core";
+import { type AreError, Budget, EpisodeEmitter, type EpisodeResult, type Json, type TraceEvent } from "@are-sim/core";
 import {
   caseIdOf,
   checkValidator,
@@ -8,6 +8,7 @@ import {
   Participants,
   type RunSettings,
 } from "@are-sim/runner";
+import { watchEpisode } from "@are-sim/runner/processes";
 import { findScenario } from "./select.ts";
 
 export type Brief = Pick<EpisodeResult, "status" | "rationale">;
@@ -36,7 +37,10 @@ export async function* checkCases(
     const { params, file, id } = testCase;
     if (!inputs.has(testCase.inputs)) inputs.set(testCase.inputs, testCase.captured);
     const { scenario } = await findScenario(testCase, signal);
-    const options = { ...shared, params, inputs: inputs.get(testCase.inputs) };
+    const emitter = new EpisodeEmitter();
+    let slip: AreError | undefined;
+    const onCall = watchEpisode(scenario, { emitter, file, onFault: (fault) => (slip ??= fault) });
+    const options = { ...shared, emitter, onCall, params, inputs: inputs.get(testCase.inputs) };
     const { oracle, idle, ...rest } = await checkValidator(scenario, options).catch((error) => {
       throw inScenario(error, testCase);
     });
@@ -45,7 +49,8 @@ export async function* checkCases(
       rationale: rationale + (status === "error" ? locate(cause, file) : ""),
     });
     const name = { scenario: testCase.scenario, case: caseIdOf(testCase), isRow: id !== undefined };
-    yield { ...name, oracle: brief(oracle), idle: brief(idle), ...rest };
+    const checked: EpisodeResult = slip ? { ...oracle, status: "error", rationale: slip.message, cause: slip } : oracle;
+    yield { ...name, oracle: brief(checked), idle: brief(idle), ...rest };
     if (signal.aborted) return;
   }
 }

@@ -161,3 +161,11 @@ test("an MCP client that calls no tool gets no verdict", async () => {
     { status: "incomplete", rationale: expect.stringContaining("called no tool") },
   ]);
 });
+
+test("are check names a slip too", async () => {
+  const folder = workspace({ "s.ts": pantry({ body: "this.at = Date.now()" }) });
+  expect(await folder.are(["check", "--scenario-file", "s.ts"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/calls Date\.now\(\).*\(s\.ts:7\)/),
+  });
+});

@@ -17,6 +17,8 @@ const MAX_CALLS = 1_000_000;
 const MAX_LOGGED_LENGTH = 2 ** 28;
 /** What a note takes in the trace beside its data. */
 const NOTE_LENGTH = 64;
+/** Late in the year 9999. An agent that waited longer would leave apps with a time that no date can show. */
+const END_OF_TIME = 253_400_000_000;
 const ACTIONS_BETWEEN_BREATHS = 1024;
 
 /** What an agent and its forks do to the simulation, within limits that they share. */
@@ -116,9 +118,9 @@ export class Actions {
   /** Stops the agent if the scenario ends first. */
   async passTime(until: number, isWoken?: () => boolean): Promise<void> {
     const { kernel } = this.#simulation;
-    await kernel.run(Math.max(until, kernel.now), isWoken);
-    if (Number.isFinite(until) && until > kernel.endTime && !isWoken?.())
-      throw new AgentStopped("ran out of simulated time");
+    const limit = Number.isFinite(until) ? Math.min(until, kernel.endTime, END_OF_TIME) : until;
+    await kernel.run(Math.max(limit, kernel.now), isWoken);
+    if (until > limit && !isWoken?.()) throw new AgentStopped("ran out of simulated time");
   }
 
   #count({ args, result = null, error = "" }: Pick<TraceEvent, "args" | "result" | "error">): void {

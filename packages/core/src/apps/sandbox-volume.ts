@@ -32,6 +32,7 @@ const LONE_SURROGATE = /\p{Cs}/u;
 /** A path as the sandbox spells it: from the root, with no leading slash. `..` stops at the root. */
 export function sandboxPath(path: string): string {
   if (path.length > MAX_PATH_LENGTH) throw new Error(`a path may have at most ${MAX_PATH_LENGTH} characters`);
+  if (path.includes("\0")) throw new Error("a path cannot hold a null character");
   return UNCLEAN_PATH.test(path) ? posix.resolve("/", path).slice(1) : path;
 }
 

@@ -70,7 +70,8 @@ function play(
   const emitter = markingEmitter(context);
   return player.play(job, {
     ...{ signal, warn, folder: order.folder, emitter },
-    watch: watchEpisode(emitter, job.spec.file, definitionOf(plan, job.spec.agent.agent)),
+    watch: (scenario) =>
+      watchEpisode(scenario, { emitter, file: job.spec.file, agent: definitionOf(plan, job.spec.agent.agent) }),
     budget: new ParentsBudget(plan, order.spent, context),
     sink: {
       write(record) {

@@ -1,8 +1,14 @@
 import { basename, dirname, relative } from "node:path";
 import { type AgentDefinition, FUNCTION } from "@are-sim/agents";
-import { AreError, type EpisodeEmitter, liveWork, type ScenarioClass, type ToolDefinition } from "@are-sim/core";
+import {
+  AreError,
+  type EpisodeEmitter,
+  type EpisodeSetup,
+  liveWork,
+  type ScenarioClass,
+  type ToolDefinition,
+} from "@are-sim/core";
 import { loading } from "../loading.ts";
-import type { Link } from "../player.ts";
 import { modulesOf } from "../scenarios/code-version.ts";
 import { listing, noteReadAtLoad, READ_ADVICE, taskFileAt } from "../scenarios/host-files.ts";
 import { collectModuleVariables, variablesOf } from "../scenarios/module-variables.ts";
@@ -49,24 +55,28 @@ export function watchScenarioCode(): void {
   });
 }
 
-/** Watches the episode of the running piece of work. What it finds ends that work, as a stray error does. */
-export function watchEpisode(emitter: EpisodeEmitter, file: string | undefined, agent: AgentDefinition): Link["watch"] {
+interface Watched {
+  emitter: EpisodeEmitter;
+  file: string | undefined;
+  agent?: AgentDefinition;
+  /** By default a fault ends the running piece of work, as a stray error does. */
+  onFault?(fault: AreError): void;
+}
+
+/** Watches the episodes of the running piece of work, if that is in a child process. It gives their `onCall`. */
+export function watchEpisode(scenario: ScenarioClass, watched: Watched): EpisodeSetup["onCall"] {
   const owner = currentOwner();
+  const { file } = watched;
   if (!owner || !file || !/\.m?[jt]s$/.test(file)) return undefined;
-  return (scenario) => {
-    const state =
-      states.get(scenario) ?? new SharedState(variablesOf(modulesOf(file)), `${scenario.prototype.validate}`);
-    states.set(scenario, state);
-    // A function in the config may come from any file.
-    const agentFiles = agent.kind === FUNCTION ? filesOf(agent.file ?? file) : new Set<string>();
-    const watch = new EpisodeWatch(owner, emitter, state, filesOf(file), agentFiles);
-    watches.set(owner, watch);
-    return watch.onCall;
-  };
+  const state = states.get(scenario) ?? new SharedState(variablesOf(modulesOf(file)), `${scenario.prototype.validate}`);
+  states.set(scenario, state);
+  const watch = new EpisodeWatch(owner, state, { ...watched, file });
+  watches.set(owner, watch);
+  return watch.onCall;
 }
 
 class EpisodeWatch {
-  readonly #owner: Owner;
+  readonly #onFault: Owner["onStray"];
   readonly #state: SharedState;
   readonly #files: ReadonlySet<string>;
   readonly #agentFiles: ReadonlySet<string>;
@@ -79,15 +89,14 @@ class EpisodeWatch {
 
   constructor(
     owner: Owner,
-    emitter: EpisodeEmitter,
     state: SharedState,
-    files: ReadonlySet<string>,
-    agentFiles: ReadonlySet<string>,
+    { emitter, file, agent, onFault = owner.onStray }: Watched & { file: string },
   ) {
-    this.#owner = owner;
+    this.#onFault = onFault;
     this.#state = state;
-    this.#files = files;
-    this.#agentFiles = agentFiles;
+    this.#files = filesOf(file);
+    // A function in the config may come from any file.
+    this.#agentFiles = agent?.kind === FUNCTION ? filesOf(agent.file ?? file) : new Set();
     // What other episodes do while an async tool waits is not that tool's doing.
     owner.onLeave = () => this.#pause();
     owner.onEnter = () => this.#resume();
@@ -95,10 +104,10 @@ class EpisodeWatch {
     emitter.on("phase", (phase) => {
       this.#phase = phase;
       this.#endCall();
-      if (state.fault && phase !== "done") owner.onStray(state.fault);
+      if (state.fault && phase !== "done") onFault(state.fault);
     });
-    const early = [...files].find((file) => unseededAtLoad.has(file) && !agentFiles.has(file));
-    if (early) owner.onStray(unseededAtLoad.get(early) as AreError);
+    const early = [...this.#files].find((each) => unseededAtLoad.has(each) && !this.#agentFiles.has(each));
+    if (early) onFault(unseededAtLoad.get(early) as AreError);
   }
 
   readonly onCall = (tool: ToolDefinition): void => {
@@ -112,12 +121,12 @@ class EpisodeWatch {
     if (call === "Date.now()") {
       this.#clockUse ??= { reads: 0, fault: fault() };
       this.#clockUse.reads++;
-    } else this.#owner.onStray(fault());
+    } else this.#onFault(fault());
   }
 
   onRead(path: string, changedAt: number, { file, isAsync }: CallSite): void {
     if (isAsync || changedAt >= this.#startedAt || this.#files.has(path) || !this.#isScenarios(file)) return;
-    this.#owner.onStray(
+    this.#onFault(
       faultHere(
         `the scenario reads ${relative("", path)} in an episode, where an edit would go unnoticed; ${READ_ADVICE}`,
       ),
@@ -143,7 +152,7 @@ class EpisodeWatch {
     this.#pause();
     this.#isInTool = false;
     this.#checkedTool = undefined;
-    if (this.#clockUse && this.#clockUse.reads < READS_OF_A_WAIT) this.#owner.onStray(this.#clockUse.fault);
+    if (this.#clockUse && this.#clockUse.reads < READS_OF_A_WAIT) this.#onFault(this.#clockUse.fault);
     this.#clockUse = undefined;
   }
 }

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { basename } from "node:path";
-import { decodeText, isSecretName, isText, SetupError, withUnixLines } from "@are-sim/core";
+import { decodeText, isText, SetupError, withUnixLines } from "@are-sim/core";
 import { codeVersionOf, modulesOf } from "./code-version.ts";
 import { Snapshot, variablesOf } from "./module-variables.ts";
 
@@ -13,9 +13,9 @@ const readAtLoad = new Map<string, Set<string>>();
 /** Set while a scenario's `cases()` is at work. */
 export const listing: { onRead?(path: string): void } = {};
 
-/** What is known of a file that may hold a part of a task. A library's own files, keys and the system's do not. */
+/** What is known of a file that may hold a part of a task. A library's own files, the system's and `.env` do not. */
 export function taskFileAt(path: string): Stats | undefined {
-  if (/\/node_modules\/|^\/(proc|sys|dev)\//.test(path) || isSecretName(basename(path))) return undefined;
+  if (/\/node_modules\/|^\/(proc|sys|dev)\//.test(path) || /^\.env\b/.test(basename(path))) return undefined;
   try {
     const stats = statSync(path);
     return stats.isFile() ? stats : undefined;
