@@ -53,11 +53,15 @@ export class Handle implements AgentHandle {
 
   /** Runs an agent to its end, and notes why if it stopped early. */
   async run(agent: Agent): Promise<void> {
+    const { meter } = this.#parts;
+    meter.noteAgentStart();
     try {
       await agent(this);
     } catch (error) {
       if (!(error instanceof AgentStopped)) throw error;
       this.#stopped ??= error;
+    } finally {
+      if (meter.pricing) await meter.pricing;
     }
     await this.#lastAction;
     if (this.#stopped)
@@ -100,7 +104,8 @@ export class Handle implements AgentHandle {
             return call.durationMs;
           },
         );
-        return reply;
+        if (!reply.hasOverflowed) return reply;
+        return this.#act(() => Promise.reject(new AgentStopped("filled the model's context")));
       },
     };
   }
@@ -139,7 +144,7 @@ export class Handle implements AgentHandle {
     this.#act(async () => this.#parts.actions.observe(this.actor, call));
 
   readonly spend = (usage: Partial<Usage>, model?: string): void =>
-    this.#parts.meter.spend(this.actor, wholeUsageOf(usage), model);
+    this.#parts.meter.report(this.actor, wholeUsageOf(usage), model);
 
   readonly record = (name: string, data: unknown): void => this.#parts.actions.note(this.actor, name, data);
 
@@ -194,6 +199,7 @@ export class Handle implements AgentHandle {
     const { simulation, actions, meter, maxSteps, measuresTime } = this.#parts;
     return this.#act(async () => {
       if (this.#steps >= maxSteps) throw new AgentStopped(`ran out of steps (${maxSteps})`);
+      if (meter.pricing) await meter.pricing;
       meter.budget.requireFunds();
       this.#steps++;
       const startedAt = simulation.now;

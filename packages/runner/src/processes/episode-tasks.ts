@@ -8,6 +8,7 @@ import { type Job, type Played, withoutVerdict } from "../player.ts";
 import { SharedBudget } from "../shared-budget.ts";
 import { locate } from "../source-location.ts";
 import { type EpisodeOrder, type SentPlayed, toSentPlayed } from "./protocol.ts";
+import { watchEpisode } from "./scenario-watch.ts";
 import { mark, runUnmarked } from "./strays.ts";
 import type { ChildTask, ChildTaskContext } from "./task.ts";
 
@@ -46,8 +47,14 @@ export function episodeTasks(hostFor: (env: Env) => Host, onLoaded: () => void):
       const stray = await context.settle();
       if (!stray) return toSentPlayed(played);
       const place = locate(stray, spec.file) || locate(stray, definitionOf(plan, spec.agent.agent).file);
-      const { usage, tags, durationMs, endTime } = played;
-      return toSentPlayed({ ...withoutVerdict("error", stray.message + place, usage), tags, durationMs, endTime });
+      const { usage, usageByRole, tags, durationMs, endTime } = played;
+      return toSentPlayed({
+        ...withoutVerdict("error", stray.message + place, usage),
+        usageByRole,
+        tags,
+        durationMs,
+        endTime,
+      });
     },
   };
 }
@@ -67,6 +74,8 @@ function play(
   const { signal, warn, tell, tellSoon, ask } = context;
   return player.play(job, {
     ...{ signal, warn, folder: order.folder, emitter },
+    watch: (scenario) =>
+      watchEpisode(scenario, { emitter, file: job.spec.file, agent: definitionOf(plan, job.spec.agent.agent) }),
     budget: new ParentsBudget(plan, order.spent, context),
     sink: {
       write(record) {

@@ -6,12 +6,15 @@ import { type Marker, writeMarker } from "./protocol.ts";
 export interface Owner extends Marker {
   /** Code of its own has done something that would have ended the process. */
   onStray(error: AreError): void;
+  /** The process turns from its code to another's, or back. */
+  onLeave?(): void;
+  onEnter?(): void;
 }
 
 /** `null` for the passing of messages, which always returns, and so is not worth a mark. */
 const owners = new AsyncLocalStorage<Owner | null | undefined>();
 const NOBODY: Marker = { key: 0 };
-let marked = NOBODY;
+let marked: Marker & Partial<Owner> = NOBODY;
 
 export function runAs<Result>(owner: Owner | undefined, work: () => Result): Result {
   return owners.run(owner, () => {
@@ -25,8 +28,16 @@ export function runUnmarked<Result>(work: () => Result): Result {
   return owners.run(null, work);
 }
 
+export function currentOwner(): Owner | undefined {
+  return owners.getStore() ?? undefined;
+}
+
 /** Call it when the owner that is running has moved on to another phase or tool. */
-export function mark(marker: Marker): void {
+export function mark(marker: Marker & Partial<Owner>): void {
+  if (marker !== marked) {
+    marked.onLeave?.();
+    marker.onEnter?.();
+  }
   marked = marker;
   writeMarker(marker);
 }
