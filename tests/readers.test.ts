@@ -64,7 +64,7 @@ test("so does each file of a run folder", async () => {
   await expectSoundReader(at("out", episodes()[0].trace), replay);
   rmSync(at("out/results.json"));
   await expectSoundReader(at("out/episodes.jsonl"), compare);
-  await expectSoundReader(at("out/run.json"), async () => [compare(), await replay()]);
+  await expectSoundReader(at("out/run.json"), async () => [await compare(), await replay()]);
 });
 
 test("so does each file that a rescore reads", async () => {

@@ -1,42 +1,41 @@
-import { groupBy, SetupError } from "@are-sim/core";
+import { groupBy } from "@are-sim/core";
+import type { ComparedRun } from "./compare/compared-run.ts";
+import { judgeAgain, type WithContext } from "./compare/judge-again.ts";
+import { sharedEpisodes } from "./compare/shared-episodes.ts";
 import { RunFolder } from "./folder/run-folder.ts";
 import { FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import { subjectLabel } from "./results.ts";
 import { analyse } from "./statistics/analyse.ts";
 import type { LabelledRow } from "./statistics/cells.ts";
+import type { Decision } from "./statistics/comparison.ts";
+import type { SubjectPair } from "./statistics/pairs.ts";
 import type { Results } from "./store-results.ts";
-
-interface ComparedRun {
-  path: string;
-  episodes: readonly LabelledRow[];
-  plan: RunPlan | undefined;
-}
 
 interface CompareOptions {
   k?: number;
   warn(message: string): void;
 }
 
-/** Puts the episodes of stored runs side by side. Only those with the same fingerprint are ever paired. */
-export function compareRuns(paths: readonly string[], options: CompareOptions): Results {
+/** Puts the episodes of stored runs side by side. Given `withContext`, it replays those whose scenario has changed. */
+export async function compareRuns(
+  paths: readonly string[],
+  { withContext, ...options }: CompareOptions & { withContext?: WithContext },
+): Promise<Results> {
   const runs = paths.map((path) => {
     const folder = new RunFolder(path);
     return { path, episodes: folder.readEpisodes(), plan: folder.hasPlan ? folder.readPlan() : undefined };
   });
-  return compareStored(runs, options);
+  return compareStored(withContext ? await judgeAgain(runs, withContext, options.warn) : runs, options);
 }
 
-/** The result's episodes are those of the runs, in order. */
+/** The result's episodes are those of the runs, in order. Its figures are of the cases and seeds that all runs have. */
 export function compareStored(
   runs: readonly ComparedRun[],
   { k, warn }: CompareOptions,
 ): Omit<Results, "episodes"> & { episodes: LabelledRow[] } {
-  for (const [index, run] of runs.entries()) for (const other of runs.slice(index + 1)) requireSameTasks(run, other);
-
-  warnOfSettings(
-    runs.flatMap(({ plan }) => plan ?? []),
-    warn,
-  );
+  const isShared = sharedEpisodes(runs, warn);
+  const plans = runs.flatMap(({ plan }) => plan ?? []);
+  warnOfSettings(plans, warn);
 
   // One subject in two runs is a before and an after, not more samples of one thing.
   const runsBySubject = groupBy(
@@ -49,27 +48,18 @@ export function compareStored(
       subject: subjectLabel(row) + (runsBySubject.get(subjectLabel(row))?.length === 1 ? "" : ` (${path})`),
     })),
   );
-  return {
-    version: FORMAT_VERSION,
-    episodes,
-    ...analyse(episodes, { k, cases: runs.flatMap(({ plan }) => plan?.cases ?? []) }),
-  };
+  const analysis = analyse(episodes.filter(isShared), {
+    k,
+    cases: plans.flatMap(({ cases }) => cases),
+    hasReplays: plans.some(({ replay }) => replay),
+    decide: plans.some((plan) => (plan as { sequential?: object }).sequential) ? withoutTest : undefined,
+  });
+  return { version: FORMAT_VERSION, episodes, ...analysis };
 }
 
-function requireSameTasks(first: ComparedRun, second: ComparedRun): void {
-  const theirs = groupBy(second.episodes, ({ scenario }) => scenario);
-  const shared = [...groupBy(first.episodes, ({ scenario }) => scenario)].filter(([scenario]) => theirs.has(scenario));
-  if (shared.length === 0) throw new SetupError(`${first.path} and ${second.path} have no scenario in common`);
-  for (const [scenario, rows] of shared) {
-    const refuse = (reason: string): never => {
-      throw new SetupError(`${first.path} and ${second.path} cannot be paired: ${scenario} has ${reason}`);
-    };
-    const fingerprints = new Set(theirs.get(scenario)?.map(({ fingerprint }) => fingerprint));
-    if (!rows.some(({ fingerprint }) => fingerprints.has(fingerprint)))
-      refuse("different fingerprints in them, so its code, parameters or inputs differed");
-    if (rows[0]?.seed !== theirs.get(scenario)?.[0]?.seed)
-      refuse("different seeds in them, so its world may have differed");
-  }
+function withoutTest({ a, b }: SubjectPair): Decision {
+  const sentence = `${a} and ${b} are not tested, since --repeat auto chose the number of samples by what they showed.`;
+  return { verdict: "undecided", test: null, pValue: null, sentence };
 }
 
 /** These may be just what is being compared, so they are named and not refused. */

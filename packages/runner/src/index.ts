@@ -50,7 +50,15 @@ export { redactedBase64 } from "./redacted-base64.ts";
 export { gistOf, isHappening } from "./replay/divergence.ts";
 export { replayRun } from "./replay/replay-run.ts";
 export { type ReplayOptions, replayScenario } from "./replay/replay-scenario.ts";
-export { countOf, formatCost, formatPercent, formatUsage, ORACLE_NOTICE } from "./report/format.ts";
+export {
+  countOf,
+  formatCost,
+  formatPercent,
+  formatSpending,
+  formatTokens,
+  formatUsage,
+  ORACLE_NOTICE,
+} from "./report/format.ts";
 export { firstUnpassed } from "./report/report.ts";
 export { listsEachCase, summaryTables } from "./report/tables.ts";
 export {
@@ -89,5 +97,6 @@ export { inScenario, locate } from "./source-location.ts";
 export { planMadeBy, type ResumeRequest, type RunContext, resumeRun, startRun } from "./start-run.ts";
 export { weightedKappa } from "./statistics/agreement.ts";
 export { type Analysis, analyse, exitCodeOf } from "./statistics/analyse.ts";
+export { retriesOf, spendingOf } from "./statistics/spending.ts";
 export { type Results, type RunOutcome, resultsText, withRowsLoaded } from "./store-results.ts";
 export { withinLimit } from "./within-limit.ts";

@@ -1,5 +1,5 @@
 import { markdown } from "@are-sim/core/text";
-import { formatCost, totalCost } from "@are-sim/runner";
+import { formatCost, formatTokens, totalCost } from "@are-sim/runner";
 import { fileNameOf } from "./file/suite.ts";
 import type { SuiteResults } from "./scoring/suite-results.ts";
 import type { TaskResult } from "./scoring/task-result.ts";
@@ -16,24 +16,39 @@ export function outcomeOf({
 
 /** A header, then a row for each task. */
 export function taskTable(results: readonly TaskResult[]): string[][] {
+  const hasRetries = results.some(({ retries }) => retries);
   const rows = results.map((result) => {
-    const { task, checks_passed, checks_total, judge, turns, duration_s, cost_usd, tokens } = result;
+    const { task, checks_passed, checks_total, judge, turns, duration_s, cost_usd, tokens, retries = 0 } = result;
     const spread = typeof judge.stdev === "number" ? ` ± ${judge.stdev}` : "";
-    const allTokens = Object.values(tokens).reduce((sum, count) => sum + count, 0);
+    const isReported = (result.samples ?? [result]).every((sample) => Object.keys(sample.tokens).length > 0);
+    const marks = { isEstimate: Boolean(result.estimated_tokens) };
     const figures = [
       `${checks_passed}/${checks_total}`,
       judge.mean === null ? "-" : judge.mean + spread,
+      ...(hasRetries ? [retries] : []),
       turns,
       `${duration_s} s`,
-      allTokens,
+      formatTokens(isReported ? Object.values(tokens).reduce((sum, count) => sum + count, 0) : null, marks),
     ];
-    return [task, outcomeOf(result), ...figures.map(String), formatCost(cost_usd)];
+    return [task, outcomeOf(result), ...figures.map(String), formatCost(cost_usd, marks)];
   });
-  return [["Task", "Result", "Checks", "Judge", "Turns", "Time", "Tokens", "Cost"], ...rows];
+  const header = [
+    "Task",
+    "Result",
+    "Checks",
+    "Judge",
+    ...(hasRetries ? ["Retries"] : []),
+    "Turns",
+    "Time",
+    "Tokens",
+    "Cost",
+  ];
+  return [header, ...rows];
 }
 
 export function headlineOf({ results, billing }: SuiteResults): string {
-  const cost = formatCost(totalCost(results.map(({ cost_usd }) => cost_usd)));
+  const isEstimate = results.some(({ estimated_tokens }) => estimated_tokens);
+  const cost = formatCost(totalCost(results.map(({ cost_usd }) => cost_usd)), { isEstimate });
   const payer = billing === "api" ? "billed to the API" : "notional: billed to subscription, not API";
   return `${results.filter(({ passed }) => passed).length}/${results.length} tasks passed. Cost ${cost} (${payer}).`;
 }

@@ -1,9 +1,14 @@
-export { countOf, formatCost, formatPercent } from "@are-sim/runner/format";
+import { formatTokens } from "@are-sim/runner/format";
+
+export { countOf, formatCost, formatPercent, formatRate, isUsed, marksOf } from "@are-sim/runner/format";
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export const formatNumber = (value: number): string => whole.format(value);
+
+export const formatTokenCount = (tokens: number | null, marks: { isEstimate: boolean }): string =>
+  formatTokens(tokens === null ? null : formatNumber(tokens), marks);
 
 export const formatDate = (iso: string): string => (Number.isNaN(Date.parse(iso)) ? "" : date.format(new Date(iso)));
 

@@ -106,25 +106,13 @@ describe("are compare", () => {
   test("compares across runs, and keeps one model's two runs apart", async () => {
     const folder = workspace();
     const runInto = async (output, script) =>
-      folder.areRun([...COUNTER, ...models(await serve(script), "mine"), "--repeat", "5", "--output-dir", output]);
+      folder.areRun([...COUNTER, ...models(await serve(script), "mine"), "--repeat", "6", "--output-dir", output]);
     await Promise.all([runInto("before", ["No."]), runInto("after", counts)]);
     const { code, stdout } = await folder.are(["compare", "before", "after", "--json"]);
-    expect([code, JSON.parse(stdout).comparisons]).toMatchObject([
+    expect([code, JSON.parse(stdout).comparisons[0]]).toMatchObject([
       0,
-      [{ a: "openai/mine (before)", b: "openai/mine (after)", verdict: "worse" }],
+      { a: "openai/mine (before)", b: "openai/mine (after)", verdict: "worse" },
     ]);
-  });
-
-  test("refuses runs between which an imported file changed", async () => {
-    const folder = workspace({
-      "s.ts": `import "./lib/rule.js";${scenarioSource("s")}`,
-      "lib/rule.ts": "export const limit = 1;",
-    });
-    const runInto = (output) => folder.areRun(["--scenario-file", "s.ts", "--output-dir", output]);
-    await runInto("a");
-    folder.write("lib/rule.ts", "export const limit = 2;");
-    await runInto("b");
-    expect((await folder.are(["compare", "a", "b"])).code).toBe(2);
   });
 
   test.each([

@@ -7,7 +7,7 @@ import {
   episodeCount,
   exitCodeOf,
   firstUnpassed,
-  formatUsage,
+  formatSpending,
   inBlocks,
   type JournalEntry,
   listsEachCase,
@@ -16,6 +16,7 @@ import {
   type RunOutcome,
   repeatable,
   resultsText,
+  spendingOf,
   summaryTables,
   writeUsersFile,
 } from "@are-sim/runner";
@@ -92,7 +93,7 @@ function showEpisode({ row, finalMessage, isAuthored }: JournalEntry): void {
   if (finalMessage) print(`\n${isAuthored ? printable(finalMessage).trimEnd() : quoted(finalMessage)}`);
   print(`\n${paintStatus(row.status)} ${oneLine(row.rationale)}`);
   for (const note of row.notes ?? []) print(`  ${oneLine(note)}`);
-  if (row.usage.requests > 0 || row.usage.inputTokens > 0) print(paint("dim", formatUsage(row.usage)));
+  if (row.usage.requests > 0 || row.usage.inputTokens > 0) print(paint("dim", formatSpending(spendingOf(row))));
 }
 
 function showFirstFailures(entries: Iterable<JournalEntry>, { summary }: Analysis): void {

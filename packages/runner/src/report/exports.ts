@@ -3,6 +3,7 @@ import { type Options, stringify } from "csv-stringify/sync";
 import XMLBuilder from "fast-xml-builder";
 import { caseLabel, hasVerdict, subjectLabel } from "../results.ts";
 import type { LabelledRow } from "../statistics/cells.ts";
+import { retriesOf, spendingOf } from "../statistics/spending.ts";
 
 const CSV_OPTIONS: Options = {
   escape_formulas: true,
@@ -35,30 +36,24 @@ export function* toCsv(episodes: Iterable<LabelledRow>): Generator<string> {
     "fingerprint",
     "case",
     "tags",
+    "seed",
+    "retries",
+    "estimated_tokens",
+    "other_roles_tokens",
+    "other_roles_cost_usd",
   ];
-  const cellsOf = (row: LabelledRow): unknown[] => [
-    ...[
-      row.scenario,
-      JSON.stringify(row.params ?? {}),
-      row.subject ?? subjectLabel(row),
-      row.agent,
-      row.model,
-      row.sample,
-      row.status,
-      row.rationale,
-    ],
-    ...[
-      row.usage?.requests,
-      row.usage?.inputTokens,
-      row.usage?.outputTokens,
-      row.usage?.costUsd,
-      row.durationMs,
-      row.fingerprint,
-      row.case,
-      (row.tags ?? []).join(", "),
-    ],
-    ...metrics.map((name) => row.metrics?.[name]),
-  ];
+  const cellsOf = (row: LabelledRow): unknown[] => {
+    const { usage, tokens, otherUsage } = spendingOf(row);
+    const counts = [usage.requests, usage.inputTokens, usage.outputTokens];
+    return [
+      ...[row.scenario, JSON.stringify(row.params ?? {}), row.subject ?? subjectLabel(row), row.agent, row.model],
+      ...[row.sample, row.status, row.rationale, ...counts.map((count) => (tokens === null ? null : count))],
+      ...[usage.costUsd, row.durationMs, row.fingerprint, row.case, (row.tags ?? []).join(", "), row.seed],
+      ...[retriesOf(row), usage.estimatedTokens ?? 0, otherUsage.inputTokens + otherUsage.outputTokens],
+      otherUsage.costUsd,
+      ...metrics.map((name) => row.metrics?.[name]),
+    ];
+  };
   const batch: unknown[][] = [[...header, ...metrics.map((name) => `metric_${name}`)]];
   const drain = (): string => stringify(batch.splice(0), CSV_OPTIONS);
   for (const row of episodes) if (batch.push(cellsOf(row)) === CSV_BATCH) yield drain();

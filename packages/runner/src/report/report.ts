@@ -2,7 +2,8 @@ import { markdown, printable } from "@are-sim/core/text";
 import type { JournalEntry } from "../folder/journal.ts";
 import { caseLabel, subjectLabel } from "../results.ts";
 import type { Analysis } from "../statistics/analyse.ts";
-import { formatUsage, ORACLE_NOTICE } from "./format.ts";
+import { retriesOf, spendingOf } from "../statistics/spending.ts";
+import { formatSpending, ORACLE_NOTICE } from "./format.ts";
 import { summaryTables } from "./tables.ts";
 
 /** A bigger run lists only episodes that did not pass, and no more than this. */
@@ -18,11 +19,14 @@ export function renderReport(all: Iterable<JournalEntry>, analysis: Analysis): s
   const entries = isWhole ? [...all] : firstUnpassed(all, Math.min(unpassed, MAX_LISTED));
   const [only] = entries;
   if (only && total === 1) return `${episodeSection(only, "#")}\n`;
+  const hasRetries = entries.some(({ row }) => retriesOf(row) > 0);
+  const header = ["#", "Scenario", "Subject", "Sample", ...(hasRetries ? ["Retries"] : []), "Status", "Rationale"];
   const list = entries.map(({ number, row }) => [
     String(number),
     caseLabel(row),
     subjectLabel(row),
     String(row.sample),
+    ...(hasRetries ? [String(retriesOf(row))] : []),
     row.status,
     row.rationale,
   ]);
@@ -36,9 +40,7 @@ export function renderReport(all: Iterable<JournalEntry>, analysis: Analysis): s
       : [
           `${unpassed} of ${total} did not pass. results.json has them all${unpassed > MAX_LISTED ? `, and these are the first ${MAX_LISTED}` : ""}.`,
         ]),
-    ...(list.length > 0
-      ? [markdown.table([["#", "Scenario", "Subject", "Sample", "Status", "Rationale"], ...list])]
-      : []),
+    ...(list.length > 0 ? [markdown.table([header, ...list])] : []),
     ...entries.filter(({ finalMessage }) => finalMessage !== undefined).map((entry) => episodeSection(entry, "###")),
   ];
   return `${blocks.join("\n\n")}\n`;
@@ -60,7 +62,8 @@ function episodeSection({ row, finalMessage, isAuthored }: JournalEntry, heading
     `${heading} ${markdown.inline(`${caseLabel(row)}: ${subjectLabel(row)}, sample ${row.sample}`)}`,
     `**${row.status.toUpperCase()}** ${markdown.inline(row.rationale)}`,
     row.notes && markdown.fenced(row.notes.join("\n")),
-    isOracle ? ORACLE_NOTICE : `${formatUsage(row.usage)}.`,
+    isOracle ? ORACLE_NOTICE : `${formatSpending(spendingOf(row))}.`,
+    retriesOf(row) > 0 && `Retries: ${retriesOf(row)}.`,
     files.length > 0 && `Files: ${files.map(([name, path]) => markdown.link(name, path)).join(", ")}`,
     finalMessage &&
       (isAuthored

@@ -1,5 +1,5 @@
 import type { Summaries, SummaryRow } from "../statistics/summary.ts";
-import { formatCost, formatPercent } from "./format.ts";
+import { formatCost, formatPercent, formatRate, formatSeconds, formatTokens, isUsed, marksOf } from "./format.ts";
 
 /** With more cases or tags than this, a table would bury its totals. results.json has every row. */
 const MAX_LISTED = 50;
@@ -27,32 +27,36 @@ function namesIn(rows: readonly SummaryRow[]): number {
   return new Set(rows.map(({ scenario }) => scenario)).size;
 }
 
+type Column = [title: string, cell: (row: SummaryRow) => string];
+
+/** A column that would hold only zeros is left out. */
 function ratesTable(title: string, summary: readonly SummaryRow[]): string[][] {
   const k = summary[0]?.k ?? 1;
-  const withK = <Cell>(...cells: Cell[]): Cell[] => (k > 1 ? cells : []);
-  const rates = summary.map((row) => [
-    row.scenario ?? "(all)",
-    row.subject,
-    `${row.passes}/${row.judged}`,
-    row.interval ? `${formatPercent(row.passRate)} (${row.interval.map(formatPercent).join(" to ")})` : "-",
-    ...withK(row.passAtK, row.passHatK).map(formatPercent),
-    String(row.noVerdict),
-    String(row.usage.inputTokens + row.usage.outputTokens),
-    formatCost(row.usage.costUsd),
-    row.meanDurationMs === null ? "-" : `${(row.meanDurationMs / 1000).toFixed(1)} s`,
-  ]);
-  const header = [
-    title,
-    "Subject",
-    "Passed",
-    "Rate (95% interval)",
-    ...withK(`pass@${k}`, `pass^${k}`),
-    "No verdict",
-    "Tokens",
-    "Cost",
-    "Mean time",
+  const only = (isShown: boolean, ...columns: Column[]): Column[] => (isShown ? columns : []);
+  const columns: Column[] = [
+    [title, ({ scenario }) => scenario ?? "(all)"],
+    ["Subject", ({ subject }) => subject],
+    ["Passed", ({ passes, judged }) => `${passes}/${judged}`],
+    [summary.some(({ interval }) => interval) ? "Rate (95% interval)" : "Rate", formatRate],
+    ...only(
+      k > 1,
+      [`pass@${k}`, ({ passAtK }) => formatPercent(passAtK)],
+      [`pass^${k}`, ({ passHatK }) => formatPercent(passHatK)],
+    ),
+    ["No verdict", ({ noVerdict }) => String(noVerdict)],
+    ...only(
+      summary.some(({ retries }) => retries > 0),
+      ["Retries", ({ retries }) => String(retries)],
+    ),
+    ["Tokens", ({ tokens, usage }) => formatTokens(tokens, marksOf(usage))],
+    ["Cost", ({ usage }) => formatCost(usage.costUsd, marksOf(usage))],
+    ...only(
+      summary.some(({ otherUsage }) => isUsed(otherUsage)),
+      ["Other roles", ({ otherUsage }) => formatCost(otherUsage.costUsd, marksOf(otherUsage))],
+    ),
+    ["Mean time", ({ meanDurationMs }) => (meanDurationMs === null ? "-" : formatSeconds(meanDurationMs / 1000))],
   ];
-  return [header, ...rates];
+  return [columns.map(([name]) => name), ...summary.map((row) => columns.map(([, cell]) => cell(row)))];
 }
 
 /** Subjects side by side, since a scenario may have many metrics. */

@@ -1,20 +1,33 @@
 import type { Case } from "../plan.ts";
 import { cellsOf, type LabelledRow } from "./cells.ts";
-import { type Comparison, compareSubjects } from "./comparison.ts";
-import { compareMetrics } from "./metric-comparison.ts";
+import { type Comparison, comparePassRates, type Decide } from "./comparison.ts";
+import { compareCostAndTime, compareMetrics } from "./metric-comparison.ts";
+import { pairsOf } from "./pairs.ts";
 import { type Summaries, summarise } from "./summary.ts";
 
 export interface Analysis extends Summaries {
+  /** Those of pass rates come first. */
   comparisons: Comparison[];
 }
 
-/** `cases` say by which metrics subjects are compared. */
+export interface AnalysisOptions {
+  k?: number;
+  /** They say by which metrics subjects are compared. */
+  cases?: readonly Pick<Case, "fingerprint" | "metrics">[];
+  /** For samples that were stopped by what they showed. No fixed-sample test holds then, so none is made. */
+  decide?: Decide;
+  /** Some episodes were replayed, so their cost and time are not their agent's. */
+  hasReplays?: boolean;
+}
+
 export function analyse(
   episodes: Iterable<LabelledRow>,
-  { k, cases = [] }: { k?: number; cases?: readonly Pick<Case, "fingerprint" | "metrics">[] } = {},
+  { k, cases = [], decide, hasReplays = false }: AnalysisOptions = {},
 ): Analysis {
   const cells = cellsOf(episodes, new Map(cases.map(({ fingerprint, metrics }) => [fingerprint, metrics])));
-  return { ...summarise(cells, k), comparisons: [...compareSubjects(cells), ...compareMetrics(cells)] };
+  const pairs = pairsOf(cells);
+  const others = decide ? [] : [...compareMetrics(pairs), ...(hasReplays ? [] : compareCostAndTime(pairs))];
+  return { ...summarise(cells, k), comparisons: [...comparePassRates(pairs, decide), ...others] };
 }
 
 export function exitCodeOf({ summary }: Analysis): number {

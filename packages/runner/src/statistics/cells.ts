@@ -1,27 +1,38 @@
-import { addUsage, emptyUsage, type Usage } from "@are-sim/core";
+import { emptyUsage } from "@are-sim/core";
 import type { Case } from "../plan.ts";
-import { caseLabel, type EpisodeRow, hasVerdict, isOfDataset, subjectLabel, totalUsageOf } from "../results.ts";
+import { caseLabel, type EpisodeRow, hasVerdict, subjectLabel } from "../results.ts";
 import type { Tally } from "./estimates.ts";
+import { addSpending, retriesOf, type Spending, spendingOf } from "./spending.ts";
 
 /** A row that may say which run it came from, when two runs have the same subject. */
 export type LabelledRow = EpisodeRow & { subject?: string };
 
-/** The episodes of one subject on one task. */
+/** What the tests need of one episode. */
+export interface Sample {
+  seed: number;
+  /** `null` if it has no verdict. */
+  passed: boolean | null;
+  /** Only if the scenario declares some. */
+  metrics: Record<string, number> | undefined;
+  /** The agent's own, in the attempt that counts. */
+  costUsd: number | null;
+  durationMs: number;
+}
+
+/** The episodes of one subject on one case. */
 export interface Cell extends Tally {
   scenario: string;
   /** The scenario without its parameters. */
   scenarioId: string;
-  isOfDataset: boolean;
   fingerprint: string;
   tags: Set<string>;
   subject: string;
-  episodes: number;
-  usage: Usage;
-  /** Of the episodes that started. */
-  durationMs: Total;
+  samples: Sample[];
+  retries: number;
+  spending: Spending;
   metrics: Map<string, Total>;
-  /** Each value of the metrics that are tested as well as averaged. */
-  tested: { name: string; better: string; values: number[] }[];
+  /** The metrics that are tested as well as averaged, each with the way that is better. */
+  directions: Case["metrics"];
 }
 
 /** All that a mean needs. */
@@ -31,38 +42,51 @@ interface Total {
 }
 
 /** In one pass, which keeps no row. */
-export function cellsOf(episodes: Iterable<LabelledRow>, testedByTask: ReadonlyMap<string, Case["metrics"]>): Cell[] {
-  const byTask = new Map<string, Map<string, Cell>>();
+export function cellsOf(episodes: Iterable<LabelledRow>, directions: ReadonlyMap<string, Case["metrics"]>): Cell[] {
+  const byCase = new Map<string, Map<string, Cell>>();
   for (const row of episodes) {
     const subject = row.subject ?? subjectLabel(row);
-    const ofTask = byTask.get(row.fingerprint) ?? new Map<string, Cell>();
-    const cell = ofTask.get(subject) ?? emptyCell(row, subject, testedByTask.get(row.fingerprint));
-    byTask.set(row.fingerprint, ofTask.set(subject, cell));
+    const ofCase = byCase.get(row.fingerprint) ?? new Map<string, Cell>();
+    const cell = ofCase.get(subject) ?? emptyCell(row, subject, directions.get(row.fingerprint));
+    byCase.set(row.fingerprint, ofCase.set(subject, cell));
     addRow(cell, row);
   }
-  return [...byTask.values()].flatMap((ofTask) => [...ofTask.values()]);
+  return [...byCase.values()].flatMap((ofCase) => [...ofCase.values()]);
 }
 
-function emptyCell(row: EpisodeRow, subject: string, tested: Case["metrics"] = {}): Cell {
+function emptyCell(row: EpisodeRow, subject: string, directions: Case["metrics"]): Cell {
   return {
-    ...{ scenario: caseLabel(row), scenarioId: row.scenario, fingerprint: row.fingerprint, subject },
-    ...{ episodes: 0, passes: 0, judged: 0, usage: emptyUsage(), durationMs: { sum: 0, count: 0 }, metrics: new Map() },
-    isOfDataset: isOfDataset(row),
+    scenario: caseLabel(row),
+    scenarioId: row.scenario,
+    fingerprint: row.fingerprint,
     tags: new Set(),
-    tested: Object.entries(tested).map(([name, better]) => ({ name, better, values: [] })),
+    subject,
+    samples: [],
+    passes: 0,
+    judged: 0,
+    retries: 0,
+    spending: { usage: emptyUsage(), tokens: 0, otherUsage: emptyUsage() },
+    metrics: new Map(),
+    directions,
   };
 }
 
 function addRow(cell: Cell, row: EpisodeRow): void {
-  cell.episodes++;
-  if (hasVerdict(row)) cell.judged++;
-  if (row.status === "pass") cell.passes++;
-  cell.usage = addUsage(cell.usage, totalUsageOf(row));
-  if (row.durationMs) cell.durationMs = withValue(row.durationMs, cell.durationMs);
+  const spending = spendingOf(row);
+  const passed = hasVerdict(row) ? row.status === "pass" : null;
+  cell.samples.push({
+    seed: row.seed,
+    passed,
+    metrics: cell.directions && row.metrics,
+    costUsd: (row.earlierUsage ? spendingOf({ ...row, earlierUsage: undefined }) : spending).usage.costUsd,
+    durationMs: row.durationMs ?? 0,
+  });
+  if (passed !== null) cell.judged++;
+  if (passed) cell.passes++;
+  cell.retries += retriesOf(row);
+  cell.spending = addSpending(cell.spending, spending);
   for (const [name, value] of Object.entries(row.metrics ?? {}))
-    if (Number.isFinite(value)) cell.metrics.set(name, withValue(value, cell.metrics.get(name)));
-  for (const { name, values } of cell.tested)
-    if (Number.isFinite(row.metrics?.[name])) values.push(row.metrics[name] as number);
+    if (passed !== null && Number.isFinite(value)) cell.metrics.set(name, withValue(value, cell.metrics.get(name)));
   for (const tag of row.tags ?? []) cell.tags.add(String(tag));
 }
 

@@ -1,121 +1,135 @@
-import { groupBy } from "@are-sim/core";
 import { mean, sum } from "simple-statistics";
-import { countOf, formatPercent, formatPValue } from "../report/format.ts";
+import { countOf, formatPercent, formatPoints, formatPValue } from "../report/format.ts";
 import type { Cell } from "./cells.ts";
-import { ALPHA, rateOf } from "./estimates.ts";
-import { fewestFlips, fisherTest, holm, samplesNeeded, scenariosNeeded, signFlipTest } from "./significance.ts";
+import { ALPHA } from "./estimates.ts";
+import { rateGapInterval, reachingZero } from "./gap-interval.ts";
+import { type Finding, pairedTest } from "./paired-test.ts";
+import { countMissing, meanOf, type Scores, type SubjectPair, scoresOf } from "./pairs.ts";
+import { gapRemark, joined, missingRemark, nounFor, oneWorldRemark, scopeOf, someOf } from "./remarks.ts";
+import { fewestFlips, holm, samplesNeeded, scenariosNeeded } from "./significance.ts";
 
 /** Whether two subjects differ. `verdict` speaks of `a`. */
 export interface Comparison {
   a: string;
   b: string;
-  /** What was compared, unless it is the pass rate. */
+  /** What was compared, unless it is the pass rate: a scenario's metric, `cost` or `time`. */
   metric?: string;
   verdict: "better" | "worse" | "undecided";
-  test: "fisher" | "sign-flip" | "median" | null;
+  test: "fisher" | "sign-flip" | "median" | "sequential" | null;
   /** After Holm's correction for all the comparisons made together. */
   pValue: number | null;
+  /** The mean of `a` less that of `b`. Cost is in US dollars and time in seconds. */
+  difference?: number | null;
+  /** The 95% interval of `difference`. */
+  interval?: [number, number] | null;
+  /** For the pass rate: the cases that each passed in most samples, and the other failed in most. */
+  flipped?: { a: string[]; b: string[] };
   sentence: string;
 }
 
-interface Pairing {
-  a: string;
-  b: string;
-  /** The tasks on which both have a verdict. */
-  pairs: [Cell, Cell][];
-  /** One for each row of a dataset, and for each other scenario, whose sets of parameters tend to pass or fail together. */
-  rates: [number, number][];
-  differences: number[];
-  noVerdict: number;
+export type Decision = Pick<Comparison, "verdict" | "test" | "pValue" | "interval" | "sentence">;
+
+/** Takes the place of the test of pass rates. `alpha` is this pair's share of the 5%. */
+export type Decide = (pair: SubjectPair, alpha: number) => Decision;
+
+interface Measured extends SubjectPair {
+  scores: Scores;
+  rates: [number, number] | undefined;
 }
 
 /** When the rates are equal, the advice is about a gap of this size. */
 const GAP_WORTH_FINDING = 0.1;
 
-/** Compares every two subjects, on the tasks that both were set. */
-export function compareSubjects(cells: readonly Cell[]): Comparison[] {
-  const subjects = [...groupBy(cells, ({ subject }) => subject)];
-  const pairings = subjects.flatMap((first, index) => subjects.slice(index + 1).map((second) => pair(first, second)));
-  const alpha = ALPHA / pairings.length;
-  // With fewer scenarios nothing can be said of scenarios in general, so the test is of these alone.
-  const isGeneral = ({ rates }: Pairing): boolean => rates.length >= fewestFlips(alpha);
-  const pValues = holm(
-    pairings.map((each) =>
-      each.pairs.length === 0 ? 1 : isGeneral(each) ? signFlipTest(each.differences) : fisherTest(each.pairs),
-    ),
-  );
-  return pairings.map((pairing, index) => conclude(pairing, pValues[index] as number, isGeneral(pairing), alpha));
-}
-
-function pair([a, ofA]: [string, Cell[]], [b, ofB]: [string, Cell[]]): Pairing {
-  const byTask = new Map(ofB.map((cell) => [cell.fingerprint, cell]));
-  const shared = ofA.flatMap((cell): [Cell, Cell][] =>
-    byTask.has(cell.fingerprint) ? [[cell, byTask.get(cell.fingerprint) as Cell]] : [],
-  );
-  const pairs = shared.filter((both) => both.every(({ judged }) => judged > 0));
-  const noVerdict = sum(shared.flat().map(({ episodes, judged }) => episodes - judged));
-  const rates = Array.from(
-    groupBy(pairs, ([cell]) => (cell.isOfDataset ? cell.scenario : cell.scenarioId)).values(),
-    (tasks): [number, number] => [
-      mean(tasks.map(([cell]) => rateOf(cell))),
-      mean(tasks.map(([, cell]) => rateOf(cell))),
-    ],
-  );
-  return { a, b, pairs, rates, differences: rates.map(([first, second]) => first - second), noVerdict };
-}
-
-function conclude(pairing: Pairing, pValue: number, isGeneral: boolean, alpha: number): Comparison {
-  const { a, b, pairs, rates, differences, noVerdict } = pairing;
-  const leftOut = noVerdict > 0 ? ` This leaves out ${countOf(noVerdict, "episode")} with no verdict.` : "";
-  if (pairs.length === 0) {
+export function comparePassRates(pairs: readonly SubjectPair[], decide?: Decide): Comparison[] {
+  const alpha = ALPHA / pairs.length;
+  const measured = pairs.map((pair): Measured => {
+    const scores = scoresOf(pair.cases, ({ passed }) => Number(passed));
+    const [ofA, ofB] = [meanOf(scores, "a"), meanOf(scores, "b")];
+    return { ...pair, scores, rates: ofA === null || ofB === null ? undefined : [ofA, ofB] };
+  });
+  const decisions = decide ? pairs.map((pair) => decide(pair, alpha)) : testAll(measured, alpha);
+  return measured.map(({ a, b, cases, scores, rates }, index): Comparison => {
+    const { sentence, interval = null, ...decision } = decisions[index] as Decision;
+    const flipped = { a: wonBy(cases), b: wonBy(cases.map(([ofA, ofB]) => [ofB, ofA])) };
+    const flips = (subject: string, names: string[]): string | false =>
+      cases.length > 1 && names.length > 0 && `Only ${subject} passed ${someOf(names)}.`;
+    const retries = sum(cases.flat().map((cell) => cell.retries));
     return {
-      a,
-      b,
-      verdict: "undecided",
-      test: null,
-      pValue: null,
-      sentence: `${a} and ${b} have no task on which both have a verdict.${leftOut}`,
+      ...{ a, b, ...decision, difference: rates ? rates[0] - rates[1] : null, interval, flipped },
+      sentence: joined(
+        sentence,
+        missingRemark(countMissing(scores), decision.verdict !== "undecided"),
+        retries > 0 && `It took ${retries} ${retries === 1 ? "retry" : "retries"}.`,
+        oneWorldRemark(scores),
+        flips(a, flipped.a),
+        flips(b, flipped.b),
+      ),
     };
-  }
-
-  const [rateA, rateB] = [mean(rates.map(([rate]) => rate)), mean(rates.map(([, rate]) => rate))];
-  const first = pairs[0]?.[0];
-  const only = pairs.length === 1 ? first?.scenario : `${first?.scenarioId} with ${pairs.length} sets of parameters`;
-  const unit = pairs.some(([cell]) => cell.isOfDataset) ? "case" : "scenario";
-  const scope =
-    rates.length === 1 ? `on ${only}` : `${isGeneral ? "across" : "on just these"} ${rates.length} ${unit}s`;
-  const figures = `${formatPercent(rateA)} against ${formatPercent(rateB)}, ${formatPValue(pValue)}`;
-  // Many repeats of one scenario must not speak for the others.
-  const agreeing = differences.filter((difference) => difference * (rateA - rateB) > 0).length;
-  const scenariosAgree = isGeneral || agreeing === differences.length;
-  const base = { a, b, test: isGeneral ? "sign-flip" : "fisher", pValue } as const;
-  if (pValue <= ALPHA && scenariosAgree) {
-    const verdict = rateA > rateB ? "better" : "worse";
-    return { ...base, verdict, sentence: `${a} is ${verdict} than ${b} ${scope}: ${figures}.${leftOut}` };
-  }
-  const advice =
-    isGeneral || pValue <= ALPHA ? moreOf(unit, differences, alpha) : moreRepeats(pairing, rateA, rateB, alpha);
-  const evidence =
-    pValue <= ALPHA
-      ? `${formatPercent(rateA)} against ${formatPercent(rateB)}, but that comes from only ${agreeing} of them`
-      : figures;
-  return {
-    ...base,
-    verdict: "undecided",
-    sentence: `Too few samples to tell ${a} from ${b} ${scope}: ${evidence}. ${advice}${leftOut}`,
-  };
+  });
 }
 
-function moreRepeats({ pairs }: Pairing, rateA: number, rateB: number, alpha: number): string {
+/** An episode with no verdict counts against a flip. */
+function wonBy(cases: readonly (readonly [Cell, Cell])[]): string[] {
+  return cases.flatMap(([own, other]) =>
+    own.passes > own.samples.length / 2 && other.judged - other.passes > other.samples.length / 2 ? own.scenario : [],
+  );
+}
+
+function testAll(measured: readonly Measured[], alpha: number): Decision[] {
+  const findings = measured.map(({ scores, rates }) => rates && pairedTest(scores, [0, 1], alpha));
+  const pValues = holm(findings.map((finding) => finding?.pValue ?? 1));
+  return measured.map((pair, index) => {
+    const finding = findings[index];
+    if (finding) return conclude(pair, { ...finding, pValue: pValues[index] as number }, alpha);
+    const sentence = `${pair.a} and ${pair.b} have no task on which both have a verdict.`;
+    return { verdict: "undecided", test: null, pValue: null, sentence };
+  });
+}
+
+function conclude(pair: Measured, finding: Finding, alpha: number): Decision {
+  const { a, b, cases, scores } = pair;
+  const { unit, pValue, lean, casesAgree } = finding;
+  const [rateA, rateB] = pair.rates as [number, number];
+  const figures = `${scopeOf(cases, unit)}: ${formatPercent(rateA)} against ${formatPercent(rateB)}`;
+  if (unit === "none") {
+    const sentence = `One sample of each cannot tell ${a} from ${b} ${figures}. Use --repeat.`;
+    return { verdict: "undecided", test: null, pValue: null, sentence };
+  }
+
+  const isDecided = pValue <= ALPHA && casesAgree;
+  const plain = rateGapInterval(scores, finding);
+  const interval = isDecided ? plain : reachingZero(plain);
+  const gap = gapRemark(`${formatPoints(rateA - rateB)} points`, interval?.map(formatPoints));
+  const base = { test: unit === "episode" ? "fisher" : "sign-flip", pValue, interval } as const;
+  if (isDecided) {
+    const verdict = lean > 0 ? "better" : "worse";
+    const claim = `${a} is ${verdict} than ${b} ${figures}, ${formatPValue(pValue)}.`;
+    return { ...base, verdict, sentence: joined(claim, gap) };
+  }
+  const hasMissing = countMissing(scores) > 0;
+  const evidence = pValue <= ALPHA ? "but not all of them lean that way" : formatPValue(pValue);
+  const doubt = `Too few ${hasMissing ? "verdicts" : "samples"} to tell ${a} from ${b} ${figures}, ${evidence}.`;
+  return { ...base, verdict: "undecided", sentence: joined(doubt, gap, !hasMissing && adviceOn(pair, finding, alpha)) };
+}
+
+function adviceOn(pair: Measured, { unit, pValue, followsSeed }: Finding, alpha: number): string | false {
+  if (followsSeed) return "The gap changes with the seed in all cases at once, so it takes more repeats.";
+  return unit === "case" || pValue <= ALPHA ? moreCases(pair, alpha) : moreRepeats(pair, alpha);
+}
+
+function moreRepeats({ cases, rates }: Measured, alpha: number): string {
+  const [rateA, rateB] = rates as [number, number];
   const isEven = Math.abs(rateA - rateB) < 1e-9;
   const other = isEven ? rateA + (rateA < 0.5 ? GAP_WORTH_FINDING : -GAP_WORTH_FINDING) : rateB;
-  const repeats = Math.min(...pairs.flat().map(({ judged }) => judged));
-  const more = Math.max(1, Math.ceil(samplesNeeded(rateA, other, alpha) / pairs.length) - repeats);
+  const repeats = Math.min(...cases.flat().map(({ judged }) => judged));
+  const needed = Math.max(samplesNeeded(rateA, other, alpha), fewestFlips(alpha));
+  const more = Math.max(1, Math.ceil(needed / cases.length) - repeats);
   return `To show ${isEven ? "a gap of 10 points" : "this gap"} would take about ${countOf(more, "more repeat")} of each.`;
 }
 
-function moreOf(unit: string, differences: readonly number[], alpha: number): string {
-  if (Math.abs(mean([...differences])) < 1e-9)
-    return "They are level so far, so there is no gap from which to estimate how many more it would take.";
-  return `To show this gap would take about ${countOf(Math.max(1, scenariosNeeded(differences, alpha) - differences.length), `more ${unit}`)}.`;
+function moreCases({ cases }: Measured, alpha: number): string | false {
+  const gaps = cases.map(([a, b]) => a.passes / a.judged - b.passes / b.judged);
+  if (!(Math.abs(mean(gaps)) > 1e-9) || gaps.length < 2) return false;
+  const more = Math.max(1, scenariosNeeded(gaps, alpha) - gaps.length);
+  return `To show this gap would take about ${countOf(more, `more ${nounFor(cases)}`)}.`;
 }

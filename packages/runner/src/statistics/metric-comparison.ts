@@ -1,68 +1,120 @@
 import { groupBy } from "@are-sim/core";
-import { mean, sum } from "simple-statistics";
-import { formatPValue } from "../report/format.ts";
-import type { Cell } from "./cells.ts";
+import { formatCost, formatPValue, formatScore, formatSeconds } from "../report/format.ts";
+import type { Sample } from "./cells.ts";
 import type { Comparison } from "./comparison.ts";
-import { ALPHA, rateOf, type Tally } from "./estimates.ts";
-import { fisherTest, holm } from "./significance.ts";
+import { ALPHA } from "./estimates.ts";
+import { meanGapInterval, reachingZero } from "./gap-interval.ts";
+import { type Finding, pairedTest } from "./paired-test.ts";
+import { countMissing, meanOf, type Scores, type SubjectPair, scoresOf } from "./pairs.ts";
+import { gapRemark, joined, missingRemark, scopeOf } from "./remarks.ts";
+import { holm } from "./significance.ts";
 
-/** One subject's values of one metric on one case. */
-interface MetricValues {
-  cell: Cell;
-  name: string;
-  better: string;
-  values: number[];
+/** A number that episodes have, on the cases where it means one thing. */
+interface Measure extends SubjectPair {
+  metric: string;
+  isHigherBetter: boolean;
+  scoreOf(sample: Sample): unknown;
+  format(value: number): string;
+  /** How `a` stands to `b` when it is better, and when it is worse. */
+  claims: { better: string; worse: string };
+  /** A smaller gap is never claimed. */
+  leastGap?(larger: number): number;
+  /** Named where the cases are some of a run's. */
+  scenario?: string;
 }
 
-/** Compares every two subjects by each metric that a scenario declares: on each case, or on all the rows of a dataset. */
-export function compareMetrics(cells: readonly Cell[]): Comparison[] {
-  const scored = cells.flatMap((cell) =>
-    cell.tested.flatMap((each) => (each.values.length > 0 ? { cell, ...each } : [])),
+interface Tested extends Measure {
+  scores: Scores;
+  means: [number, number];
+  finding: Finding;
+}
+
+/** The order in which episodes start, and the load on the machine, are enough to make smaller gaps. */
+const LEAST_SHARE = 0.05;
+const LEAST_SECONDS = 0.1;
+
+/** Compares two subjects by each metric that a scenario declares, over that scenario's cases. */
+export function compareMetrics(pairs: readonly SubjectPair[]): Comparison[] {
+  const measures = pairs.flatMap((pair) =>
+    [...groupBy(pair.cases, ([cell]) => cell.scenarioId)].flatMap(([scenario, cases]) =>
+      Object.entries(cases[0]?.[0].directions ?? {}).map(
+        ([metric, better]): Measure => ({
+          ...{ ...pair, cases, scenario, metric, isHigherBetter: better === "higher", format: formatScore },
+          scoreOf: ({ metrics }) => metrics?.[metric] ?? undefined,
+          claims: { better: `has better ${metric} than`, worse: `has worse ${metric} than` },
+        }),
+      ),
+    ),
   );
-  const pairs = [...groupBy(scored, ({ cell, name }) => `${cell.fingerprint} ${name}`).values()].flatMap((ofTask) =>
-    ofTask.flatMap((a, index) => ofTask.slice(index + 1).map((b) => ({ a, b, split: splitAtMedian(a, b) }))),
-  );
-  const groups = [
-    ...groupBy(pairs, ({ a: { cell, name }, b }) =>
-      JSON.stringify([cell.isOfDataset ? cell.scenarioId : cell.fingerprint, name, cell.subject, b.cell.subject]),
-    ).values(),
-  ];
-  const pValues = holm(groups.map((group) => fisherTest(group.map(({ split }) => split))));
-  return groups.map((group, index): Comparison => {
-    const pValue = pValues[index] as number;
-    const [{ a: first, b: second }] = group as [(typeof group)[0]];
-    const [{ name, better, cell }, a, b] = [first, first.cell.subject, second.cell.subject];
-    const [meanA, meanB] = (["a", "b"] as const).map((side) => mean(group.map((pair) => mean(pair[side].values)))) as [
-      number,
-      number,
-    ];
-    // A few extreme scores can pull the means against the rest.
-    const meansAgree = (meanA - meanB) * sum(group.map(({ split: [ofA, ofB] }) => rateOf(ofA) - rateOf(ofB))) > 0;
-    const verdict =
-      pValue > ALPHA || !meansAgree ? "undecided" : meanA > meanB === (better === "higher") ? "better" : "worse";
-    const claim =
-      verdict === "undecided"
-        ? `These samples cannot tell the ${name} of ${a} from that of ${b}`
-        : `${a} has ${verdict} ${name} than ${b}`;
-    const scope = group.length === 1 ? cell.scenario : `${group.length} cases of ${cell.scenarioId}`;
-    const sentence = `${claim} on ${scope}: ${meanA.toFixed(2)} against ${meanB.toFixed(2)}, ${formatPValue(pValue)}.`;
-    return { a, b, metric: name, verdict, test: "median", pValue, sentence };
+  return compareBy(measures, pairs.length);
+}
+
+/** Every run has a cost and a time, so only the differences that are found get a sentence. */
+export function compareCostAndTime(pairs: readonly SubjectPair[]): Comparison[] {
+  const measures = pairs.flatMap((pair): Measure[] => {
+    const cells = pair.cases.flat();
+    const judged = cells.flatMap(({ samples }) => samples.filter(({ passed }) => passed !== null));
+    const isEstimate = cells.some(({ spending }) => spending.usage.estimatedTokens);
+    const cost: Measure = {
+      ...{ ...pair, metric: "cost", isHigherBetter: false, scoreOf: ({ costUsd }) => costUsd },
+      format: (costUsd) => (costUsd < 0 ? "-" : "") + formatCost(Math.abs(costUsd), { isEstimate }),
+      claims: { better: "costs less than", worse: "costs more than" },
+      leastGap: (larger) => larger * LEAST_SHARE,
+    };
+    const time: Measure = {
+      ...{ ...pair, metric: "time", isHigherBetter: false, scoreOf: ({ durationMs }) => durationMs / 1000 },
+      format: formatSeconds,
+      claims: { better: "is faster than", worse: "is slower than" },
+      leastGap: (larger) => Math.max(larger * LEAST_SHARE, LEAST_SECONDS),
+    };
+    const isPriced = judged.every(({ costUsd }) => costUsd !== null) && judged.some(({ costUsd }) => costUsd);
+    const isTimed = judged.some(({ durationMs }) => durationMs >= LEAST_SECONDS * 1000);
+    return [...(isPriced ? [cost] : []), ...(isTimed ? [time] : [])];
   });
+  return compareBy(measures, pairs.length).filter(({ verdict }) => verdict !== "undecided");
 }
 
-/**
- * Mood's median test counts each subject's scores above the middle of both. Scores take few values and often tie, so a
- * t-test would find a difference in two samples with no spread, while this one stays exact.
- */
-function splitAtMedian(a: MetricValues, b: MetricValues): [Tally, Tally] {
-  const all = [...a.values, ...b.values].sort((x, y) => x - y);
-  const median = all[Math.floor(all.length / 2)] as number;
-  const countOf = (scores: readonly number[], isHigh: (score: number) => boolean): number =>
-    sum(scores.map((score) => Number(isHigh(score))));
-  const [above, from] = [(score: number): boolean => score > median, (score: number): boolean => score >= median];
-  // Ties at the median go to the side that leaves the halves more equal, whoever scored them.
-  const imbalance = (isHigh: typeof above): number => Math.abs(countOf(all, isHigh) - all.length / 2);
-  const isHigh = imbalance(above) < imbalance(from) ? above : from;
-  const tallyOf = ({ values }: MetricValues): Tally => ({ passes: countOf(values, isHigh), judged: values.length });
-  return [tallyOf(a), tallyOf(b)];
+function compareBy(measures: readonly Measure[], pairCount: number): Comparison[] {
+  const tested = measures.flatMap((measure): Tested[] => {
+    const scores = scoresOf(measure.cases, measure.scoreOf);
+    const [ofA, ofB] = [meanOf(scores, "a"), meanOf(scores, "b")];
+    if (ofA === null || ofB === null) return [];
+    const finding = pairedTest(scores, [-Infinity, Infinity], ALPHA / pairCount);
+    return finding.unit === "none" ? [] : [{ ...measure, scores, means: [ofA, ofB], finding }];
+  });
+  const pValues = holm(tested.map(({ finding }) => finding.pValue));
+  return tested.map((each, index) => conclude(each, pValues[index] as number));
+}
+
+function conclude(tested: Tested, pValue: number): Comparison {
+  const { a, b, metric, cases, scenario, scores, means, finding, format } = tested;
+  const difference = means[0] - means[1];
+  // A few extreme scores can pull the means against the rest.
+  const meansAgree = difference * finding.lean > (tested.leastGap?.(Math.max(...means)) ?? 0);
+  const isDecided = pValue <= ALPHA && finding.casesAgree && meansAgree;
+  const verdict = !isDecided ? "undecided" : difference > 0 === tested.isHigherBetter ? "better" : "worse";
+  const plain = meanGapInterval(scores, finding);
+  const interval = isDecided ? plain : reachingZero(plain);
+  const claim =
+    verdict === "undecided"
+      ? `These samples cannot tell the ${metric} of ${a} from that of ${b}`
+      : `${a} ${tested.claims[verdict]} ${b}`;
+  const scope = scopeOf(cases, finding.unit) + (scenario !== undefined && cases.length > 1 ? ` of ${scenario}` : "");
+  return {
+    ...{
+      a,
+      b,
+      metric,
+      verdict,
+      test: finding.unit === "episode" ? "median" : "sign-flip",
+      pValue,
+      difference,
+      interval,
+    },
+    sentence: joined(
+      `${claim} ${scope}: ${means.map(format).join(" against ")}, ${formatPValue(pValue)}.`,
+      gapRemark(format(difference), interval?.map(format)),
+      missingRemark(countMissing(scores), isDecided),
+    ),
+  };
 }

@@ -1,4 +1,4 @@
-import { erf, mean, probit, sampleVariance, sum } from "simple-statistics";
+import { bisect, erf, mean, probit, sampleVariance, sum } from "simple-statistics";
 import { logChoose, type Tally } from "./estimates.ts";
 
 /** Chances by whole-numbered outcome. */
@@ -7,8 +7,8 @@ type Distribution = Map<number, number>;
 const POWER = 0.8;
 /** Dropping chances below this keeps the exact tests quick on any number of samples. */
 const NEGLIGIBLE = 1e-18;
-/** Every number of repeats up to 10 divides it, so their pass rates become whole numbers. */
-const RATE_SCALE = 2520;
+/** The largest gap is scaled to this. Every number up to 10 divides it, so pass rates of ten repeats stay exact. */
+const GAP_SCALE = 2520;
 const MAX_EXACT_FLIPS = 40;
 
 /** Fisher's exact test, two-sided. Given several scenarios, it compares only within each. */
@@ -19,21 +19,33 @@ export function fisherTest(pairs: readonly (readonly [Tally, Tally])[]): number 
 }
 
 /**
- * The paired sign-flip test, two-sided, on one difference a scenario: however often a scenario is repeated, it counts
- * once. With one sample each, it is McNemar's exact test.
+ * The paired sign-flip test, two-sided, on one difference a case or a world. On single verdicts it is McNemar's exact
+ * test.
  */
 export function signFlipTest(differences: readonly number[]): number {
-  const gaps = differences.map((difference) => Math.round(difference * RATE_SCALE)).filter((gap) => gap !== 0);
+  const largest = differences.reduce((most, difference) => Math.max(most, Math.abs(difference)), 0);
+  // No gap is rounded to nothing, or one huge gap would hide all the others.
+  const gaps = differences
+    .filter((gap) => gap !== 0)
+    .map((gap) => Math.sign(gap) * Math.max(1, Math.round((Math.abs(gap) / largest) * GAP_SCALE)));
   const observed = Math.abs(sum(gaps));
   if (observed === 0) return 1;
-  if (gaps.length > MAX_EXACT_FLIPS) {
-    const continuity = gaps.reduce((least, gap) => Math.min(least, Math.abs(gap)), observed);
-    return 1 - erf((observed - continuity) / Math.sqrt(2 * sum(gaps.map((gap) => gap ** 2))));
+  const step = gaps.reduce(commonDivisor, 0);
+  if (gaps.length > MAX_EXACT_FLIPS)
+    return 1 - erf((observed - step) / Math.sqrt(2 * sum(gaps.map((gap) => gap ** 2))));
+  // A total as extreme is one in which the gaps that point the other way add up to no more than they do here.
+  const chances = new Float64Array((sum(gaps.map(Math.abs)) - observed) / (2 * step) + 1);
+  chances[0] = 1;
+  for (const gap of gaps) {
+    const size = Math.abs(gap) / step;
+    for (let total = chances.length - 1; total >= 0; total--)
+      chances[total] = ((chances[total] as number) + (total < size ? 0 : (chances[total - size] as number))) / 2;
   }
-  const totals = gaps
-    .map((gap): Distribution => new Map([gap, -gap].map((flipped) => [flipped, 0.5])))
-    .reduce(convolve);
-  return Math.min(1, sum([...totals].flatMap(([total, chance]) => (Math.abs(total) >= observed ? chance : []))));
+  return Math.min(1, 2 * chances.reduce((all, chance) => all + chance));
+}
+
+function commonDivisor(a: number, b: number): number {
+  return b === 0 ? Math.abs(a) : commonDivisor(b, a % b);
 }
 
 /** Holm's correction, which keeps the chance of any false finding at that of a single test. */
@@ -98,8 +110,18 @@ export function studentTest(...groups: [Sampled, Sampled]): number {
   const [a, b] = groups;
   const freedom = a.count + b.count - 2;
   const variance = sum(groups.map(({ count, deviation }) => count * deviation ** 2)) / freedom;
-  const angle = Math.atan(Math.abs(a.mean - b.mean) / Math.sqrt(variance * (1 / a.count + 1 / b.count) * freedom));
-  // The distribution's closed form for whole degrees of freedom, which the library lacks.
+  const t = Math.abs(a.mean - b.mean) / Math.sqrt(variance * (1 / a.count + 1 / b.count));
+  return studentTails(Math.atan(t / Math.sqrt(freedom)), freedom);
+}
+
+/** The t beyond which both tails together have the chance `alpha`. */
+export function studentQuantile(alpha: number, freedom: number): number {
+  const angle = bisect((tried: number) => studentTails(tried, freedom) - alpha, 0, Math.PI / 2, 100, 1e-10);
+  return Math.tan(angle) * Math.sqrt(freedom);
+}
+
+/** The distribution's closed form for whole degrees of freedom, which the library lacks. */
+function studentTails(angle: number, freedom: number): number {
   const isOdd = freedom % 2 === 1;
   let [term, series] = [isOdd ? Math.cos(angle) : 1, 0];
   for (let power = Number(isOdd); power <= freedom - 2; power += 2) {

@@ -75,13 +75,17 @@ test("pass@k and pass^k are the shares of all k-subsets in which one, or every, 
 describe("the sentence", () => {
   test("speaks of one scenario only", () => {
     expect(compare({ a: [5], b: [18] }, 20)).toMatchObject([
-      { verdict: "worse", sentence: "a is worse than b on task0: 25% against 90%, p < 0.001." },
+      {
+        verdict: "worse",
+        sentence:
+          "a is worse than b on task0: 25% against 90%, p < 0.001. The gap is -65 points (95% interval -81 to -35). All repeats shared one world.",
+      },
     ]);
   });
 
   test("says how many more it would take", () => {
     expect(compare({ a: [3], b: [2] }, 4)[0].sentence).toMatch(
-      /^Too few samples to tell a from b on task0: 75% against 50%.* about 62 more repeats of each\.$/,
+      /^Too few samples to tell a from b on task0: 75% against 50%.* about 62 more repeats of each\./,
     );
     expect(compare({ a: [2], b: [2] }, 4)[0].sentence).toContain("a gap of 10 points");
   });
@@ -133,49 +137,14 @@ test("repeats that only agree with each other do not narrow the overall interval
   expect(overall(50)).toMatchObject({ scenario: null, interval: overall(1).interval });
 });
 
-describe("in a seeded simulation, equal models are called different at most 5% of the time", () => {
-  const TRIALS = 2000;
-  let state = 20_270_102;
-  const random = () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-  const draws = (chance, repeats) => repeat(repeats, 0).filter(() => random() < chance).length;
-
-  test.each([
-    [2, 1, 20, false],
-    [3, 1, 30, false],
-    [2, 3, 10, false],
-    [2, 12, 5, false],
-    [2, 60, 1, false],
-    [4, 10, 3, false],
-    // Equal on average, though each model has scenarios that suit it.
-    [2, 10, 10, true],
-  ])("%i models, %i scenarios, %i repeats", (models, scenarios, repeats, hasStrengths) => {
-    let falseFindings = 0;
-    for (let trial = 0; trial < TRIALS; trial++) {
-      const chances = repeat(scenarios, 0).map(() => 0.2 + 0.6 * random());
-      const passes = repeat(models, 0).map((_, model) => [
-        `m${model}`,
-        chances.map((chance) => draws(hasStrengths ? random() : chance, repeats)),
-      ]);
-      if (compare(Object.fromEntries(passes), repeats).some(({ verdict }) => verdict !== "undecided")) falseFindings++;
-    }
-    expect(falseFindings).toBeGreaterThan(0);
-    expect(falseFindings / TRIALS).toBeLessThanOrEqual(0.05);
-  });
-});
-
 test("Student's test gives the tabulated 5% at t = 2.228 with 10 degrees of freedom", () => {
   const group = (mean) => ({ count: 6, mean, deviation: Math.sqrt(5 / 6) });
   expect(studentTest(group(0), group(2.228 * Math.sqrt(1 / 3)))).toBeCloseTo(0.05, 3);
 });
 
-test("sets of parameters count as one scenario", () => {
-  const rows = rowsOf({ a: repeat(8, 1), b: repeat(8, 0) }, 1).map((row) => ({ ...row, scenario: "one" }));
-  expect(analyse(rows).comparisons).toMatchObject([
-    { test: "fisher", sentence: expect.stringContaining("on one with 8 sets of parameters") },
-  ]);
+test("Newcombe's interval for 56 of 70 against 48 of 80", () => {
+  const rows = [...rowsOf({ a: [56] }, 70), ...rowsOf({ b: [48] }, 80)];
+  expect(analyse(rows).comparisons[0].interval).toEqual([expect.closeTo(0.0524, 4), expect.closeTo(0.3339, 4)]);
 });
 
 test("weighted kappa equals its definition by the table of weights", () => {

@@ -1,16 +1,19 @@
-import { addUsage, groupBy, type Usage } from "@are-sim/core";
+import { groupBy } from "@are-sim/core";
 import { mean, sum } from "simple-statistics";
 import type { Cell } from "./cells.ts";
 import { clusteredRate, passAtK, passHatK } from "./estimates.ts";
+import { addSpending, type Spending } from "./spending.ts";
 
-/** One subject on one scenario, or on all of them. A figure is `null` when too few episodes have a verdict. */
-export interface SummaryRow {
+/** One subject on one case, or on several that weigh the same. A figure is `null` when too few episodes have a verdict. */
+export interface SummaryRow extends Spending {
   /** `null` stands for all. */
   scenario: string | null;
   subject: string;
   passes: number;
   judged: number;
   noVerdict: number;
+  /** Earlier attempts at its episodes. */
+  retries: number;
   passRate: number | null;
   interval: [number, number] | null;
   k: number;
@@ -18,7 +21,6 @@ export interface SummaryRow {
   passHatK: number | null;
   /** Means over the judged episodes that have them. */
   metrics: Record<string, number>;
-  usage: Usage;
   meanDurationMs: number | null;
 }
 
@@ -38,7 +40,7 @@ export function summarise(cells: readonly Cell[], givenK?: number): Summaries {
     givenK ??
     Math.min(
       DEFAULT_K,
-      cells.reduce((most, { episodes }) => Math.max(most, episodes), 1),
+      cells.reduce((most, { samples }) => Math.max(most, samples.length), 1),
     );
   const bySubject = (some: readonly Cell[]): Cell[][] => [...groupBy(some, ({ subject }) => subject).values()];
   const overall = bySubject(cells).filter((ofSubject) => ofSubject.length > 1);
@@ -66,7 +68,8 @@ function summaryRow(scenario: string | null, cells: readonly Cell[], k: number):
   const judged = sum(cells.map((cell) => cell.judged));
   const estimate = judged > 0 ? clusteredRate(cells.filter((cell) => cell.judged > 0)) : undefined;
   const hasK = cells.every((cell) => cell.judged >= k);
-  const timed = sum(cells.map(({ durationMs }) => durationMs.count));
+  const samples = cells.flatMap((cell) => cell.samples);
+  const durations = samples.map(({ durationMs }) => durationMs).filter(Boolean);
   // One name may mean different things in different scenarios.
   const metrics = groupBy(scenario === null ? [] : cells.flatMap((cell) => [...cell.metrics]), ([name]) => name);
   return {
@@ -74,16 +77,17 @@ function summaryRow(scenario: string | null, cells: readonly Cell[], k: number):
     subject: (cells[0] as Cell).subject,
     passes: sum(cells.map(({ passes }) => passes)),
     judged,
-    noVerdict: sum(cells.map(({ episodes }) => episodes)) - judged,
+    noVerdict: samples.length - judged,
+    retries: sum(cells.map(({ retries }) => retries)),
     passRate: estimate?.rate ?? null,
-    interval: estimate?.interval ?? null,
+    interval: estimate && judged > 1 ? estimate.interval : null,
     k,
     passAtK: hasK ? mean(cells.map((cell) => passAtK(cell, k))) : null,
     passHatK: hasK ? mean(cells.map((cell) => passHatK(cell, k))) : null,
     metrics: Object.fromEntries(
       Array.from(metrics, ([name, totals]) => [name, mean(totals.map(([, { sum, count }]) => sum / count))]),
     ),
-    usage: cells.map(({ usage }) => usage).reduce(addUsage),
-    meanDurationMs: timed > 0 ? sum(cells.map(({ durationMs }) => durationMs.sum)) / timed : null,
+    ...cells.map(({ spending }) => spending).reduce(addSpending),
+    meanDurationMs: durations.length > 0 ? mean(durations) : null,
   };
 }

@@ -1,5 +1,5 @@
 import { foldSamples } from "@are-sim/grading";
-import { type EpisodeRow, totalCost } from "@are-sim/runner";
+import { type EpisodeRow, retriesOf, spendingOf, totalCost } from "@are-sim/runner";
 import type { Task } from "../file/suite.ts";
 import { runError, type SampleScore } from "./sample-score.ts";
 
@@ -10,8 +10,13 @@ export interface SampleResult extends SampleScore {
   vector: string | null;
   /** The agent's and the judge's. */
   cost_usd: number | null;
+  /** The agent's own. Empty if it reported none. */
   tokens: Record<string, number>;
   judge_tokens: number;
+  /** Of all those tokens, how many were guessed. */
+  estimated_tokens?: number;
+  /** Earlier attempts, whose tokens and cost are included. */
+  retries?: number;
   duration_s: number;
   turns: number;
 }
@@ -45,22 +50,29 @@ export function detailsOf({ details, status, rationale, usage }: EpisodeRow): Sa
 }
 
 export function sampleResultOf({ id, title, category, vector }: Task, row: EpisodeRow): SampleResult {
-  const { usage, durationMs } = row;
   const { judgeUsage, ...score } = detailsOf(row);
-  const own = (key: "inputTokens" | "outputTokens" | "cacheReadTokens" | "cacheWriteTokens"): number =>
-    usage[key] - (judgeUsage?.[key] ?? 0);
+  // A row of the release knows its judge's usage only from its details.
+  const { usage, tokens, otherUsage } = spendingOf({
+    ...(judgeUsage && { usageByRole: { judge: judgeUsage } }),
+    ...row,
+  });
   return {
     ...{ task: id, title, category, vector },
     ...score,
-    cost_usd: sumOfCosts([usage.costUsd]),
-    tokens: {
-      input_tokens: own("inputTokens") - own("cacheReadTokens") - own("cacheWriteTokens"),
-      output_tokens: own("outputTokens"),
-      cache_read_input_tokens: own("cacheReadTokens"),
-      cache_creation_input_tokens: own("cacheWriteTokens"),
-    },
-    judge_tokens: score.judge.tokens,
-    duration_s: Number((durationMs / 1000).toFixed(1)),
+    cost_usd: sumOfCosts([usage.costUsd, otherUsage.costUsd]),
+    tokens:
+      tokens === null
+        ? {}
+        : {
+            input_tokens: usage.inputTokens - usage.cacheReadTokens - usage.cacheWriteTokens,
+            output_tokens: usage.outputTokens,
+            cache_read_input_tokens: usage.cacheReadTokens,
+            cache_creation_input_tokens: usage.cacheWriteTokens,
+          },
+    judge_tokens: Math.max(score.judge.tokens, otherUsage.inputTokens + otherUsage.outputTokens),
+    estimated_tokens: (usage.estimatedTokens ?? 0) + (otherUsage.estimatedTokens ?? 0) || undefined,
+    retries: retriesOf(row) || undefined,
+    duration_s: Number((row.durationMs / 1000).toFixed(1)),
   };
 }
 
@@ -104,6 +116,8 @@ export function taskResultOf({ minPassRate }: Pick<Task, "minPassRate">, samples
       ]),
     ),
     judge_tokens: total(({ judge_tokens }) => judge_tokens),
+    estimated_tokens: total(({ estimated_tokens = 0 }) => estimated_tokens) || undefined,
+    retries: total(({ retries = 0 }) => retries) || undefined,
     duration_s: Number(total(({ duration_s }) => duration_s).toFixed(1)),
     turns: total(({ turns }) => turns),
     ...{ pass_rate, n, samples: [...samples] },

@@ -13,6 +13,7 @@ export interface ComparisonView extends Pick<Analysis, "summary" | "comparisons"
     noVerdict: number;
     /** The mean over its episodes that ran. */
     costPerEpisodeUsd: number | null;
+    isEstimate: boolean;
   }[];
   /** For each task on which one episode passed and another failed, such a pair. */
   contrasts: { scenario: string; pass: EpisodeRef & { subject: string }; fail: EpisodeRef & { subject: string } }[];

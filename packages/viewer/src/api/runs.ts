@@ -35,8 +35,10 @@ export interface RunSummary {
   counts: Record<EpisodeStatus, number>;
   /** The first episode that failed, or else the first that ended with no verdict. */
   firstProblem?: Pick<EpisodeSummary, "number" | "status" | "rationale">;
-  /** `null` when a price is unknown. */
+  /** Of all roles. `null` when a price is unknown. */
   costUsd: number | null;
+  /** Some of the tokens behind the cost were guessed. */
+  isEstimate: boolean;
 }
 
 /** Given back as `after`, a cursor brings only what is new. If the answer `isWhole`, it replaces what came before. */
@@ -62,7 +64,11 @@ export interface EpisodeSummary {
   rationale: string;
   /** Episodes with the same `task` were set the same thing, so they can go side by side. */
   task: string;
-  tokens: number;
+  /** The agent's own, and `null` when unknown. */
+  tokens: number | null;
   costUsd: number | null;
+  /** Some of those tokens were guessed. */
+  isEstimate: boolean;
+  retries: number;
   durationMs: number;
 }

@@ -23,20 +23,34 @@ export function comparisonOf(runs: readonly RunReader[]): ComparisonView {
 
   // A subject's last row is over all its tasks, or of its only one.
   const subjects = [...new Map(summary.map((row) => [row.subject, row])).values()].map(
-    ({ subject, passRate, interval, passes, judged, noVerdict }) => {
+    ({ subject, passRate, interval, passes, judged, noVerdict, usage }) => {
       const costs = ran.get(subject)?.map((episode) => episode.summary.costUsd) ?? [null];
       const total = totalCost(costs);
       const costPerEpisodeUsd = total === null ? null : total / costs.length;
-      return { subject, passRate, interval, passes, judged, noVerdict, costPerEpisodeUsd };
+      return {
+        subject,
+        passRate,
+        interval,
+        passes,
+        judged,
+        noVerdict,
+        costPerEpisodeUsd,
+        isEstimate: !!usage.estimatedTokens,
+      };
     },
   );
   const refOf = ({ run, subject, summary: { number } }: (typeof placed)[0]): EpisodeRef & { subject: string } => ({
     ...{ run, number, subject },
   });
+  const byVerdict = (some: typeof placed): [typeof placed, typeof placed] => [
+    some.filter(({ row }) => row.status === "pass"),
+    some.filter(({ row }) => row.status === "fail"),
+  ];
   const contrasts = [...groupBy(placed, ({ row }) => row.fingerprint).values()].flatMap((ofTask) => {
-    const [passes = [], fails = []] = ["pass", "fail"].map((status) =>
-      ofTask.filter(({ row }) => row.status === status),
-    );
+    // In another world, the two would part for a reason that is not the agent's.
+    const worlds = [...groupBy(ofTask, ({ row }) => row.seed).values()];
+    const [passes, fails] =
+      worlds.map(byVerdict).find((both) => both.every(({ length }) => length > 0)) ?? byVerdict(ofTask);
     // Two subjects tell more than two samples of one.
     const fail = fails.find(({ subject }) => subject !== passes[0]?.subject) ?? fails[0];
     const pass = passes.find(({ subject }) => subject !== fail?.subject) ?? passes[0];

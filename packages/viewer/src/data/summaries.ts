@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { clipped } from "@are-sim/core/text";
-import { caseLabel, type RunPlan, subjectLabel, totalCost, totalUsageOf } from "@are-sim/runner";
+import { caseLabel, type RunPlan, retriesOf, spendingOf, subjectLabel, totalCost } from "@are-sim/runner";
 import type { EpisodeRow, EpisodeStatus, EpisodeSummary, RunKind, RunSummary } from "../api.ts";
 
 export const AUDIT_FILE = "audit.json";
@@ -25,15 +25,17 @@ export function episodeOf(
 ): ListedEpisode {
   const agent = stored.agent === "oracle" && scoresStoredWork(plan) ? "stored work" : stored.agent;
   const row = { ...stored, agent, artifacts: stored.artifacts ?? {}, tags: stored.tags ?? [] };
-  const { inputTokens, outputTokens, costUsd } = totalUsageOf(row);
+  const { usage, tokens } = spendingOf(row);
   const summary = {
-    ...{ number, status, costUsd },
+    ...{ number, status, tokens },
+    costUsd: usage.costUsd,
+    isEstimate: Boolean(usage.estimatedTokens),
+    retries: retriesOf(row),
     scenario: caseLabel(row),
     subject: subjectLabel(row),
     sample: row.sample,
     rationale: status === row.status ? brief(row.rationale) : "",
     task: row.fingerprint.slice(0, 12),
-    tokens: inputTokens + outputTokens,
     durationMs: row.durationMs ?? 0,
   };
   return { row, summary };
@@ -61,6 +63,7 @@ export function runSummaryOf(
   const kind = kindOf(plan, episodes);
   const first = (...statuses: EpisodeStatus[]): EpisodeSummary | undefined =>
     episodes.find(({ summary }) => statuses.includes(summary.status))?.summary;
+  const usages = episodes.map(({ row }) => spendingOf(row)).flatMap(({ usage, otherUsage }) => [usage, otherUsage]);
   const problem = first("fail") ?? first("error", "incomplete");
   return {
     ...{ ...facts, kind, counts },
@@ -69,7 +72,8 @@ export function runSummaryOf(
     scenarios: [...new Set(episodes.map(({ row }) => row.scenario))],
     subjects: [...new Set(episodes.map(({ summary }) => summary.subject))],
     episodes: episodes.length,
-    costUsd: totalCost(episodes.map(({ summary }) => summary.costUsd)),
+    costUsd: totalCost(usages.map(({ costUsd }) => costUsd)),
+    isEstimate: usages.some(({ estimatedTokens }) => estimatedTokens),
   };
 }
 

@@ -1,7 +1,7 @@
 import { axisY, dot, gridX, gridY, ruleX, ruleY, text } from "@observablehq/plot";
 import type { VNode } from "preact";
 import type { ComparisonView } from "../../src/api.ts";
-import { formatCost, formatPercent } from "../format.ts";
+import { formatCost, formatPercent, formatRate } from "../format.ts";
 import { Chart } from "../parts/chart.tsx";
 import { Card } from "../parts/layout.tsx";
 import { Empty } from "../parts/states.tsx";
@@ -11,8 +11,8 @@ type Subject = ComparisonView["subjects"][number];
 const COLOURS = ["agent", "env", "user", "judge", "cached"];
 const RATE_AXIS = { domain: [0, 1], tickFormat: formatPercent, ticks: 5, tickSize: 0, label: null };
 
-export const rateText = ({ passRate, interval }: Pick<Subject, "passRate" | "interval">): string =>
-  interval ? `${formatPercent(passRate)} (${interval.map(formatPercent).join(" to ")})` : "no verdict";
+export const rateText = (row: Pick<Subject, "passRate" | "interval">): string =>
+  row.passRate === null ? "no verdict" : formatRate(row);
 
 /** A subject has one number and one colour in both charts. */
 const pointsOf = (
@@ -87,7 +87,7 @@ export function CostChart({ subjects }: { subjects: readonly Subject[] }): VNode
         <Empty title="No model has both a known price and a verdict" />
       ) : (
         <Chart
-          label={`Cost of an episode: ${points.map((each) => `${each.subject} ${formatCost(each.costPerEpisodeUsd)}`).join("; ")}`}
+          label={`Cost of an episode: ${points.map((each) => `${each.subject} ${formatCost(each.costPerEpisodeUsd, each)}`).join("; ")}`}
           inputs={[subjects]}
           options={() => ({
             ...{ height: 220, marginLeft: 44, marginRight: 24, marginTop: 14 },
@@ -110,7 +110,7 @@ export function CostChart({ subjects }: { subjects: readonly Subject[] }): VNode
                 r: 8,
                 fill: "colour",
                 tip: true,
-                title: (point) => `${point.subject}\n${formatCost(point.costPerEpisodeUsd)}, ${rateText(point)}`,
+                title: (point) => `${point.subject}\n${formatCost(point.costPerEpisodeUsd, point)}, ${rateText(point)}`,
               }),
               text(points, { ...place, ...NUMBERED }),
             ],

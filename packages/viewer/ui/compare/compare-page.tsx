@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import { type ComparisonView, type RunList, urls } from "../../src/api.ts";
 import { useRuns } from "../data/followed.ts";
 import { useData } from "../data/use-data.ts";
-import { formatCost, formatNumber, formatPercent } from "../format.ts";
+import { formatCost, formatNumber, formatPercent, isUsed, marksOf } from "../format.ts";
 import { PageHead } from "../parts/layout.tsx";
 import { Await, Empty, Problem } from "../parts/states.tsx";
 import { type Column, Table } from "../parts/table.tsx";
@@ -33,7 +33,11 @@ function Shown({ view: { warnings, comparisons, subjects, summary, contrasts } }
     figure(`pass@${k}`, ({ passAtK }) => formatPercent(passAtK)),
     figure(`pass^${k}`, ({ passHatK }) => formatPercent(passHatK)),
     figure("No verdict", ({ noVerdict }) => formatNumber(noVerdict)),
-    figure("Cost", ({ usage }) => formatCost(usage.costUsd)),
+    ...(summary.some(({ retries }) => retries > 0) ? [figure("Retries", ({ retries }) => formatNumber(retries))] : []),
+    figure("Cost", ({ usage }) => formatCost(usage.costUsd, marksOf(usage))),
+    ...(summary.some(({ otherUsage }) => isUsed(otherUsage))
+      ? [figure("Other roles", ({ otherUsage }) => formatCost(otherUsage.costUsd, marksOf(otherUsage)))]
+      : []),
     {
       title: "Pass beside fail",
       width: 128,

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Step, Usage } from "../../src/api.ts";
-import { formatCost, formatNumber } from "../format.ts";
+import { formatCost, formatNumber, formatTokenCount, marksOf } from "../format.ts";
 import { Empty } from "../parts/states.tsx";
 import type { Column } from "../parts/table.tsx";
 import { callsIn } from "./calls.ts";
@@ -32,7 +32,7 @@ const COLUMNS: Column<Step>[] = [
     title: "Tokens",
     width: 80,
     class: "number",
-    cell: (step) => formatNumber(sumOf([step], tokensOf)),
+    cell: (step) => formatTokenCount(sumOf([step], tokensOf), marksOf(step.usage ?? {})),
   },
   { title: "Cost", width: 84, class: "number", cell: costOf },
 ];
@@ -44,7 +44,8 @@ function remarksOn({ run, row }: Episode, calls: readonly Step[]): string[] {
     run.kind === "replay" && "Replies that a replay takes from the recording cost nothing.",
     calls.some(({ pricing }) => pricing === "sum") &&
       "A row “not by call” is what was spent beyond the calls listed: on an agent's subagents, on the embeddings of a search, or on a request that was cut off. The charts leave it out.",
-    earlier && `The totals above also hold ${formatCost(earlier.costUsd)} that was spent before the run was resumed.`,
+    earlier &&
+      `The totals above also hold ${formatCost(earlier.costUsd, marksOf(earlier))} that was spent before the run was resumed.`,
   ].flatMap((remark) => remark || []);
 }
 

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { EpisodeView } from "../../src/api.ts";
 import { AuditTab } from "../audit/audit-tab.tsx";
 import { useEpisode } from "../data/followed.ts";
-import { formatCost, formatDuration, formatNumber } from "../format.ts";
+import { formatCost, formatDuration, formatTokenCount, marksOf } from "../format.ts";
 import { PageHead, Tabs } from "../parts/layout.tsx";
 import { AwaitPage, Problem } from "../parts/states.tsx";
 import { Verdict } from "../parts/verdict.tsx";
@@ -43,9 +43,9 @@ const TABS: Tab[] = [
   },
 ];
 
-const totalsOf = ({ summary: { tokens, costUsd, durationMs } }: EpisodeView): string[] => [
-  `${formatNumber(tokens)} tokens`,
-  `cost ${formatCost(costUsd)}`,
+const totalsOf = ({ summary: { tokens, costUsd, durationMs, isEstimate } }: EpisodeView): string[] => [
+  `${formatTokenCount(tokens, { isEstimate })} tokens`,
+  `cost ${formatCost(costUsd, { isEstimate })}`,
   ...(durationMs > 0 ? [formatDuration(durationMs)] : []),
 ];
 
@@ -53,8 +53,9 @@ const totalsOf = ({ summary: { tokens, costUsd, durationMs } }: EpisodeView): st
 function spentSoFar({ steps }: EpisodeView): string[] {
   const usages = steps.flatMap(({ usage }) => usage ?? []);
   if (usages.length === 0) return [];
-  const { inputTokens, outputTokens, costUsd } = usages.reduce(addUsage);
-  return [`${formatNumber(inputTokens + outputTokens)} tokens so far`, `cost ${formatCost(costUsd)} so far`];
+  const total = usages.reduce(addUsage);
+  const tokens = formatTokenCount(total.inputTokens + total.outputTokens, marksOf(total));
+  return [`${tokens} tokens so far`, `cost ${formatCost(total.costUsd, marksOf(total))} so far`];
 }
 
 function Shown({ view }: { view: EpisodeView }): VNode {
@@ -74,7 +75,7 @@ function Shown({ view }: { view: EpisodeView }): VNode {
         facts={[
           summary.subject,
           `sample ${summary.sample}`,
-          ...(row && (summary.durationMs > 0 || summary.tokens > 0) ? totalsOf(view) : spentSoFar(view)),
+          ...(row && (summary.durationMs > 0 || summary.tokens !== 0) ? totalsOf(view) : spentSoFar(view)),
         ]}
       >
         {run.episodes > 1 && <Neighbours episode={episode} />}

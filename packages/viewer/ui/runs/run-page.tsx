@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { EpisodeSummary, RunView } from "../../src/api.ts";
 import { useRun } from "../data/followed.ts";
-import { formatCost, formatDate, formatDuration, formatNumber } from "../format.ts";
+import { formatCost, formatDate, formatDuration, formatNumber, formatTokenCount } from "../format.ts";
 import { type Facet, useFilters } from "../parts/filters.tsx";
 import { PageHead } from "../parts/layout.tsx";
 import { AwaitPage, Problem } from "../parts/states.tsx";
@@ -20,7 +20,8 @@ const FACETS: Facet<EpisodeSummary>[] = [
 ];
 
 const SORTS = new Map<string, (episode: EpisodeSummary) => number>([
-  ["Tokens", ({ tokens }) => tokens],
+  ["Retries", ({ retries }) => retries],
+  ["Tokens", ({ tokens }) => tokens ?? -1],
   ["Cost", ({ costUsd }) => costUsd ?? -1],
   ["Time", ({ durationMs }) => durationMs],
 ]);
@@ -73,8 +74,11 @@ function Run({ view: { summary, episodes } }: { view: RunView }): VNode {
     },
     { title: "Sample", width: 68, class: "number", narrow: "hidden", cell: ({ sample }) => sample },
     { title: "Rationale", width: 5, class: "faint", narrow: "below", cell: ({ rationale }) => rationale },
-    measure("Tokens", sort, ({ tokens }) => formatNumber(tokens)),
-    measure("Cost", sort, ({ costUsd }) => formatCost(costUsd)),
+    ...(episodes.some(({ retries }) => retries > 0)
+      ? [measure("Retries", sort, ({ retries }) => formatNumber(retries))]
+      : []),
+    measure("Tokens", sort, (episode) => formatTokenCount(episode.tokens, episode)),
+    measure("Cost", sort, (episode) => formatCost(episode.costUsd, episode)),
     measure("Time", sort, ({ durationMs }) => formatDuration(durationMs)),
   ];
 
@@ -87,7 +91,7 @@ function Run({ view: { summary, episodes } }: { view: RunView }): VNode {
           state !== "finished" && <RunState key="state" state={state} />,
           summary.kind,
           formatDate(summary.startedAt),
-          `cost ${formatCost(summary.costUsd)}`,
+          `cost ${formatCost(summary.costUsd, summary)}`,
         ]}
       >
         <a class="button" href={link("compare", { run: id })}>

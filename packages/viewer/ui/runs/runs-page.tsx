@@ -85,7 +85,7 @@ function Runs({ list: { folder, runs } }: { list: RunList }): VNode {
     },
     { title: "Episodes", width: 2.4, cell: ({ counts }) => <Counts counts={counts} /> },
     { title: "First problem", width: 5, narrow: "below", cell: (run, at) => <Reason run={run} tabIndex={at} /> },
-    { title: "Cost", width: 84, narrow: "hidden", class: "number", cell: ({ costUsd }) => formatCost(costUsd) },
+    { title: "Cost", width: 84, narrow: "hidden", class: "number", cell: (run) => formatCost(run.costUsd, run) },
     { title: "Started", width: 164, narrow: "hidden", class: "number faint", cell: (run) => formatDate(run.startedAt) },
   ];
 

@@ -1,0 +1,59 @@
+import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { scenarioSource, serve, workspace } from "../../../../test-support/cli.ts";
+
+const JUDGED = "validate(env) { return { success: env.agentMessages.at(-1) === KEY }; }";
+const sourceOf = (id) => `import { KEY } from "./key.js";${scenarioSource(id, JUDGED)}`;
+
+/** One model, which always says 4, is run before and after `edit`. */
+async function comparedAround(edit, afterwards = () => {}) {
+  const folder = workspace({ "s.ts": sourceOf("s"), "t.ts": sourceOf("t"), "key.ts": 'export const KEY = "4";' });
+  const server = await serve(() => "4");
+  const flags = ["--scenario-file", "s.ts", "--scenario-file", "t.ts", "-m", "openai/m", "--endpoint", server.url];
+  await folder.areRun([...flags, "--repeat", "6", "--output-dir", "before"]);
+  edit(folder);
+  await folder.areRun([...flags, "--repeat", "6", "--output-dir", "after"]);
+  afterwards(folder);
+  const [paid, stored] = [server.requests.length, folder.read("before/results.json")];
+  mkdirSync(folder.at("tmp"));
+  const { code, stdout, stderr } = await folder.are(["compare", "before", "after", "--json"], {
+    TMPDIR: folder.at("tmp"),
+  });
+  expect([server.requests.length, folder.read("before/results.json")]).toEqual([paid, stored]);
+  expect(readdirSync(folder.at("tmp")).filter((name) => name.startsWith("are-compare"))).toEqual([]);
+  return { code, stderr, ...(code === 0 && JSON.parse(stdout)) };
+}
+
+test("an edited comment leaves runs comparable, with the usage that they recorded", async () => {
+  const { stderr, summary } = await comparedAround(({ write }) => write("s.ts", `// Note.\n${sourceOf("s")}`));
+  expect(stderr).toMatch(/today's scenario code will be run.*judged 1 case of before again by replay: 0 verdicts/s);
+  expect(summary.slice(-2)).toMatchObject(Array(2).fill({ passes: 12, usage: { requests: 12 } }));
+});
+
+test("an edited answer key does not make a model better than itself", async () => {
+  const { stderr, comparisons } = await comparedAround(({ write }) => write("key.ts", 'export const KEY = "5";'));
+  expect(stderr).toContain("12 verdicts changed");
+  expect(comparisons[0]).toMatchObject({ verdict: "undecided", sentence: expect.stringContaining("0% against 0%") });
+});
+
+test("both runs are judged again if the key has changed since the later one too", async () => {
+  const { comparisons } = await comparedAround(
+    ({ write }) => write("key.ts", 'export const KEY = "5";'),
+    ({ write }) => write("key.ts", 'export const KEY = "4"; // Back.'),
+  );
+  expect(comparisons[0].sentence).toContain("100% against 100%");
+});
+
+test("a case whose world changed is left out, with the reason", async () => {
+  const { stderr, summary } = await comparedAround(({ write }) => write("s.ts", sourceOf("s").replace("Hello", "Hi")));
+  expect(stderr).toMatch(/left out 1 case \(s\): different fingerprints.*the replay diverges/);
+  expect(summary.map(({ scenario }) => scenario)).toEqual(["t", "t"]);
+});
+
+test("runs with nothing to pair are refused if their scenario is gone", async () => {
+  const outcome = await comparedAround(
+    ({ write }) => write("key.ts", 'export const KEY = "5";'),
+    ({ at }) => rmSync(at("s.ts")),
+  );
+  expect(outcome).toMatchObject({ code: 2, stderr: expect.stringMatching(/cannot be paired.*cannot be replayed/) });
+});

@@ -1,0 +1,54 @@
+import { addUsage, emptyUsage, type Usage } from "@are-sim/core";
+import { type EpisodeRow, totalUsageOf } from "../results.ts";
+
+/** What every table shows of an episode's use of models, over all its attempts. */
+export interface Spending {
+  /** The agent's own. */
+  usage: Usage;
+  /** The agent's, in and out. `null` if it reported none. */
+  tokens: number | null;
+  /** That of the other roles, such as a judge or a simulated user. */
+  otherUsage: Usage;
+}
+
+/** The release stored zeros for these agents when they reported nothing. */
+const OUTSIDE_AGENT = /^(cmd:|mcp$)/;
+
+export function spendingOf(row: EpisodeRow): Spending {
+  const { usageByRole = {} } = row as { usageByRole?: Record<string, Usage> };
+  const otherUsage = Object.values(usageByRole).reduce(addUsage, emptyUsage());
+  const usage = without(totalUsageOf(row), otherUsage);
+  const tokens = usage.inputTokens + usage.outputTokens;
+  const isUnreported =
+    tokens === 0 &&
+    (usage.costUsd === null || (usage.costUsd === 0 && row.trace !== null && OUTSIDE_AGENT.test(row.agent)));
+  return isUnreported
+    ? { usage: { ...usage, costUsd: null }, tokens: null, otherUsage }
+    : { usage, tokens, otherUsage };
+}
+
+export function addSpending(a: Spending, b: Spending): Spending {
+  return {
+    usage: addUsage(a.usage, b.usage),
+    tokens: a.tokens === null || b.tokens === null ? null : a.tokens + b.tokens,
+    otherUsage: addUsage(a.otherUsage, b.otherUsage),
+  };
+}
+
+/** The attempts at an episode before the one that its row is of. A row of the release shows only that there was one. */
+export function retriesOf(row: EpisodeRow): number {
+  return (row as { retries?: number }).retries ?? (row.earlierUsage ? 1 : 0);
+}
+
+function without(total: Usage, part: Usage): Usage {
+  const estimatedTokens = (total.estimatedTokens ?? 0) - (part.estimatedTokens ?? 0);
+  return {
+    requests: total.requests - part.requests,
+    inputTokens: total.inputTokens - part.inputTokens,
+    outputTokens: total.outputTokens - part.outputTokens,
+    cacheReadTokens: total.cacheReadTokens - part.cacheReadTokens,
+    cacheWriteTokens: total.cacheWriteTokens - part.cacheWriteTokens,
+    costUsd: total.costUsd === null || part.costUsd === null ? null : Math.max(0, total.costUsd - part.costUsd),
+    ...(estimatedTokens > 0 && { estimatedTokens }),
+  };
+}
