@@ -34,13 +34,13 @@ export function* toCsv(episodes: Iterable<LabelledRow>): Generator<string> {
     "cost_usd",
     "duration_ms",
     "fingerprint",
-    "case",
-    "tags",
     "seed",
     "retries",
     "estimated_tokens",
     "other_roles_tokens",
     "other_roles_cost_usd",
+    "case",
+    "tags",
   ];
   const cellsOf = (row: LabelledRow): unknown[] => {
     const { usage, tokens, otherUsage } = spendingOf(row);
@@ -48,9 +48,9 @@ export function* toCsv(episodes: Iterable<LabelledRow>): Generator<string> {
     return [
       ...[row.scenario, JSON.stringify(row.params ?? {}), row.subject ?? subjectLabel(row), row.agent, row.model],
       ...[row.sample, row.status, row.rationale, ...counts.map((count) => (tokens === null ? null : count))],
-      ...[usage.costUsd, row.durationMs, row.fingerprint, row.case, (row.tags ?? []).join(", "), row.seed],
+      ...[usage.costUsd, row.durationMs, row.fingerprint, row.seed],
       ...[retriesOf(row), usage.estimatedTokens ?? 0, otherUsage.inputTokens + otherUsage.outputTokens],
-      otherUsage.costUsd,
+      ...[otherUsage.costUsd, row.case, (row.tags ?? []).join(", ")],
       ...metrics.map((name) => row.metrics?.[name]),
     ];
   };

@@ -177,7 +177,7 @@ test("the table and the CSV show retries, estimates and unknowns, and keep a jud
     ["0", "unknown", "unknown", "$0.00"],
   ]);
   const lines = [...toCsv(rows)].join("").trimEnd().split("\n");
-  expect(lines.map((line) => [9, 11, 17, 18, 19].map((place) => line.split(",")[place]).join())).toEqual([
+  expect(lines.map((line) => [9, 11, 15, 16, 17].map((place) => line.split(",")[place]).join())).toEqual([
     "input_tokens,cost_usd,retries,estimated_tokens,other_roles_tokens",
     "100,1,4,90,0",
     "150,1.5,1,0,2000",
