@@ -14,6 +14,7 @@ export interface RunFlags extends ModelSettings {
   kwargs?: object;
   multiKwargs?: readonly object[];
   seed?: number;
+  sameWorld?: boolean;
   agent?: Repeated;
   model?: Repeated;
   provider?: string;

@@ -24,7 +24,9 @@ export interface RunOptions<Class extends ScenarioClass = ScenarioClass> extends
   tag?: string | readonly string[];
   repeat?: number;
   passK?: number;
+  /** Sample k has the seed `seed` + k - 1, unless `sameWorld` is set. */
   seed?: number;
+  sameWorld?: boolean;
   generationTime?: "fixed" | "measured";
   provider?: string;
   endpoint?: string;
@@ -71,6 +73,7 @@ export const optionsShape = z
       repeat: count.max(1_000_000),
       passK: count,
       seed: z.int().min(0),
+      sameWorld: z.boolean(),
       generationTime: z.enum(["fixed", "measured"]),
     },
     ...{ provider: text, endpoint: text, judgeEndpoint: text, billing: z.enum(["subscription", "api"]) },

@@ -109,6 +109,7 @@ function settingsOf(options: RunOptions): RunSettings {
   return {
     ...subjectsOf(named, models, { temperature, reasoningEffort, maxOutputTokens }),
     ...{ repeat, seed, generationTime, passK, provider, endpoint, billing },
+    variesWorld: !options.sameWorld,
     models: rolesOf(options),
     limits: { ...DEFAULTS, ...givenLimits(options) },
   };

@@ -22,6 +22,8 @@ export interface JobData {
   spec: EpisodeSpec;
   /** What its source sent in place of the captured inputs. */
   cargo?: Json;
+  /** The hash of the records that it goes on from. */
+  earlier?: string;
 }
 
 export const presenceShape = z.object({
@@ -62,6 +64,8 @@ const playedShape = z.object({
   isAuthored: z.boolean().optional(),
   endTime: z.number().optional(),
   exhaustion: z.string().optional(),
+  keepsReplies: z.boolean().optional(),
+  usageByRole: z.record(z.string(), usageShape).optional(),
   lostUsage: usageShape.optional(),
 });
 

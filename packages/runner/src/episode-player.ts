@@ -16,6 +16,7 @@ import type { Host } from "./host.ts";
 import type { Participants } from "./participants.ts";
 import { definitionOf, type EpisodeSpec, episodeAt, episodeSetupOf, type ReplayOrigin, type RunPlan } from "./plan.ts";
 import { type Job, type Link, type Played, type Player, withoutVerdict } from "./player.ts";
+import { keepsReplies } from "./replay/kept-replies.ts";
 import { goingOnFrom } from "./replay/recording.ts";
 import { replayEpisode } from "./replay/replay-episode.ts";
 import type { OpenedCase, Source } from "./source.ts";
@@ -62,8 +63,10 @@ export class EpisodePlayer implements Player {
     const { spec, inputs } = job;
     const { signal, budget, sink, warn, emitter = new EpisodeEmitter() } = link;
     let hasStarted = false;
+    let hasReachedJudging = false;
     emitter.on("phase", (phase) => {
       hasStarted ||= phase === "running";
+      hasReachedJudging ||= phase === "judging";
     });
     const subject = await this.#subjectSetup(spec);
     let opened: OpenedCase | undefined;
@@ -71,7 +74,10 @@ export class EpisodePlayer implements Player {
       const folder = new RunFolder(link.folder, this.#redact);
       opened = await this.#source.open(job, { folder, emitter, signal, warn });
       const started = performance.now();
-      const playedOf = (result: EpisodeResult): Played => this.#playedOf(result, spec, opened as OpenedCase, started);
+      const playedOf = (result: EpisodeResult): Played => ({
+        ...this.#playedOf(result, spec, opened as OpenedCase, started),
+        keepsReplies: hasStarted && keepsReplies(result, hasReachedJudging),
+      });
       const mayNeverEnd = link.onJudged && opened.scenario.prototype.dispose && !this.#plan.replay;
       const setup: EpisodeSetup = {
         ...episodeSetupOf(this.#plan, spec),

@@ -2,7 +2,7 @@ import { Budget, type Json, type TraceSink } from "@are-sim/core";
 import type { RunFolder } from "./folder/run-folder.ts";
 import type { Lineup } from "./participants.ts";
 import type { EpisodeSpec, RunPlan } from "./plan.ts";
-import type { Played, Player } from "./player.ts";
+import type { Job, Played, Player } from "./player.ts";
 import type { RunEmitter } from "./run-emitter.ts";
 import type { Source } from "./source.ts";
 
@@ -35,7 +35,7 @@ export interface RunControls {
 
 export interface Execution {
   /** An episode that never started ends with no call to `finish`. An error stops the run. */
-  play(spec: EpisodeSpec, recorder: Recorder): Promise<void>;
+  play(spec: EpisodeSpec, recorder: Recorder, earlier: Job["earlier"]): Promise<void>;
   close?(): Promise<void>;
 }
 
@@ -46,8 +46,8 @@ export function onThisMachine(player: Player): Executor {
   return async ({ plan, inputsOf, folder, emitter, signal }) => {
     const budget = new Budget(plan.limits);
     return {
-      async play(spec, recorder) {
-        const job = { spec, inputs: inputsOf(spec.inputs) };
+      async play(spec, recorder, earlier) {
+        const job = { spec, inputs: inputsOf(spec.inputs), earlier };
         const link = { signal, budget, warn: emitter.warn, folder: folder.path, sink: recorder.begin() };
         recorder.finish(await player.play(job, link));
       },

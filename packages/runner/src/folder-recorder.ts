@@ -4,12 +4,12 @@ import type { OpenJournal } from "./folder/open-journal.ts";
 import type { TraceFile } from "./folder/trace-file.ts";
 import { type EpisodeSpec, episodeCount, FORMAT_VERSION } from "./plan.ts";
 import type { Played } from "./player.ts";
-import { type EpisodeRow, totalUsageOf, unstartedRow } from "./results.ts";
+import { type EpisodeRow, retriesAfter, totalUsageOf, unstartedRow } from "./results.ts";
 
 /** Up to this many episodes, the report quotes each final message. */
 const SMALL_RUN = 20;
 
-export interface RecorderParts extends Pick<OpenRun, "plan" | "folder" | "emitter"> {
+export interface RecorderParts extends Pick<OpenRun, "plan" | "source" | "folder" | "emitter"> {
   journal: OpenJournal;
   onExhaustion(reason: string): void;
   /** A file of the episode could not be written. */
@@ -47,8 +47,9 @@ export class FolderRecorder implements Recorder {
     };
   }
 
-  finish(played: Played): void {
-    const { plan, folder, journal, emitter, onExhaustion } = this.#parts;
+  finish(given: Played): void {
+    const { plan, source, folder, journal, emitter, onExhaustion } = this.#parts;
+    const played = source.settle?.(given) ?? given;
     const { status, rationale, metrics, notes, details, usage, durationMs, exhaustion, lostUsage } = played;
     const spec = this.#spec;
     const { scenario, seed, params } = spec;
@@ -69,6 +70,8 @@ export class FolderRecorder implements Recorder {
     const row = Object.assign(unstartedRow(spec, ""), ending, {
       tags: [...new Set([...(spec.tags ?? []), ...played.tags])],
       usage,
+      usageByRole: (played as Pick<EpisodeRow, "usageByRole">).usageByRole,
+      retries: retriesAfter(earlier),
       durationMs,
       trace: this.#tracePath,
       earlierUsage: resumedUsage && lostUsage ? addUsage(resumedUsage, lostUsage) : (resumedUsage ?? lostUsage),
@@ -85,6 +88,7 @@ export class FolderRecorder implements Recorder {
       finalMessage,
       isAuthored,
       isTraceCut,
+      keepsReplies: (played.keepsReplies && !this.#fault) || undefined,
     });
     emitter.emit("episodeEnd", entry.row);
   }

@@ -47,6 +47,7 @@ export {
 } from "./plan.ts";
 export { type Played, type Player, withoutVerdict } from "./player.ts";
 export { redactedBase64 } from "./redacted-base64.ts";
+export type { ChangedVerdict } from "./replay/changed-verdicts.ts";
 export { gistOf, isHappening } from "./replay/divergence.ts";
 export { replayRun } from "./replay/replay-run.ts";
 export { type ReplayOptions, replayScenario } from "./replay/replay-scenario.ts";

@@ -3,7 +3,7 @@ import { tracePathOf } from "./folder/names.ts";
 import type { OpenJournal } from "./folder/open-journal.ts";
 import type { RunFolder } from "./folder/run-folder.ts";
 import { episodesOf, FORMAT_VERSION, type RunPlan } from "./plan.ts";
-import { type EpisodeRow, totalUsageOf, unstartedRow } from "./results.ts";
+import { type EpisodeRow, retriesAfter, totalUsageOf, unstartedRow } from "./results.ts";
 
 export function usageIn(trace: readonly TraceRecord[]): Usage {
   return trace
@@ -31,6 +31,7 @@ export function enterKilledAttempts(plan: RunPlan, folder: RunFolder, journal: O
     const row: EpisodeRow = {
       ...unstartedRow(spec, ""),
       ...{ rationale: "the run was killed", usage, earlierUsage: last && totalUsageOf(last), trace: tracePathOf(spec) },
+      retries: retriesAfter(last),
     };
     journal.add({ version: FORMAT_VERSION, number: spec.number, row });
   }

@@ -53,6 +53,8 @@ export interface RunSettings {
   /** The k of pass@k and pass^k. */
   passK?: number;
   seed: number;
+  /** Sample k has the seed `seed` + k - 1. Without this, all samples have `seed`. */
+  variesWorld?: boolean;
   generationTime: "fixed" | "measured";
   /** How the subjects' models are reached. */
   provider?: string;
@@ -94,7 +96,8 @@ export function episodeCount({ cases, subjects, repeat }: RunPlan): number {
 }
 
 /** Numbers go sample by sample, so that a run which is cut short has treated every subject alike. */
-export function episodeAt({ cases, subjects, repeat, seed }: RunPlan, number: number): EpisodeSpec {
+export function episodeAt(plan: RunPlan, number: number): EpisodeSpec {
+  const { cases, subjects, repeat, seed, variesWorld } = plan;
   const round = Math.floor((number - 1) / subjects.length);
   const testCase = cases[round % cases.length] as Case;
   const { agent, model } = subjects[(number - 1) % subjects.length] as SubjectSpec;
@@ -102,7 +105,7 @@ export function episodeAt({ cases, subjects, repeat, seed }: RunPlan, number: nu
   return {
     number,
     agent: { agent, model: testCase.model ?? model },
-    seed,
+    seed: variesWorld ? seed + sample - 1 : seed,
     sample,
     isRepeated: repeat > 1,
     ...testCase,

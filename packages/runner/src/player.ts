@@ -31,6 +31,8 @@ export interface Played
   exhaustion?: string;
   /** It ended because the disk of the machine that played it failed. */
   isDiskFault?: boolean;
+  /** The scenario or the judge failed on what the agent had done, so a resume must not let the agent try again. */
+  keepsReplies?: boolean;
   /** What attempts spent that died before this one. */
   lostUsage?: Usage;
 }

@@ -21,6 +21,10 @@ export interface EpisodeRow {
   usage: Usage;
   /** What attempts before a resume spent. */
   earlierUsage?: Usage;
+  /** The parts of `usage`, by the role of the model that spent them. */
+  usageByRole?: Record<string, Usage>;
+  /** How many attempts before a resume ended with no verdict. */
+  retries?: number;
   durationMs: number;
   /** Paths are within the run folder. An episode that never started has no trace. */
   trace: string | null;
@@ -82,6 +86,11 @@ export function unstartedRow(spec: EpisodeSpec, reason: string): EpisodeRow {
 
 export function totalUsageOf({ usage, earlierUsage = emptyUsage() }: EpisodeRow): Usage {
   return addUsage({ ...emptyUsage(), ...usage }, earlierUsage);
+}
+
+/** The `retries` of the attempt after this one. */
+export function retriesAfter(earlier: EpisodeRow | undefined): number | undefined {
+  return earlier?.trace ? (earlier.retries ?? 0) + 1 : earlier?.retries;
 }
 
 /** `null` if any of them is unknown. */

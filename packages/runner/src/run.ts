@@ -8,6 +8,7 @@ import { repeatable } from "./folder/whole-file.ts";
 import { FolderRecorder } from "./folder-recorder.ts";
 import { forecastCost } from "./forecast.ts";
 import { type EpisodeSpec, episodeCount, episodesOf } from "./plan.ts";
+import { keptRecords } from "./replay/kept-replies.ts";
 import { countOf } from "./report/format.ts";
 import { type RunOutcome, storeResults } from "./store-results.ts";
 
@@ -96,9 +97,11 @@ export class Run {
 
   async #runOne(spec: EpisodeSpec, execution: Execution): Promise<void> {
     if (!this.#mayStart()) return;
-    const { plan, folder, emitter } = this.#run;
+    const { plan, source, folder, emitter } = this.#run;
+    const earlier = keptRecords(this.#run, spec, this.#journal.latest(spec.number));
     const recorder = new FolderRecorder(spec, {
       plan,
+      source,
       folder,
       emitter,
       journal: this.#journal,
@@ -109,7 +112,7 @@ export class Run {
       },
     });
     try {
-      await execution.play(spec, recorder);
+      await execution.play(spec, recorder, earlier);
     } finally {
       recorder.closeTrace();
     }

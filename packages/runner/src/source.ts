@@ -7,7 +7,7 @@ import { PLAN } from "./folder/layout.ts";
 import type { RunFolder } from "./folder/run-folder.ts";
 import type { StoredRun } from "./folder/stored-run.ts";
 import type { Case, EpisodeSpec, RunPlan } from "./plan.ts";
-import type { Job } from "./player.ts";
+import type { Job, Played } from "./player.ts";
 
 /** The command for runs that need no way of their own to be shown. */
 export const PLAIN_COMMAND = "are-run";
@@ -37,6 +37,8 @@ export interface Source {
   runsUsersCode?(testCase: Case): boolean;
   /** Makes a case into a Scenario, when one of its episodes is about to start. */
   open(job: Job, context: OpenContext): OpenedCase | Promise<OpenedCase>;
+  /** Its own rule for how an episode ended, such as a time limit that is part of the task. */
+  settle?(played: Played): Played;
   /** Its own way to show a run that has ended. */
   present?(entries: readonly JournalEntry[], plan: RunPlan, folder: RunFolder): Presentation;
 

@@ -23,6 +23,8 @@ import type { RunEmitter } from "./run-emitter.ts";
 import { type ListContext, PLAIN_COMMAND, type Source } from "./source.ts";
 import type { RunOutcome } from "./store-results.ts";
 
+const CHECKED_WORLDS = 100;
+
 export interface RunContext extends Host {
   emitter: RunEmitter;
   signal: AbortSignal;
@@ -93,13 +95,19 @@ async function checkAgents({ plan, signal }: OpenRun, player: Player): Promise<v
 }
 
 /** With several cases, one could spend before another's mistake shows. Of a dataset, one row stands for the rest. */
-async function checkSetUps({ plan, inputsOf, signal }: OpenRun, player: Player): Promise<void> {
+async function checkSetUps({ plan, source, inputsOf, signal }: OpenRun, player: Player): Promise<void> {
   const { cases, subjects } = plan;
-  const mayWaste = cases.length > 1 && subjects.some(({ agent }) => agent !== "oracle");
+  const spends = subjects.some(({ agent }) => agent !== "oracle");
+  const mayWaste = cases.length > 1 && spends;
   const kinds = groupBy(cases.keys(), (index) => (cases[index]?.id === undefined ? index : cases[index].scenario));
   for (const [index = 0] of kinds.values()) {
     const spec = episodeAt(plan, index * subjects.length + 1);
     if (mayWaste || spec.id !== undefined) await player.checkSetUp({ spec, inputs: inputsOf(spec.inputs) }, signal);
+    // A built-in scenario may refuse its parameters for some seeds only, as when a fleet has no room for the flaws.
+    const worlds =
+      spends && plan.variesWorld && source.runsUsersCode?.(spec) === false ? Math.min(plan.repeat, CHECKED_WORLDS) : 0;
+    for (let later = 1; later < worlds; later++)
+      await player.checkSetUp({ spec: { ...spec, seed: spec.seed + later }, inputs: inputsOf(spec.inputs) }, signal);
   }
 }
 

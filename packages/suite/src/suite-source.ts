@@ -15,7 +15,7 @@ import { receiveSuite, shipSuite } from "./on-workers.ts";
 import { claudeFor, sampleOpener } from "./open-sample.ts";
 import { renderSuiteReport } from "./report.ts";
 import { suiteResultsOf } from "./scoring/suite-results.ts";
-import { sampleResultOf, taskResultOf } from "./scoring/task-result.ts";
+import { isTimeout, sampleResultOf, taskResultOf } from "./scoring/task-result.ts";
 import { storedSettingsShape } from "./stored-shapes.ts";
 import { isClaude, kindOf, type SuiteSettings, worksOnDisk } from "./suite-settings.ts";
 
@@ -58,6 +58,9 @@ export function suiteSource(
         model: run.subjects[0]?.model ?? (takesSuitesModel ? task.model : undefined),
       })),
     open: sampleOpener(suite, run, env),
+    // `timeout_s` is part of the task, as `max_turns` is.
+    settle: (played) =>
+      played.status === "incomplete" && isTimeout(played.rationale) ? { ...played, status: "fail" } : played,
     present(entries, { replay, subjects }, { path }) {
       const rows = groupBy(
         entries.map(({ row }) => row),

@@ -52,7 +52,7 @@ const CONFIG = [
   settled("--config <name>", "").conflicts("hfConfig").hideHelp(),
 ];
 const AGENT = [
-  ...(["model", "agent", "oracle", "provider", "endpoint", "seed", "files", "kwargs"] as const),
+  ...(["model", "agent", "oracle", "provider", "endpoint", "seed", "sameWorld", "files", "kwargs"] as const),
   ...MODEL_SETTINGS,
   settled("--trace-dump-format <kind>", "hf also stores each episode in ARE's format; there is no lite").choices([
     "hf",

@@ -22,6 +22,7 @@ export interface Flags {
   reasoningEffort?: ModelSettings["reasoningEffort"];
   maxOutputTokens?: number;
   seed?: number;
+  sameWorld?: boolean;
   agent?: string[];
   model?: string[];
   oracle?: boolean;
@@ -118,7 +119,12 @@ export const FLAGS: Record<SharedFlag, Option> = {
   temperature: flag("--temperature <t>", "for the model under test", numberFrom(0)),
   reasoningEffort: flag("--reasoning-effort <level>", "none, minimal, low, medium, high or xhigh"),
   maxOutputTokens: flag("--max-output-tokens <n>", "the longest reply of the model under test", wholeNumber(1)),
-  seed: flag("--seed <n>", "fixes ids and chance in the world (default: 0)", wholeNumber(0)),
+  seed: flag(
+    "--seed <n>",
+    "fixes ids and chance in the world; each further sample adds 1 (default: 0)",
+    wholeNumber(0),
+  ),
+  sameWorld: flag("--same-world", "give every sample the same seed").conflicts("resume"),
   agent: flag(
     "-a, --agent <name>",
     "./FILE.ts[#EXPORT], a name in are.config.ts, default, react, claude-code[:MANIFEST], cmd:COMMAND or oracle",
@@ -214,7 +220,7 @@ export const FLAGS: Record<SharedFlag, Option> = {
 export const RARE_FLAGS: ReadonlySet<string> = new Set([
   ...["hfUrl", "files", "noise", "a2aAppProp", "multiKwargs", "config", "seed", "oracle", "provider", "billing"],
   ...["reasoningEffort", "maxOutputTokens", "judgeEndpoint", "simulatedGenerationTimeMode", "maxUnpricedTokens"],
-  ...["passK", "logLevel", "workerWait", "stallTimeout", "hfRevision", "judgeProvider", "traceDumpFormat"],
+  ...["sameWorld", "passK", "logLevel", "workerWait", "stallTimeout", "hfRevision", "judgeProvider", "traceDumpFormat"],
   ...["a2aModel", "a2aModelProvider", "a2aEndpoint", "runsDir", "baselinesDir"],
 ]);
 

@@ -30,6 +30,7 @@ export const RUN: CommandSpec = {
     ...CONNECTION,
     ...JUDGE,
     "repeat",
+    "sameWorld",
     "simulatedGenerationTimeMode",
     "maxSteps",
     ...SPENDING,

@@ -12,6 +12,7 @@ export function settingsOf(flags: Flags, agents?: readonly NamedAgent[]): RunSet
     repeat: flags.repeat ?? 1,
     passK: flags.passK,
     seed: flags.seed ?? 0,
+    variesWorld: !flags.sameWorld,
     generationTime: flags.simulatedGenerationTimeMode ?? "fixed",
     ...connectionOf(flags),
     limits: { ...DEFAULTS, ...givenLimits(flags) },

@@ -1,10 +1,14 @@
 import { SetupError } from "@are-sim/core";
-import { replayRun } from "@are-sim/runner";
+import { type ChangedVerdict, countOf, replayRun } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
 import { connectionOf, givenLimits } from "../arguments/settings.ts";
 import { runContext } from "../host/context.ts";
 import { exportTraces } from "../scenarios/export-traces.ts";
 import { showOutcome } from "../terminal/outcome.ts";
+import { print, printProgress } from "../terminal/output.ts";
+import { episodeLine } from "../terminal/progress.ts";
+
+const CHANGES_SHOWN = 50;
 
 export async function replay(flags: Flags, path: string): Promise<void> {
   const { forkAt, episode, model: [model, ...otherModels] = [] } = flags;
@@ -15,5 +19,13 @@ export async function replay(flags: Flags, path: string): Promise<void> {
   const live = { ...connectionOf(flags), limits: givenLimits(flags) };
   const outcome = await replayRun({ path, outputDir: flags.outputDir, episode, fork, live }, context);
   await showOutcome(outcome, flags, { canResume: fork !== undefined });
+  showChanges(outcome.changes, flags.json ? printProgress : print);
   if (flags.export) await exportTraces(outcome, flags);
+}
+
+function showChanges(changes: readonly ChangedVerdict[], say: (line: string) => void): void {
+  const some = changes.length > CHANGES_SHOWN ? `. The first ${CHANGES_SHOWN}` : "";
+  say(changes.length === 0 ? "No verdict changed." : `${countOf(changes.length, "verdict")} changed${some}:`);
+  for (const { number, was, row } of changes.slice(0, CHANGES_SHOWN))
+    say(`  episode ${number}: ${was.toUpperCase()} → ${episodeLine(row)}`);
 }

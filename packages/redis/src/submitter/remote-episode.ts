@@ -16,6 +16,7 @@ export interface Listener {
 /** Follows the attempts at one episode, and takes the one that ends into the run folder. */
 export class RemoteEpisode {
   readonly spec: EpisodeSpec;
+  readonly earlier: readonly TraceRecord[] | undefined;
   /** The id of the last entry read from its log. */
   cursor = "0";
   /** Set once it has been offered. */
@@ -25,7 +26,8 @@ export class RemoteEpisode {
   readonly #spent = new Map<string, Usage>();
   #current: { attempt: string; worker: string; sink: TraceSink } | undefined;
 
-  constructor(spec: EpisodeSpec, recorder: Recorder, listener: Listener) {
+  constructor(spec: EpisodeSpec, recorder: Recorder, listener: Listener, earlier?: readonly TraceRecord[]) {
+    this.earlier = earlier;
     this.spec = spec;
     this.#recorder = recorder;
     this.#listener = listener;

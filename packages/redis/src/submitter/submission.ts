@@ -1,5 +1,6 @@
+import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Budget, IncompleteError, messageOf, SetupError } from "@are-sim/core";
+import { Budget, IncompleteError, messageOf, SetupError, type TraceRecord } from "@are-sim/core";
 import type { EpisodeSpec, Execution, OpenRun, Recorder, RunControls, Shipment } from "@are-sim/runner";
 import { inScenario } from "@are-sim/runner";
 import type { Redis } from "ioredis";
@@ -73,9 +74,9 @@ export class Submission implements Execution {
     );
   }
 
-  play(spec: EpisodeSpec, recorder: Recorder): Promise<void> {
+  play(spec: EpisodeSpec, recorder: Recorder, earlier?: readonly TraceRecord[]): Promise<void> {
     if (this.#isOver) return Promise.reject(this.#failure);
-    return this.#held.hold(new RemoteEpisode(spec, recorder, this.#listener));
+    return this.#held.hold(new RemoteEpisode(spec, recorder, this.#listener, earlier));
   }
 
   async close(): Promise<void> {
@@ -114,7 +115,7 @@ export class Submission implements Execution {
   async #offer(episode: RemoteEpisode): Promise<void> {
     const { posting } = this.#parts;
     const { spec } = episode;
-    const packing = this.#pack(spec);
+    const packing = this.#pack(episode);
     const packed = Promise.allSettled([packing]);
     // Packing may be a long download, and the submitter must not pass for dead meanwhile.
     do await this.#beat();
@@ -128,12 +129,16 @@ export class Submission implements Execution {
     await posting.offer(episode.job);
   }
 
-  async #pack(spec: EpisodeSpec): Promise<JobData> {
+  async #pack({ spec, earlier }: RemoteEpisode): Promise<JobData> {
     const { run, posting, shipment } = this.#parts;
     const cargo = await shipment.pack?.(spec, posting.send);
     if (cargo === undefined && spec.inputs !== null)
       await posting.send(spec.inputs, () => JSON.stringify(run.inputsOf(spec.inputs)));
-    return { spec, cargo };
+    if (!earlier) return { spec, cargo };
+    const records = JSON.stringify(earlier);
+    const key = hash("sha256", records);
+    await posting.send(key, () => records);
+    return { spec, cargo, earlier: key };
   }
 
   async #read(): Promise<void> {

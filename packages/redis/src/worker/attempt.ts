@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { ScratchFolder } from "@are-sim/agents";
-import { type Json, messageOf, SetupError, StorageError } from "@are-sim/core";
+import { type Json, messageOf, SetupError, StorageError, type TraceRecord } from "@are-sim/core";
 import { type Played, RunFolder, redactedBase64, withoutVerdict } from "@are-sim/runner";
 import type { AttemptEnding, JobData } from "../protocol.ts";
 import { AttemptLog } from "./attempt-log.ts";
@@ -36,19 +36,23 @@ export async function attempt(run: JoinedRun, job: JobData, earlierTries: number
   return log.isOwner;
 }
 
-async function play(run: JoinedRun, { spec: given, cargo }: JobData, log: AttemptLog): Promise<AttemptEnding> {
+async function play(run: JoinedRun, { spec: given, cargo, earlier }: JobData, log: AttemptLog): Promise<AttemptEnding> {
   const { plan, reception, player, redact, fetch } = run;
   if (!plan.subjects.some(({ agent }) => agent === given.agent.agent))
     throw new SetupError(`the run has no agent "${given.agent.agent}"`);
   const { file, inputs } = (await reception.unpack?.(given, cargo)) ?? {};
-  const fetchInputs = async (): Promise<Json> =>
-    given.inputs === null ? null : JSON.parse(await readFile(await fetch(given.inputs), "utf8"));
+  const fetchJson = async <Content>(key: string): Promise<Content> =>
+    JSON.parse(await readFile(await fetch(key), "utf8"));
   // No path is the job's to choose.
   const spec = { ...given, file, fileName: "episode", isRepeated: false };
   const scratch = new ScratchFolder();
   try {
     const played = await player.play(
-      { spec, inputs: inputs ?? (await fetchInputs()) },
+      {
+        spec,
+        inputs: inputs ?? (given.inputs === null ? null : await fetchJson<Json>(given.inputs)),
+        earlier: earlier === undefined ? undefined : await fetchJson<TraceRecord[]>(earlier),
+      },
       {
         budget: log,
         signal: log.signal,

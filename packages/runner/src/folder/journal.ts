@@ -12,6 +12,8 @@ export interface JournalEntry {
   isAuthored?: boolean;
   /** A file could not be written, so the trace may hold less than the row has counted. */
   isTraceCut?: boolean;
+  /** A resume goes on from the replies in its trace. */
+  keepsReplies?: boolean;
 }
 
 /** One entry for each episode of the plan: its latest, or one that says why it has none. */

@@ -30,6 +30,8 @@ export const rowShape = subject.extend({
   tags: z.array(z.unknown()).optional(),
   notes: z.array(z.string()).optional(),
   earlierUsage: usage.optional(),
+  usageByRole: z.record(z.string(), usage).optional(),
+  retries: count.optional(),
   durationMs: z.number().optional(),
   trace: z.string().nullish(),
   artifacts: z.record(z.string(), z.string()),
@@ -60,6 +62,7 @@ export const planShape = z.object({
   subjects: z.array(subject),
   repeat: count.max(1_000_000),
   seed: z.number(),
+  variesWorld: z.boolean().optional(),
   agents: z
     .record(z.string(), z.object({ kind: z.string(), instructions: optionalText, file: optionalText }))
     .optional(),

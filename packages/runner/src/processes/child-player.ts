@@ -41,7 +41,7 @@ export class ChildPlayer implements Player {
 
   async play(job: Job, link: Link): Promise<Played> {
     const started = performance.now();
-    let earlier: TraceRecord[] | undefined;
+    let { earlier } = job;
     let lostUsage: Usage | undefined;
     let isAlone = false;
     for (;;) {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { MOVE_NOTE, replayMoves, withMovesRecorded } from "@are-sim/agents";
 import {
   type EpisodeSetup,
   emptyUsage,
@@ -66,7 +67,10 @@ export function repliesByRequest(
 /** Starts an episode over, with the replies and live results that an earlier attempt at it was given. */
 export function goingOnFrom(earlier: readonly TraceRecord[], setup: EpisodeSetup): EpisodeSetup {
   const paid = earlier.filter((record) => record.kind !== "model" || setup.models?.[roleOf(record)]);
-  return { ...setup, models: repliesByRequest(paid, setup.models), replay: earlier, goesLive: true };
+  // An agent that thinks elsewhere would not ask the same again, so its moves are made for it.
+  const hasMoves = setup.agent && earlier.some((record) => record.kind === "note" && record.name === MOVE_NOTE);
+  const agent = hasMoves ? withMovesRecorded(replayMoves(earlier)) : setup.agent;
+  return { ...setup, agent, models: repliesByRequest(paid, setup.models), replay: earlier, goesLive: true };
 }
 
 /** A reply that is used again costs nothing. */

@@ -9,6 +9,7 @@ import { countOf } from "../report/format.ts";
 import { hasVerdict, subjectLabel } from "../results.ts";
 import { beginRun, listContextOf, type RunContext } from "../start-run.ts";
 import type { RunOutcome } from "../store-results.ts";
+import { type ChangedVerdict, changedVerdicts } from "./changed-verdicts.ts";
 import { isAgentStep } from "./recording.ts";
 
 export interface ReplayRequest {
@@ -22,8 +23,12 @@ export interface ReplayRequest {
   live: Pick<RunSettings, "provider" | "endpoint" | "billing" | "models"> & { limits: Partial<RunSettings["limits"]> };
 }
 
+export interface ReplayOutcome extends RunOutcome {
+  changes: ChangedVerdict[];
+}
+
 /** Replays a stored run into a new run folder, with today's code for its scenarios. */
-export async function replayRun(request: ReplayRequest, context: RunContext): Promise<RunOutcome> {
+export async function replayRun(request: ReplayRequest, context: RunContext): Promise<ReplayOutcome> {
   const { path, outputDir = newRunPath(), episode, fork } = request;
   const recorded = new StoredRun(path);
   const stored = recorded.readPlan();
@@ -45,7 +50,8 @@ export async function replayRun(request: ReplayRequest, context: RunContext): Pr
   }
   const keys = new Set(plan.cases.flatMap(({ inputs }) => inputs ?? []));
   const inputs = new Map(Array.from(keys, (key) => [key, recorded.readInputs(key)]));
-  return beginRun({ plan, source, participants, inputs, outputDir }, context);
+  const outcome = await beginRun({ plan, source, participants, inputs, outputDir }, context);
+  return { ...outcome, changes: changedVerdicts(recorded, outcome.entries, only?.number) };
 }
 
 function replayPlanOf(stored: RunPlan, only: EpisodeSpec | undefined, { path, fork, live }: ReplayRequest): RunPlan {
@@ -62,6 +68,7 @@ function replayPlanOf(stored: RunPlan, only: EpisodeSpec | undefined, { path, fo
     }),
     ...(only && {
       repeat: 1,
+      seed: only.seed,
       subjects: [{ agent: only.agent.agent, model: fork?.model ?? only.agent.model }],
       cases: chosen.map((testCase) => ({ ...testCase, model: undefined })),
     }),

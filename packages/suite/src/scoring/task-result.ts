@@ -32,11 +32,15 @@ function sumOfCosts(costs: readonly (number | null)[]): number | null {
   return total === null ? null : Number(total.toFixed(4));
 }
 
+export function isTimeout(rationale: string): boolean {
+  return /^the time limit .* while running/.test(rationale);
+}
+
 /** One that never reached its validator gets a score too. */
 export function detailsOf({ details, status, rationale, usage }: EpisodeRow): SampleDetails {
   if (details) return details as unknown as SampleDetails;
   // A timeout is the agent's doing. An interrupt, a spent budget or a slow judge says nothing of it.
-  const wasCutShort = status === "incomplete" && !/^the time limit .* while running/.test(rationale);
+  const wasCutShort = status === "incomplete" && !isTimeout(rationale);
   return {
     ...runError(rationale),
     turns: usage.requests,
