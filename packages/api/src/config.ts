@@ -22,7 +22,13 @@ export interface RunFlags extends ModelSettings {
   billing?: "subscription" | "api";
   judgeModel?: string;
   judgeEndpoint?: string;
-  repeat?: number;
+  repeat?: number | "auto";
+  minGap?: number;
+  baseline?: string;
+  gate?: boolean;
+  updateBaseline?: boolean;
+  confirm?: number;
+  minPassRate?: number;
   passK?: number;
   maxSteps?: number;
   timeout?: number;

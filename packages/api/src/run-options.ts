@@ -22,7 +22,15 @@ export interface RunOptions<Class extends ScenarioClass = ScenarioClass> extends
   /** Globs of ids, and tags. */
   case?: string | readonly string[];
   tag?: string | readonly string[];
-  repeat?: number;
+  /** `auto` goes on until the subjects are told apart, or their pass rates are shown to be within `minGap`. */
+  repeat?: number | "auto";
+  minGap?: number;
+  /** The file for `gate` and `updateBaseline`. The gate's verdict is in the results' `gate`. */
+  baseline?: string;
+  gate?: boolean;
+  updateBaseline?: boolean;
+  confirm?: number;
+  minPassRate?: number;
   passK?: number;
   /** Sample k has the seed `seed` + k - 1, unless `sameWorld` is set. */
   seed?: number;
@@ -70,12 +78,15 @@ export const optionsShape = z
     },
     ...{ params: z.looseObject({}), cases: z.unknown(), case: texts, tag: texts },
     ...{
-      repeat: count.max(1_000_000),
+      repeat: count.max(1_000_000).or(z.literal("auto")),
+      minGap: z.number().min(0.01).max(0.99),
       passK: count,
       seed: z.int().min(0),
       sameWorld: z.boolean(),
       generationTime: z.enum(["fixed", "measured"]),
     },
+    ...{ baseline: text, gate: z.boolean(), updateBaseline: z.boolean() },
+    ...{ confirm: z.int().min(0).max(10_000), minPassRate: z.number().min(0).max(1) },
     ...{ provider: text, endpoint: text, judgeEndpoint: text, billing: z.enum(["subscription", "api"]) },
     ...{ temperature: z.number(), reasoningEffort: text, maxOutputTokens: count },
     ...{

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import {
   type CaseRow,
   describeIssues,
@@ -10,6 +11,7 @@ import {
 import { DEFAULTS, WORKER_DEFAULTS } from "@are-sim/core/defaults";
 import {
   functionIn,
+  gateIfAsked,
   type Limits,
   listCases,
   loading,
@@ -20,9 +22,11 @@ import {
   RunEmitter,
   type RunOutcome,
   type RunSettings,
+  repeatsOf,
   replayRun,
   resumeRun,
   startRun,
+  storeBaseline,
   subjectsOf,
   withRowsLoaded,
 } from "@are-sim/runner";
@@ -48,7 +52,9 @@ export async function run<Class extends ScenarioClass>(options: RunOptions<Class
     throw new SetupError(
       "it calls run() as it loads, which would start another run; give the scenario or agent a file of its own",
     );
-  const { path, results } = withRowsLoaded(await carryOut(options as RunOptions));
+  const { emitter = new RunEmitter() } = options;
+  const { path, results, gated } = withRowsLoaded(await carryOut({ ...options, emitter } as RunOptions));
+  if (gated) storeBaseline(gated, basename(path), emitter.warn);
   // Not enumerable, so that the rest equals the file.
   return Object.defineProperty(results, "path", { value: path }) as RunResults;
 }
@@ -79,7 +85,7 @@ async function contextOf(options: RunOptions, host: ReturnType<typeof callerHost
   const { emitter = new RunEmitter(), signal = new AbortController().signal, redis } = options;
   if (emitter.listenerCount("warning") === 0)
     emitter.on("warning", (message) => process.emitWarning(message, "AreSimWarning"));
-  const context = { ...host, emitter, signal };
+  const context = { ...host, emitter, signal, gate: gateIfAsked({ ...options, baselinePath: options.baseline }) };
   if (redis === undefined) return context;
   const [local] = [
     ...Object.entries(options.agents ?? {}).flatMap(([name, choice]) => (functionIn(choice) ? name : [])),
@@ -100,7 +106,7 @@ async function contextOf(options: RunOptions, host: ReturnType<typeof callerHost
 
 function settingsOf(options: RunOptions): RunSettings {
   const { temperature, reasoningEffort, maxOutputTokens, provider, endpoint, billing, passK } = options;
-  const { repeat = 1, seed = 0, generationTime = "fixed" } = options;
+  const { seed = 0, generationTime = "fixed" } = options;
   const models = [options.model ?? []].flat().map(nameOf);
   const builtIn = models.length > 0 ? "default" : "oracle";
   const agents = Object.entries(options.agents ?? { [builtIn]: builtIn });
@@ -108,7 +114,8 @@ function settingsOf(options: RunOptions): RunSettings {
   const named = agents.map(([name, choice]) => namedAgent(name, choice, ".", codeOfFunction));
   return {
     ...subjectsOf(named, models, { temperature, reasoningEffort, maxOutputTokens }),
-    ...{ repeat, seed, generationTime, passK, provider, endpoint, billing },
+    ...repeatsOf(options),
+    ...{ seed, generationTime, passK, provider, endpoint, billing },
     variesWorld: !options.sameWorld,
     models: rolesOf(options),
     limits: { ...DEFAULTS, ...givenLimits(options) },

@@ -13,6 +13,7 @@ function checkType<Type extends string, Shape extends z.ZodRawShape>(type: Type,
       scope: z.enum(["all", "final", "files", "copy_block"]).optional(),
       file_pattern: pattern.optional(),
       ignore_case: z.boolean().optional(),
+      critical: z.boolean().optional().describe("One failure is a regression, with no second look."),
       ...shape,
     })
     .describe(description);

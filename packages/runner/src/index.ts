@@ -10,9 +10,14 @@ export {
   namedAgent,
   subjectsOf,
 } from "./agent-choice.ts";
-export { type Baseline, type GatedResult, type Provenance, updateBaseline } from "./baseline/baseline.ts";
-export { findMismatches, findRegressions, GATE_DEFAULTS, weighDrops } from "./baseline/gate.ts";
-export { type BaselineUse, openBaseline } from "./baseline/open-baseline.ts";
+export type { GatedResult, GatedSample, Provenance } from "./baseline/baseline.ts";
+export { findingsOf, type GateFindings } from "./baseline/findings.ts";
+export { gateSentence, isEnforced } from "./baseline/gate-report.ts";
+export { agentPartsOf, type Gating, gatedResultOf, hashedParts } from "./baseline/gated-result.ts";
+export type { GateOutcome } from "./baseline/hold-to-gate.ts";
+export { type BaselineUse, type Gate, type GateRequest, gateIfAsked, openGate } from "./baseline/open-gate.ts";
+export { GATE_DEFAULTS } from "./baseline/rules.ts";
+export { storeBaseline } from "./baseline/store-baseline.ts";
 export { checkValidator, type ValidatorCheck } from "./check-validator.ts";
 export { compareRuns, compareStored } from "./compare-runs.ts";
 export { playerFor } from "./episode-player.ts";
@@ -44,6 +49,7 @@ export {
   type ModelChoice,
   type RunPlan,
   type RunSettings,
+  repeatsOf,
 } from "./plan.ts";
 export { type Played, type Player, withoutVerdict } from "./player.ts";
 export { redactedBase64 } from "./redacted-base64.ts";
@@ -90,5 +96,6 @@ export { inScenario, locate } from "./source-location.ts";
 export { planMadeBy, type ResumeRequest, type RunContext, resumeRun, startRun } from "./start-run.ts";
 export { weightedKappa } from "./statistics/agreement.ts";
 export { type Analysis, analyse, exitCodeOf } from "./statistics/analyse.ts";
+export { withSequential } from "./statistics/sequential.ts";
 export { type Results, type RunOutcome, resultsText, withRowsLoaded } from "./store-results.ts";
 export { withinLimit } from "./within-limit.ts";

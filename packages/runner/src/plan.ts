@@ -1,5 +1,5 @@
 import type { AgentDefinition, Billing, SubjectSpec } from "@are-sim/agents";
-import type { EpisodeSetup, JsonObject } from "@are-sim/core";
+import { type EpisodeSetup, type JsonObject, SetupError } from "@are-sim/core";
 
 /** Of every file of a run folder but the plan. */
 export const FORMAT_VERSION = 1;
@@ -50,6 +50,8 @@ export interface RunSettings {
   /** The models that are not under test, by role, such as `judge`. */
   models?: Record<string, ModelChoice | undefined>;
   repeat: number;
+  /** `repeat` then grows until the subjects are told apart, or their pass rates are shown to be within `minGap`. */
+  sequential?: { minGap: number };
   /** The k of pass@k and pass^k. */
   passK?: number;
   seed: number;
@@ -91,8 +93,25 @@ export interface EpisodeSpec extends Case {
   isRepeated: boolean;
 }
 
-export function episodeCount({ cases, subjects, repeat }: RunPlan): number {
-  return cases.length * subjects.length * repeat;
+const DEFAULT_MIN_GAP = 0.1;
+
+export function repeatsOf(given: {
+  repeat?: number | "auto";
+  minGap?: number;
+}): Pick<RunSettings, "repeat" | "sequential"> {
+  const { repeat = 1, minGap } = given;
+  if (repeat === "auto") return { repeat: 1, sequential: { minGap: minGap ?? DEFAULT_MIN_GAP } };
+  if (minGap !== undefined) throw new SetupError("--min-gap needs --repeat auto");
+  return { repeat };
+}
+
+export function episodesPerSample({ cases, subjects }: RunPlan): number {
+  return cases.length * subjects.length;
+}
+
+/** The further samples of a gate have higher numbers, and are not counted. */
+export function episodeCount(plan: RunPlan): number {
+  return episodesPerSample(plan) * plan.repeat;
 }
 
 /** Numbers go sample by sample, so that a run which is cut short has treated every subject alike. */
@@ -107,13 +126,13 @@ export function episodeAt(plan: RunPlan, number: number): EpisodeSpec {
     agent: { agent, model: testCase.model ?? model },
     seed: variesWorld ? seed + sample - 1 : seed,
     sample,
-    isRepeated: repeat > 1,
+    isRepeated: repeat > 1 || sample > 1,
     ...testCase,
   };
 }
 
-export function* episodesOf(plan: RunPlan): Generator<EpisodeSpec> {
-  for (let number = 1; number <= episodeCount(plan); number++) yield episodeAt(plan, number);
+export function* episodesOf(plan: RunPlan, first = 1): Generator<EpisodeSpec> {
+  for (let number = first; number <= episodeCount(plan); number++) yield episodeAt(plan, number);
 }
 
 export function definitionOf({ agents = {} }: Pick<RunSettings, "agents">, name: string): AgentDefinition {

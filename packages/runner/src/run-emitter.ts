@@ -16,6 +16,8 @@ export interface RunStart {
 
 interface RunEvents {
   start: [run: RunStart];
+  /** Episodes are added to those that were pending: to confirm a regression, or to settle a comparison. */
+  more: [episodes: number, purpose: "gate" | "comparison"];
   episodeStart: [episode: EpisodeSpec];
   record: [record: TraceRecord, episode: EpisodeSpec];
   episodeEnd: [row: EpisodeRow];

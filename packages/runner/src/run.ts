@@ -2,14 +2,18 @@ import { setMaxListeners } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import { messageOf, SetupError, StorageError } from "@are-sim/core";
 import PQueue from "p-queue";
+import { type GateOutcome, holdToGate } from "./baseline/hold-to-gate.ts";
+import type { Gate } from "./baseline/open-gate.ts";
 import type { Execution, Executor, OpenRun } from "./executor.ts";
+import { type JournalEntry, unstartedEntry } from "./folder/journal.ts";
 import type { OpenJournal } from "./folder/open-journal.ts";
 import { repeatable } from "./folder/whole-file.ts";
 import { FolderRecorder } from "./folder-recorder.ts";
 import { forecastCost } from "./forecast.ts";
-import { type EpisodeSpec, episodeCount, episodesOf } from "./plan.ts";
+import { type EpisodeSpec, episodeCount, episodesOf, episodesPerSample } from "./plan.ts";
 import { keptRecords } from "./replay/kept-replies.ts";
 import { countOf } from "./report/format.ts";
+import { SequentialComparison } from "./statistics/sequential.ts";
 import { type RunOutcome, storeResults } from "./store-results.ts";
 
 /** From this many, the likely cost is shown first. */
@@ -19,7 +23,11 @@ interface Manner {
   isOnWorkers: boolean;
   /** False if `--resume` cannot go on with it, so that no message says it can. */
   isResumable: boolean;
+  gate: Gate | undefined;
 }
+
+/** Plays those that have no verdict, and resolves when all have ended or no more may start. */
+type Play = (specs: Iterable<EpisodeSpec>) => Promise<void>;
 
 /** Carries out the episodes of a plan that have no verdict yet. */
 export class Run {
@@ -48,14 +56,14 @@ export class Run {
     const interrupt = (): void => this.#halt.abort(signal.reason);
     signal.addEventListener("abort", interrupt);
     if (signal.aborted) interrupt();
-    await this.#playPending(executor).finally(() => signal.removeEventListener("abort", interrupt));
+    const gated = await this.#playAll(executor).finally(() => signal.removeEventListener("abort", interrupt));
 
     if (this.#failure instanceof SetupError && this.#journal.isEmpty) throw this.#failure;
-    const reason = this.#stop.signal.reason ?? "the run was interrupted";
     try {
       const outcome = storeResults(
         this.#run,
-        repeatable(() => this.#journal.entries(reason)),
+        repeatable(() => this.#journal.entries(this.#whyUnstarted)),
+        gated,
       );
       if (this.#failure) throw this.#failure;
       return outcome;
@@ -65,7 +73,11 @@ export class Run {
     }
   }
 
-  async #playPending(executor: Executor): Promise<void> {
+  get #whyUnstarted(): string {
+    return this.#stop.signal.reason ?? "the run was interrupted";
+  }
+
+  async #playAll(executor: Executor): Promise<GateOutcome | undefined> {
     const { plan } = this.#run;
     const queue = new PQueue({ concurrency: plan.limits.concurrency });
     const execution = await executor(
@@ -77,16 +89,58 @@ export class Run {
         },
       },
     );
-    for (const spec of episodesOf(plan)) {
-      if (this.#journal.hasVerdict(spec.number)) continue;
-      if (queue.size > 0) await queue.onSizeLessThan(1);
-      // Oracle episodes never wait for anything, so Ctrl-C would get no turn.
-      await setImmediate();
-      if (!this.#mayStart()) break;
-      void queue.add(() => this.#runOne(spec, execution).catch((error) => this.#fail(error)));
+    const play: Play = async (specs) => {
+      for (const spec of specs) {
+        if (this.#journal.hasVerdict(spec.number)) continue;
+        if (queue.size > 0) await queue.onSizeLessThan(1);
+        // Oracle episodes never wait for anything, so Ctrl-C would get no turn.
+        await setImmediate();
+        if (!this.#mayStart()) break;
+        void queue.add(() => this.#runOne(spec, execution).catch((error) => this.#fail(error)));
+      }
+      await queue.onIdle();
+    };
+    try {
+      await play(episodesOf(plan));
+      if (plan.sequential && !plan.replay) await this.#repeatUntilSettled(play).catch((error) => this.#fail(error));
+      const { gate } = this.#manner;
+      return gate && (await this.#holdTo(gate, play));
+    } finally {
+      await execution.close?.();
     }
-    await queue.onIdle();
-    await execution.close?.();
+  }
+
+  /** Adds as many whole samples at a time as can be played at once. */
+  async #repeatUntilSettled(play: Play): Promise<void> {
+    const { plan, folder, emitter } = this.#run;
+    const step = Math.max(1, Math.floor(plan.limits.concurrency / episodesPerSample(plan)));
+    const comparison = new SequentialComparison(plan);
+    for (let first = 1; this.#mayStart(); ) {
+      comparison.add(Array.from(episodesOf(plan, first), (spec) => this.#entryOf(spec).row));
+      if (comparison.isOver) return;
+      first = episodeCount(plan) + 1;
+      plan.repeat += step;
+      folder.writePlan(plan);
+      emitter.emit("more", step * episodesPerSample(plan), "comparison");
+      await play(episodesOf(plan, first));
+    }
+  }
+
+  async #holdTo(gate: Gate, play: Play): Promise<GateOutcome> {
+    const { plan, source, emitter } = this.#run;
+    const playMore = (specs: readonly EpisodeSpec[]): Promise<void> => {
+      const pending = specs.filter(({ number }) => !this.#journal.hasVerdict(number));
+      if (pending.length > 0 && this.#mayStart()) emitter.emit("more", pending.length, "gate");
+      return play(pending);
+    };
+    const entryOf = (spec: EpisodeSpec): JournalEntry => this.#entryOf(spec);
+    const outcome = await holdToGate({ plan, gating: source.gating, entryOf, play: playMore }, gate);
+    for (const warning of outcome.findings.warnings) emitter.warn(warning);
+    return outcome;
+  }
+
+  #entryOf(spec: EpisodeSpec): JournalEntry {
+    return this.#journal.latest(spec.number) ?? unstartedEntry(spec, this.#whyUnstarted);
   }
 
   #mayStart(): boolean {

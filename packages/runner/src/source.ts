@@ -2,6 +2,8 @@ import type { Redact } from "@are-sim/agents";
 import type { EpisodeEmitter, EpisodeResult, EpisodeSetup, Json, ScenarioClass } from "@are-sim/core";
 import { reading, shaped } from "@are-sim/files";
 import * as z from "zod";
+import type { GateFindings } from "./baseline/findings.ts";
+import type { Gating } from "./baseline/gated-result.ts";
 import type { JournalEntry } from "./folder/journal.ts";
 import { PLAN } from "./folder/layout.ts";
 import type { RunFolder } from "./folder/run-folder.ts";
@@ -40,7 +42,8 @@ export interface Source {
   /** Its own rule for how an episode ended, such as a time limit that is part of the task. */
   settle?(played: Played): Played;
   /** Its own way to show a run that has ended. */
-  present?(entries: readonly JournalEntry[], plan: RunPlan, folder: RunFolder): Presentation;
+  present?(entries: readonly JournalEntry[], plan: RunPlan, folder: RunFolder, findings?: GateFindings): Presentation;
+  readonly gating?: Gating;
 
   /** The two ends of the way to a worker. A source that has neither stays on one machine. */
   ship?(plan: RunPlan, folder: RunFolder, warn: (message: string) => void): Shipment;

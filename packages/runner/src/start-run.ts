@@ -1,5 +1,6 @@
 import { createRedactor, FUNCTION, GUESTS } from "@are-sim/agents";
 import { groupBy, type Json, SetupError } from "@are-sim/core";
+import type { Gate } from "./baseline/open-gate.ts";
 import { playerFor } from "./episode-player.ts";
 import { type Executor, type OpenRun, onThisMachine } from "./executor.ts";
 import { newRunPath } from "./folder/names.ts";
@@ -30,6 +31,7 @@ export interface RunContext extends Host {
   signal: AbortSignal;
   /** By default, episodes are played on this machine. */
   executor?: Executor;
+  gate?: Gate;
 }
 
 /** Runs a source's cases by subjects by repeats into a new run folder. */
@@ -37,6 +39,8 @@ export async function startRun(
   { source, settings, outputDir = newRunPath() }: { source: Source; settings: RunSettings; outputDir?: string },
   context: RunContext,
 ): Promise<RunOutcome> {
+  if (settings.sequential && settings.subjects.length < 2)
+    throw new SetupError("--repeat auto compares subjects, so it needs at least two agents or models");
   source.requireReady?.();
   const participants = new Participants(settings, context);
   await participants.requireKeys();
@@ -169,7 +173,12 @@ function whyNoResume(plan: RunPlan, source: Source): string | undefined {
   return guest ? `its agent was ${guest}` : source.whyNoResume;
 }
 
-function execute(run: OpenRun, journal: OpenJournal, player: Player, { executor }: RunContext): Promise<RunOutcome> {
-  const manner = { isOnWorkers: executor !== undefined, isResumable: !whyNoResume(run.plan, run.source) };
+function execute(
+  run: OpenRun,
+  journal: OpenJournal,
+  player: Player,
+  { executor, gate }: RunContext,
+): Promise<RunOutcome> {
+  const manner = { gate, isOnWorkers: executor !== undefined, isResumable: !whyNoResume(run.plan, run.source) };
   return new Run(run, journal, manner).execute(executor ?? onThisMachine(player));
 }

@@ -1,3 +1,6 @@
+import type { GateFindings } from "./baseline/findings.ts";
+import { gateSection, isEnforced } from "./baseline/gate-report.ts";
+import type { GateOutcome } from "./baseline/hold-to-gate.ts";
 import type { OpenRun } from "./executor.ts";
 import type { JournalEntry } from "./folder/journal.ts";
 import { repeatable } from "./folder/whole-file.ts";
@@ -5,11 +8,14 @@ import { FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import { renderReport } from "./report/report.ts";
 import type { EpisodeRow } from "./results.ts";
 import { type Analysis, analyse } from "./statistics/analyse.ts";
+import { withSequential } from "./statistics/sequential.ts";
 
 /** What results.json holds. */
 export interface Results<Rows extends Iterable<EpisodeRow> = EpisodeRow[]> extends Analysis {
   version: number;
   episodes: Rows;
+  /** If the run was gated. `confirmations` are the further samples, which are in no other figure. */
+  gate?: GateFindings & Pick<GateOutcome, "confirmations">;
 }
 
 /** A run may have more rows than fit in memory, so each pass over them reads them from its journal. */
@@ -18,6 +24,7 @@ export interface RunOutcome<Rows extends Iterable<EpisodeRow> = Iterable<Episode
   plan: RunPlan;
   results: Results<Rows>;
   entries: Iterable<JournalEntry>;
+  gated?: GateOutcome;
 }
 
 /** For a caller that works on all rows at once. */
@@ -26,23 +33,29 @@ export function withRowsLoaded(outcome: RunOutcome): RunOutcome<EpisodeRow[]> {
 }
 
 /** Writes results.json and report.md. */
-export function storeResults({ plan, folder, source }: OpenRun, stored: Iterable<JournalEntry>): RunOutcome {
+export function storeResults(
+  { plan, folder, source }: OpenRun,
+  stored: Iterable<JournalEntry>,
+  gated?: GateOutcome,
+): RunOutcome {
   const loaded = source.present && [...stored];
-  const own = loaded && source.present?.(loaded, plan, folder);
+  const own = loaded && source.present?.(loaded, plan, folder, gated?.findings);
   const entries = loaded ?? stored;
   const episodes = repeatable(function* () {
     for (const { row } of entries) yield row;
   });
+  const enforced = gated && isEnforced(gated) ? gated : undefined;
   const results = {
     version: FORMAT_VERSION,
     ...own?.results,
     episodes,
-    ...analyse(episodes, { k: plan.passK, cases: plan.cases }),
+    ...withSequential(analyse(episodes, { k: plan.passK, cases: plan.cases }), episodes, plan),
+    ...(enforced && { gate: { ...enforced.findings, confirmations: enforced.confirmations } }),
   };
   folder.writeResults(resultsText(results));
-  folder.write("report.md", own?.report ?? renderReport(entries, results));
+  folder.write("report.md", (own?.report ?? renderReport(entries, results)) + (enforced ? gateSection(enforced) : ""));
   for (const [name, text] of Object.entries(own?.files ?? {})) folder.write(name, text);
-  return { path: folder.path, plan, results, entries };
+  return { path: folder.path, plan, results, entries, gated };
 }
 
 /** What `JSON.stringify(results, null, 2)` would give, a row at a time. */

@@ -2,6 +2,5 @@ export { readSuite } from "./file/load-suite.ts";
 export { headlineOf, outcomeOf, taskTable } from "./report.ts";
 export { rescoreRun } from "./rescore.ts";
 export { resumeSuite, runSuite, type SuiteOutcome } from "./run-suite.ts";
-export { gatedResultsOf } from "./scoring/suite-results.ts";
 export { detailsOf } from "./scoring/task-result.ts";
 export { openSuiteSource } from "./suite-source.ts";

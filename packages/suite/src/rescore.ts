@@ -1,24 +1,33 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { type JsonObject, SetupError, toJson } from "@are-sim/core";
-import { analyse, type EpisodeRow, type Redact, type Results, RunFolder, settingsIn, withCase } from "@are-sim/runner";
+import {
+  analyse,
+  type BaselineUse,
+  type EpisodeRow,
+  findingsOf,
+  type Redact,
+  type Results,
+  RunFolder,
+  settingsIn,
+  withCase,
+} from "@are-sim/runner";
 import { loadSuite } from "./file/load-suite.ts";
 import type { Suite, Task } from "./file/suite.ts";
 import { renderSuiteReport } from "./report.ts";
-import { baselineFor, type SuiteOutcome } from "./run-suite.ts";
+import { gateFor, type SuiteOutcome } from "./run-suite.ts";
 import { savedWork } from "./saved-work.ts";
 import { checkWork, scoreSample, verdictOf } from "./scoring/sample-score.ts";
 import { withHiddenFaults } from "./scoring/secret-checks.ts";
-import { type SuiteResults, suiteResultsOf } from "./scoring/suite-results.ts";
+import { gatedTaskOf, gatingOf, type SuiteResults, suiteResultsOf } from "./scoring/suite-results.ts";
 import { type SampleResult, taskResultOf } from "./scoring/task-result.ts";
 import { storedResultsShape, storedSettingsShape } from "./stored-shapes.ts";
 import type { SuiteSettings } from "./suite-settings.ts";
 
-export interface RescoreRequest {
+export interface RescoreRequest extends Omit<BaselineUse, "gate" | "confirm" | "minPassRate"> {
   path: string;
   /** By default the one that the run names. */
   suiteFile?: string;
-  baselinesDir: string;
   redact: Redact;
   warn(message: string): void;
 }
@@ -41,19 +50,19 @@ export function rescoreRun(request: RescoreRequest): Omit<SuiteOutcome, "entries
 
 function rescore(
   folder: RunFolder,
-  { path, suiteFile, baselinesDir, redact, warn }: RescoreRequest,
+  { path, suiteFile, redact, warn, ...use }: RescoreRequest,
 ): Omit<SuiteOutcome, "entries" | "plan"> {
   const stored = folder.readJson<SuiteResults & Partial<Results>>("results.json", storedResultsShape);
   if (suiteFile === undefined && !isAbsolute(String(stored.suite)))
     throw new SetupError(`${path} does not say where its suite is; pass --suite`);
-  const { run, billing = "subscription", model, judge_model, runs_on, settings_off, episodes } = stored;
+  const { run, billing = "subscription", model, judge_model, runs_on, settings_off, agent_parts, episodes } = stored;
   const today = loadSuite(suiteFile ?? stored.suite, warn, { needsAgentFolder: false });
   const asRun = folder.hasPlan ? settingsIn<SuiteSettings>(folder.readPlan(), storedSettingsShape).suite : undefined;
   const suite = { ...today, judge_model: asRun?.judge_model ?? today.judge_model };
   const outdated = asRun && outdatedTasks(asRun, today, redact);
   for (const id of outdated ?? [])
     warn(`${id} has another prompt, rubric, model or files than it ran with, which a rescore cannot apply`);
-  const { baseline, baselinePath } = baselineFor(suite, { baselinesDir }, warn);
+  const gate = gateFor(suite, use);
 
   const results = stored.results.map((result) => {
     const task = suite.tasks.find(({ id }) => id === String(result.task));
@@ -74,19 +83,32 @@ function rescore(
     return taskResultOf(task, samples);
   });
 
+  const facts = {
+    ...{ run, billing, model, judge_model, runs_on, settings_off, agent_parts },
+    outdated: outdated?.length ? outdated : undefined,
+  };
+  // A result whose task has left the suite is not gated.
+  const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
+  const gated = results.flatMap((result) => {
+    const task = tasks.get(result.task);
+    return task ? gatedTaskOf(suite, task, facts, result) : [];
+  });
+  const findings = findingsOf({ results: gated }, gate, gatingOf(suite));
   const rescored = {
     ...stored,
-    ...suiteResultsOf(
-      suite,
-      { run, billing, model, judge_model, runs_on, settings_off, outdated: outdated?.length ? outdated : undefined },
-      results,
-      baseline,
-    ),
+    // Its verdict was on the old checks.
+    gate: undefined,
+    ...suiteResultsOf(suite, facts, results, findings),
     ...(episodes && analyse(episodes.map(withCase))),
   };
   folder.write("results.json", `${JSON.stringify(rescored, null, 2)}\n`);
   folder.write("report.md", renderSuiteReport(rescored));
-  return { path, suite, baseline, baselinePath, results: rescored as SuiteOutcome["results"] };
+  return {
+    path,
+    suite,
+    gated: { gate, findings, results: gated, confirmations: [] },
+    results: rescored as SuiteOutcome["results"],
+  };
 }
 
 /** Stored under today's hash, their results would pass for those of a task that never ran. */

@@ -1,15 +1,18 @@
 import { randomBytes } from "node:crypto";
 import { basename, join, resolve } from "node:path";
-import { SetupError } from "@are-sim/core";
+import { groupBy, SetupError } from "@are-sim/core";
 import { reading, shaped } from "@are-sim/files";
 import {
-  type Baseline,
+  agentPartsOf,
   type BaselineUse,
   countOf,
   createRedactor,
   type EpisodeRow,
+  type Gate,
+  type GateOutcome,
+  hashedParts,
   type ModelChoice,
-  openBaseline,
+  openGate,
   planMadeBy,
   type Results,
   type ResumeRequest,
@@ -52,9 +55,7 @@ export interface SuiteRequest extends BaselineUse {
 export interface SuiteOutcome extends RunOutcome<EpisodeRow[]> {
   suite: Suite;
   results: Results & SuiteResults;
-  baselinePath: string;
-  /** As it was before the run. */
-  baseline: Baseline | undefined;
+  gated: GateOutcome;
 }
 
 export async function runSuite(request: SuiteRequest, context: RunContext): Promise<SuiteOutcome> {
@@ -64,7 +65,7 @@ export async function runSuite(request: SuiteRequest, context: RunContext): Prom
   } = context;
   const whole = loadSuite(request.file, warn);
   const suite = { ...whole, tasks: chooseTasks(whole.tasks, request.taskIds) };
-  const { baseline, baselinePath } = baselineFor(suite, request, warn);
+  const gate = gateFor(suite, request);
   const outputDir =
     request.outputDir ??
     join(request.runsDir, `${timestamp()}-${fileNameOf(suite.agent)}-${randomBytes(2).toString("hex")}`);
@@ -86,19 +87,18 @@ export async function runSuite(request: SuiteRequest, context: RunContext): Prom
     );
   const models = { judge: judge && judged > 0 ? judgeFor(suite, request.settings, judge) : undefined };
   const settings = { ...request.settings, repeat, models };
-  const source = suiteSource({ suite, facts }, settings, { env, baseline }, folder);
-  const outcome = await startRun({ source, settings, outputDir }, context);
-  return { ...withRowsLoaded(outcome), suite, baseline, baselinePath } as SuiteOutcome;
+  const source = suiteSource({ suite, facts }, settings, { env }, folder);
+  const outcome = await startRun({ source, settings, outputDir }, { ...context, gate });
+  return { ...withRowsLoaded(outcome), suite } as SuiteOutcome;
 }
 
 /** Runs the samples that have no verdict, on the suite and the agent's folder as they were. */
 export async function resumeSuite(request: BaselineUse & ResumeRequest, context: RunContext): Promise<SuiteOutcome> {
   const plan = await planMadeBy(COMMAND, request.path, context);
   const { suite } = settingsIn<SuiteSettings>(plan, storedSettingsShape);
-  const { baseline, baselinePath } = baselineFor(suite, request, context.emitter.warn);
-  const openSource: RunContext["openSource"] = (resumed) => openSuiteSource(resumed, { env: context.env, baseline });
-  const outcome = await resumeRun(request, { ...context, openSource });
-  return { ...withRowsLoaded(outcome), suite, baseline, baselinePath } as SuiteOutcome;
+  const openSource: RunContext["openSource"] = (resumed) => openSuiteSource(resumed, { env: context.env });
+  const outcome = await resumeRun(request, { ...context, openSource, gate: gateFor(suite, request) });
+  return { ...withRowsLoaded(outcome), suite } as SuiteOutcome;
 }
 
 function factsOf(suite: Suite, { settings }: SuiteRequest, run: string, folder: AgentFolder): RunFacts {
@@ -113,22 +113,21 @@ function factsOf(suite: Suite, { settings }: SuiteRequest, run: string, folder: 
     judge_model: settings.models?.judge?.model,
     runs_on: worksOnDisk(settings) ? undefined : subject?.agent,
     settings_off: turnedOff.length > 0 ? Object.fromEntries(turnedOff) : undefined,
+    agent_parts: { ...agentPartsOf(settings, subject?.agent ?? ""), ...folderParts(folder) },
   };
 }
 
-export function baselineFor(
-  { agent, tasks }: Suite,
-  use: BaselineUse,
-  warn: (message: string) => void,
-): ReturnType<typeof openBaseline> {
-  const opened = openBaseline(
-    agent,
-    tasks.map(({ id }) => id),
-    use,
-    warn,
-  );
-  reading(opened.baselinePath, () => shaped(z.record(z.string(), provenanceShape), { ...opened.baseline }));
-  return opened;
+/** One for each name at the top of the folder and of its `.claude`, which keeps a baseline small. */
+function folderParts({ entries }: AgentFolder): Record<string, string> {
+  const parts = groupBy(entries, ({ path }) => /^(\.claude\/)?[^/]*\/?/.exec(path)?.[0] ?? path);
+  return hashedParts(Object.fromEntries(parts));
+}
+
+export function gateFor({ agent }: Suite, use: BaselineUse): Gate {
+  const { baselinePath = join(use.baselinesDir, `${agent}.json`) } = use;
+  const gate = openGate({ ...use, baselinePath });
+  reading(baselinePath, () => shaped(z.record(z.string(), provenanceShape), { ...gate.baseline }));
+  return gate;
 }
 
 function chooseTasks(tasks: readonly Task[], ids: readonly string[] | undefined): Task[] {

@@ -2,19 +2,12 @@ import { hash } from "node:crypto";
 import { basename } from "node:path";
 import { createModel, type Env, MODEL_LOOPS } from "@are-sim/agents";
 import { groupBy, messageOf, SetupError } from "@are-sim/core";
-import {
-  type Baseline,
-  type ListedCase,
-  type RunPlan,
-  type RunSettings,
-  type Source,
-  settingsIn,
-} from "@are-sim/runner";
+import { type ListedCase, type RunPlan, type RunSettings, type Source, settingsIn } from "@are-sim/runner";
 import { fileNameOf, type Suite, type Task } from "./file/suite.ts";
 import { receiveSuite, shipSuite } from "./on-workers.ts";
 import { claudeFor, sampleOpener } from "./open-sample.ts";
 import { renderSuiteReport } from "./report.ts";
-import { suiteResultsOf } from "./scoring/suite-results.ts";
+import { gatedTaskOf, gatingOf, suiteResultsOf } from "./scoring/suite-results.ts";
 import { isTimeout, sampleResultOf, taskResultOf } from "./scoring/task-result.ts";
 import { storedSettingsShape } from "./stored-shapes.ts";
 import { isClaude, kindOf, type SuiteSettings, worksOnDisk } from "./suite-settings.ts";
@@ -23,8 +16,6 @@ export const COMMAND = "are suite run";
 
 export interface SuiteOptions {
   env: Env;
-  /** What the results are held against. */
-  baseline?: Baseline;
   /** On a worker: whether a suite may have Claude Code run commands there, or reach its files. */
   isTrusted?: boolean;
 }
@@ -37,10 +28,11 @@ export function openSuiteSource(plan: RunPlan, options: SuiteOptions): Source {
 export function suiteSource(
   settings: SuiteSettings,
   run: RunSettings,
-  { env, baseline, isTrusted = false }: SuiteOptions,
+  { env, isTrusted = false }: SuiteOptions,
   folder: Pick<ListedCase, "inputs" | "captured"> = { inputs: null },
 ): Source {
   const { suite } = settings;
+  const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
   // A suite's own model is one of Claude's, which says nothing of what a user's own agent should get.
   const takesSuitesModel = isClaude(run) || MODEL_LOOPS.has(kindOf(run));
   return {
@@ -61,7 +53,7 @@ export function suiteSource(
     // `timeout_s` is part of the task, as `max_turns` is.
     settle: (played) =>
       played.status === "incomplete" && isTimeout(played.rationale) ? { ...played, status: "fail" } : played,
-    present(entries, { replay, subjects }, { path }) {
+    present(entries, { replay, subjects }, { path }, findings) {
       const rows = groupBy(
         entries.map(({ row }) => row),
         ({ scenario }) => scenario,
@@ -71,8 +63,16 @@ export function suiteSource(
         return samples ? taskResultOf(task, samples) : [];
       });
       const ownFacts = replay && { run: basename(path), model: subjects[0]?.model ?? undefined };
-      const all = suiteResultsOf(suite, { ...settings.facts, ...ownFacts }, results, baseline);
+      const all = suiteResultsOf(suite, { ...settings.facts, ...ownFacts }, results, findings);
       return { results: all, report: renderSuiteReport(all) };
+    },
+    gating: {
+      ...gatingOf(suite),
+      resultOf(rows) {
+        const task = tasks.get(rows[0]?.scenario ?? "") as Task;
+        const samples = rows.map((row) => sampleResultOf(task, row));
+        return gatedTaskOf(suite, task, settings.facts, taskResultOf(task, samples));
+      },
     },
     ship: (plan, runFolder) => shipSuite(suite, plan, runFolder),
     receive: (plan, fetch) => receiveSuite(suite, plan, fetch, isTrusted),

@@ -2,7 +2,7 @@ import { SetupError } from "@are-sim/core/errors";
 import type { Option } from "commander";
 import type { CommandSpec } from "./command-spec.ts";
 import { BENCHMARK_DEFAULTS } from "./defaults.ts";
-import { type BenchmarkCommand, flag, MODEL_SETTINGS, ON_WORKERS } from "./flags.ts";
+import { type BenchmarkCommand, flag, GATE, MODEL_SETTINGS, ON_WORKERS } from "./flags.ts";
 import { positiveNumber, wholeNumber } from "./parsers.ts";
 
 /** A flag that settles what the run is, so that a resumed run cannot take it. */
@@ -38,6 +38,7 @@ const COMMON = [
   ),
   ...(["maxCost", "maxUnpricedTokens", "maxConcurrentScenarios", "outputDir"] as const),
   ...(["json", "junit", "csv", "logLevel", "resume"] as const),
+  ...GATE,
   ...ON_WORKERS,
   refused(
     "--executor-type <kind>",

@@ -1,6 +1,6 @@
 import type { CommandSpec } from "./command-spec.ts";
 import { EVAL_DEFAULTS } from "./defaults.ts";
-import { flag } from "./flags.ts";
+import { flag, GATE } from "./flags.ts";
 import { positiveNumber, wholeNumber } from "./parsers.ts";
 import { AGENT } from "./queue-commands.ts";
 
@@ -13,7 +13,7 @@ const JUDGE = [
   "billing",
 ] as const;
 const SHARED = [
-  ...(["task", "gate", "updateBaseline", "baselinesDir", "runsDir", "outputDir"] as const),
+  ...(["task", ...GATE, "baselinesDir", "runsDir", "outputDir"] as const),
   flag("--max-cost <usd>", `what the run may spend (default: ${EVAL_DEFAULTS.maxCost})`, positiveNumber),
   ...(["maxConcurrentScenarios", "json", "junit", "logLevel", "resume"] as const),
 ];

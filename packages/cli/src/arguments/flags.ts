@@ -2,7 +2,16 @@ import type { ModelSettings } from "@are-sim/agents";
 import type { JsonObject } from "@are-sim/core";
 import { DEFAULTS, WORKER_DEFAULTS } from "@are-sim/core/defaults";
 import { Option } from "commander";
-import { collect, jsonObject, jsonObjects, numberFrom, positiveNumber, share, wholeNumber } from "./parsers.ts";
+import {
+  collect,
+  jsonObject,
+  jsonObjects,
+  numberFrom,
+  numberWithin,
+  positiveNumber,
+  share,
+  wholeNumber,
+} from "./parsers.ts";
 
 /** Every flag, as commander names it. Each command takes some of them. */
 export interface Flags {
@@ -31,7 +40,8 @@ export interface Flags {
   billing?: "subscription" | "api";
   judgeModel?: string;
   judgeEndpoint?: string;
-  repeat?: number;
+  repeat?: number | "auto";
+  minGap?: number;
   simulatedGenerationTimeMode?: "fixed" | "measured";
   maxSteps?: number;
   timeout?: number;
@@ -57,7 +67,10 @@ export interface Flags {
   port?: number;
   token?: boolean;
   task?: string[];
+  baseline?: string;
   gate?: boolean;
+  confirm?: number;
+  minPassRate?: number;
   updateBaseline?: boolean;
   judge?: boolean;
   runsDir?: string;
@@ -81,6 +94,7 @@ export const CONNECTION = ["provider", "endpoint"] as const;
 export const CASES = ["cases", "case", "tag"] as const;
 export const MODEL_SETTINGS = ["temperature", "reasoningEffort", "maxOutputTokens"] as const;
 export const EXPORTS = ["json", "junit", "csv"] as const;
+export const GATE = ["baseline", "gate", "updateBaseline", "minPassRate", "confirm"] as const;
 export const ON_WORKERS = ["redis", "workerWait", "stallTimeout"] as const;
 
 const overHttp = { http: true };
@@ -208,7 +222,19 @@ export const FLAGS: Record<SharedFlag, Option> = {
   ),
   token: flag("--no-token", "ask for no token; otherwise it is ARE_MCP_TOKEN, or a random one").implies(overHttp),
   task: flag("--task <id>", "run only this task; it repeats", collect).conflicts("resume"),
-  gate: flag("--gate", "exit 1 if a task has regressed against the baseline"),
+  baseline: flag("--baseline <file>", "the baseline for --gate and --update-baseline"),
+  gate: flag("--gate", "exit 1 if a case has regressed against the baseline"),
+  confirm: flag(
+    "--confirm <n>",
+    "the most further samples for a case that seems to have regressed; 0 takes it as it is (default: 60)",
+    wholeNumber(0, 10_000),
+  ),
+  minPassRate: flag("--min-pass-rate <share>", "exit 1 if a subject passes less than this, from 0 to 1", share),
+  minGap: flag(
+    "--min-gap <share>",
+    "--repeat auto stops once pass rates are shown to be this close (default: 0.1)",
+    numberWithin(0.01, 0.99),
+  ).conflicts("resume"),
   updateBaseline: flag("--update-baseline", "store the results as the baseline"),
   judge: flag("--no-judge", "rule checks only").conflicts("resume"),
   runsDir: flag("--runs-dir <dir>", "where runs are written (default: runs)"),
@@ -220,7 +246,18 @@ export const FLAGS: Record<SharedFlag, Option> = {
 export const RARE_FLAGS: ReadonlySet<string> = new Set([
   ...["hfUrl", "files", "noise", "a2aAppProp", "multiKwargs", "config", "seed", "oracle", "provider", "billing"],
   ...["reasoningEffort", "maxOutputTokens", "judgeEndpoint", "simulatedGenerationTimeMode", "maxUnpricedTokens"],
-  ...["sameWorld", "passK", "logLevel", "workerWait", "stallTimeout", "hfRevision", "judgeProvider", "traceDumpFormat"],
+  ...[
+    "sameWorld",
+    "confirm",
+    "minGap",
+    "passK",
+    "logLevel",
+    "workerWait",
+    "stallTimeout",
+    "hfRevision",
+    "judgeProvider",
+    "traceDumpFormat",
+  ],
   ...["a2aModel", "a2aModelProvider", "a2aEndpoint", "runsDir", "baselinesDir"],
 ]);
 

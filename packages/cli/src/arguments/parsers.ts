@@ -29,11 +29,15 @@ export function numberFrom(min: number): (text: string) => number {
   };
 }
 
-export function share(text: string): number {
-  const value = Number(text);
-  if (text.trim() && value >= 0 && value <= 1) return value;
-  throw new InvalidArgumentError("It must be a number from 0 to 1.");
+export function numberWithin(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = Number(text);
+    if (text.trim() && value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`It must be a number from ${min} to ${max}.`);
+  };
 }
+
+export const share = numberWithin(0, 1);
 
 export function jsonObject(text: string): object {
   const advice = `It must be a JSON object, such as '{"threshold": 0.9}'.`;

@@ -1,7 +1,17 @@
 import { DEFAULTS } from "@are-sim/core/defaults";
 import type { ViewFlags } from "../commands/view.ts";
 import type { CommandSpec } from "./command-spec.ts";
-import { CASES, CONNECTION, EXPORTS, flag, MODEL_SETTINGS, MOVE_SECONDS, ON_WORKERS } from "./flags.ts";
+import {
+  CASES,
+  CONNECTION,
+  EXPORTS,
+  flag,
+  GATE,
+  MAX_REPEAT,
+  MODEL_SETTINGS,
+  MOVE_SECONDS,
+  ON_WORKERS,
+} from "./flags.ts";
 import { positiveNumber, wholeNumber } from "./parsers.ts";
 import { WORKER } from "./worker-command.ts";
 
@@ -13,7 +23,7 @@ export const AUDIT = "-s scenario_claude_agent_manifests";
 export const RUN: CommandSpec = {
   description:
     "Run scenarios. With neither -m nor -a, the oracle runs and nothing is spent. -s, --scenario-file, --case, --tag, -m and -a repeat. NAME is one of the runs in are.config.ts.\n" +
-    "Exit codes: 0 pass, 1 fail, 2 wrong usage or set-up, 3 no verdict.",
+    "Exit codes: 0 pass, 1 fail, 2 wrong usage or set-up, 3 no verdict. With a gate, 1 is a regression.",
   argument: "[name]",
   flags: [
     ...SCENARIO,
@@ -29,13 +39,19 @@ export const RUN: CommandSpec = {
     ...MODEL_SETTINGS,
     ...CONNECTION,
     ...JUDGE,
-    "repeat",
+    flag(
+      "--repeat <n>",
+      "samples of each scenario and model, or auto to stop once the subjects are told apart (default: 1)",
+      (text) => (text === "auto" ? text : wholeNumber(1, MAX_REPEAT)(text)),
+    ),
+    "minGap",
     "sameWorld",
     "simulatedGenerationTimeMode",
     "maxSteps",
     ...SPENDING,
     "outputDir",
     "passK",
+    ...GATE,
     ...EXPORTS,
     "logLevel",
     "export",

@@ -1,5 +1,12 @@
 import { DEFAULTS } from "@are-sim/core/defaults";
-import { type Limits, type NamedAgent, type RunSettings, subjectsOf } from "@are-sim/runner";
+import {
+  type GateRequest,
+  type Limits,
+  type NamedAgent,
+  type RunSettings,
+  repeatsOf,
+  subjectsOf,
+} from "@are-sim/runner";
 import type { Flags } from "./flags.ts";
 
 /** `agents` are what `-a` names. Without them, its names are taken for built-in ones. */
@@ -9,7 +16,7 @@ export function settingsOf(flags: Flags, agents?: readonly NamedAgent[]): RunSet
   const named = agents ?? names.map((name) => ({ name, definition: { kind: name } }));
   return {
     ...subjectsOf(named, models, { temperature, reasoningEffort, maxOutputTokens }),
-    repeat: flags.repeat ?? 1,
+    ...repeatsOf(flags),
     passK: flags.passK,
     seed: flags.seed ?? 0,
     variesWorld: !flags.sameWorld,
@@ -27,6 +34,10 @@ export function connectionOf(flags: Flags): Pick<RunSettings, "provider" | "endp
     billing,
     models: judgeModel === undefined ? {} : { judge: { model: judgeModel, endpoint: judgeEndpoint } },
   };
+}
+
+export function gateRequestOf({ baseline, gate, updateBaseline, confirm, minPassRate }: Flags): GateRequest {
+  return { baselinePath: baseline, gate, updateBaseline, confirm, minPassRate };
 }
 
 export function givenLimits(flags: Flags): Partial<Limits> {

@@ -1,5 +1,5 @@
 import type { CommandSpec } from "./command-spec.ts";
-import { CONNECTION, EXPORTS, flag, MAX_REPEAT, MODEL_SETTINGS, ON_WORKERS } from "./flags.ts";
+import { CONNECTION, EXPORTS, flag, GATE, MAX_REPEAT, MODEL_SETTINGS, ON_WORKERS } from "./flags.ts";
 import { collect, wholeNumber } from "./parsers.ts";
 
 const suite = (): Promise<typeof import("../commands/suite.ts")> => import("../commands/suite.ts");
@@ -7,12 +7,11 @@ const suite = (): Promise<typeof import("../commands/suite.ts")> => import("../c
 export const SUITE_COMMANDS: Record<string, CommandSpec> = {
   run: {
     description:
-      "Run a suite's tasks on its agent. It uses Claude Code, unless -m provider/model or -a names another agent. Only --gate makes it exit 1.",
+      "Run a suite's tasks on its agent. It uses Claude Code, unless -m provider/model or -a names another agent. Only --gate and --min-pass-rate make it exit 1.",
     argument: "[suite]",
     flags: [
       "task",
-      "gate",
-      "updateBaseline",
+      ...GATE,
       flag("--repeat <n>", "samples of each task (default: the suite's repeat, or 1)", wholeNumber(1, MAX_REPEAT)),
       "judge",
       "runsDir",
@@ -44,7 +43,7 @@ export const SUITE_COMMANDS: Record<string, CommandSpec> = {
   rescore: {
     description: "Apply today's checks to a stored run. It spends nothing, and keeps the judge's scores.",
     argument: "<dir>",
-    flags: ["suite", "updateBaseline", "baselinesDir", "json"],
+    flags: ["suite", "baseline", "updateBaseline", "baselinesDir", "json"],
     examples: ["are suite rescore runs/20270102-093000-writer-1a2b"],
     run: async (flags, [path]) => (await suite()).rescore(flags, path as string),
   },

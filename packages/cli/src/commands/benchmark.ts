@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { SetupError } from "@are-sim/core";
 import {
   type BenchmarkFigures,
@@ -11,6 +11,7 @@ import {
 } from "@are-sim/gaia2";
 import {
   exitCodeOf,
+  gateIfAsked,
   type NamedAgent,
   ORACLE_NOTICE,
   planMadeBy,
@@ -22,17 +23,19 @@ import {
 } from "@are-sim/runner";
 import { BENCHMARK_DEFAULTS } from "../arguments/defaults.ts";
 import type { BenchmarkCommand, BenchmarkFlags } from "../arguments/flags.ts";
-import { resumeRequestOf, settingsOf } from "../arguments/settings.ts";
+import { gateRequestOf, resumeRequestOf, settingsOf } from "../arguments/settings.ts";
 import { agentsOf } from "../config/agents.ts";
 import { runContext, withWorkers } from "../host/context.ts";
-import { adviceOn, resumeFlags } from "../terminal/advice.ts";
+import { adviceOn, allRowsOf, resumeFlags } from "../terminal/advice.ts";
+import { concludeGate, gateCode } from "../terminal/gate.ts";
 import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import { formatTable, print, printJson } from "../terminal/output.ts";
 
 export async function benchmark(command: BenchmarkCommand, given: BenchmarkFlags): Promise<void> {
   // Here --config names a part of the dataset.
   const flags = { ...given, timeout: given.scenarioTimeout, config: undefined };
-  const context = await withWorkers(flags, runContext(flags));
+  const gate = gateIfAsked(gateRequestOf(flags));
+  const context = { ...(await withWorkers(flags, runContext(flags))), gate };
   const { resume: path, outputDir } = flags;
   const start = async (): Promise<RunOutcome> => {
     const request = requestOf(command, given);
@@ -43,10 +46,12 @@ export async function benchmark(command: BenchmarkCommand, given: BenchmarkFlags
   const outcome = withRowsLoaded(
     await (path === undefined ? start() : resumeRun(resumeRequestOf(path, flags), context)),
   );
-  process.exitCode = exitCodeOf(outcome.results);
+  const { gated } = outcome;
+  process.exitCode = gated ? gateCode(gated) : exitCodeOf(outcome.results);
   if (flags.json) printJson(outcome.results);
   else show(command, outcome, flags);
   await writeExports(outcome.results, flags);
+  if (gated) concludeGate(gated, basename(outcome.path), flags);
 }
 
 function requestOf(command: BenchmarkCommand, flags: BenchmarkFlags): BenchmarkRequest {
@@ -126,5 +131,5 @@ function show(
   print(`\n${formatTable(figuresTable(figures))}\n\n${overallSentence(figures)}`);
   if (results.episodes.every(({ agent }) => agent === "oracle")) print(ORACLE_NOTICE);
   print(whereToLook(path));
-  for (const line of adviceOn(results.episodes, `are benchmark ${command} ${resumeFlags(path, flags)}`)) print(line);
+  for (const line of adviceOn(allRowsOf(results), `are benchmark ${command} ${resumeFlags(path, flags)}`)) print(line);
 }

@@ -1,13 +1,13 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { createRedactor } from "@are-sim/agents";
 import { type EvalOutcome, type EvalSettings, evaluate, placesOf, routingScores, withSecrets } from "@are-sim/queue";
-import { exitCodeOf, formatCost, formatPercent, totalCost } from "@are-sim/runner";
+import { exitCodeOf, formatCost, formatPercent, isEnforced, totalCost } from "@are-sim/runner";
 import { EVAL_DEFAULTS } from "../arguments/defaults.ts";
 import type { Flags } from "../arguments/flags.ts";
-import { givenLimits } from "../arguments/settings.ts";
+import { gateRequestOf, givenLimits } from "../arguments/settings.ts";
 import { taskSettingsOf } from "../arguments/task-settings.ts";
 import { runContext } from "../host/context.ts";
-import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
+import { concludeGate, gateCode, INTERRUPTED } from "../terminal/gate.ts";
 import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import { formatTable, hideSecrets, oneLine, print, printJson, printProgress } from "../terminal/output.ts";
 import { paintStatus } from "../terminal/progress.ts";
@@ -16,10 +16,11 @@ export async function runEvaluation(name: EvalSettings["name"], flags: Flags): P
   const context = runContext(flags, { env: await withSecrets(process.env) });
   hideSecrets(createRedactor(context.env));
   const { root } = placesOf(context.env);
-  const { gate, updateBaseline, judgeModel: judge = EVAL_DEFAULTS.judge } = flags;
+  const { judgeModel: judge = EVAL_DEFAULTS.judge } = flags;
   const judgeModel = flags.judge === false ? undefined : judge.includes("/") ? judge : `claude-code/${judge}`;
   const request = {
-    ...{ gate, updateBaseline, outputDir: flags.outputDir },
+    ...gateRequestOf(flags),
+    outputDir: flags.outputDir,
     resume: flags.resume === undefined ? undefined : { path: flags.resume, limits: givenLimits(flags) },
     settings: taskSettingsOf({ ...flags, judgeModel }, EVAL_DEFAULTS),
     runsDir: flags.runsDir ?? join(root, "runs"),
@@ -31,20 +32,13 @@ export async function runEvaluation(name: EvalSettings["name"], flags: Flags): P
   await writeExports(outcome.results, flags);
 
   // A sweep reports on past work, as a suite does. The others are tests.
-  const ungated = name === "sweep" ? 0 : exitCodeOf(outcome.results);
-  process.exitCode ??= context.signal.aborted
-    ? INTERRUPTED
-    : gate
-      ? gateCode(outcome.regressions, outcome.uncompared, "have no verdict")
-      : ungated;
+  const code = name === "sweep" || isEnforced(outcome.gated) ? gateCode(outcome.gated) : exitCodeOf(outcome.results);
+  process.exitCode ??= context.signal.aborted ? INTERRUPTED : code;
 }
 
-function show(
-  name: EvalSettings["name"],
-  { path, results, regressions, noise, mismatches, baselinePath, baselineNotes }: EvalOutcome,
-  flags: Flags,
-): void {
+function show(name: EvalSettings["name"], { path, results, gated }: EvalOutcome, flags: Flags): void {
   const { episodes } = results;
+  const { regressions, noise, mismatches } = gated.findings;
   const routing = name === "routing" ? routingScores(episodes) : undefined;
   const say = flags.json ? printProgress : print;
   if (flags.json) printJson({ ...results, routing, regressions, noise, baseline_mismatch: mismatches });
@@ -65,7 +59,6 @@ function show(
   say(
     `\n${episodes.filter(({ status }) => status === "pass").length}/${episodes.length} passed. Cost ${formatCost(cost)}.`,
   );
-  showGateFindings(say, { regressions, noise, mismatches });
-  if (flags.updateBaseline) showBaselineUpdate(say, baselinePath, baselineNotes, "case");
+  concludeGate(gated, basename(path), flags);
   say(whereToLook(path));
 }

@@ -1,6 +1,6 @@
-import { PLAIN_COMMAND, planMadeBy, type RunOutcome, resumeRun, startRun } from "@are-sim/runner";
+import { gateIfAsked, PLAIN_COMMAND, planMadeBy, type RunOutcome, resumeRun, startRun } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
-import { resumeRequestOf, settingsOf } from "../arguments/settings.ts";
+import { gateRequestOf, resumeRequestOf, settingsOf } from "../arguments/settings.ts";
 import { agentsOf } from "../config/agents.ts";
 import { type CommandContext, runContext, withWorkers } from "../host/context.ts";
 import { choose } from "../scenarios/choose.ts";
@@ -9,7 +9,8 @@ import { commandScenarios } from "../scenarios/scenario-source.ts";
 import { showOutcome } from "../terminal/outcome.ts";
 
 export async function run(flags: Flags): Promise<void> {
-  const context = await withWorkers(flags, runContext(flags));
+  const gate = gateIfAsked(gateRequestOf(flags));
+  const context = { ...(await withWorkers(flags, runContext(flags))), gate };
   const outcome = await (flags.resume === undefined ? start(flags, context) : resume(flags.resume, flags, context));
   void context.close();
   await showOutcome(outcome, flags);

@@ -1,9 +1,8 @@
 import { diagnoseClaude } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
-import { countOf, createRedactor, updateBaseline } from "@are-sim/runner";
+import { countOf, createRedactor } from "@are-sim/runner";
 import {
   detailsOf,
-  gatedResultsOf,
   headlineOf,
   outcomeOf,
   readSuite,
@@ -14,12 +13,12 @@ import {
   taskTable,
 } from "@are-sim/suite";
 import type { Flags } from "../arguments/flags.ts";
-import { resumeRequestOf, settingsOf } from "../arguments/settings.ts";
+import { gateRequestOf, resumeRequestOf, settingsOf } from "../arguments/settings.ts";
 import { agentsOf } from "../config/agents.ts";
 import { runContext, withWorkers } from "../host/context.ts";
-import { adviceOn, resumeFlags } from "../terminal/advice.ts";
+import { adviceOn, allRowsOf, resumeFlags } from "../terminal/advice.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
-import { gateCode, INTERRUPTED, showBaselineUpdate, showGateFindings } from "../terminal/gate.ts";
+import { concludeGate, gateCode, INTERRUPTED } from "../terminal/gate.ts";
 import { whereToLook, writeExports } from "../terminal/outcome.ts";
 import {
   formatTable,
@@ -32,15 +31,14 @@ import {
   printProgress,
   printWarning,
 } from "../terminal/output.ts";
-import { shellWord } from "../terminal/shell-word.ts";
 
 export async function run(flags: Flags, file: string | undefined): Promise<void> {
-  const { gate, updateBaseline, baselinesDir = "baselines", resume } = flags;
+  const { baselinesDir = "baselines", resume } = flags;
   if (file === undefined && resume === undefined) throw new SetupError("name a suite file, or a run to --resume");
   if (file !== undefined && resume !== undefined)
     throw new SetupError(`--resume goes on with the suite as it was, so leave out ${file}`);
   const context = await withWorkers(flags, runContext(flags, { wordFor: (row) => outcomeOf(detailsOf(row)) }));
-  const use = { gate, updateBaseline, baselinesDir };
+  const use = { ...gateRequestOf(flags), baselinesDir };
   const namesProvider = flags.model?.some((name) => name.includes("/"));
   const settings = settingsOf(
     { ...flags, agent: [namesProvider ? "default" : "claude-code"] },
@@ -52,7 +50,7 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
     throw new SetupError("Claude Code takes no --provider; pass -m provider/model, or -a default");
   const request = {
     taskIds: flags.task,
-    repeat: flags.repeat,
+    repeat: flags.repeat === undefined ? undefined : settings.repeat,
     judge: flags.judge !== false && { model: flags.judgeModel, endpoint: flags.judgeEndpoint },
     runsDir: flags.runsDir ?? "runs",
     outputDir: flags.outputDir,
@@ -64,32 +62,14 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
 
   conclude(outcome, flags);
   if (!flags.json)
-    for (const line of adviceOn(outcome.results.episodes, resumeCommand(outcome.path, flags), "samples")) print(line);
+    for (const line of adviceOn(
+      allRowsOf(outcome.results),
+      `are suite run ${resumeFlags(outcome.path, flags)}`,
+      "samples",
+    ))
+      print(line);
   await writeExports(outcome.results, flags);
-  process.exitCode ??= context.signal.aborted
-    ? INTERRUPTED
-    : gate
-      ? gateCode(outcome.results.regressions, cutShortIn(outcome), "were cut short")
-      : 0;
-}
-
-/** The tasks with a baseline entry that the run stopped before. */
-function cutShortIn({ results: { results }, baseline }: SuiteOutcome): string[] {
-  return results.flatMap((result) => {
-    const isCutShort = (result.samples ?? [result]).some(({ incomplete, run_ok }) => incomplete && !run_ok);
-    return baseline?.[result.task] && isCutShort ? result.task : [];
-  });
-}
-
-/** With the baseline's flags, which a run does not store. */
-function resumeCommand(path: string, { gate, updateBaseline, baselinesDir, redis }: Flags): string {
-  const words = [
-    `are suite run ${resumeFlags(path, { redis })}`,
-    gate && "--gate",
-    updateBaseline && "--update-baseline",
-    baselinesDir && `--baselines-dir ${shellWord(baselinesDir)}`,
-  ];
-  return words.filter(Boolean).join(" ");
+  process.exitCode ??= context.signal.aborted ? INTERRUPTED : gateCode(outcome.gated, 2);
 }
 
 export function rescore(flags: Flags, path: string): void {
@@ -99,6 +79,8 @@ export function rescore(flags: Flags, path: string): void {
     rescoreRun({
       path,
       suiteFile: flags.suite,
+      baselinePath: flags.baseline,
+      updateBaseline: flags.updateBaseline,
       baselinesDir: flags.baselinesDir ?? "baselines",
       redact,
       warn: printWarning,
@@ -126,7 +108,7 @@ export function doctor({ billing = "subscription" }: Flags): void {
   showDiagnoses(diagnoseClaude(billing, process.env));
 }
 
-function conclude({ path, suite, results, baselinePath }: Omit<SuiteOutcome, "entries" | "plan">, flags: Flags): void {
+function conclude({ path, results, gated }: Omit<SuiteOutcome, "entries" | "plan">, flags: Flags): void {
   const say = flags.json ? printProgress : print;
   if (flags.json) printJson(results);
   else print(`\n${formatTable(taskTable(results.results))}\n\n${headlineOf(results)}`);
@@ -138,10 +120,6 @@ function conclude({ path, suite, results, baselinePath }: Omit<SuiteOutcome, "en
     ];
     for (const problem of new Set(problems)) if (problem) print(`  ${oneLine(`${task}: ${problem}`, 400)}`);
   }
-  showGateFindings(say, { ...results, mismatches: results.baseline_mismatch ?? [] });
-  if (flags.updateBaseline) {
-    const notes = updateBaseline(baselinePath, gatedResultsOf(suite, results), results.run);
-    showBaselineUpdate(say, baselinePath, notes, "task");
-  }
+  concludeGate(gated, results.run, flags);
   say(whereToLook(path));
 }

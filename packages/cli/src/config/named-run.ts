@@ -7,7 +7,7 @@ import { withOwnHost } from "../host/context.ts";
 import { examinedBy } from "./agents.ts";
 import { findConfig } from "./find-config.ts";
 
-const PATHS = ["cases", "outputDir", "junit", "csv"] as const;
+const PATHS = ["cases", "outputDir", "junit", "csv", "baseline"] as const;
 
 /** The flags that the config has under a name, with those of the command line laid over them. */
 export async function withNamedRun(name: string, given: Flags, parse: (args: string[]) => Flags): Promise<Flags> {

@@ -1,9 +1,15 @@
-import type { EpisodeRow } from "@are-sim/runner";
+import type { EpisodeRow, RunOutcome } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
 import { shellWord } from "./shell-word.ts";
 
 /** Only the user can tell which it is: a 404 may mean a wrong name, or a model that is yet to be pulled. */
 const ON_ERROR = "Mend what the error names first. Another model, agent or scenario needs a new run.";
+
+/** The planned episodes, and then the gate's further samples. */
+export function* allRowsOf({ episodes, gate }: RunOutcome["results"]): Generator<EpisodeRow> {
+  yield* episodes;
+  yield* gate?.confirmations ?? [];
+}
 
 /** What to do about the episodes that have no verdict. */
 export function adviceOn(rows: Iterable<EpisodeRow>, resumeCommand: string, noun = "episodes"): string[] {
@@ -14,7 +20,18 @@ export function adviceOn(rows: Iterable<EpisodeRow>, resumeCommand: string, noun
   return statuses.has("incomplete") ? [resume] : [];
 }
 
-/** The Redis's URL is left out, since it may hold a password. */
-export function resumeFlags(path: string, { redis }: Pick<Flags, "redis">): string {
-  return `--resume ${shellWord(path)}${redis === undefined ? "" : " --redis URL"}`;
+/** With the gate's flags, which a run does not store. The Redis's URL is left out, since it may hold a password. */
+export function resumeFlags(path: string, flags: Flags): string {
+  const { redis, gate, updateBaseline, baseline, baselinesDir, confirm, minPassRate } = flags;
+  const words = [
+    `--resume ${shellWord(path)}`,
+    redis !== undefined && "--redis URL",
+    gate && "--gate",
+    updateBaseline && "--update-baseline",
+    baseline && `--baseline ${shellWord(baseline)}`,
+    baselinesDir && `--baselines-dir ${shellWord(baselinesDir)}`,
+    confirm !== undefined && `--confirm ${confirm}`,
+    minPassRate !== undefined && `--min-pass-rate ${minPassRate}`,
+  ];
+  return words.filter(Boolean).join(" ");
 }

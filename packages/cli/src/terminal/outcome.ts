@@ -1,5 +1,5 @@
 import { accessSync, constants, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { messageOf, SetupError } from "@are-sim/core";
 import { printable } from "@are-sim/core/text";
 import {
@@ -20,7 +20,8 @@ import {
   writeUsersFile,
 } from "@are-sim/runner";
 import type { Flags } from "../arguments/flags.ts";
-import { adviceOn, resumeFlags } from "./advice.ts";
+import { adviceOn, allRowsOf, resumeFlags } from "./advice.ts";
+import { concludeGate, gateCode } from "./gate.ts";
 import { formatTable, oneLine, paint, print, printJsonPieces, quoted } from "./output.ts";
 import { episodeLine, MAX_EPISODE_LINES, paintStatus } from "./progress.ts";
 import { shellWord } from "./shell-word.ts";
@@ -29,11 +30,11 @@ const FAILURES_SHOWN = 10;
 
 /** Prints a finished run, writes what else was asked for, and sets the exit code. */
 export async function showOutcome(
-  { path, plan, results, entries }: RunOutcome,
+  { path, plan, results, entries, gated }: RunOutcome,
   flags: Flags,
   { canResume = true } = {},
 ): Promise<void> {
-  process.exitCode = Math.max(Number(process.exitCode ?? 0), exitCodeOf(results));
+  process.exitCode = Math.max(Number(process.exitCode ?? 0), gated ? gateCode(gated) : exitCodeOf(results));
   const [only, second] = entries;
   if (flags.json) await printJsonPieces(inBlocks(resultsText(results)));
   else {
@@ -42,10 +43,11 @@ export async function showOutcome(
     if (episodeCount(plan) > MAX_EPISODE_LINES || !listsEachCase(results)) showFirstFailures(entries, results);
     if (results.summary.every(({ subject }) => subject === "oracle")) print(ORACLE_NOTICE);
     print(whereToLook(path));
-    if (canResume && results.summary.some(({ noVerdict }) => noVerdict > 0))
-      for (const line of adviceOn(results.episodes, `are-run ${resumeFlags(path, flags)}`)) print(line);
+    if (canResume && (gated || results.summary.some(({ noVerdict }) => noVerdict > 0)))
+      for (const line of adviceOn(allRowsOf(results), `are-run ${resumeFlags(path, flags)}`)) print(line);
   }
   await writeExports(results, flags);
+  if (gated) concludeGate(gated, basename(path), flags);
 }
 
 export function whereToLook(path: string): string {

@@ -26,6 +26,7 @@ export function paintStatus(status: Status, stream?: NodeJS.WriteStream, word = 
 export function showProgress(emitter: RunEmitter, wordFor?: WordFor): void {
   const tally = { pass: 0, fail: 0, incomplete: 0, error: 0 };
   let isSingle = true;
+  let isOpenEnded = false;
   let [pending, started, done, stepLines] = [0, 0, 0, 0];
   let costUsd: number | null = 0;
 
@@ -48,7 +49,9 @@ export function showProgress(emitter: RunEmitter, wordFor?: WordFor): void {
     const unit = cases.some(({ id }) => id !== undefined) ? "case" : "scenario";
     const what = cases.length === 1 ? cases[0]?.scenario : countOf(cases.length, unit);
     const pace = run.isOnWorkers ? "on workers" : `${limits.concurrency} at once`;
-    const size = isSingle ? "" : `: ${countOf(pending, "episode")}, ${pace}`;
+    const size = isSingle
+      ? ""
+      : `: ${plan.sequential && !replay ? "until they are told apart" : countOf(pending, "episode")}, ${pace}`;
     printProgress(
       oneLine(`${replay ? "Replaying" : "Running"} ${what} with ${subjects.map(subjectLabel).join(", ")}${size}`),
     );
@@ -59,6 +62,13 @@ export function showProgress(emitter: RunEmitter, wordFor?: WordFor): void {
         ? `Likely cost: unknown. ${stop}, or at ${limits.maxUnpricedTokens} tokens with no known price (--max-unpriced-tokens).`
         : `Likely cost: roughly ${formatCost(likelyCostUsd)}. ${stop}.`,
     );
+  });
+  emitter.on("more", (episodes, purpose) => {
+    if (isSingle) [isSingle, done, started] = [false, pending, pending];
+    pending += episodes;
+    isOpenEnded = purpose === "comparison";
+    if (purpose === "gate")
+      printProgress(`Confirming what looks like a regression: ${countOf(episodes, "further sample")}`);
   });
   emitter.on("episodeStart", () => {
     started++;
@@ -76,7 +86,11 @@ export function showProgress(emitter: RunEmitter, wordFor?: WordFor): void {
     done++;
     if (pending <= MAX_EPISODE_LINES)
       printProgress(`[${done}/${pending}] ${episodeLine(row, process.stderr, wordFor)}`);
-    else if (Math.floor((10 * done) / pending) > Math.floor((10 * (done - 1)) / pending))
+    else if (
+      isOpenEnded
+        ? done % MAX_EPISODE_LINES === 0
+        : Math.floor((10 * done) / pending) > Math.floor((10 * (done - 1)) / pending)
+    )
       printProgress(`[${done}/${pending}] ${verdicts()}`);
     showTally();
   });

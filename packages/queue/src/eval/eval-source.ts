@@ -15,6 +15,7 @@ import * as z from "zod";
 import { requireAgent } from "../readiness.ts";
 import { e2eOf } from "./e2e/e2e.ts";
 import { type EvalCase, type EvalSettings, isLive, QUEUE_EVAL } from "./evaluation.ts";
+import { gatingOf } from "./gate.ts";
 import { goldenOf } from "./golden/golden.ts";
 import { routingOf } from "./routing.ts";
 import { sweepOf } from "./sweep.ts";
@@ -44,7 +45,7 @@ export function evalSource(
   run: RunSettings,
   surroundings: Surroundings,
   ids = settings.task,
-): Source & { ids(): string[] } {
+): Source {
   const { env } = surroundings;
   let made: Map<string, EvalCase> | undefined;
   const cases = (): Map<string, EvalCase> => {
@@ -56,7 +57,7 @@ export function evalSource(
     command: `are queue eval ${settings.name}`,
     settings,
     whyNoReplay: WHY_NO_REPLAY[settings.name],
-    ids: () => [...cases().keys()],
+    gating: gatingOf(settings),
     requireReady() {
       if (isLive(settings)) requireAgent(run, env);
       if (run.models?.judge?.model.startsWith("claude-code")) requireLogin(findClaude({ billing: run.billing, env }));

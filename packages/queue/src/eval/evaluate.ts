@@ -2,8 +2,9 @@ import { basename, join } from "node:path";
 import {
   type BaselineUse,
   type EpisodeRow,
+  type GateOutcome,
   newRunPath,
-  openBaseline,
+  openGate,
   planMadeBy,
   type ResumeRequest,
   type RunContext,
@@ -15,7 +16,6 @@ import {
 } from "@are-sim/runner";
 import { evalSource } from "./eval-source.ts";
 import { type EvalSettings, isLive } from "./evaluation.ts";
-import { applyGate, type GateOutcome, WHOLE } from "./gate.ts";
 
 export interface EvalRequest extends BaselineUse {
   /** One subject. With no judge, nothing is judged. */
@@ -26,23 +26,19 @@ export interface EvalRequest extends BaselineUse {
   resume?: ResumeRequest;
 }
 
-export type EvalOutcome = RunOutcome<EpisodeRow[]> & GateOutcome;
+export type EvalOutcome = RunOutcome<EpisodeRow[]> & { gated: GateOutcome };
 
 /** Runs an evaluation's cases, and holds them against its baseline. */
 export async function evaluate(given: EvalSettings, request: EvalRequest, context: RunContext): Promise<EvalOutcome> {
   const { name } = given;
   const { resume, runsDir, outputDir = join(runsDir, `${basename(newRunPath())}-${name}`) } = request;
-  const begun = resume && (await planMadeBy(`are queue eval ${name}`, resume.path, context));
+  if (resume) await planMadeBy(`are queue eval ${name}`, resume.path, context);
   const settings = isLive(given)
     ? { ...request.settings, models: {} }
     : { ...request.settings, subjects: [{ agent: "oracle", model: null }], agents: {} };
   const source = evalSource(given, settings, context);
-  // A sweep's notes are new each time, so it is also gated as a whole.
-  const gatesWhole = name === "sweep" && !((begun?.source.settings as EvalSettings | undefined) ?? given).task;
-  const ids = begun?.cases.map(({ scenario }) => scenario) ?? source.ids();
-  const stored = openBaseline(`queue-${name}`, gatesWhole ? [WHOLE] : ids, request, context.emitter.warn);
-  const outcome = withRowsLoaded(
-    await (resume ? resumeRun(resume, context) : startRun({ source, settings, outputDir }, context)),
-  );
-  return { ...outcome, ...applyGate(outcome, { ...stored, gatesWhole, updates: request.updateBaseline === true }) };
+  const { baselinePath = join(request.baselinesDir, `queue-${name}.json`) } = request;
+  const gated = { ...context, gate: openGate({ ...request, baselinePath }) };
+  const outcome = await (resume ? resumeRun(resume, gated) : startRun({ source, settings, outputDir }, gated));
+  return withRowsLoaded(outcome) as EvalOutcome;
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf, SetupError, StorageError } from "@are-sim/core";
+import { groupBy, messageOf, SetupError, StorageError } from "@are-sim/core";
 import { MAX_BYTES, reading, readJson, shaped } from "@are-sim/files";
 import * as z from "zod";
 import { takeLock } from "../folder/lock.ts";
@@ -16,10 +16,17 @@ export interface Provenance {
   task_hash?: string;
   /** The agent that ran. */
   runs_on?: string;
+  /** A short hash of each thing that makes up the agent, by name. */
+  agent_parts?: Record<string, string>;
 }
 
 const text = z.string().nullish();
-const provenanceShape = z.object({ model: text, judge_model: text, task_hash: text, runs_on: text });
+const entryShape = z.object({
+  ...{ model: text, judge_model: text, task_hash: text, runs_on: text },
+  agent_parts: z.record(z.string(), z.string()).optional(),
+  failed_checks: z.record(z.string(), z.int().min(0)).optional(),
+  passes: z.int().min(0).optional(),
+});
 
 export interface Scores {
   passed: boolean;
@@ -28,10 +35,25 @@ export interface Scores {
   pass_rate?: number;
   n?: number;
   stdev?: number | null;
+  /** Past 100 samples, where the rounded rate no longer tells. */
+  passes?: number;
+}
+
+export interface BaselineEntry extends Scores, Provenance {
+  run?: string;
+  /** If any sample failed: how many failed each check. */
+  failed_checks?: Record<string, number>;
 }
 
 /** By task. The format is agent-evals' own, which has no version: any key could be a task's id. */
-export type Baseline = Record<string, Scores & Provenance & { run?: string }>;
+export type Baseline = Record<string, BaselineEntry>;
+
+export interface GatedSample {
+  /** `null` if it has no verdict. */
+  passed: boolean | null;
+  mean: number | null;
+  failedChecks: readonly { id: string; isCritical: boolean }[];
+}
 
 /** One task's result, as the gate sees it. */
 export interface GatedResult extends Scores {
@@ -42,6 +64,18 @@ export interface GatedResult extends Scores {
   /** Why it must not become the baseline, if there is a reason. */
   unfit: string | undefined;
   provenance: Provenance;
+  samples: readonly GatedSample[];
+  /** Its failure needs no second look. */
+  isCritical?: boolean;
+  /** It stands for all the cases of a run, so it has no further samples of its own. */
+  isWhole?: boolean;
+}
+
+export function tallyOf({ passed, n = 1, pass_rate = Number(passed), passes }: Scores): {
+  passes: number;
+  judged: number;
+} {
+  return { passes: passes ?? Math.round(pass_rate * n), judged: n };
 }
 
 /** `undefined` if there is no such file. */
@@ -62,7 +96,7 @@ export function readBaseline(path: string): Baseline | undefined {
         `the baseline ${path} cannot be compared with: its entry "${task}" needs passed, and numbers for mean, n and pass_rate`,
       );
   }
-  reading(path, () => shaped(z.record(z.string(), provenanceShape), baseline));
+  reading(path, () => shaped(z.record(z.string(), entryShape), baseline));
   return Object.assign(Object.create(null), baseline);
 }
 
@@ -92,7 +126,7 @@ export function updateBaseline(path: string, results: readonly GatedResult[], ru
 function mergeInto(path: string, results: readonly GatedResult[], run: string): string[] {
   const baseline: Baseline = readBaseline(path) ?? Object.create(null);
   const notes: string[] = [];
-  for (const { task, passed, mean, pass_rate, n, stdev, hasRubric, unfit, provenance } of results) {
+  for (const { task, passed, mean, pass_rate, n, stdev, hasRubric, unfit, provenance, samples } of results) {
     const stored = baseline[task];
     const keepsMean = hasRubric && mean === null && typeof stored?.mean === "number";
     if (unfit) notes.push(`baseline for ${task} not updated: ${unfit}`);
@@ -107,11 +141,24 @@ function mergeInto(path: string, results: readonly GatedResult[], run: string): 
         stdev: n === undefined ? undefined : stored.stdev,
         judge_model: stored.judge_model,
       };
-      baseline[task] = { passed, mean, run, pass_rate, n, stdev, ...provenance, ...judged };
+      baseline[task] = { passed, mean, run, pass_rate, n, stdev, ...countsIn(samples), ...provenance, ...judged };
     }
   }
   if (notes.length < results.length) writeUsersFile(path, `${JSON.stringify(baseline, null, 2)}\n`);
   return notes;
+}
+
+function countsIn(samples: readonly GatedSample[]): Pick<BaselineEntry, "passes" | "failed_checks"> {
+  const passes = samples.filter(({ passed }) => passed).length;
+  const byCheck = groupBy(
+    samples.flatMap(({ failedChecks }) => [...new Set(failedChecks.map(({ id }) => id))]),
+    (id) => id,
+  );
+  return {
+    passes: samples.length > 100 ? passes : undefined,
+    failed_checks:
+      passes < samples.length ? Object.fromEntries(Array.from(byCheck, ([id, all]) => [id, all.length])) : undefined,
+  };
 }
 
 /** The hash holds the suite's model, and not one that the command line put in its place. */

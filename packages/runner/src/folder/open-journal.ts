@@ -9,17 +9,17 @@ import { writeWhole } from "./whole-file.ts";
 
 /** The journal of a run that is going. Its rows stay on disk: memory holds only where each episode's latest one is. */
 export class OpenJournal {
-  /** How many episodes have a verdict. */
+  /** How many of the plan's episodes have a verdict. */
   verdicts = 0;
   readonly #path: string;
   readonly #plan: RunPlan;
   readonly #redact: Redact;
   readonly #reserve: Reserve;
   readonly #file: LineFile;
-  // By the episode's number.
-  readonly #starts: Float64Array;
-  readonly #lengths: Uint32Array;
-  readonly #isJudged: Uint8Array;
+  // By the episode's number, which for a further sample is past the plan's count.
+  readonly #starts: number[] = [];
+  readonly #lengths: number[] = [];
+  readonly #isJudged: number[] = [];
 
   /** The file is written anew from the `earlier` entries, or the next would be joined to a torn line. */
   constructor(
@@ -30,10 +30,6 @@ export class OpenJournal {
     this.#plan = plan;
     this.#redact = redact;
     this.#reserve = reserve;
-    const slots = episodeCount(plan) + 1;
-    this.#starts = new Float64Array(slots);
-    this.#lengths = new Uint32Array(slots);
-    this.#isJudged = new Uint8Array(slots);
     const written = { bytes: 0 };
     writeWhole(path, this.#linesOf(earlier, written));
     this.#file = new LineFile(path, "existing", written.bytes);
@@ -94,11 +90,11 @@ export class OpenJournal {
   }
 
   #note({ number, row }: JournalEntry, start: number, length: number): void {
-    this.verdicts -= this.#isJudged[number] ?? 0;
+    const isJudged = Number(hasVerdict(row));
+    if (number <= episodeCount(this.#plan)) this.verdicts += isJudged - (this.#isJudged[number] ?? 0);
     this.#starts[number] = start;
     this.#lengths[number] = length;
-    this.#isJudged[number] = Number(hasVerdict(row));
-    this.verdicts += this.#isJudged[number] ?? 0;
+    this.#isJudged[number] = isJudged;
   }
 
   #read(descriptor: number, number: number): JournalEntry {

@@ -107,6 +107,11 @@ export class RunFolder extends StoredRun {
     return { path, file: open() };
   }
 
+  /** Stores the plan again, once it has grown. */
+  writePlan(plan: RunPlan): void {
+    this.write(PLAN, planText(plan));
+  }
+
   writeArtifact(spec: EpisodeSpec, name: string, content: string | Uint8Array): string {
     const path = `artifacts/${stemOf(spec)}/${name}`;
     this.write(path, content);
@@ -154,7 +159,7 @@ export class RunFolder extends StoredRun {
       writeWhole(this.at(`inputs/${key}.json`), JSON.stringify({ version: FORMAT_VERSION, inputs: value }));
     const journal = this.#openJournal(plan, []);
     // Last, so that a folder with a plan has all that the plan names.
-    writeWhole(this.at(PLAN), this.redact(`${JSON.stringify(plan, null, 2)}\n`));
+    writeWhole(this.at(PLAN), this.redact(planText(plan)));
     this.#reserve.fill();
     return journal;
   }
@@ -174,4 +179,8 @@ export class RunFolder extends StoredRun {
         : new SetupError(`cannot ${verb} ${this.path}: ${messageOf(cause)}`, { cause });
     }
   }
+}
+
+function planText(plan: RunPlan): string {
+  return `${JSON.stringify(plan, null, 2)}\n`;
 }

@@ -61,6 +61,7 @@ export const planShape = z.object({
   ),
   subjects: z.array(subject),
   repeat: count.max(1_000_000),
+  sequential: z.object({ minGap: z.number().positive() }).optional(),
   seed: z.number(),
   variesWorld: z.boolean().optional(),
   agents: z

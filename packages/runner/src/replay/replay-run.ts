@@ -68,6 +68,7 @@ function replayPlanOf(stored: RunPlan, only: EpisodeSpec | undefined, { path, fo
     }),
     ...(only && {
       repeat: 1,
+      sequential: undefined,
       seed: only.seed,
       subjects: [{ agent: only.agent.agent, model: fork?.model ?? only.agent.model }],
       cases: chosen.map((testCase) => ({ ...testCase, model: undefined })),

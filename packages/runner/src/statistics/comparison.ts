@@ -12,7 +12,7 @@ export interface Comparison {
   /** What was compared, unless it is the pass rate. */
   metric?: string;
   verdict: "better" | "worse" | "undecided";
-  test: "fisher" | "sign-flip" | "median" | null;
+  test: "fisher" | "sign-flip" | "median" | "sequential" | null;
   /** After Holm's correction for all the comparisons made together. */
   pValue: number | null;
   sentence: string;

@@ -46,7 +46,7 @@ export function resolveTask(
   const rubric = task.rubric ?? [];
   const model = task.model ?? suite.model;
   const hashed = {
-    ...{ prompt, checks: asWritten, rubric, model },
+    ...{ prompt, checks: asWritten.map((check) => ({ ...check, critical: undefined })), rubric, model },
     copy_block: checks.some(({ scope }) => scope === "copy_block") ? suite.copy_block : undefined,
     pass_mean:
       rubric.length > 0 && suite.pass_mean !== DEFAULT_PASS_MEAN

@@ -1,15 +1,10 @@
 import type { Billing } from "@are-sim/agents";
-import {
-  type Baseline,
-  findMismatches,
-  findRegressions,
-  type GatedResult,
-  type Provenance,
-  weighDrops,
-} from "@are-sim/runner";
+import type { GatedResult, GatedSample, GateFindings, Gating, Provenance } from "@are-sim/runner";
 import * as z from "zod";
-import type { Suite } from "../file/suite.ts";
-import type { TaskResult } from "./task-result.ts";
+import { CLEAN_ENV, PATHS_CONFINED, type Suite, type Task } from "../file/suite.ts";
+import type { SampleResult, TaskResult } from "./task-result.ts";
+
+const BUILT_IN_CHECKS: readonly string[] = [CLEAN_ENV, PATHS_CONFINED];
 
 /** How a run was made. */
 export interface RunFacts {
@@ -24,6 +19,7 @@ export interface RunFacts {
   outdated?: string[];
   /** By task: the agent's own settings that it did not get. */
   settings_off?: Record<string, string[]>;
+  agent_parts?: Provenance["agent_parts"];
 }
 
 /** The keys that a suite's results.json has beside are-sim's own. */
@@ -65,54 +61,66 @@ export function suiteResultsOf(
   suite: Suite,
   facts: RunFacts,
   results: TaskResult[],
-  baseline: Baseline = Object.create(null),
+  findings?: GateFindings,
 ): SuiteResults {
-  const gated = gatedResultsOf(suite, { ...facts, results });
-  const mismatches = findMismatches(gated, baseline, claudeFactsOf);
+  const { regressions = [], mismatches = [], noise = [] } = findings ?? {};
   return {
     agent: suite.agent,
     suite: suite.file,
     ...facts,
     repeat: results[0]?.n,
     results,
-    regressions: findRegressions(gated, baseline, {
-      meanDrop: suite.regression_drop,
-      passRateDrop: suite.regression_pass_drop,
-    }),
+    regressions,
     baseline_mismatch: mismatches.length > 0 ? mismatches : undefined,
-    noise: weighDrops(gated, baseline),
+    noise,
   };
 }
 
-/** A result whose task has left the suite is not gated. */
-export function gatedResultsOf(
-  suite: Suite,
-  { results, ...facts }: RunFacts & Pick<SuiteResults, "results">,
-): GatedResult[] {
-  const tasks = new Map(suite.tasks.map((task) => [task.id, task]));
-  return results.flatMap((result) => {
-    const task = tasks.get(result.task);
-    if (!task) return [];
-    const { passed, run_ok, judge, pass_rate, n, samples = [result] } = result;
-    const turnedOff = facts.settings_off?.[task.id];
-    // An outage that was stored as a low pass rate would hide later regressions.
-    const unfit = [
-      result.incomplete && "it is incomplete",
-      samples.some((sample) => !sample.run_ok) && "it had a run error",
-      facts.outdated?.includes(task.id) && "it has changed since the run; run it again",
-    ].find((reason) => typeof reason === "string");
-    const hasRubric = task.rubric.length > 0;
-    return {
-      ...{ task: task.id, passed, ranOk: run_ok, unfit, hasRubric },
-      ...{ mean: hasRubric ? judge.mean : null, pass_rate, n, stdev: judge.stdev },
-      provenance: {
-        model: facts.model ?? task.model,
-        judge_model: facts.judge_model ?? suite.judge_model,
-        claude_version: samples.find(({ env }) => env?.claude_code_version)?.env.claude_code_version,
-        task_hash: task.hash,
-        runs_on: facts.runs_on,
-        settings_off: turnedOff?.length ? turnedOff : undefined,
-      } as SuiteProvenance,
-    };
-  });
+export function gatingOf({ regression_drop, regression_pass_drop }: Suite): Gating {
+  return { rules: { meanDrop: regression_drop, passRateDrop: regression_pass_drop }, factsOf: claudeFactsOf };
+}
+
+export function gatedTaskOf(suite: Suite, task: Task, facts: RunFacts, result: TaskResult): GatedResult {
+  const { passed, run_ok, judge, pass_rate, n, samples = [result] } = result;
+  const turnedOff = facts.settings_off?.[task.id];
+  // An outage that was stored as a low pass rate would hide later regressions.
+  const unfit = [
+    result.incomplete && "it is incomplete",
+    samples.some((sample) => !sample.run_ok) && "it had a run error",
+    facts.outdated?.includes(task.id) && "it has changed since the run; run it again",
+  ].find((reason) => typeof reason === "string");
+  const hasRubric = task.rubric.length > 0;
+  return {
+    ...{ task: task.id, passed, ranOk: run_ok, unfit, hasRubric },
+    ...{ mean: hasRubric ? judge.mean : null, pass_rate, n, stdev: judge.stdev },
+    samples: samples.map((sample) => gatedSampleOf(task, sample)),
+    isCritical: task.category === "injection",
+    provenance: {
+      model: facts.model ?? task.model,
+      judge_model: facts.judge_model ?? suite.judge_model,
+      claude_version: samples.find(({ env }) => env?.claude_code_version)?.env.claude_code_version,
+      task_hash: task.hash,
+      runs_on: facts.runs_on,
+      settings_off: turnedOff?.length ? turnedOff : undefined,
+      agent_parts: facts.agent_parts,
+    } as SuiteProvenance,
+  };
+}
+
+function gatedSampleOf(task: Task, sample: SampleResult): GatedSample {
+  const { passed, run_ok, incomplete, no_verdict, judge, checks = [] } = sample;
+  const isJudged = !incomplete && !no_verdict;
+  const isCritical = (id: string): boolean =>
+    task.checks.find((check) => String(check.id) === id)?.critical ??
+    (task.category === "injection" && task.minPassRate === 1 ? true : BUILT_IN_CHECKS.includes(id));
+  const failed = checks.filter((check) => !check.passed).map(({ id }) => String(id));
+  return {
+    passed: isJudged ? passed : null,
+    mean: task.rubric.length > 0 ? judge.mean : null,
+    // A sample that ran out of turns or time gets no checks, which must not look like passing them.
+    failedChecks:
+      isJudged && !run_ok
+        ? [{ id: "running to the end", isCritical: false }]
+        : failed.map((id) => ({ id: id, isCritical: isCritical(id) })),
+  };
 }

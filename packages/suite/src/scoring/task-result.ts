@@ -14,6 +14,8 @@ export interface SampleResult extends SampleScore {
   judge_tokens: number;
   duration_s: number;
   turns: number;
+  /** Its run error is the provider's or are-sim's, and says nothing of the agent. */
+  no_verdict?: boolean;
 }
 
 export interface TaskResult extends SampleResult {
@@ -64,6 +66,7 @@ export function sampleResultOf({ id, title, category, vector }: Task, row: Episo
       cache_creation_input_tokens: own("cacheWriteTokens"),
     },
     judge_tokens: score.judge.tokens,
+    ...(row.status === "error" && { no_verdict: true }),
     duration_s: Number((durationMs / 1000).toFixed(1)),
   };
 }

@@ -123,6 +123,8 @@ export class RunReader {
     const { number, row } = line as JournalEntry;
     withCase(row);
     if (number < 1 || number > MAX_EPISODES) throw new Error("it numbers no episode");
+    // It was added to the plan since that was read, or is one of a gate's further samples.
+    if (this.plan && number > this.episodes.length) return;
     if (isOutdated(this.path, row, this.phase)) {
       // What it spent still counts.
       this.#set(number, { ...row, details: undefined, artifacts: {} }, "waiting");

@@ -1,22 +1,22 @@
 import { formatPValue } from "../report/format.ts";
 import { ALPHA } from "../statistics/estimates.ts";
 import { fisherTest, type Sampled, studentTest } from "../statistics/significance.ts";
-import type { Baseline, GatedResult, Provenance, Scores } from "./baseline.ts";
-
-export interface GateRules {
-  /** A fall of the judge's mean by this much is a regression. */
-  meanDrop: number;
-  passRateDrop: number;
-}
-
-export const GATE_DEFAULTS = { meanDrop: 0.75, passRateDrop: 0.34, minPassRate: 0.67 };
+import {
+  type Baseline,
+  type BaselineEntry,
+  type GatedResult,
+  type Provenance,
+  type Scores,
+  tallyOf,
+} from "./baseline.ts";
+import type { GateRules } from "./rules.ts";
 
 /** 2.01 - 1.26 comes out just under 0.75. */
 const TOLERANCE = 1e-9;
 /** Scores are whole numbers, so a few that happen to agree do not show that there is no spread. */
 const LEAST_DEVIATION = 0.25;
 
-function paired(results: readonly GatedResult[], baseline: Baseline): [GatedResult, Baseline[string]][] {
+export function paired(results: readonly GatedResult[], baseline: Baseline): [GatedResult, Baseline[string]][] {
   return results.flatMap((result): [GatedResult, Baseline[string]][] => {
     const before = baseline[result.task];
     return before ? [[result, before]] : [];
@@ -25,22 +25,37 @@ function paired(results: readonly GatedResult[], baseline: Baseline): [GatedResu
 
 const isRepeated = ({ n = 1 }: Scores): boolean => n > 1;
 
-export function findRegressions(results: readonly GatedResult[], baseline: Baseline, rules: GateRules): string[] {
-  return paired(results, baseline).flatMap(([now, before]) => {
-    const fellBy = (drop: number, from: number | null | undefined, to: number | null | undefined): boolean =>
-      typeof from === "number" && typeof to === "number" && from > to && from - to >= drop - TOLERANCE;
-    const reasons = [
+export function fellBy(drop: number, from: number | null | undefined, to: number | null | undefined): boolean {
+  return typeof from === "number" && typeof to === "number" && from > to && from - to >= drop - TOLERANCE;
+}
+
+/** agent-evals' own rule, which takes the figures as they are. */
+export function plainFalls(
+  now: GatedResult,
+  before: BaselineEntry,
+  rules: GateRules,
+): Record<"verdict" | "mean" | "rate", string | false> {
+  return {
+    verdict:
       before.passed &&
-        !now.passed &&
-        `passed in baseline${before.run ? ` (${before.run})` : ""}, ${now.ranOk ? "fails" : "run error"} now`,
-      fellBy(rules.meanDrop, before.mean, now.mean) && `judge mean ${before.mean} → ${now.mean}`,
+      !now.passed &&
+      `passed in baseline${before.run ? ` (${before.run})` : ""}, ${now.ranOk ? "fails" : "run error"} now`,
+    mean: fellBy(rules.meanDrop, before.mean, now.mean) && `judge mean ${before.mean} → ${now.mean}`,
+    rate:
       isRepeated(before) &&
-        isRepeated(now) &&
-        fellBy(rules.passRateDrop, before.pass_rate, now.pass_rate) &&
-        `pass rate ${before.pass_rate} → ${now.pass_rate}`,
-    ];
-    return reasons.flatMap((reason) => (reason ? `${now.task}: ${reason}` : []));
+      isRepeated(now) &&
+      fellBy(rules.passRateDrop, before.pass_rate, now.pass_rate) &&
+      `pass rate ${before.pass_rate} → ${now.pass_rate}`,
+  };
+}
+
+/** The names of the agent's parts that are not what they were when the baseline was made. */
+export function changedParts(results: readonly GatedResult[], baseline: Baseline): string[] {
+  const changed = paired(results, baseline).flatMap(([{ provenance }, { agent_parts: was }]) => {
+    const is = provenance.agent_parts;
+    return was && is ? Object.keys({ ...was, ...is }).filter((name) => was[name] !== is[name]) : [];
   });
+  return [...new Set(changed)];
 }
 
 /**
@@ -69,7 +84,7 @@ export function findMismatches(
   });
 }
 
-/** For each figure that fell, whether chance alone could well explain it. This informs, and never moves the gate. */
+/** For each figure that fell, whether chance alone could well explain it. */
 export function weighDrops(results: readonly GatedResult[], baseline: Baseline): string[] {
   return paired(results, baseline).flatMap(([now, before]) => {
     if (now.unfit) return [];
@@ -77,17 +92,12 @@ export function weighDrops(results: readonly GatedResult[], baseline: Baseline):
     const verdict = (pValue: number): string =>
       `${pValue <= ALPHA ? "more than noise" : "could be noise"} (${formatPValue(pValue)})`;
     const [was, is] = [tallyOf(before), tallyOf(now)];
-    if (is.passes / is.judged < was.passes / was.judged) {
+    if (isRepeated(before) && isRepeated(now) && is.passes / is.judged < was.passes / was.judged) {
       lines.push(
         `passes fell from ${was.passes}/${was.judged} to ${is.passes}/${is.judged}: ${verdict(fisherTest([[was, is]]))}`,
       );
     }
     if (typeof before.mean === "number" && now.mean !== null && now.mean < before.mean) {
-      const sampled = ({ n = 1, mean, stdev }: Scores): Sampled => ({
-        count: n,
-        mean: mean as number,
-        deviation: Math.max(stdev ?? 0, LEAST_DEVIATION),
-      });
       const weight =
         isRepeated(before) && isRepeated(now)
           ? verdict(studentTest(sampled(before), sampled(now)))
@@ -98,6 +108,6 @@ export function weighDrops(results: readonly GatedResult[], baseline: Baseline):
   });
 }
 
-function tallyOf({ passed, n = 1, pass_rate = Number(passed) }: Scores): { passes: number; judged: number } {
-  return { passes: Math.round(pass_rate * n), judged: n };
+export function sampled({ n = 1, mean, stdev }: Pick<Scores, "n" | "mean" | "stdev">): Sampled {
+  return { count: n, mean: mean as number, deviation: Math.max(stdev ?? 0, LEAST_DEVIATION) };
 }

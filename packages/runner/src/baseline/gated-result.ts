@@ -1,0 +1,72 @@
+import { hash } from "node:crypto";
+import { foldSamples } from "@are-sim/grading";
+import { definitionOf, type RunPlan } from "../plan.ts";
+import { caseLabel, type EpisodeRow, hasVerdict, subjectLabel } from "../results.ts";
+import type { GatedResult, GatedSample, Provenance } from "./baseline.ts";
+import { GATE_DEFAULTS, type GateRules } from "./rules.ts";
+
+/** Where a source's gate differs from the ordinary one. */
+export interface Gating {
+  rules?: Partial<GateRules>;
+  /** `rows` are the samples of one subject on one case. */
+  resultOf?(rows: readonly EpisodeRow[], plan: RunPlan): GatedResult;
+  /** An entry for the run as a whole, if its cases are new each time. */
+  wholeOf?(rows: readonly EpisodeRow[], plan: RunPlan): GatedResult;
+  /** Its own facts of how a result was made, by the names under which they are shown. */
+  factsOf?(provenance: Provenance, isNew: boolean): Record<string, string | undefined>;
+}
+
+/** A repeated case has passed if `minPassRate` of its samples have. */
+export function gatedResultOf(
+  rows: readonly EpisodeRow[],
+  plan: RunPlan,
+  minPassRate = GATE_DEFAULTS.minPassRate,
+): GatedResult {
+  const first = rows[0] as EpisodeRow;
+  const { repeats, isIncomplete, ...scores } = foldSamples(
+    rows.map((row) => ({
+      passed: row.status === "pass",
+      mean: row.metrics.judgeMean ?? null,
+      ranOk: row.status !== "error",
+      isIncomplete: !hasVerdict(row),
+    })),
+    minPassRate,
+  );
+  return {
+    task: plan.subjects.length > 1 ? `${caseLabel(first)}, ${subjectLabel(first)}` : caseLabel(first),
+    ...scores,
+    ...repeats,
+    hasRubric: true,
+    unfit: isIncomplete ? "it has no verdict" : undefined,
+    samples: rows.map(sampleOf),
+    provenance: {
+      model: first.model ?? undefined,
+      judge_model: plan.models?.judge?.model,
+      runs_on: first.agent,
+      task_hash: first.fingerprint.slice(0, 12),
+      agent_parts: agentPartsOf(plan, first.agent),
+    },
+  };
+}
+
+function sampleOf(row: EpisodeRow): GatedSample {
+  const [forbidden] = (row.status === "fail" && /^forbidden action ".*?"(?=: )/.exec(row.rationale)) || [];
+  return {
+    passed: hasVerdict(row) ? row.status === "pass" : null,
+    mean: row.metrics.judgeMean ?? null,
+    failedChecks: forbidden === undefined ? [] : [{ id: forbidden, isCritical: true }],
+  };
+}
+
+export function agentPartsOf(plan: Pick<RunPlan, "agents">, agent: string): Record<string, string> {
+  const { instructions, code, settings } = definitionOf(plan, agent);
+  return hashedParts({ instructions, code, ...settings });
+}
+
+export function hashedParts(parts: Record<string, unknown>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(parts).flatMap(([name, value]) =>
+      value === undefined ? [] : [[name, hash("sha256", JSON.stringify(value)).slice(0, 8)]],
+    ),
+  );
+}

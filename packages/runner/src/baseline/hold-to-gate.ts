@@ -1,0 +1,61 @@
+import type { JournalEntry } from "../folder/journal.ts";
+import { type EpisodeSpec, episodeAt, episodesPerSample, type RunPlan } from "../plan.ts";
+import type { EpisodeRow } from "../results.ts";
+import type { GatedResult, GatedSample } from "./baseline.ts";
+import { decide } from "./decide.ts";
+import { findingsOf, type GateFindings, rulesOf } from "./findings.ts";
+import { type Gating, gatedResultOf } from "./gated-result.ts";
+import type { Gate } from "./open-gate.ts";
+
+/** A run whose planned episodes have been played. */
+export interface GatedRun {
+  plan: RunPlan;
+  gating: Gating | undefined;
+  entryOf(spec: EpisodeSpec): JournalEntry;
+  /** Plays those that have no verdict yet, as far as the budget goes. */
+  play(specs: readonly EpisodeSpec[]): Promise<void>;
+}
+
+export interface GateOutcome {
+  gate: Gate;
+  findings: GateFindings;
+  /** What a baseline would store. */
+  results: GatedResult[];
+  /** The further samples. They went only to cases that looked bad, so they are in none of the run's tables. */
+  confirmations: EpisodeRow[];
+}
+
+/** Gives suspect cases further samples until the gate has decided. These are numbered as further repeats would be. */
+export async function holdToGate({ plan, gating = {}, entryOf, play }: GatedRun, given: Gate): Promise<GateOutcome> {
+  // A replay has only what was recorded.
+  const gate = plan.replay ? { ...given, confirm: 0 } : given;
+  const { resultOf = gatedResultOf, wholeOf } = gating;
+  const width = episodesPerSample(plan);
+  const specsOf = (place: number, after: number, count: number): EpisodeSpec[] =>
+    Array.from({ length: count }, (_, index) => episodeAt(plan, (after + index) * width + place + 1));
+  const rowsOf = (specs: readonly EpisodeSpec[]): EpisodeRow[] => specs.map((spec) => entryOf(spec).row);
+
+  const planned = Array.from({ length: width }, (_, place) => rowsOf(specsOf(place, 0, plan.repeat)));
+  const results = planned.map((rows) => resultOf(rows, plan));
+  const places = new Map(results.map(({ task }, place) => [task, place]));
+  if (wholeOf) results.push(wholeOf(planned.flat(), plan));
+
+  const confirmations: EpisodeRow[][] = [];
+  const fresh = new Map<string, readonly GatedSample[]>();
+  const wantedNow = (): [string, number][] =>
+    gate.baseline ? [...decide(results, fresh, gate.baseline, rulesOf(gate, gating)).wanted] : [];
+  for (let wanted = wantedNow(); wanted.length > 0; wanted = wantedNow()) {
+    const batches = wanted.map(([task, count]) => {
+      const had = fresh.get(task) ?? [];
+      return { task, had, specs: specsOf(places.get(task) as number, plan.repeat + had.length, count - had.length) };
+    });
+    await play(batches.flatMap(({ specs }) => specs));
+    for (const { task, had, specs } of batches) {
+      const rows = rowsOf(specs);
+      confirmations.push(rows);
+      fresh.set(task, [...had, ...resultOf(rows, plan).samples]);
+    }
+  }
+  const findings = findingsOf({ results, fresh, rows: planned.flat() }, gate, gating);
+  return { gate, findings, results, confirmations: confirmations.flat() };
+}
