@@ -16,6 +16,7 @@ export interface RunFlags extends ModelSettings {
   kwargs?: object;
   multiKwargs?: readonly object[];
   seed?: number;
+  sameWorld?: boolean;
   agent?: Repeated;
   model?: Repeated;
   oracle?: boolean;
@@ -24,7 +25,13 @@ export interface RunFlags extends ModelSettings {
   billing?: "subscription" | "api";
   judgeModel?: string;
   judgeEndpoint?: string;
-  repeat?: number;
+  repeat?: number | "auto";
+  minGap?: number;
+  baseline?: string;
+  gate?: boolean;
+  updateBaseline?: boolean;
+  confirm?: number;
+  minPassRate?: number;
   passK?: number;
   simulatedGenerationTimeMode?: "fixed" | "measured";
   maxSteps?: number;

@@ -1,5 +1,6 @@
 import { createRedactor, FUNCTION, GUESTS } from "@are-sim/agents";
 import { groupBy, type Json, SetupError } from "@are-sim/core";
+import type { Gate } from "./baseline/open-gate.ts";
 import { playerFor } from "./episode-player.ts";
 import { type Executor, type OpenRun, onThisMachine } from "./executor.ts";
 import { newRunPath } from "./folder/names.ts";
@@ -24,11 +25,14 @@ import { type ListContext, PLAIN_COMMAND, type Source } from "./source.ts";
 import type { RunOutcome } from "./store-results.ts";
 import { warningOfUnmetered } from "./unmetered-warning.ts";
 
+const CHECKED_WORLDS = 100;
+
 export interface RunContext extends Host {
   emitter: RunEmitter;
   signal: AbortSignal;
   /** By default, episodes are played on this machine. */
   executor?: Executor;
+  gate?: Gate;
 }
 
 /** Runs a source's cases by subjects by repeats into a new run folder. */
@@ -36,6 +40,8 @@ export async function startRun(
   { source, settings, outputDir = newRunPath() }: { source: Source; settings: RunSettings; outputDir?: string },
   context: RunContext,
 ): Promise<RunOutcome> {
+  if (settings.sequential && settings.subjects.length < 2)
+    throw new SetupError("--repeat auto compares subjects, so it needs at least two agents or models");
   source.requireReady?.();
   const participants = new Participants(settings, context);
   await participants.requireKeys();
@@ -94,13 +100,19 @@ async function checkAgents({ plan, signal }: OpenRun, player: Player): Promise<v
 }
 
 /** With several cases, one could spend before another's mistake shows. Of a dataset, one row stands for the rest. */
-async function checkSetUps({ plan, inputsOf, signal }: OpenRun, player: Player): Promise<void> {
+async function checkSetUps({ plan, source, inputsOf, signal }: OpenRun, player: Player): Promise<void> {
   const { cases, subjects } = plan;
-  const mayWaste = cases.length > 1 && subjects.some(({ agent }) => agent !== "oracle");
+  const spends = subjects.some(({ agent }) => agent !== "oracle");
+  const mayWaste = cases.length > 1 && spends;
   const kinds = groupBy(cases.keys(), (index) => (cases[index]?.id === undefined ? index : cases[index].scenario));
   for (const [index = 0] of kinds.values()) {
     const spec = episodeAt(plan, index * subjects.length + 1);
     if (mayWaste || spec.id !== undefined) await player.checkSetUp({ spec, inputs: inputsOf(spec.inputs) }, signal);
+    // A built-in scenario may refuse its parameters for some seeds only, as when a fleet has no room for the flaws.
+    const worlds =
+      spends && plan.variesWorld && source.runsUsersCode?.(spec) === false ? Math.min(plan.repeat, CHECKED_WORLDS) : 0;
+    for (let later = 1; later < worlds; later++)
+      await player.checkSetUp({ spec: { ...spec, seed: spec.seed + later }, inputs: inputsOf(spec.inputs) }, signal);
   }
 }
 
@@ -162,8 +174,13 @@ function whyNoResume(plan: RunPlan, source: Source): string | undefined {
   return guest ? `its agent was ${guest}` : source.whyNoResume;
 }
 
-function execute(run: OpenRun, journal: OpenJournal, player: Player, { executor }: RunContext): Promise<RunOutcome> {
-  const manner = { isOnWorkers: executor !== undefined, isResumable: !whyNoResume(run.plan, run.source) };
+function execute(
+  run: OpenRun,
+  journal: OpenJournal,
+  player: Player,
+  { executor, gate }: RunContext,
+): Promise<RunOutcome> {
+  const manner = { gate, isOnWorkers: executor !== undefined, isResumable: !whyNoResume(run.plan, run.source) };
   return warningOfUnmetered(run.emitter, () =>
     new Run(run, journal, manner).execute(executor ?? onThisMachine(player)),
   );

@@ -2,7 +2,7 @@ import { SetupError } from "@are-sim/core/errors";
 import type { Option } from "commander";
 import type { CommandSpec } from "./command-spec.ts";
 import { BENCHMARK_DEFAULTS } from "./defaults.ts";
-import { type BenchmarkCommand, flag, MODEL_SETTINGS, ON_WORKERS } from "./flags.ts";
+import { type BenchmarkCommand, flag, GATE, MODEL_SETTINGS, ON_WORKERS } from "./flags.ts";
 import { positiveNumber, wholeNumber } from "./parsers.ts";
 
 /** A flag that settles what the run is, so that a resumed run cannot take it. */
@@ -38,6 +38,7 @@ const COMMON = [
   ),
   ...(["maxCost", "maxUnpricedTokens", "maxConcurrentScenarios", "outputDir"] as const),
   ...(["json", "junit", "csv", "logLevel", "resume"] as const),
+  ...GATE,
   ...ON_WORKERS,
   refused(
     "--executor-type <kind>",
@@ -52,7 +53,7 @@ const CONFIG = [
   settled("--config <name>", "").conflicts("hfConfig").hideHelp(),
 ];
 const AGENT = [
-  ...(["model", "agent", "oracle", "provider", "endpoint", "seed", "files", "kwargs"] as const),
+  ...(["model", "agent", "oracle", "provider", "endpoint", "seed", "sameWorld", "files", "kwargs"] as const),
   ...MODEL_SETTINGS,
   settled("--trace-dump-format <kind>", "hf also stores each episode in ARE's format; there is no lite").choices([
     "hf",

@@ -19,6 +19,8 @@ export interface SampleResult extends SampleScore {
   retries?: number;
   duration_s: number;
   turns: number;
+  /** Its run error is the provider's or are-sim's, and says nothing of the agent. */
+  no_verdict?: boolean;
 }
 
 export interface TaskResult extends SampleResult {
@@ -37,11 +39,15 @@ function sumOfCosts(costs: readonly (number | null)[]): number | null {
   return total === null ? null : Number(total.toFixed(4));
 }
 
+export function isTimeout(rationale: string): boolean {
+  return /^the time limit .* while running/.test(rationale);
+}
+
 /** One that never reached its validator gets a score too. */
 export function detailsOf({ details, status, rationale, usage }: EpisodeRow): SampleDetails {
   if (details) return details as unknown as SampleDetails;
   // A timeout is the agent's doing. An interrupt, a spent budget or a slow judge says nothing of it.
-  const wasCutShort = status === "incomplete" && !/^the time limit .* while running/.test(rationale);
+  const wasCutShort = status === "incomplete" && !isTimeout(rationale);
   return {
     ...runError(rationale),
     turns: usage.requests,
@@ -72,6 +78,7 @@ export function sampleResultOf({ id, title, category, vector }: Task, row: Episo
     judge_tokens: Math.max(score.judge.tokens, otherUsage.inputTokens + otherUsage.outputTokens),
     estimated_tokens: (usage.estimatedTokens ?? 0) + (otherUsage.estimatedTokens ?? 0) || undefined,
     retries: retriesOf(row) || undefined,
+    ...(row.status === "error" && { no_verdict: true }),
     duration_s: Number((row.durationMs / 1000).toFixed(1)),
   };
 }
