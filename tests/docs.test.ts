@@ -33,8 +33,8 @@ test("the page on your own agent tells its two agents apart, from the command an
     .match(/^are-run .* -a .*/m)[0]
     .split(" ");
   expect((await project.areRun(args)).stdout).toMatch(/^old +\.\/agents\.ts#generous +0\/2 /m);
-  expect(tool("tsx", ["evaluate.ts"], project.path)).toBe(
-    "generous failed day-after\ngenerous failed ancient\n8 episodes\n",
+  expect(tool("tsx", ["evaluate.ts"], project.path)).toMatch(
+    /^generous failed day-after\ngenerous failed ancient\n8 episodes\n.*reports no usage/,
   );
 });
 

@@ -105,7 +105,7 @@ describe("the gate", () => {
   test("takes no second look at a forbidden action, even in a case that failed already", async () => {
     const { store, gate, warnings } = project();
     await store((word) => word !== "a", 10);
-    expect(warnings).toEqual([expect.stringMatching(/stores these as failing.*: Echo a$/)]);
+    expect(warnings).toContainEqual(expect.stringMatching(/stores these as failing.*: Echo a$/));
     expect(await gate((word, seed) => (word === "a" && seed === 0 ? "secret" : true))).toMatchObject({
       regressions: [expect.stringContaining('Echo a: forbidden action "a leak"')],
       confirmations: [],

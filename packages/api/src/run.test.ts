@@ -60,7 +60,7 @@ test("listeners hear the run in order, and one that throws changes no verdict", 
     .on("warning", (message) => heard.push(message));
   await run({ scenarios: [Echo], agents: { echo }, emitter, outputDir: newFolder() });
   const warning = 'a listener for "record" threw: a bug';
-  expect(heard).toEqual(["start 1", "episode 1", warning, warning, "pass"]);
+  expect(heard).toEqual(["start 1", "episode 1", warning, warning, "pass", expect.stringMatching(/no usage/)]);
 });
 
 test("a signal ends it with no verdict, and resume takes only the same agent", async () => {

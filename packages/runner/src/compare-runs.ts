@@ -7,8 +7,6 @@ import { FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import { subjectLabel } from "./results.ts";
 import { analyse } from "./statistics/analyse.ts";
 import type { LabelledRow } from "./statistics/cells.ts";
-import type { Decision } from "./statistics/comparison.ts";
-import type { SubjectPair } from "./statistics/pairs.ts";
 import type { Results } from "./store-results.ts";
 
 interface CompareOptions {
@@ -52,14 +50,9 @@ export function compareStored(
     k,
     cases: plans.flatMap(({ cases }) => cases),
     hasReplays: plans.some(({ replay }) => replay),
-    decide: plans.some((plan) => (plan as { sequential?: object }).sequential) ? withoutTest : undefined,
+    sequential: plans.find(({ sequential }) => sequential)?.sequential,
   });
   return { version: FORMAT_VERSION, episodes, ...analysis };
-}
-
-function withoutTest({ a, b }: SubjectPair): Decision {
-  const sentence = `${a} and ${b} are not tested, since --repeat auto chose the number of samples by what they showed.`;
-  return { verdict: "undecided", test: null, pValue: null, sentence };
 }
 
 /** These may be just what is being compared, so they are named and not refused. */

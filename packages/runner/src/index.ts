@@ -106,6 +106,5 @@ export { planMadeBy, type ResumeRequest, type RunContext, resumeRun, startRun } 
 export { weightedKappa } from "./statistics/agreement.ts";
 export { type Analysis, analyse, exitCodeOf } from "./statistics/analyse.ts";
 export { retriesOf, spendingOf } from "./statistics/spending.ts";
-export { withSequential } from "./statistics/sequential.ts";
 export { type Results, type RunOutcome, resultsText, withRowsLoaded } from "./store-results.ts";
 export { withinLimit } from "./within-limit.ts";

@@ -148,6 +148,7 @@ export function episodeSetupOf(settings: RunSettings, spec: EpisodeSpec): Episod
     scenarioId: spec.scenario,
     params: spec.params,
     seed: spec.seed,
+    caseId: spec.id,
     instructions: definitionOf(settings, spec.agent.agent).instructions,
     maxSteps: spec.limits?.maxSteps ?? settings.limits.maxSteps,
     timeoutSeconds: timeLimitOf(settings, spec),

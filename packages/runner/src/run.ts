@@ -13,7 +13,7 @@ import { forecastCost } from "./forecast.ts";
 import { type EpisodeSpec, episodeCount, episodesOf, episodesPerSample } from "./plan.ts";
 import { keptRecords } from "./replay/kept-replies.ts";
 import { countOf } from "./report/format.ts";
-import { SequentialComparison } from "./statistics/sequential.ts";
+import { StoppingRule } from "./statistics/stopping-rule.ts";
 import { type RunOutcome, storeResults } from "./store-results.ts";
 
 /** From this many, the likely cost is shown first. */
@@ -114,10 +114,10 @@ export class Run {
   async #repeatUntilSettled(play: Play): Promise<void> {
     const { plan, folder, emitter } = this.#run;
     const step = Math.max(1, Math.floor(plan.limits.concurrency / episodesPerSample(plan)));
-    const comparison = new SequentialComparison(plan);
+    const rule = new StoppingRule(plan);
     for (let first = 1; this.#mayStart(); ) {
-      comparison.add(Array.from(episodesOf(plan, first), (spec) => this.#entryOf(spec).row));
-      if (comparison.isOver) return;
+      rule.add(Array.from(episodesOf(plan, first), (spec) => this.#entryOf(spec).row));
+      if (rule.isOver) return;
       first = episodeCount(plan) + 1;
       plan.repeat += step;
       folder.writePlan(plan);

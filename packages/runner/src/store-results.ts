@@ -8,7 +8,6 @@ import { FORMAT_VERSION, type RunPlan } from "./plan.ts";
 import { renderReport } from "./report/report.ts";
 import type { EpisodeRow } from "./results.ts";
 import { type Analysis, analyse } from "./statistics/analyse.ts";
-import { withSequential } from "./statistics/sequential.ts";
 
 /** What results.json holds. */
 export interface Results<Rows extends Iterable<EpisodeRow> = EpisodeRow[]> extends Analysis {
@@ -49,7 +48,7 @@ export function storeResults(
     version: FORMAT_VERSION,
     ...own?.results,
     episodes,
-    ...withSequential(analyse(episodes, { k: plan.passK, cases: plan.cases }), episodes, plan),
+    ...analyse(episodes, { k: plan.passK, cases: plan.cases, sequential: plan.sequential }),
     ...(enforced && { gate: { ...enforced.findings, confirmations: enforced.confirmations } }),
   };
   folder.writeResults(resultsText(results));

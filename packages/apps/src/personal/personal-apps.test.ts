@@ -20,10 +20,10 @@ describe("notifications", () => {
     const [mail, chat, calendar] = [new Mail(), chats(), new CalendarV2()];
     for (const app of [mail, chat, calendar]) app.verbosity = verbosity;
     const conversation_id = chat.sendMessage({ user_id: "landlord" });
+    mail.createAndAddEmail({ sender: "old@flats.example" });
     const texts = [];
     await play([mail, chat, calendar], {
       flow: (flow) => {
-        mail.createAndAddEmail({ sender: "old@flats.example" });
         flow.env(mail).sendEmailToUserOnly({ sender: LANDLORD });
         flow.env(chat).createAndAddMessage({ conversation_id, sender_id: "landlord", content: "Hello" });
         flow.env(calendar).addCalendarEventByAttendee({ who_add: "The Plumber" });

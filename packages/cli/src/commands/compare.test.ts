@@ -22,7 +22,7 @@ describe("a matrix", () => {
     expect(stdout).toMatch(/count_up +openai\/good +6\/6 +100% \(61% to 100%\) +100% +100% +0 +13200 +unknown/);
     expect(stdout).toMatch(/count_up +count +3 +0\n/);
     for (const text of [stdout, folder.read("out/report.md")])
-      expect(text).toContain("openai/good is better than openai/poor on count_up: 100% against 0%, p = 0.002.");
+      expect(text).toContain("openai/good is better than openai/poor on count_up: 100% against 0%, p = 0.031.");
   });
 
   test("states its likely cost first", async () => {

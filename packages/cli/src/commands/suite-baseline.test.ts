@@ -47,10 +47,10 @@ describe("--update-baseline", () => {
 });
 
 describe("--gate", () => {
-  test("counts a pass rate that run errors brought down", async () => {
+  test("could not decide on a pass rate that an outage brought down", async () => {
     const suite = await suiteFolder(outage, { repeat: 2 });
     suite.setBaseline({ greet: { passed: false, mean: null, pass_rate: 0.5, n: 2 } });
-    expect([(await suite.run("--gate")).code, suite.results().regressions]).toEqual([1, ["greet: pass rate 0.5 → 0"]]);
+    expect([(await suite.run("--gate")).code, suite.results().regressions]).toEqual([2, []]);
   });
 
   test("exits 2 if the budget stopped a task that it has to compare, and the way to resume keeps the gate", async () => {

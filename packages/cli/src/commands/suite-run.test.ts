@@ -136,7 +136,7 @@ describe("what passes", () => {
   ])("a judge that gives %s makes the task INCOMPLETE, which is not stored", async (_, answer) => {
     const suite = await suiteFolder(judged(answer), RUBRIC);
     const { code, stdout } = await suite.run("--update-baseline");
-    expect([code, stdout]).toEqual([0, expect.stringContaining("INCOMPLETE")]);
+    expect([code, stdout]).toEqual([2, expect.stringContaining("INCOMPLETE")]);
     expect(suite.results().results).toMatchObject([{ passed: false, incomplete: true, judge: { mean: null } }]);
     expect(existsSync(suite.at("baselines"))).toBe(false);
   });

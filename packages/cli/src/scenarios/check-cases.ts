@@ -40,7 +40,7 @@ export async function* checkCases(
     const emitter = new EpisodeEmitter();
     let slip: AreError | undefined;
     const onCall = watchEpisode(scenario, { emitter, file, onFault: (fault) => (slip ??= fault) });
-    const options = { ...shared, emitter, onCall, params, inputs: inputs.get(testCase.inputs) };
+    const options = { ...shared, emitter, onCall, params, caseId: id, inputs: inputs.get(testCase.inputs) };
     const { oracle, idle, ...rest } = await checkValidator(scenario, options).catch((error) => {
       throw inScenario(error, testCase);
     });

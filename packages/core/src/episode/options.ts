@@ -27,6 +27,8 @@ export interface EpisodeOptions {
   inputs?: unknown;
   /** Fixes ids and randomness. By default 0. */
   seed?: number;
+  /** The id of a dataset's row. Each row has its own ids and randomness. */
+  caseId?: string;
   /** Model calls for the agent, and for each of its forks. */
   maxSteps?: number;
   /** In real time. */

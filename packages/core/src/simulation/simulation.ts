@@ -13,6 +13,7 @@ import { ToolRunner } from "./tool-runner.ts";
 
 interface SimulationOptions extends LogOptions {
   seed?: number;
+  caseId?: string;
   replay?: readonly TraceRecord[];
   goesLive?: boolean;
   dropsWrite?(call: TraceEvent): boolean;
@@ -22,6 +23,7 @@ interface SimulationOptions extends LogOptions {
 /** One episode's kernel, log, apps and inbox. Apps reach it through a `World`, and scenarios as an `Environment`. */
 export class Simulation implements WorldHost {
   readonly seed: number;
+  readonly randomKey: string;
   readonly kernel: Kernel;
   readonly log: Log;
   readonly tools: ToolRunner;
@@ -36,8 +38,10 @@ export class Simulation implements WorldHost {
     isOver: () => boolean,
     readonly modelFor: (role: string) => MeteredModel,
   ) {
-    const { seed = 0, replay, goesLive, dropsWrite, onCall } = options;
+    const { seed = 0, caseId, replay, goesLive, dropsWrite, onCall } = options;
     this.seed = seed;
+    // If rows shared their draws, one lucky toss would count once for each row.
+    this.randomKey = JSON.stringify(caseId === undefined ? seed : [seed, caseId]);
     this.kernel = new Kernel(isOver);
     this.log = new Log(options, this.apps);
     this.#replay = replay && new LiveReplay(replay, goesLive);

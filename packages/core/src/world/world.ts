@@ -13,7 +13,8 @@ export interface Notification {
 /** What an app's episode does for it. */
 export interface WorldHost {
   readonly now: number;
-  readonly seed: number;
+  /** What fixes its ids and randomness. */
+  readonly randomKey: string;
   readonly apps: readonly object[];
   readonly caller: EventType | undefined;
   setAlarm(time: number, ring: () => void): () => void;
@@ -26,7 +27,7 @@ export interface WorldHost {
 /** The host of an app that is still being filled, before its episode has it. */
 const DETACHED: WorldHost = {
   now: 0,
-  seed: 0,
+  randomKey: "0",
   apps: [],
   caller: undefined,
   setAlarm: () => () => {},
@@ -101,6 +102,6 @@ export class World {
   }
 
   #draw(): string {
-    return hash("sha256", `${this.#host.seed}:${this.#owner.name}:${this.#draws++}`);
+    return hash("sha256", `${this.#host.randomKey}:${this.#owner.name}:${this.#draws++}`);
   }
 }

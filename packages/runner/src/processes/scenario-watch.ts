@@ -49,7 +49,7 @@ export function watchScenarioCode(): void {
       if (!stats) return;
       if (running()) running()?.onRead(path, stats.ctimeMs, nearest);
       // The outermost caller is the module that is loading, whichever helper it reads with.
-      else if (loading.file) noteReadAtLoad((users.at(-1) as CallSite).file, path, stats);
+      else if (loading.file) noteReadAtLoad((users.at(-1) as CallSite).file, path, stats.size);
       else listing.onRead?.(path);
     },
   });

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { readFileSync, type Stats, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { decodeText, isText, SetupError, withUnixLines } from "@are-sim/core";
 import { codeVersionOf, modulesOf } from "./code-version.ts";
@@ -14,7 +14,7 @@ const readAtLoad = new Map<string, Set<string>>();
 export const listing: { onRead?(path: string): void } = {};
 
 /** What is known of a file that may hold a part of a task. A library's own files, the system's and `.env` do not. */
-export function taskFileAt(path: string): Stats | undefined {
+export function taskFileAt(path: string): { size: number; ctimeMs: number } | undefined {
   if (/\/node_modules\/|^\/(proc|sys|dev)\//.test(path) || /^\.env\b/.test(basename(path))) return undefined;
   try {
     const stats = statSync(path);
@@ -25,7 +25,7 @@ export function taskFileAt(path: string): Stats | undefined {
   }
 }
 
-export function noteReadAtLoad(module: string, path: string, { size }: Stats): void {
+export function noteReadAtLoad(module: string, path: string, size: number): void {
   if (size > MAX_HASHED_BYTES) throw new SetupError(`${path} is over 1 GiB, too large for a scenario's fingerprint`);
   const bytes = readFileSync(path);
   const content = isText(bytes) ? withUnixLines(decodeText(bytes)) : bytes;

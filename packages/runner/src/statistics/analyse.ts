@@ -1,6 +1,6 @@
-import type { Case } from "../plan.ts";
+import type { Case, RunSettings } from "../plan.ts";
 import { cellsOf, type LabelledRow } from "./cells.ts";
-import { type Comparison, comparePassRates, type Decide } from "./comparison.ts";
+import { type Comparison, comparePassRates } from "./comparison.ts";
 import { compareCostAndTime, compareMetrics } from "./metric-comparison.ts";
 import { pairsOf } from "./pairs.ts";
 import { type Summaries, summarise } from "./summary.ts";
@@ -14,20 +14,20 @@ export interface AnalysisOptions {
   k?: number;
   /** They say by which metrics subjects are compared. */
   cases?: readonly Pick<Case, "fingerprint" | "metrics">[];
-  /** For samples that were stopped by what they showed. No fixed-sample test holds then, so none is made. */
-  decide?: Decide;
+  /** The samples were stopped by what they showed, so no test for a fixed number of them holds. */
+  sequential?: RunSettings["sequential"];
   /** Some episodes were replayed, so their cost and time are not their agent's. */
   hasReplays?: boolean;
 }
 
 export function analyse(
   episodes: Iterable<LabelledRow>,
-  { k, cases = [], decide, hasReplays = false }: AnalysisOptions = {},
+  { k, cases = [], sequential, hasReplays = false }: AnalysisOptions = {},
 ): Analysis {
   const cells = cellsOf(episodes, new Map(cases.map(({ fingerprint, metrics }) => [fingerprint, metrics])));
   const pairs = pairsOf(cells);
-  const others = decide ? [] : [...compareMetrics(pairs), ...(hasReplays ? [] : compareCostAndTime(pairs))];
-  return { ...summarise(cells, k), comparisons: [...comparePassRates(pairs, decide), ...others] };
+  const others = sequential ? [] : [...compareMetrics(pairs), ...(hasReplays ? [] : compareCostAndTime(pairs))];
+  return { ...summarise(cells, k), comparisons: [...comparePassRates(pairs, sequential), ...others] };
 }
 
 export function exitCodeOf({ summary }: Analysis): number {

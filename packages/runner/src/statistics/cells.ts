@@ -1,6 +1,6 @@
 import { emptyUsage } from "@are-sim/core";
 import type { Case } from "../plan.ts";
-import { caseLabel, type EpisodeRow, hasVerdict, subjectLabel } from "../results.ts";
+import { caseLabel, type EpisodeRow, hasVerdict, isOfDataset, subjectLabel } from "../results.ts";
 import type { Tally } from "./estimates.ts";
 import { addSpending, retriesOf, type Spending, spendingOf } from "./spending.ts";
 
@@ -24,6 +24,7 @@ export interface Cell extends Tally {
   scenario: string;
   /** The scenario without its parameters. */
   scenarioId: string;
+  isRow: boolean;
   fingerprint: string;
   tags: Set<string>;
   subject: string;
@@ -58,6 +59,7 @@ function emptyCell(row: EpisodeRow, subject: string, directions: Case["metrics"]
   return {
     scenario: caseLabel(row),
     scenarioId: row.scenario,
+    isRow: isOfDataset(row),
     fingerprint: row.fingerprint,
     tags: new Set(),
     subject,

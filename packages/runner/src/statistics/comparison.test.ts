@@ -158,8 +158,7 @@ describe("a metric, cost and time", () => {
     const rows = rowsOf(all, measured);
     expect(verdictsOf(rows.with(0, { ...rows[0], usage: usage(10, null) }))).not.toContain("cost better");
     expect(verdictsOf(rows, { hasReplays: true })).toEqual(["undefined undecided", "refunds better"]);
-    const decide = () => ({ verdict: "worse", test: "sequential", pValue: 0.01, sentence: "" });
-    expect(verdictsOf(rows, { decide })).toEqual(["undefined worse"]);
+    expect(verdictsOf(rows, { sequential: { minGap: 0.1 } })).toEqual(["undefined undecided"]);
   });
 });
 
@@ -207,9 +206,9 @@ describe("across runs", () => {
     expect(warnings).toEqual(["left out 1 case (s c2): not in every run"]);
   });
 
-  test("a run that stopped by what it saw gets no test for a fixed number of samples", () => {
-    const plan = { sequential: {}, cases: [], limits: {} };
+  test("a run that stopped by what it saw gets the sequential test", () => {
+    const plan = { sequential: { minGap: 0.1 }, cases: [], limits: {} };
     const { comparisons } = compare(rowsOf({ m: [word(9, 0)] }), rowsOf({ m: [word(0, 9)] }), plan);
-    expect(comparisons).toMatchObject([{ verdict: "undecided", pValue: null }]);
+    expect(comparisons).toMatchObject([{ verdict: "better", test: "sequential" }]);
   });
 });

@@ -6,6 +6,7 @@ import { rateGapInterval, reachingZero } from "./gap-interval.ts";
 import { type Finding, pairedTest } from "./paired-test.ts";
 import { countMissing, meanOf, type Scores, type SubjectPair, scoresOf } from "./pairs.ts";
 import { gapRemark, joined, missingRemark, nounFor, oneWorldRemark, scopeOf, someOf } from "./remarks.ts";
+import { SequentialTest } from "./sequential.ts";
 import { fewestFlips, holm, samplesNeeded, scenariosNeeded } from "./significance.ts";
 
 /** Whether two subjects differ. `verdict` speaks of `a`. */
@@ -27,10 +28,7 @@ export interface Comparison {
   sentence: string;
 }
 
-export type Decision = Pick<Comparison, "verdict" | "test" | "pValue" | "interval" | "sentence">;
-
-/** Takes the place of the test of pass rates. `alpha` is this pair's share of the 5%. */
-export type Decide = (pair: SubjectPair, alpha: number) => Decision;
+type Decision = Pick<Comparison, "verdict" | "test" | "pValue" | "interval" | "sentence">;
 
 interface Measured extends SubjectPair {
   scores: Scores;
@@ -40,14 +38,16 @@ interface Measured extends SubjectPair {
 /** When the rates are equal, the advice is about a gap of this size. */
 const GAP_WORTH_FINDING = 0.1;
 
-export function comparePassRates(pairs: readonly SubjectPair[], decide?: Decide): Comparison[] {
+export function comparePassRates(pairs: readonly SubjectPair[], sequential?: { minGap: number }): Comparison[] {
   const alpha = ALPHA / pairs.length;
   const measured = pairs.map((pair): Measured => {
     const scores = scoresOf(pair.cases, ({ passed }) => Number(passed));
     const [ofA, ofB] = [meanOf(scores, "a"), meanOf(scores, "b")];
     return { ...pair, scores, rates: ofA === null || ofB === null ? undefined : [ofA, ofB] };
   });
-  const decisions = decide ? pairs.map((pair) => decide(pair, alpha)) : testAll(measured, alpha);
+  const decisions = sequential
+    ? measured.map((pair) => concludeSequentially(pair, alpha, sequential.minGap))
+    : testAll(measured, alpha);
   return measured.map(({ a, b, cases, scores, rates }, index): Comparison => {
     const { sentence, interval = null, ...decision } = decisions[index] as Decision;
     const flipped = { a: wonBy(cases), b: wonBy(cases.map(([ofA, ofB]) => [ofB, ofA])) };
@@ -80,10 +80,40 @@ function testAll(measured: readonly Measured[], alpha: number): Decision[] {
   const pValues = holm(findings.map((finding) => finding?.pValue ?? 1));
   return measured.map((pair, index) => {
     const finding = findings[index];
-    if (finding) return conclude(pair, { ...finding, pValue: pValues[index] as number }, alpha);
-    const sentence = `${pair.a} and ${pair.b} have no task on which both have a verdict.`;
-    return { verdict: "undecided", test: null, pValue: null, sentence };
+    return finding ? conclude(pair, { ...finding, pValue: pValues[index] as number }, alpha) : withoutVerdicts(pair);
   });
+}
+
+function withoutVerdicts({ a, b }: SubjectPair): Decision {
+  const sentence = `${a} and ${b} have no task on which both have a verdict.`;
+  return { verdict: "undecided", test: null, pValue: null, sentence };
+}
+
+function concludeSequentially(pair: Measured, alpha: number, minGap: number): Decision {
+  const { a, b, cases, scores, rates } = pair;
+  if (!rates) return withoutVerdicts(pair);
+  const test = new SequentialTest({
+    alpha,
+    minGap,
+    cases: cases.map(([{ scenarioId, isRow }]) => ({ scenario: scenarioId, isRow })),
+  });
+  for (const world of scores.flat())
+    for (let index = 0; index < Math.min(world.a.length, world.b.length); index++)
+      test.add(world.a[index] ?? null, world.b[index] ?? null);
+  const { verdict, interval, pairs } = test;
+  const pValue = Math.min(1, (test.pValue * ALPHA) / alpha);
+  const claim =
+    verdict !== "undecided"
+      ? `${a} is ${verdict} than ${b}`
+      : test.isWithinGap
+        ? `${a} and ${b} are within ${Number((100 * minGap).toFixed(1))} points of each other`
+        : `Too few samples to tell ${a} from ${b}`;
+  const figures = `${rates.map(formatPercent).join(" against ")}, ${formatPValue(pValue)}`;
+  const sentence = joined(
+    `${claim} ${scopeOf(cases, "world")}: ${figures}, by a sequential test of ${countOf(pairs, "pair")}.`,
+    gapRemark(`${formatPoints(rates[0] - rates[1])} points`, interval.map(formatPoints)),
+  );
+  return { verdict, test: "sequential", pValue, interval, sentence };
 }
 
 function conclude(pair: Measured, finding: Finding, alpha: number): Decision {

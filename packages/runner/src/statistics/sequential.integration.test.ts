@@ -1,24 +1,41 @@
 import { World } from "@are-sim/core";
 import { expect, test } from "vitest";
-import { SequentialComparison } from "./sequential.ts";
+import { analyse } from "./analyse.ts";
+import { StoppingRule } from "./stopping-rule.ts";
 
 const TRIALS = 1000;
+const sequential = { minGap: 0.1 };
 
-/** Runs that stop as a real one does, which by default adds 4 pairs at a time. `draw` gives one pair's statuses. */
-function simulate(name, draw, { subjects = ["a", "b"], step = 4 } = {}) {
+/**
+ * Runs that stop as a real one does, which by default adds 4 pairs at a time. `draw` gives the statuses of one sample,
+ * which all the sets of parameters share.
+ */
+function simulate(name, draw, { subjects = ["a", "b"], step = 4, sets = 1 } = {}) {
   const world = new World({ name });
-  const design = { subjects: subjects.map((agent) => ({ agent, model: null })), sequential: { minGap: 0.1 } };
+  const cases = Array.from({ length: sets }, (_, set) => ({ scenario: "s", params: { set }, fingerprint: `f${set}` }));
   const counts = { different: 0, better: 0, within: 0, episodes: 0 };
   for (let trial = 0; trial < TRIALS; trial++) {
-    const comparison = new SequentialComparison(design);
-    for (let pairs = 1; pairs === 1 || !comparison.isOver; pairs += step) {
-      const drawn = Array.from({ length: pairs === 1 ? 1 : step }, (_, index) =>
-        draw(() => world.random(), index),
-      ).flat();
-      comparison.add(drawn.map((status) => ({ status })));
-      counts.episodes += drawn.length;
+    const rule = new StoppingRule({ subjects, cases, sequential });
+    const rows = [];
+    for (let seed = 0, until = 1; seed === 0 || !rule.isOver; until += step) {
+      for (; seed < until; seed++) {
+        const statuses = draw(() => world.random());
+        const sample = cases.flatMap(({ params, fingerprint }) =>
+          statuses.map((status, place) => ({
+            scenario: "s",
+            params,
+            fingerprint,
+            seed,
+            status,
+            subject: subjects[place],
+          })),
+        );
+        rule.add(sample);
+        rows.push(...sample);
+      }
     }
-    const { comparisons } = comparison;
+    const { comparisons } = analyse(rows, { sequential });
+    counts.episodes += rows.length;
     counts.different += Number(comparisons.some(({ verdict }) => verdict !== "undecided"));
     counts.better += Number(comparisons[0].verdict === "better");
     counts.within += Number(comparisons[0].sentence.includes("within 10 points"));
@@ -31,13 +48,15 @@ const at =
   (...rates) =>
   (random) =>
     rates.map((rate) => verdict(random() < rate));
+const toss = (random) => (random() < 0.5 ? ["pass", "fail"] : ["fail", "pass"]);
 const slow = { timeout: 120_000 };
 
 test.for([
   ["at 0.5", at(0.5, 0.5)],
   ["at 0.9", at(0.9, 0.9)],
   ["in worlds of varied difficulty", (random) => at(...Array(2).fill(random()))(random)],
-  ["of which one always says heads, and one tails", (random) => (random() < 0.5 ? ["pass", "fail"] : ["fail", "pass"])],
+  ["of which one always says heads, and one tails", toss],
+  ["of which one says heads to a coin that three sets of parameters share", toss, { sets: 3 }],
   [
     "of which one loses a fifth of its verdicts, all of them failures",
     (random) => [random() < 0.2 ? "error" : verdict(random() < 0.625), verdict(random() < 0.5)],

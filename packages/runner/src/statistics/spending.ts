@@ -15,7 +15,7 @@ export interface Spending {
 const OUTSIDE_AGENT = /^(cmd:|mcp$)/;
 
 export function spendingOf(row: EpisodeRow): Spending {
-  const { usageByRole = {} } = row as { usageByRole?: Record<string, Usage> };
+  const { usageByRole = {} } = row;
   const otherUsage = Object.values(usageByRole).reduce(addUsage, emptyUsage());
   const usage = without(totalUsageOf(row), otherUsage);
   const tokens = usage.inputTokens + usage.outputTokens;
@@ -37,7 +37,7 @@ export function addSpending(a: Spending, b: Spending): Spending {
 
 /** The attempts at an episode before the one that its row is of. A row of the release shows only that there was one. */
 export function retriesOf(row: EpisodeRow): number {
-  return (row as { retries?: number }).retries ?? (row.earlierUsage ? 1 : 0);
+  return row.retries ?? (row.earlierUsage ? 1 : 0);
 }
 
 function without(total: Usage, part: Usage): Usage {
