@@ -76,6 +76,10 @@ export interface ModelReply {
   durationMs?: number;
   /** The request was refused, since the conversation had outgrown the model's context. An agent never gets such a reply. */
   hasOverflowed?: true;
+  /** What the model thought before it answered, where that can be read. It is no part of `text`. */
+  reasoning?: string;
+  /** The server could not read a tool call that the model wrote, and this is what it said of that. */
+  malformedCall?: string;
   /** What the provider wants back with this message, such as signed reasoning. */
   providerData?: Json;
 }
