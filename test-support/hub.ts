@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 
-/** The two routes that the hub's client uses, for the dataset `owner/set`. */
-export async function startHub(files) {
+/** The two routes that the hub's client uses, for the dataset `owner/set`. A listing names `nextPage` as its sequel. */
+export async function startHub(files, { nextPage } = {}) {
   const requests = [];
   const server = createServer((request, response) => {
     const path = decodeURIComponent(request.url.split("?")[0]);
@@ -12,6 +12,7 @@ export async function startHub(files) {
     const content = files[path.split("/datasets/owner/set/resolve/main/")[1]];
     if (folder) {
       const names = Object.keys(files).filter((name) => name.startsWith(`${folder}/`));
+      if (nextPage) response.setHeader("link", `<${nextPage}>; rel="next"`);
       return response.end(JSON.stringify(names.map((name) => ({ type: "file", path: name, oid: "1" }))));
     }
     if (!content) return response.writeHead(401).end();

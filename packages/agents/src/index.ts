@@ -1,7 +1,7 @@
+export type { Billing } from "./claude-code/billing.ts";
 export { type Diagnosis, diagnoseClaude, requireLogin } from "./claude-code/diagnose.ts";
 export { claudeInFolder } from "./claude-code/folder-agent.ts";
 export { type ClaudeCodeOptions, claudeCodeAgent } from "./claude-code/index.ts";
-export type { Billing } from "./claude-code/installation.ts";
 export { findClaude } from "./claude-code/installation.ts";
 export { readClaudeStream } from "./claude-code/recorded-stream.ts";
 export { turnsIn } from "./claude-code/turn.ts";
@@ -20,6 +20,7 @@ export {
 } from "./create-subject.ts";
 export { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
 export type { Env } from "./env.ts";
+export { storedHubToken } from "./hub-login.ts";
 export { Mailbox } from "./mailbox.ts";
 export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
 export { createModel, isRedirected, type ModelOptions } from "./models/create-model.ts";

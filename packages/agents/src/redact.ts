@@ -1,4 +1,5 @@
 import type { Env } from "./env.ts";
+import { storedHubToken } from "./hub-login.ts";
 
 export type Redact = (text: string) => string;
 
@@ -32,7 +33,16 @@ export function learnSecrets(variables: Env): void {
 function secretsOf(env: Env): string[] {
   const isSecret = (name: string, value: string): boolean =>
     SECRET_NAME.test(name) ? DISTINCT.test(value) : MAYBE_SECRET_NAME.test(name) && GENERATED.test(value);
-  return Object.entries(env)
+  return Object.entries({ ...env, STORED_HUB_TOKEN: readableHubToken(env) })
     .flatMap(([name, value = ""]) => (isSecret(name, value.trim()) ? value.trim() : []))
     .flatMap((secret) => [JSON.stringify(secret).slice(1, -1), secret]);
+}
+
+/** A file that cannot be read gives away nothing, and must not stop a command that has no use for it. */
+function readableHubToken(env: Env): string | undefined {
+  try {
+    return storedHubToken(env);
+  } catch {
+    return undefined;
+  }
 }

@@ -97,7 +97,20 @@ it("gets a scenario and its files from the hub, and replays them with no request
 
   hub.requests.length = 0;
   expect(await folder.are(["replay", "out"], hub.env)).toMatchObject({ code: 0 });
-  expect((await folder.areRun(url("d"), { ...hub.env, HF_HUB_OFFLINE: "1" })).stderr).toContain("HF_HUB_OFFLINE");
+  const offline = { ...hub.env, HF_HUB_OFFLINE: "1" };
+  const again = [...url("d"), "--files", "hf://datasets/owner/set/disk", "--output-dir", "again"];
+  expect(await folder.areRun(again, offline)).toMatchObject({ code: 0 });
+  expect(folder.trace(folder.episodes("again")[0], "again").find(({ id }) => id === "read").result).toBe(
+    "Twelve months.",
+  );
+  for (const [args, lacking] of [
+    [url("d", "set@v2"), "mini of owner/set"],
+    [["--hf-url", "hf://datasets/owner/set/mini/test/d"], "mini/test-00000-of-00001.parquet"],
+  ])
+    expect(await folder.areRun(args, offline)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`HF_HUB_OFFLINE is set, and the cache lacks ${lacking}`),
+    });
   expect(hub.requests).toEqual([]);
 
   expect((await folder.areRun(url("e"), hub.env)).stderr).toContain('no scenario "e"');
@@ -106,6 +119,41 @@ it("gets a scenario and its files from the hub, and replays them with no request
     code: 2,
     stderr: expect.stringContaining("HF_TOKEN"),
   });
+});
+
+const STORED = "hf_made_up_and_stored_1";
+const LOGIN = ".cache/huggingface/token";
+const FROM_HUB = ["--hf-url", "hf://datasets/owner/set/mini/validation/a"];
+
+it.each([
+  [LOGIN, {}, STORED],
+  ["x/huggingface/token", { XDG_CACHE_HOME: "x" }, STORED],
+  ["h/token", { HF_HOME: "~/h", XDG_CACHE_HOME: "x" }, STORED],
+  ["login", { HF_TOKEN_PATH: "$HOME/login", HF_HOME: "h" }, STORED],
+  [LOGIN, { HF_HOME: "h" }, undefined],
+  [LOGIN, { HF_TOKEN: "hf_made_up_and_given" }, "hf_made_up_and_given"],
+  [LOGIN, { HF_HUB_DISABLE_IMPLICIT_TOKEN: "yes", HF_TOKEN: "hf_made_up_and_given" }, undefined],
+])("with a login in %s and %j, sends the hub %s", async (file, env, sent) => {
+  const hub = await startHub({ "mini/validation-0.parquet": table("a") });
+  await workspace({ [file]: `${STORED}\r\n` }).areRun(FROM_HUB, { HF_ENDPOINT: hub.env.HF_ENDPOINT, ...env });
+  expect([...new Set(hub.requests.map(({ token }) => token))]).toEqual([sent && `Bearer ${sent}`]);
+});
+
+it("keeps the stored login from any other server, and out of all output", async () => {
+  const other = await startHub({});
+  const hub = await startHub(
+    { "mini/validation-0.parquet": table("a"), "disk/lease #1.txt": Buffer.from(`Log in with ${STORED}.`) },
+    { nextPage: `${other.env.HF_ENDPOINT}/api/datasets/owner/set/tree/main/more` },
+  );
+  const folder = workspace({ [LOGIN]: STORED });
+  const { stdout, stderr } = await folder.areRun([...FROM_HUB, "--files", "hf://datasets/owner/set/disk", ...OUT], {
+    HF_ENDPOINT: hub.env.HF_ENDPOINT,
+  });
+  expect([...new Set(other.requests.map(({ token }) => token))]).toEqual([undefined]);
+  expect(folder.trace(folder.episodes()[0]).find(({ id }) => id === "read").result).toBe("Log in with [redacted].");
+  expect([stdout, stderr, ...folder.filesIn("out").map((name) => folder.read(name))].join()).not.toContain(STORED);
+  // Also where the hub is not used.
+  expect((await folder.areRun(["--scenario-file", `${STORED}.json`])).stderr).toContain("[redacted].json");
 });
 
 it("makes no request because a file asks for one", async () => {

@@ -4,6 +4,9 @@ import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { AreError, messageOf, SetupError } from "@are-sim/core";
+import { MAX_BYTES, parseJson, reading, readText, shaped } from "@are-sim/files";
+import * as z from "zod";
+import { hubAccess, offlineVariable } from "./hub-access.ts";
 
 /** Where on this machine the contents for a path of the sandbox lie, if anywhere. */
 export type FindContents = (path: string) => string | undefined | Promise<string | undefined>;
@@ -34,20 +37,30 @@ export function hubFolder(url: string): FindContents {
   };
 }
 
-export function listHubFiles(source: HubDataset, folder?: string): Promise<HubFile[]> {
-  return askHub(source, async ({ listFiles }, connection) => {
-    const files: HubFile[] = [];
+const listingShape = z.array(z.object({ path: z.string(), version: z.string() }));
+
+/** Offline, it gives the folder as it was last seen. */
+export async function listHubFiles(source: HubDataset, folder?: string): Promise<HubFile[]> {
+  const { dataset, revision = "main" } = source;
+  const cached = cachePath(`${hash("sha256", JSON.stringify([dataset, revision, folder]))}.listing`);
+  if (offlineVariable() && existsSync(cached))
+    return reading(cached, () => shaped(listingShape, parseJson(readText(cached, MAX_BYTES.areFile))));
+  const files = await askHub(source, folder ?? "the list of files", async ({ listFiles }, connection) => {
+    const listed: HubFile[] = [];
     for await (const { type, path, oid } of listFiles({ ...connection, path: folder, recursive: true }))
-      if (type === "file") files.push({ path, version: oid ?? randomUUID() });
-    return files;
+      if (type === "file") listed.push({ path, version: oid ?? randomUUID() });
+    return listed;
   });
+  // A cache that is full and read-only still serves this run.
+  await store(cached, JSON.stringify(files)).catch(() => {});
+  return files;
 }
 
 /** Returns where it lies in the cache. */
 export async function downloadHubFile(source: HubDataset, { path, version }: HubFile): Promise<string> {
   const cached = cachePath(hash("sha256", JSON.stringify([source.dataset, path, version])));
   if (existsSync(cached)) return cached;
-  return askHub(source, async ({ downloadFile }, connection) => {
+  return askHub(source, path, async ({ downloadFile }, connection) => {
     const blob = await downloadFile({ ...connection, path });
     if (!blob) throw new Error(`${path} is listed, but is not there`);
     return store(cached, blob.size === 0 ? "" : blob.stream());
@@ -73,20 +86,21 @@ export async function store(path: string, content: string | AsyncIterable<Uint8A
 
 async function askHub<Answer>(
   { dataset, revision }: HubDataset,
+  wanted: string,
   ask: (hub: Client, connection: Parameters<Client["listFiles"]>[0]) => Promise<Answer>,
 ): Promise<Answer> {
-  const { HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE = "" } = process.env;
-  if (/^(1|on|true|yes)$/i.test(HF_HUB_OFFLINE))
-    throw new SetupError(`${dataset} is on the Hugging Face hub, and HF_HUB_OFFLINE is set`);
+  const offline = offlineVariable();
+  if (offline)
+    throw new SetupError(`${offline} is set, and the cache lacks ${wanted} of ${dataset}; run once without it`);
   const { listFiles, downloadFile } = await import("@huggingface/hub");
-  const hubUrl = HF_ENDPOINT?.replace(/\/$/, "") || undefined;
+  const { loginAdvice, ...access } = hubAccess();
   try {
     const repo = { type: "dataset", name: dataset } as const;
-    return await ask({ listFiles, downloadFile }, { repo, revision, hubUrl, accessToken: HF_TOKEN });
+    return await ask({ listFiles, downloadFile }, { repo, revision, ...access });
   } catch (cause) {
     if (cause instanceof AreError) throw cause;
     const { statusCode, cause: inner } = cause as Error & { statusCode?: number };
-    const hint = statusCode === 401 || statusCode === 403 ? "; check its name, and set HF_TOKEN if it is gated" : "";
+    const hint = statusCode === 401 || statusCode === 403 ? `; check its name, and ${loginAdvice}` : "";
     throw new SetupError(`cannot get ${dataset} from the Hugging Face hub: ${messageOf(inner ?? cause)}${hint}`, {
       cause,
     });
