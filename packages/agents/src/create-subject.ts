@@ -7,6 +7,7 @@ import { readManifest } from "./claude-code/manifest.ts";
 import { defaultAgent, reactAgent } from "./default-agent/default-agent.ts";
 import type { ModelOptions } from "./models/create-model.ts";
 import type { ModelSettings } from "./models/settings.ts";
+import { NAMED_MODELS } from "./named-models.ts";
 
 /** What is under test, as `-a` and `-m` name it. */
 export interface SubjectSpec {
@@ -81,7 +82,7 @@ export async function createSubject(
   const loop = MODEL_LOOPS.get(kind);
   const loaded: Agent = async (handle) => (await options.load())(handle);
   if (loop || kind === FUNCTION) {
-    if (loop && !modelName) throw new SetupError(`-a ${name} needs a model, such as -m anthropic/claude-sonnet-4-6`);
+    if (loop && !modelName) throw new SetupError(`-a ${name} needs a model, such as -m ${NAMED_MODELS.anthropic}`);
     if (kind === "default" && /^claude-code\b/.test(modelName ?? ""))
       throw new SetupError(`${modelName} has no tool calling as a model; use -a claude-code`);
     const model = modelName ? options.createModel(modelName, { ...options, ...settings }) : undefined;
@@ -98,11 +99,12 @@ export async function createSubject(
   if (family === "claude-code") {
     const manifest =
       argument && ` with the manifest ${hash("sha256", JSON.stringify(await readManifest(argument)())).slice(0, 12)}`;
+    const installation = findClaude(options);
     return {
       agent: claudeCodeAgent({ ...options, model: modelName ?? undefined, manifest: argument }),
       name: kind,
-      identity: addressOf(Boolean(findClaude(options).env.ANTHROPIC_BASE_URL)) + (manifest ?? ""),
-      pricing: modelName ? likelyClaudePrice(modelName) : undefined,
+      identity: addressOf(Boolean(installation.env.ANTHROPIC_BASE_URL)) + (manifest ?? ""),
+      pricing: modelName ? likelyClaudePrice(modelName, installation) : undefined,
     };
   }
   if (family === "cmd" && argument) {

@@ -55,7 +55,7 @@ export function sealed(mcpConfig: string | undefined): Confinement {
   };
 }
 
-export function inFolder(access: FolderAccess, { billing, settings }: ClaudeInstallation): Confinement {
+export function inFolder(access: FolderAccess, { settings }: ClaudeInstallation): Confinement {
   const { path, allowedTools, disallowedTools, settingSources, openPaths, runsHooks, runsKeyHelper } = access;
   // The read block also covers `@path` and keeps nested CLAUDE.md files working, but it can only be lifted for whole folders.
   const blocksReads = openPaths.every((open) => statSync(open, { throwIfNoEntry: false })?.isDirectory());
@@ -80,7 +80,6 @@ export function inFolder(access: FolderAccess, { billing, settings }: ClaudeInst
       claudeMdExcludes: ancestorsOf(path).flatMap((parent) => INSTRUCTION_FILES.map((name) => join(parent, name))),
       // `setting_sources: user` would otherwise bring back a key that the billing mode has hidden.
       apiKeyHelper: runsKeyHelper ? undefined : (settings.apiKeyHelper ?? ""),
-      env: billing === "subscription" ? { ANTHROPIC_API_KEY: "", ANTHROPIC_AUTH_TOKEN: "" } : {},
     },
     env: blocksReads ? {} : NO_ATTACHMENTS,
     addedFolders: blocksReads ? openPaths : [],

@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { messageOf, SetupError } from "@are-sim/core";
 import type { Env } from "../env.ts";
-import { type Billing, type ClaudeInstallation, findClaude } from "./installation.ts";
+import type { Billing } from "./billing.ts";
+import { type ClaudeInstallation, findClaude } from "./installation.ts";
 import { flagsInUse } from "./launch.ts";
 
 export interface Diagnosis {

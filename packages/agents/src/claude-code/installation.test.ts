@@ -17,12 +17,20 @@ const SWITCHES = [
   "ANTHROPIC_AUTH_TOKEN",
   "ANTHROPIC_PROFILE",
   "ANTHROPIC_FEDERATION_RULE_ID",
-  ...["BEDROCK", "VERTEX", "FOUNDRY", "GATEWAY"].map((name) => `CLAUDE_CODE_USE_${name}`),
+  "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR",
+  ...["BEDROCK", "VERTEX", "FOUNDRY", "GATEWAY", "MANTLE", "ANTHROPIC_AWS", "A_LATER_CLOUD"].map(
+    (name) => `CLAUDE_CODE_USE_${name}`,
+  ),
 ];
 const switches = Object.fromEntries(SWITCHES.map((name) => [name, "switch"]));
 
 test("subscription billing hides what would switch it, and keeps what a login needs", async () => {
-  const kept = { USER: "someone", CLAUDE_CODE_OAUTH_TOKEN: "token", ANTHROPIC_BASE_URL: "http://127.0.0.1:1" };
+  const kept = {
+    CLAUDE_CODE_USE_NATIVE_FILE_SEARCH: "1",
+    USER: "someone",
+    CLAUDE_CODE_OAUTH_TOKEN: "token",
+    ANTHROPIC_BASE_URL: "http://127.0.0.1:1",
+  };
   const { seen } = await launch({ ...switches, ...kept });
   expect(seen()).not.toContain("=switch");
   expect(seen()).not.toContain("CLAUDE_CONFIG_DIR");

@@ -5,8 +5,7 @@ import { SetupError } from "@are-sim/core";
 import { MAX_BYTES, parseSettings, reading, readText, shaped } from "@are-sim/files";
 import * as z from "zod";
 import type { Env } from "../env.ts";
-
-export type Billing = "subscription" | "api";
+import { type Billing, billingPins, withoutBillingSwitches } from "./billing.ts";
 
 export interface ClaudeOptions {
   /** By default `subscription`, which hides whatever would make Claude Code bill something else. */
@@ -22,13 +21,9 @@ export interface ClaudeInstallation {
   program: string;
   billing: Billing;
   env: Env;
-  settings: { apiKeyHelper?: string };
+  settings: { env: Env; apiKeyHelper?: string };
 }
 
-/** Each of these takes the place of a subscription, and most do so without a sign in Claude Code's output. */
-const SWITCHES_BILLING =
-  /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|PROFILE|FEDERATION_RULE_ID)|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|GATEWAY))$/;
-const CREDENTIAL_HEADER = /^\s*(x-api-key|authorization)\s*:/i;
 /** Left by a Claude Code that are-sim itself runs under. Simple mode would also turn the login off. */
 const OF_A_PARENT_SESSION = /^(CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SIMPLE))$/;
 
@@ -46,19 +41,16 @@ export function findClaude({
   env: given = process.env,
 }: ClaudeOptions): ClaudeInstallation {
   const { env: configured, apiKeyHelper } = readUserSettings(given);
-  const isKept = (name: string): boolean =>
-    !OF_A_PARENT_SESSION.test(name) && (billing === "api" || !SWITCHES_BILLING.test(name));
-  const env: Env = Object.fromEntries(Object.entries({ ...configured, ...given }).filter(([name]) => isKept(name)));
-  if (billing === "subscription") {
-    env.ANTHROPIC_CUSTOM_HEADERS &&= env.ANTHROPIC_CUSTOM_HEADERS.split(/\r?\n/)
-      .filter((header) => !CREDENTIAL_HEADER.test(header))
-      .join("\n");
-  }
+  const own: Env = Object.fromEntries(
+    Object.entries({ ...configured, ...given }).filter(([name]) => !OF_A_PARENT_SESSION.test(name)),
+  );
+  const env = billing === "api" ? own : withoutBillingSwitches(own);
+  const pinned = billing === "api" ? {} : billingPins(configured ?? {}, env);
   // Claude Code adds the version itself.
-  if (endpoint) env.ANTHROPIC_BASE_URL = endpoint.replace(/(\/v1(\/messages)?)?\/*$/, "");
+  if (endpoint) env.ANTHROPIC_BASE_URL = pinned.ANTHROPIC_BASE_URL = endpoint.replace(/(\/v1(\/messages)?)?\/*$/, "");
   // A proxy could not reach the world's server, and must not see its token.
   env.NO_PROXY = env.no_proxy = [env.no_proxy ?? env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
-  const settings = billing === "api" ? { apiKeyHelper: apiKeyHelper ?? undefined } : {};
+  const settings = { env: pinned, apiKeyHelper: billing === "api" ? (apiKeyHelper ?? undefined) : undefined };
   return { program: findProgram(given), billing, env: { ...env, ...FIXED_ENV }, settings };
 }
 

@@ -30,19 +30,20 @@ const HEADLESS: ConfinementFlags = {
   "--no-session-persistence": true,
 };
 
-/** The arguments, environment and working folder of one `claude -p`. */
+/** The arguments, environment, working folder and settings of one `claude -p`. */
 export function launchOf(
   launch: Launch,
   scratch: Pick<ScratchFolder, "path" | "write">,
-): { args: string[]; env: Env; cwd: string } {
+): { args: string[]; env: Env; cwd: string; settings: JsonObject } {
   const { installation, folder, mcpConfig, outputSchema } = launch;
   const confinement = folder ? inFolder(folder, installation) : sealed(mcpConfig);
   const inFile = (name: string, text: string | undefined): string | undefined =>
     text === undefined ? undefined : scratch.write(name, text);
+  const settings = JSON.stringify({ ...installation.settings, ...confinement.settings });
   const flags: ConfinementFlags = {
     ...HEADLESS,
     ...confinement.flags,
-    "--settings": inFile("settings.json", JSON.stringify({ ...installation.settings, ...confinement.settings })),
+    "--settings": inFile("settings.json", settings),
     "--model": launch.model,
     "--system-prompt-file": inFile("system.md", launch.systemPrompt),
     "--append-system-prompt-file": inFile("appended.md", launch.appendedPrompt),
@@ -55,7 +56,12 @@ export function launchOf(
     value === undefined ? [] : value === true ? flag : [flag, String(value)],
   );
   args.push(...confinement.addedFolders.flatMap((path) => ["--add-dir", path]));
-  return { args, env: { ...installation.env, ...confinement.env }, cwd: folder?.path ?? scratch.path };
+  return {
+    args,
+    env: { ...installation.env, ...confinement.env },
+    cwd: folder?.path ?? scratch.path,
+    settings: JSON.parse(settings),
+  };
 }
 
 /** Every flag that are-sim may pass, for checking against `claude --help`. */

@@ -7,7 +7,7 @@ import {
   ProviderError,
   type Usage,
 } from "@are-sim/core";
-import type { Billing } from "./installation.ts";
+import type { Billing } from "./billing.ts";
 import type { ResultLine } from "./stream-format.ts";
 
 export type ClaudeEnding =
@@ -21,6 +21,7 @@ export type ClaudeEnding =
   | "interrupted"
   | "no_structured_output"
   | "mcp_failed"
+  | "settings_failed"
   | "api_error"
   | "crashed";
 

@@ -8,6 +8,7 @@ import { Account } from "./account.ts";
 import { type Launch, launchOf } from "./launch.ts";
 import { type ClaudeOutcome, failedOutcome } from "./outcome.ts";
 import { outwaitRateLimit, reportRateLimit } from "./rate-limit.ts";
+import { checkSettings, SETTINGS_REQUEST, type SettingsCheck } from "./settings-check.ts";
 import { type ClaudeEvent, StreamReader } from "./stream-reader.ts";
 
 export interface SessionOptions extends Launch {
@@ -24,6 +25,8 @@ export class ClaudeSession {
   readonly #options: SessionOptions;
   readonly #process: ContainedProcess;
   readonly #account: Account;
+  /** One bad value makes Claude Code drop a settings file without a sign, so all input waits for this. */
+  readonly #check: Promise<SettingsCheck>;
   #isAnswering = false;
 
   static async start(options: SessionOptions): Promise<ClaudeSession> {
@@ -36,7 +39,7 @@ export class ClaudeSession {
     this.#account = account;
     const { installation, onEvent, onWarning } = options;
     const scratch = new ScratchFolder();
-    const { args, env, cwd } = launchOf(options, scratch);
+    const { args, env, cwd, settings } = launchOf(options, scratch);
     this.#process = new ContainedProcess(installation.program, args, {
       env,
       cwd,
@@ -59,29 +62,54 @@ export class ClaudeSession {
     );
     // Its environment may hold keys from the user's settings, of which the rest of are-sim knows nothing.
     const redact = createRedactor(installation.env);
-    createInterface(this.#process.child.stdout).on("line", (line) => reader.read(redact(line)));
+    const lines = createInterface(this.#process.child.stdout).on("line", (line) => reader.read(redact(line)));
+    this.#check = new Promise((resolve) => {
+      const onLine = (line: string): void => {
+        const check = checkSettings(line, { settings, billing: installation.billing, cwd });
+        if (!check) return;
+        lines.off("line", onLine);
+        if (check.problem)
+          onEvent({ kind: "outcome", outcome: failedOutcome("settings_failed", redact(check.problem)) });
+        resolve(check);
+      };
+      lines.on("line", onLine);
+      void this.#process.exit.then((exit) => resolve({ problem: describeExit(exit) }));
+    });
+    this.#write(SETTINGS_REQUEST);
     this.#process.limitOutput();
     void this.#process.exit.then((exit) =>
       onEvent({ kind: "outcome", outcome: outcomeOfExit({ ...exit, stderr: redact(exit.stderr) }), isExit: true }),
     );
   }
 
+  /** The full id that Claude Code takes its `--model` for, unless it ends before it says. */
+  async resolvedModel(): Promise<string | undefined> {
+    return (await this.#check).model;
+  }
+
   send(prompt: string): void {
-    this.#isAnswering = true;
     // A prompt that starts with a slash is taken for a command, and never reaches the model. In a folder, it may be meant as one.
     const content = prompt.startsWith("/") && !this.#options.folder ? ` ${prompt}` : prompt;
-    this.#process.child.stdin.write(`${JSON.stringify({ type: "user", message: { role: "user", content } })}\n`);
+    void this.#check.then(({ problem }) => {
+      if (problem || this.#process.child.stdin.writableEnded) return;
+      this.#isAnswering = true;
+      this.#write({ type: "user", message: { role: "user", content } });
+    });
   }
 
   /** Says that no more prompts will come, so that it exits once all its work, background subagents too, is done. */
   endInput(): void {
-    this.#process.child.stdin.end();
+    void this.#check.then(() => this.#process.child.stdin.end());
   }
 
   /** After SIGINT, unlike SIGTERM, Claude Code still says what it spent. */
   async close(): Promise<void> {
     await this.#process.stop(this.#isAnswering ? "SIGINT" : undefined);
     this.#account.close();
+  }
+
+  #write(line: object): void {
+    this.#process.child.stdin.write(`${JSON.stringify(line)}\n`);
   }
 }
 

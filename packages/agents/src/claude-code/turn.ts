@@ -1,5 +1,5 @@
 import { type AgentHandle, AgentStopped, ExhaustedError, type TraceRecord } from "@are-sim/core";
-import type { Billing } from "./installation.ts";
+import type { Billing } from "./billing.ts";
 import { type ClaudeOutcome, errorFor, explainLogin } from "./outcome.ts";
 
 const OUTCOME_NOTE = "claude_code_outcome";
