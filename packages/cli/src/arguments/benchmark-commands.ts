@@ -1,3 +1,4 @@
+import { NAMED_MODELS } from "@are-sim/agents/named-models";
 import { SetupError } from "@are-sim/core/errors";
 import type { Option } from "commander";
 import type { CommandSpec } from "./command-spec.ts";
@@ -73,7 +74,7 @@ const AGENT = [
 const PHASES = "gaia2-run sets this for each of its phases; use are benchmark run.";
 const STORED = "judge reads stored traces once, and runs no agent.";
 const GAIA2 = "--hf-dataset meta-agents-research-environments/gaia2";
-const MODELS = "-m anthropic/claude-sonnet-4-6 --judge-model openai/gpt-5";
+const MODELS = `-m ${NAMED_MODELS.anthropic} --judge-model ${NAMED_MODELS.openai}`;
 
 function runner(command: BenchmarkCommand): CommandSpec["run"] {
   return async (flags) => (await import("../commands/benchmark.ts")).benchmark(command, flags);
@@ -96,7 +97,7 @@ export const BENCHMARK_COMMANDS: Record<BenchmarkCommand, CommandSpec> = {
       ),
       ...["--a2a-app-prop <share>", "--trace-dump-format <kind>"].map((spelling) => refused(spelling, STORED)),
     ],
-    examples: ["are benchmark judge -d traces --judge-model openai/gpt-5"],
+    examples: [`are benchmark judge -d traces --judge-model ${NAMED_MODELS.openai}`],
     run: runner("judge"),
   },
   "gaia2-run": {

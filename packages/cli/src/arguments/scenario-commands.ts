@@ -1,3 +1,4 @@
+import { NAMED_MODELS } from "@are-sim/agents/named-models";
 import { DEFAULTS } from "@are-sim/core/defaults";
 import type { ViewFlags } from "../commands/view.ts";
 import type { CommandSpec } from "./command-spec.ts";
@@ -61,9 +62,9 @@ export const RUN: CommandSpec = {
   ],
   examples: [
     `are-run ${AUDIT}`,
-    `are-run ${AUDIT} -m anthropic/claude-sonnet-4-6`,
+    `are-run ${AUDIT} -m ${NAMED_MODELS.anthropic}`,
     `are-run ${AUDIT} -a claude-code -m sonnet`,
-    "are-run --scenario-file scenario.ts -m ollama/qwen3 -m openai/gpt-5 --repeat 20",
+    `are-run --scenario-file scenario.ts -m ollama/qwen3 -m ${NAMED_MODELS.openai} --repeat 20`,
     "are-run --scenario-file scenario.ts --cases cases.csv -a ./agent.ts",
   ],
   async run(given, [name], parse) {
@@ -114,7 +115,7 @@ export const SCENARIO_COMMANDS: Record<string, CommandSpec> = {
       "logLevel",
       "export",
     ],
-    examples: ["are replay runs/before", "are replay runs/before --episode 2 --fork-at 3 -m openai/gpt-5"],
+    examples: ["are replay runs/before", `are replay runs/before --episode 2 --fork-at 3 -m ${NAMED_MODELS.openai}`],
     run: async (flags, [path]) => (await import("../commands/replay.ts")).replay(flags, path as string),
   },
   view: {

@@ -1,3 +1,4 @@
+import { NAMED_MODELS } from "@are-sim/agents/named-models";
 import { checkSchema } from "@are-sim/grading";
 import { GATE_DEFAULTS } from "@are-sim/runner";
 import * as z from "zod";
@@ -35,7 +36,7 @@ export const suiteSchema = z.object({
   path: text.describe("The agent's folder, relative to this file."),
   model: text,
   tasks: z.array(taskSchema).min(1),
-  judge_model: text.default("claude-haiku-5-5"),
+  judge_model: text.default(NAMED_MODELS.suiteJudge),
   max_turns: count.default(20),
   timeout_s: count.default(900),
   pass_mean: z.number().min(1).max(5).default(3.5),
