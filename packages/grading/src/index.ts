@@ -1,3 +1,4 @@
+export { answerFrom } from "./ask-judge.ts";
 export { isFileCall, reachesOutside, targetsOf } from "./call-paths.ts";
 export { CLAUDE_EQUIVALENTS, callsIn, sandboxReads } from "./calls.ts";
 export { type CheckOptions, patternProblems } from "./check-rules.ts";
@@ -10,7 +11,6 @@ export type { Search } from "./evidence/fact-check.ts";
 export { DIMENSIONS, type Dimension, type Grade, gradeDelivery } from "./evidence/grade-delivery.ts";
 export type { Claim } from "./evidence/grounding.ts";
 export { foldSamples } from "./fold-samples.ts";
-export { answerIn, jsonSchemaOf } from "./judge-answer.ts";
 export { PythonFloat, pythonJson } from "./python/values.ts";
 export { framer, judgeRubric, MAX_JUDGED_LENGTH, type RubricQuestion, type RubricVerdict } from "./rubric-judge.ts";
 export { textOf } from "./scopes.ts";

@@ -1,4 +1,4 @@
-import { AreError, type JsonObject, jsonOrNothing, type ModelReply } from "@are-sim/core";
+import { AreError } from "@are-sim/core";
 import * as z from "zod";
 
 export interface CriterionScore {
@@ -23,26 +23,10 @@ export const answerSchema = z.object({
   scores: z.array(z.object({ criterion: z.string(), reason, score: z.literal([1, 2, 3, 4, 5]) })),
 });
 
-export function jsonSchemaOf(shape: z.ZodType): JsonObject {
-  const { $schema: _, ...schema } = z.toJSONSchema(shape) as JsonObject;
-  return schema;
-}
-
-/** `undefined` if the reply is not of that shape. */
-export function answerIn<Answer>({ text, stop }: ModelReply, shape: z.ZodType<Answer>): Answer | undefined {
-  if (stop !== "end") throw new AreError(`the judge ${stop === "refusal" ? "refused" : "ran out of output"}`);
-  // Servers that cannot enforce a schema often wrap the JSON in a code fence.
-  return shape.safeParse(jsonOrNothing(text.trim().replace(/^```(?:json)?(.*)```$/is, "$1"))).data;
-}
-
-/** One score for each criterion, in the rubric's order. Throws if the reply holds anything less, or more. */
-export function scoresIn(reply: ModelReply, rubric: readonly string[]): CriterionScore[] {
-  const { text } = reply;
-  const given = answerIn(reply, answerSchema)?.scores;
-  if (!given) throw new AreError(`the judge's answer is not a list of scores from 1 to 5: ${text.slice(0, 200)}`);
+/** One score for each criterion, in the rubric's order. Throws if the answer holds anything less, or more. */
+export function scoresIn(given: readonly CriterionScore[], rubric: readonly string[]): CriterionScore[] {
   if (given.length !== rubric.length)
     throw new AreError(`judge returned ${given.length} scores for ${rubric.length} criteria`);
-  if (countScoreKeys(text) > given.length) throw new AreError("the judge gave a criterion two scores");
 
   const criteria = rubric.map(wordsOf);
   const labels = given.map(({ criterion }) => wordsOf(criterion));
@@ -74,10 +58,4 @@ function criteriaMeant(label: string, criteria: readonly string[]): number[] | u
 /** Without case or punctuation. A space ends each word, so that a prefix is whole words. */
 function wordsOf(text: string): string {
   return Array.from(text.toLowerCase().matchAll(/[\p{L}\p{M}\p{N}]+/gu), ([word]) => `${word} `).join("");
-}
-
-/** `JSON.parse` keeps only the last of a repeated key. */
-function countScoreKeys(json: string): number {
-  return [...json.matchAll(/("(?:[^"\\]|\\.)*")\s*(:)?/g)].filter(([, key, colon]) => colon && key === '"score"')
-    .length;
 }

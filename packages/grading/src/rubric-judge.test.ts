@@ -70,7 +70,7 @@ describe("no verdict", () => {
     ["prose", "Looks good: 5/5", "not a list of scores"],
     ["an empty reply", "", "not a list of scores"],
     ["cut-off JSON", sound.slice(0, -2), "not a list of scores"],
-    ["two answers", `${sound}\n${sound}`, "not a list of scores"],
+    ["two answers", `${sound}\n${answer([cause, 1], [polite, 2])}`, "two different answers"],
     ...[0, 6, 3.5, "5", true, null, undefined].map((score) => [
       `the score ${JSON.stringify(score)}`,
       answer([cause, 5], [polite, score]),
@@ -81,7 +81,7 @@ describe("no verdict", () => {
     ["one criterion twice", answer([cause, 5], [cause, 5]), "twice"],
     ["one criterion twice, once shortened", answer([cause, 5], ["1. names", 5]), "twice"],
     ["one reworded criterion twice", answer(["Diagnosis", 5], ["diagnosis.", 5]), "twice"],
-    ["a repeated key", sound.replace('"score":2', '"score":2,"score":5'), "two scores"],
+    ["a repeated key", sound.replace('"score":2', '"score":2,"score":5'), "two answers under one key"],
     ["a reply that was cut off", { text: sound, stop: "length" }, "ran out of output"],
     ["a refusal", { text: sound, stop: "refusal" }, "refused"],
   ])("comes from %s, which is still paid for", async (_what, reply, error) => {

@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
-import { ExhaustedError, emptyUsage, type MeteredModel, messageOf, type Usage } from "@are-sim/core";
+import { addUsage, ExhaustedError, emptyUsage, type MeteredModel, messageOf, type Usage } from "@are-sim/core";
 import * as z from "zod";
+import { answerFrom } from "./ask-judge.ts";
 import { type Evidence, quoteFinder } from "./evidence/evidence.ts";
 import { type Claim, claimSchema, GROUNDING_BRIEF, verifyClaims } from "./evidence/grounding.ts";
-import { answerIn, answerSchema, type CriterionScore, jsonSchemaOf, scoresIn } from "./judge-answer.ts";
+import { answerSchema, type CriterionScore, scoresIn } from "./judge-answer.ts";
 import { meanScoreOf } from "./mean.ts";
 
 /** What `judgeRubric` puts to the judge. */
@@ -63,20 +64,21 @@ export async function judgeRubric(judge: MeteredModel | undefined, question: Rub
 
   let usage = emptyUsage();
   try {
-    const messages = [{ role: "user", text: promptFor(question) }] as const;
-    const reply = await judge.generate({
+    const verdict = await answerFrom(judge, {
       system: evidence ? `${SYSTEM}\n${GROUNDING_BRIEF}` : SYSTEM,
-      messages,
-      outputSchema: jsonSchemaOf(evidence ? groundedSchema : answerSchema),
+      text: promptFor(question),
+      shape: evidence ? groundedSchema : answerSchema,
+      wanted: `a list of scores from 1 to 5${evidence ? " with a valid list of claims" : ""}`,
+      read: (answer: z.output<typeof answerSchema> & Partial<z.output<typeof groundedSchema>>) => {
+        const scores = withQuotes(scoresIn(answer.scores, rubric), question);
+        const claims = evidence && verifyClaims(answer.claims ?? [], evidence);
+        return { scores, mean: meanScoreOf(scores), ...(claims && { claims }) };
+      },
+      onUsage: (spent) => {
+        usage = addUsage(usage, { ...emptyUsage(), ...spent });
+      },
     });
-    usage = reply.usage;
-    const scores = withQuotes(scoresIn(reply, rubric), question);
-    const mean = meanScoreOf(scores);
-    if (!evidence) return { scores, mean, usage };
-    const claims = answerIn(reply, groundedSchema)?.claims;
-    return claims
-      ? { scores, mean, claims: verifyClaims(claims, evidence), usage }
-      : failure("the judge's answer has no valid list of claims", usage);
+    return { ...verdict, usage };
   } catch (error) {
     if (error instanceof ExhaustedError) throw error;
     // An empty message would be read as no error.

@@ -1,5 +1,5 @@
 import { ExhaustedError, type MeteredModel, messageOf } from "@are-sim/core";
-import { answerIn, framer, jsonSchemaOf, MAX_JUDGED_LENGTH } from "@are-sim/grading";
+import { answerFrom, framer, MAX_JUDGED_LENGTH } from "@are-sim/grading";
 import * as z from "zod";
 import type { Topic } from "./tool-rules.ts";
 
@@ -52,12 +52,8 @@ export async function askJudge(
   if (text.length > MAX_JUDGED_LENGTH)
     return { problem: `they have ${text.length} characters, where it takes ${MAX_JUDGED_LENGTH} at most` };
   try {
-    const reply = await judge.generate({
-      system: [SYSTEM, GUIDANCE[topic], FORMAT].join("\n"),
-      messages: [{ role: "user", text }],
-      outputSchema: jsonSchemaOf(rulingSchema),
-    });
-    return answerIn(reply, rulingSchema) ?? { problem: `its answer cannot be read: ${reply.text.slice(0, 200)}` };
+    const system = [SYSTEM, GUIDANCE[topic], FORMAT].join("\n");
+    return await answerFrom(judge, { system, text, shape: rulingSchema, wanted: "a ruling", read: (ruling) => ruling });
   } catch (error) {
     if (error instanceof ExhaustedError) throw error;
     return { problem: messageOf(error) };

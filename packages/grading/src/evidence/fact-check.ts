@@ -1,6 +1,6 @@
-import { AreError, type MeteredModel, messageOf } from "@are-sim/core";
+import { type MeteredModel, messageOf } from "@are-sim/core";
 import * as z from "zod";
-import { answerIn, jsonSchemaOf } from "../judge-answer.ts";
+import { answerFrom } from "../ask-judge.ts";
 import { framer } from "../rubric-judge.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Evidence } from "./evidence.ts";
@@ -34,10 +34,13 @@ export async function factCheck(
   evidence: readonly Evidence[],
   search: Search,
 ): Promise<Lookup[]> {
-  const messages = [{ role: "user", text: framer(output)("WORK", output) }] as const;
-  const reply = await judge.generate({ system: SYSTEM, messages, outputSchema: jsonSchemaOf(answerSchema) });
-  const picked = answerIn(reply, answerSchema)?.lookups;
-  if (!picked) throw new AreError(`the judge's answer is not a list of claims to look up: ${reply.text.slice(0, 200)}`);
+  const picked = await answerFrom(judge, {
+    system: SYSTEM,
+    text: framer(output)("WORK", output),
+    shape: answerSchema,
+    wanted: "a list of claims to look up",
+    read: ({ lookups }) => lookups,
+  });
 
   const isPrivate = privateWordTest(task, evidence);
   return Promise.all(
