@@ -7,6 +7,7 @@ import {
   type Fork,
   groupBy,
   IncompleteError,
+  isSlip,
   type MeteredModel,
   messageOf,
   type NoteRecord,
@@ -20,6 +21,7 @@ type Move =
   | { move: "reply"; text: string }
   | { move: "wait"; seconds?: number }
   | { move: "take" }
+  | { move: "slip"; name: string; data: unknown }
   /** A step is noted as it is queued, which fixes its place among the other moves. The next `stepped` has its length. */
   | { move: "step"; durationMs?: number }
   | { move: "stepped"; durationMs: number }
@@ -50,6 +52,11 @@ export function withMovesRecorded(agent: Agent): Agent {
       observe: (call) => noted({ move: "observe", call }, () => handle.observe(call)),
       reply: (text) => noted({ move: "reply", text }, () => handle.reply(text)),
       wait: (seconds) => noted({ move: "wait", seconds }, () => handle.wait(seconds)),
+      record(name, data) {
+        // A replay must count the same slips.
+        if (isSlip(name)) note({ move: "slip", name, data });
+        handle.record(name, data);
+      },
       takeNotifications() {
         const taken = handle.takeNotifications();
         if (taken.length > 0) note({ move: "take" });
@@ -98,6 +105,7 @@ export function replayMoves(trace: readonly TraceRecord[]): Agent {
       else if (move.move === "observe") await handle.observe(move.call);
       else if (move.move === "reply") await handle.reply(move.text).catch(unlessRefused);
       else if (move.move === "wait") await handle.wait(move.seconds);
+      else if (move.move === "slip") handle.record(move.name, move.data);
       else if (move.move === "take") handle.takeNotifications();
       else if (move.move === "step") await handle.step(async () => {}, move.durationMs ?? queue?.lengths.next().value);
       else if (move.move === "fork")

@@ -43,6 +43,7 @@ export * from "./model.ts";
 export { requestsIn, roleOf } from "./model-records.ts";
 export { isSameToken, isSecretName, withoutKeys } from "./secrets.ts";
 export { liveWork } from "./simulation/live-work.ts";
+export { isSlip, SLIPS, type Slip } from "./slips.ts";
 export { ARTIFACT_NAME } from "./text/file-name.ts";
 export { firstLines } from "./text/first-lines.ts";
 export * from "./trace.ts";

@@ -66,6 +66,9 @@ export type Message =
   | { role: "assistant"; text: string; toolCalls?: ToolCall[]; providerData?: Json }
   | { role: "tool"; results: ToolResult[] };
 
+/** Opens the reasoning of a model whose server leaves that in the text. */
+export const THINK_TAG = "<think>";
+
 /** What a model answers to one request. */
 export interface ModelReply {
   text: string;
@@ -78,6 +81,8 @@ export interface ModelReply {
   hasOverflowed?: true;
   /** What the model thought before it answered, where that can be read. It is no part of `text`. */
   reasoning?: string;
+  /** Set by the core if it found reasoning in the text: whether that block's tags were both in this reply. */
+  thinkBlock?: "whole" | "unfinished" | "begun earlier";
   /** The server could not read a tool call that the model wrote, and this is what it said of that. */
   malformedCall?: string;
   /** What the provider wants back with this message, such as signed reasoning. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { type JsonObject, SetupError, toJson } from "@are-sim/core";
+import { isSlip, type JsonObject, SetupError, toJson } from "@are-sim/core";
 import {
   analyse,
   type BaselineUse,
@@ -122,5 +122,11 @@ function outdatedTasks(asRun: Suite, today: Suite, redact: Redact): string[] {
 function restate(row: EpisodeRow, { success, rationale, metrics = {}, details }: ReturnType<typeof verdictOf>): void {
   const { incomplete: _, incomplete_reason: __, ...kept } = (row.details ?? {}) as JsonObject;
   const status = success === null ? "incomplete" : success ? "pass" : "fail";
-  Object.assign(row, { status, rationale, metrics, details: { ...kept, ...(toJson(details) as JsonObject) } });
+  const slips = Object.fromEntries(Object.entries(row.metrics).filter(([name]) => isSlip(name)));
+  Object.assign(row, {
+    status,
+    rationale,
+    metrics: { ...metrics, ...slips },
+    details: { ...kept, ...(toJson(details) as JsonObject) },
+  });
 }

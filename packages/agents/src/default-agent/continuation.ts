@@ -1,4 +1,11 @@
-import { type AgentHandle, jsonOrNothing, type Message, type ModelReply, type ToolCall } from "@are-sim/core";
+import {
+  type AgentHandle,
+  jsonOrNothing,
+  type Message,
+  type ModelReply,
+  THINK_TAG,
+  type ToolCall,
+} from "@are-sim/core";
 import { parse as parsePartialJson } from "partial-json";
 import type { Protocol } from "./protocol.ts";
 
@@ -18,12 +25,15 @@ export async function generateWhole(
   history: readonly Message[],
 ): Promise<ModelReply> {
   let whole = await handle.model.generate(protocol.request(history));
+  // A later reply's is bound to messages that the conversation will not keep.
+  const { providerData } = whole;
   for (let round = 0; round < MAX_CONTINUATIONS && whole.stop === "length"; round++) {
     const last = whole.toolCalls.at(-1);
     if (last && isJson(last.input)) return { ...whole, stop: "end" };
     if (handle.remaining.steps === 0) break;
     // Providers refuse a call with broken arguments in the history, so it goes back as text.
-    const soFar = [whole.text, ...whole.toolCalls.map(({ name, input }) => `[Call to ${name}] ${input}`)]
+    const written = whole.thinkBlock === "unfinished" ? THINK_TAG + (whole.reasoning ?? "") : whole.text;
+    const soFar = [written, ...whole.toolCalls.map(({ name, input }) => `[Call to ${name}] ${input}`)]
       .filter(Boolean)
       .join("\n");
     const prompt: Message[] = [
@@ -31,7 +41,8 @@ export async function generateWhole(
       { role: "user", text: last ? CONTINUE_CALL : CONTINUE_TEXT },
     ];
     const next = await handle.model.generate(protocol.request([...history, ...prompt]));
-    whole = last ? extendCall(handle, whole, last, next) : extendText(handle, whole, next);
+    const stitched = last ? extendCall(handle, whole, last, next) : extendText(handle, answerSoFar(whole, next), next);
+    whole = { ...stitched, ...thinkingOf(whole, next), malformedCall: next.malformedCall, providerData };
   }
   return whole;
 }
@@ -43,12 +54,24 @@ export function unfinishedMessage(handle: AgentHandle, protocol: Protocol, reply
   return handle.isReplyTool(last.name) ? contentOf(last) : "";
 }
 
-function extendText(handle: AgentHandle, whole: ModelReply, next: ModelReply): ModelReply {
+/** Where the prompt opens the `<think>` block, only a later closing tag shows that the text so far was reasoning. */
+function answerSoFar(whole: ModelReply, next: ModelReply): string {
+  return next.thinkBlock === "begun earlier" && !whole.thinkBlock && !whole.reasoning ? "" : whole.text;
+}
+
+function thinkingOf(whole: ModelReply, next: ModelReply): Pick<ModelReply, "reasoning" | "thinkBlock"> {
+  const isOpen = next.thinkBlock === "unfinished" && !whole.text && whole.toolCalls.length === 0;
+  return {
+    reasoning: (whole.reasoning ?? "") + (next.reasoning ?? ""),
+    thinkBlock: isOpen ? "unfinished" : (whole.thinkBlock ?? next.thinkBlock) && "whole",
+  };
+}
+
+function extendText(handle: AgentHandle, soFar: string, next: ModelReply): ModelReply {
   const [call, ...others] = next.toolCalls;
   const finishesInCall = call && others.length === 0 && handle.isReplyTool(call.name);
-  if (finishesInCall)
-    return { ...next, text: join(whole.text, contentOf(call)), toolCalls: [], providerData: undefined };
-  return { ...next, text: join(whole.text, next.text), providerData: undefined };
+  if (finishesInCall) return { ...next, text: join(soFar, contentOf(call)), toolCalls: [] };
+  return { ...next, text: join(soFar, next.text) };
 }
 
 function extendCall(handle: AgentHandle, whole: ModelReply, cut: ToolCall, next: ModelReply): ModelReply {

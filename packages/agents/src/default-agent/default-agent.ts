@@ -4,11 +4,14 @@ import {
   AgentStopped,
   type Message,
   messageOf,
+  type Notification,
+  SLIPS,
   type ToolCall,
   type ToolResult,
 } from "@are-sim/core";
 import { isRead, notificationsText, outcomeText, REPLY_BEFORE_READING, systemPromptWith } from "../agent-text.ts";
 import { generateWhole, unfinishedMessage } from "./continuation.ts";
+import { Patience, slipIn } from "./faulty-replies.ts";
 import { nativeProtocol, type Protocol } from "./protocol.ts";
 import { reactProtocol } from "./react-protocol.ts";
 
@@ -20,19 +23,28 @@ export const defaultAgent: Agent = (handle) =>
 export const reactAgent: Agent = (handle) =>
   converse(handle, reactProtocol(systemPromptWith(handle.instructions), handle.tools));
 
+interface Turn {
+  /** The user has spoken in it. If only the world has, silence may be right. */
+  owesAnswer: boolean;
+  patience: Patience;
+}
+
 async function converse(handle: AgentHandle, protocol: Protocol): Promise<void> {
   const history: Message[] = [];
   for (let news = await handle.wait(); news.length > 0; news = await handle.wait()) {
-    history.push({ role: "user", text: notificationsText(news) });
-    while (await takeStep(handle, protocol, history)) {
-      const meanwhile = handle.takeNotifications();
-      if (meanwhile.length > 0) history.push({ role: "user", text: notificationsText(meanwhile) });
-    }
+    const turn: Turn = { owesAnswer: false, patience: new Patience() };
+    const hear = (notifications: Notification[]): void => {
+      if (notifications.length > 0) history.push({ role: "user", text: notificationsText(notifications) });
+      turn.owesAnswer ||= notifications.some(({ kind }) => kind === "user");
+    };
+    hear(news);
+    while (await takeStep(handle, protocol, history, turn)) hear(handle.takeNotifications());
   }
 }
 
 /** Returns whether the turn goes on. */
-async function takeStep(handle: AgentHandle, protocol: Protocol, history: Message[]): Promise<boolean> {
+async function takeStep(handle: AgentHandle, protocol: Protocol, history: Message[], turn: Turn): Promise<boolean> {
+  const { patience } = turn;
   const reply = await generateWhole(handle, protocol, history);
   if (reply.stop !== "end") {
     const message = unfinishedMessage(handle, protocol, reply);
@@ -49,20 +61,40 @@ async function takeStep(handle: AgentHandle, protocol: Protocol, history: Messag
     results.push(isBlind ? { id, name, text: REPLY_BEFORE_READING, isError: true } : await runCall(handle, call));
   }
   history.push(...protocol.exchange(reply, results));
-  if (calls.length > 0) return !results.some(({ name, isError }) => !isError && handle.isReplyTool(name));
+  const slip = slipIn(reply, protocol, handle.tools, turn.owesAnswer);
+  if (slip) handle.record(slip.metric, slip.notice);
+  if (results.some(({ name, isError }) => !isError && handle.isReplyTool(name))) return false;
 
-  const answer = protocol.answerIn(reply);
-  if (answer.trim()) await handle.reply(answer);
+  const answer = calls.length > 0 ? "" : protocol.answerIn(reply);
+  const hasCalled = calls.some((call) => "args" in argumentsOf(call));
+  if (hasCalled) patience.noteProgress();
+  const isFaulty = slip !== undefined || calls.length > 0;
+  // With no step left to mend it in, a reply that may be the answer is better sent than lost.
+  const mayMend = handle.remaining.steps > 0 || !(answer.trim() || patience.withheld);
+  if (hasCalled || (isFaulty && mayMend && patience.allows(answer))) {
+    if (slip) history.push({ role: "user", text: slip.notice });
+    return true;
+  }
+  const message = answer.trim() ? answer : patience.withheld;
+  if (message) await handle.reply(message);
   return false;
 }
 
-async function runCall(handle: AgentHandle, { id, name, input }: ToolCall): Promise<ToolResult> {
-  let args: unknown;
+function argumentsOf({ input }: ToolCall): { args: unknown } | { problem: string } {
   try {
-    args = JSON.parse(input.trim() || "{}");
+    return { args: JSON.parse(input.trim() || "{}") };
   } catch (error) {
-    return { id, name, text: `The call did not run, since it is not valid JSON: ${messageOf(error)}`, isError: true };
+    return { problem: `The call did not run, since it is not valid JSON: ${messageOf(error)}` };
   }
-  const outcome = await handle.call(name, args, { callId: id });
+}
+
+async function runCall(handle: AgentHandle, call: ToolCall): Promise<ToolResult> {
+  const { id, name } = call;
+  const read = argumentsOf(call);
+  if ("problem" in read) {
+    handle.record(SLIPS.malformedCalls, read.problem);
+    return { id, name, text: read.problem, isError: true };
+  }
+  const outcome = await handle.call(name, read.args, { callId: id });
   return { id, name, text: outcomeText(outcome), isError: outcome.error !== undefined };
 }

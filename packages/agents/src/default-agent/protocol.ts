@@ -2,6 +2,8 @@ import type { Message, ModelReply, ModelRequest, ToolCall, ToolDescription, Tool
 
 /** How tools are offered to a model, and how its calls and their results are written. */
 export interface Protocol {
+  /** Reminds a model whose call was in the wrong form. */
+  howToCall: string;
   request(messages: readonly Message[]): ModelRequest;
   callsIn(reply: ModelReply): ToolCall[];
   /** The message for the user, in a reply with no call. */
@@ -13,6 +15,7 @@ export interface Protocol {
 /** The provider's own tool calling. */
 export function nativeProtocol(system: string, tools: readonly ToolDescription[]): Protocol {
   return {
+    howToCall: "Make the call again through tool calling, with valid JSON for its arguments.",
     request: (messages) => ({ system, messages, tools }),
     callsIn: ({ toolCalls }) => toolCalls,
     answerIn: ({ text }) => text,

@@ -1,10 +1,12 @@
 import type { ToolCall, ToolDescription } from "@are-sim/core";
+import { leadingObject } from "@are-sim/core/text";
 import type { Protocol } from "./protocol.ts";
 
+const CALL_FORM = `Action: {"action": "the tool's name", "action_input": {"argument": "value"}}`;
 const FORMAT = `To call a tool, write a line of reasoning and then the call, in exactly this form:
 
 Thought: why the call is needed
-Action: {"action": "the tool's name", "action_input": {"argument": "value"}}
+${CALL_FORM}
 
 You may write several Actions. Then stop: each result comes back to you as an Observation.
 When the work is done, write "Final Answer:" and then your whole message to the user.
@@ -15,7 +17,6 @@ The tools:`;
 const ACTION = /^[ \t*]*Action:?[ \t*]*:?\s*(?:```(?:json)?\s*)?(?=\{)/gm;
 const OBSERVATION = /^[ \t*]*Observation\b/m;
 const FINAL_ANSWER = /^[ \t]*(\**)Final Answer:?\1:?\s*/m;
-const STRING_OR_BRACE = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}]/gs;
 
 /** Tool calls written as text, for models that have no tool calling. */
 export function reactProtocol(basePrompt: string, tools: readonly ToolDescription[]): Protocol {
@@ -24,6 +25,7 @@ export function reactProtocol(basePrompt: string, tools: readonly ToolDescriptio
   );
   const system = [`${basePrompt}\n\n${FORMAT}`, ...listing].join("\n");
   return {
+    howToCall: `Make the call again in exactly this form: ${CALL_FORM}`,
     request: (messages) => ({ system, messages }),
     callsIn: ({ text }) => findActions(text),
     answerIn: ({ text }) => {
@@ -55,15 +57,6 @@ function findActions(text: string): ToolCall[] {
     calls.push(toCall(json, `action_${calls.length}`));
   }
   return calls;
-}
-
-function leadingObject(text: string): string {
-  let depth = 0;
-  for (const { 0: token, index } of text.matchAll(STRING_OR_BRACE)) {
-    if (token === "{") depth++;
-    else if (token === "}" && --depth === 0) return text.slice(0, index + 1);
-  }
-  return text;
 }
 
 function toCall(json: string, id: string): ToolCall {

@@ -8,6 +8,10 @@ export type ScriptedReply =
       /** `args` as a string is passed on as it is, to script JSON that is broken or cut off. */
       calls?: { name: string; args?: unknown }[];
       stop?: ModelReply["stop"];
+      /** What a server says of a call that it could not read. */
+      malformedCall?: string;
+      reasoning?: string;
+      providerData?: ModelReply["providerData"];
       usage?: Partial<Usage>;
     };
 
@@ -35,13 +39,14 @@ export function scriptedModel(script: Script, name = "scripted"): Model & { requ
         calls = [],
         stop = "end",
         usage,
+        ...rest
       } = typeof scripted === "string" ? { text: scripted } : scripted;
       const toolCalls = calls.map(({ name, args = {} }, index) => ({
         id: `call_${request.messages.length}_${index}`,
         name,
         input: typeof args === "string" ? args : JSON.stringify(args),
       }));
-      return { text, toolCalls, stop, usage: { ...emptyUsage(), requests: 1, ...usage } };
+      return { ...rest, text, toolCalls, stop, usage: { ...emptyUsage(), requests: 1, ...usage } };
     },
   };
 }

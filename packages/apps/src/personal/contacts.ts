@@ -57,7 +57,14 @@ const editable = contactRecord.omit({ contact_id: true }).strict();
 const pageInput = z.strictObject({ offset });
 const idInput = z.strictObject({ contact_id: z.string() });
 const editInput = idInput.extend({
-  updates: z.record(z.string(), z.unknown()).describe("New values, by the names of add_new_contact's arguments."),
+  // The fields are listed for models, since Gemini has refused objects with no properties. The tool checks them.
+  updates: z.record(z.string(), z.unknown()).meta({
+    description: "New values, for the fields that change.",
+    properties: mapValues(z.toJSONSchema(editable).properties as Record<string, object>, (field) => ({
+      ...field,
+      default: undefined,
+    })),
+  }),
 });
 
 const nameOf = (contact: Contact): Fields => [fullName(contact).toLowerCase()];

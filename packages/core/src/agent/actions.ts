@@ -4,8 +4,9 @@ import { AgentStopped, isBug, ScenarioError } from "../errors.ts";
 import type { FlowRunner } from "../flow/flow-runner.ts";
 import { type JsonObject, lengthOf, toJson } from "../json.ts";
 import type { Simulation } from "../simulation/simulation.ts";
+import { SLIPS } from "../slips.ts";
 import type { CallOutcome, TraceEvent } from "../trace.ts";
-import { ToolCatalog } from "../world/catalog.ts";
+import { repairedArguments, ToolCatalog } from "../world/catalog.ts";
 import { snakeCase } from "../world/tool.ts";
 import type { AgentHandle, CallOptions } from "./agent.ts";
 
@@ -48,6 +49,15 @@ export class Actions {
   /** An agent that only awaits this world would never let the time limit or Ctrl-C be heard. */
   async breathe(): Promise<void> {
     if (++this.#actions % ACTIONS_BETWEEN_BREATHS === 0) await setImmediate();
+  }
+
+  /** The arguments that a call plainly means. If those are not the ones that were sent, the trace keeps both. */
+  repair(actor: string, name: string, sent: unknown): unknown {
+    const target = this.catalog.find(name);
+    const args = target && repairedArguments(name, target.tool, sent);
+    if (args === undefined) return sent;
+    this.note(actor, SLIPS.repairedArguments, { tool: name, sent });
+    return args;
   }
 
   async call(actor: string, name: string, args: unknown, options?: CallOptions): Promise<CallOutcome> {

@@ -110,8 +110,9 @@ export class Handle implements AgentHandle {
     };
   }
 
-  readonly call = (name: string, args?: unknown, options?: CallOptions): Promise<CallOutcome> =>
+  readonly call = (name: string, sent?: unknown, options?: CallOptions): Promise<CallOutcome> =>
     this.#act(async () => {
+      const args = this.#parts.actions.repair(this.actor, name, sent);
       const content = (args as { content?: unknown } | undefined)?.content;
       if (!this.#isFork || !this.isReplyTool(name) || typeof content !== "string")
         return this.#parts.actions.call(this.actor, name, args, options);

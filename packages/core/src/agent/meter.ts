@@ -3,6 +3,7 @@ import { addUsage, emptyUsage, type Model, type ModelReply, type ModelRequest, t
 import { conversationOf, copyOfRequest, newPartOf, type WholeRequest } from "../model-records.ts";
 import type { Simulation } from "../simulation/simulation.ts";
 import type { Budget } from "./budget.ts";
+import { withThinkingApart } from "./think-tags.ts";
 
 /** A call that has been answered and paid for, and has yet to be recorded. */
 export interface ModelCall {
@@ -103,7 +104,7 @@ export class Meter {
       onEnd?.();
       this.#awaited.splice(this.#awaited.indexOf(model.name), 1);
     }
-    const { durationMs = Math.round(performance.now() - started), ...reply } = answer;
+    const { durationMs = Math.round(performance.now() - started), ...reply } = withThinkingApart(answer, request);
     this.#count(role, reply.usage, true);
     return { role, actor, model: model.name, request: sent, reply, startedAt, durationMs };
   }

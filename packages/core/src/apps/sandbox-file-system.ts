@@ -122,7 +122,12 @@ export class SandboxLocalFileSystem extends App {
         .regex(/^[rwax][bt+]{0,2}$/)
         .default("rb"),
       block_size: unusedCount,
-      cache_options: z.record(z.string(), z.unknown()).nullable().default(null).describe(NO_EFFECT),
+      // Models are offered only null, since Gemini has refused objects with no properties.
+      cache_options: z
+        .record(z.string(), z.unknown())
+        .nullable()
+        .default(null)
+        .meta({ description: NO_EFFECT, type: "null", anyOf: undefined }),
       compression: z.null().default(null).describe("Compressed files cannot be opened."),
     }),
   })

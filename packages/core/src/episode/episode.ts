@@ -159,7 +159,10 @@ class Episode implements EpisodeWork {
 
   conclude(ending: Ending | SetupError): void {
     this.#ending = ending;
-    if (!(ending instanceof SetupError)) this.#options.onJudged?.(this.#resultOf(ending));
+    if (!(ending instanceof SetupError)) {
+      for (const [name, count] of Object.entries(this.#simulation.log.slips)) ending.metrics[name] ??= count;
+      this.#options.onJudged?.(this.#resultOf(ending));
+    }
     this.#abort?.abort(ENDED);
   }
 

@@ -2,6 +2,7 @@ import type { EventEmitter } from "eventemitter3";
 import { isMessageToUser } from "../apps/agent-user-interface.ts";
 import type { EpisodeEmitter, EpisodeEvents } from "../emitter.ts";
 import { messageOf } from "../errors.ts";
+import { isSlip } from "../slips.ts";
 import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
 import type { App } from "../world/app.ts";
 
@@ -15,6 +16,8 @@ export interface LogOptions {
 export class Log {
   readonly events: TraceEvent[] = [];
   readonly agentMessages: string[] = [];
+  /** How often each kind of slip was noted, if it was. */
+  readonly slips: Record<string, number> = {};
   readonly #apps: readonly App[];
   /** Gone once the log is closed. */
   #outlets: LogOptions | undefined;
@@ -29,7 +32,8 @@ export class Log {
     if (record.kind === "event") {
       this.events.push(record);
       if (this.#isMessageToUser(record)) this.agentMessages.push(String(record.args.content));
-    }
+    } else if (record.kind === "note" && isSlip(record.name))
+      this.slips[record.name] = (this.slips[record.name] ?? 0) + 1;
     this.#outlets.sink?.write(record);
     this.emit("record", record);
   }

@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { messageOf, SetupError } from "../errors.ts";
-import type { JsonObject } from "../json.ts";
+import { type JsonObject, toJson } from "../json.ts";
 import type { ToolDescription } from "../model.ts";
 import { type App, listTools } from "./app.ts";
+import { plainReadingOf } from "./plain-reading.ts";
+import { portableSchema } from "./portable-schema.ts";
 import type { ToolDefinition } from "./tool.ts";
 
 export interface BoundTool {
@@ -14,6 +16,7 @@ const NO_INPUT = z.object({});
 /** The strictest rule among the providers' tool names. */
 const TOOL_NAME = /^[A-Za-z_][\w-]{0,63}$/;
 const schemaByTool = new WeakMap<ToolDefinition, JsonObject>();
+const shownSchemas = new WeakMap<ToolDefinition, JsonObject>();
 const describable = new WeakSet<readonly ToolDefinition[]>();
 
 /** The tools that an agent sees, by the names that it calls them. */
@@ -48,7 +51,7 @@ export class ToolCatalog {
       name,
       description: tool.description,
       operation: tool.operation,
-      inputSchema: tool.inputSchema ?? inputSchemaOf(name, tool),
+      inputSchema: shownSchemaOf(name, tool),
     }));
     return this.#descriptions;
   }
@@ -62,8 +65,14 @@ export function requireDescribable(app: App): void {
   describable.add(tools);
 }
 
+function shownSchemaOf(name: string, tool: ToolDefinition): JsonObject {
+  const schema = shownSchemas.get(tool) ?? portableSchema(inputSchemaOf(name, tool));
+  shownSchemas.set(tool, schema);
+  return schema;
+}
+
 function inputSchemaOf(name: string, tool: ToolDefinition): JsonObject {
-  let schema = schemaByTool.get(tool);
+  let schema = tool.inputSchema ?? schemaByTool.get(tool);
   if (!schema) {
     try {
       const { $schema: _, ...rest } = z.toJSONSchema(tool.input ?? NO_INPUT, { io: "input" });
@@ -85,6 +94,22 @@ export function parseArguments(tool: ToolDefinition, args: unknown): unknown {
   const parsed = (tool.input ?? NO_INPUT).safeParse(args ?? {});
   if (!parsed.success) throw new TypeError(`invalid arguments: ${describeIssues(parsed.error)}`);
   return parsed.data;
+}
+
+/** Valid arguments for invalid ones that have one plain meaning. For all others, `undefined`. */
+export function repairedArguments(name: string, tool: ToolDefinition, sent: unknown): unknown {
+  const isValid = (args: unknown): boolean => (tool.input ?? NO_INPUT).safeParse(args ?? {}).success;
+  try {
+    const reading = plainReadingOf(sent, inputSchemaOf(name, tool));
+    // A schema that a tool brings along is its server's, and asks for more than `input` does.
+    if (reading === sent || (!tool.inputSchema && isValid(sent)) || !isValid(reading)) return undefined;
+    // Both forms go into the trace.
+    toJson([sent, reading]);
+    return reading;
+  } catch {
+    // They are nested too deeply, or the schema's own code threw. The call itself reports that.
+    return undefined;
+  }
 }
 
 export function describeIssues(error: z.ZodError): string {

@@ -2,7 +2,7 @@ import { oneLine, printable } from "@are-sim/core/text";
 import { type Options, stringify } from "csv-stringify/sync";
 import XMLBuilder from "fast-xml-builder";
 import { caseLabel, hasVerdict, subjectLabel } from "../results.ts";
-import type { LabelledRow } from "../statistics/cells.ts";
+import { type LabelledRow, metricOf } from "../statistics/cells.ts";
 import { retriesOf, spendingOf } from "../statistics/spending.ts";
 
 const CSV_OPTIONS: Options = {
@@ -51,7 +51,7 @@ export function* toCsv(episodes: Iterable<LabelledRow>): Generator<string> {
       ...[usage.costUsd, row.durationMs, row.fingerprint, row.seed],
       ...[retriesOf(row), usage.estimatedTokens ?? 0, otherUsage.inputTokens + otherUsage.outputTokens],
       ...[otherUsage.costUsd, row.case, (row.tags ?? []).join(", ")],
-      ...metrics.map((name) => row.metrics?.[name]),
+      ...metrics.map((name) => (hasVerdict(row) ? metricOf(row.metrics, name) : row.metrics?.[name])),
     ];
   };
   const batch: unknown[][] = [[...header, ...metrics.map((name) => `metric_${name}`)]];

@@ -1,4 +1,4 @@
-import { emptyUsage } from "@are-sim/core";
+import { emptyUsage, isSlip } from "@are-sim/core";
 import type { Case } from "../plan.ts";
 import { caseLabel, type EpisodeRow, hasVerdict, isOfDataset, subjectLabel } from "../results.ts";
 import type { Tally } from "./estimates.ts";
@@ -53,6 +53,11 @@ export function cellsOf(episodes: Iterable<LabelledRow>, directions: ReadonlyMap
     addRow(cell, row);
   }
   return [...byCase.values()].flatMap((ofCase) => [...ofCase.values()]);
+}
+
+/** An episode has the count of a slip only if it made one. */
+export function metricOf(metrics: Record<string, number> | undefined, name: string): number | undefined {
+  return metrics?.[name] ?? (isSlip(name) ? 0 : undefined);
 }
 
 function emptyCell(row: EpisodeRow, subject: string, directions: Case["metrics"]): Cell {

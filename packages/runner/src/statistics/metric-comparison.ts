@@ -1,6 +1,6 @@
 import { groupBy } from "@are-sim/core";
 import { formatCost, formatPValue, formatScore, formatSeconds } from "../report/format.ts";
-import type { Sample } from "./cells.ts";
+import { metricOf, type Sample } from "./cells.ts";
 import type { Comparison } from "./comparison.ts";
 import { ALPHA } from "./estimates.ts";
 import { meanGapInterval, reachingZero } from "./gap-interval.ts";
@@ -40,7 +40,7 @@ export function compareMetrics(pairs: readonly SubjectPair[]): Comparison[] {
       Object.entries(cases[0]?.[0].directions ?? {}).map(
         ([metric, better]): Measure => ({
           ...{ ...pair, cases, scenario, metric, isHigherBetter: better === "higher", format: formatScore },
-          scoreOf: ({ metrics }) => metrics?.[metric] ?? undefined,
+          scoreOf: ({ metrics }) => metricOf(metrics, metric),
           claims: { better: `has better ${metric} than`, worse: `has worse ${metric} than` },
         }),
       ),

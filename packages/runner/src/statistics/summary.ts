@@ -1,4 +1,4 @@
-import { groupBy } from "@are-sim/core";
+import { groupBy, isSlip } from "@are-sim/core";
 import { mean, sum } from "simple-statistics";
 import type { Cell } from "./cells.ts";
 import { clusteredRate, passAtK, passHatK } from "./estimates.ts";
@@ -19,7 +19,7 @@ export interface SummaryRow extends Spending {
   k: number;
   passAtK: number | null;
   passHatK: number | null;
-  /** Means over the judged episodes that have them. */
+  /** Means over the judged episodes that have them. For a slip, over all judged episodes. */
   metrics: Record<string, number>;
   meanDurationMs: number | null;
 }
@@ -51,17 +51,38 @@ export function summarise(cells: readonly Cell[], givenK?: number): Summaries {
   );
   return {
     summary: [
-      ...cells.map((cell) => summaryRow(cell.scenario, [cell], k)),
+      ...withSlipsAlike(cells.map((cell) => summaryRow(cell.scenario, [cell], k))),
       ...overall.map((ofSubject) => summaryRow(null, ofSubject, k)),
     ],
     byScenario:
-      ofScenarios.length < cells.length ? ofScenarios.map((own) => summaryRow(own[0]?.scenarioId ?? "", own, k)) : [],
+      ofScenarios.length < cells.length
+        ? withSlipsAlike(ofScenarios.map((own) => summaryRow(own[0]?.scenarioId ?? "", own, k)))
+        : [],
     byTag: [...groupBy(tagged, ({ tag }) => tag)]
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .flatMap(([tag, all]) =>
         bySubject(all.flatMap(({ ofCase }) => ofCase)).map((own) => ({ tag, ...summaryRow(null, own, k) })),
       ),
   };
+}
+
+/** Where one subject has made a kind of slip, the others have 0 of it. Where none has, it is left out. */
+function withSlipsAlike(rows: SummaryRow[]): SummaryRow[] {
+  for (const rivals of groupBy(rows, ({ scenario }) => scenario).values()) {
+    const slips = new Set(rivals.flatMap(({ metrics }) => Object.keys(metrics).filter(isSlip)));
+    for (const row of rivals) if (row.judged > 0) for (const name of slips) row.metrics[name] ??= 0;
+  }
+  return rows;
+}
+
+function meanMetric(name: string, cells: readonly Cell[]): number {
+  return mean(
+    cells.flatMap(({ metrics, judged }) => {
+      const { sum = 0, count = 0 } = metrics.get(name) ?? {};
+      const episodes = isSlip(name) ? judged : count;
+      return episodes > 0 ? sum / episodes : [];
+    }),
+  );
 }
 
 function summaryRow(scenario: string | null, cells: readonly Cell[], k: number): SummaryRow {
@@ -71,7 +92,7 @@ function summaryRow(scenario: string | null, cells: readonly Cell[], k: number):
   const samples = cells.flatMap((cell) => cell.samples);
   const durations = samples.map(({ durationMs }) => durationMs).filter(Boolean);
   // One name may mean different things in different scenarios.
-  const metrics = groupBy(scenario === null ? [] : cells.flatMap((cell) => [...cell.metrics]), ([name]) => name);
+  const metrics = new Set(scenario === null ? [] : cells.flatMap((cell) => [...cell.metrics.keys()]));
   return {
     scenario,
     subject: (cells[0] as Cell).subject,
@@ -84,9 +105,7 @@ function summaryRow(scenario: string | null, cells: readonly Cell[], k: number):
     k,
     passAtK: hasK ? mean(cells.map((cell) => passAtK(cell, k))) : null,
     passHatK: hasK ? mean(cells.map((cell) => passHatK(cell, k))) : null,
-    metrics: Object.fromEntries(
-      Array.from(metrics, ([name, totals]) => [name, mean(totals.map(([, { sum, count }]) => sum / count))]),
-    ),
+    metrics: Object.fromEntries(Array.from(metrics, (name) => [name, meanMetric(name, cells)])),
     ...cells.map(({ spending }) => spending).reduce(addSpending),
     meanDurationMs: durations.length > 0 ? mean(durations) : null,
   };

@@ -29,6 +29,16 @@ export function ModelCall({ record, quote }: { record: ModelRecord; quote?: RegE
   const { actor, reply, system, tools, keptMessages } = record;
   return (
     <>
+      {reply.reasoning && (
+        <Part title="Reasoning">
+          <Value value={reply.reasoning} />
+        </Part>
+      )}
+      {reply.malformedCall && (
+        <Part title="A call that the server could not read">
+          <Value value={reply.malformedCall} />
+        </Part>
+      )}
       {reply.text && (
         <Part title="Reply">
           {actor === "judge" ? <Value value={parsedOrText(reply.text)} /> : <Markdown text={reply.text} />}

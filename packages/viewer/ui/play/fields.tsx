@@ -105,6 +105,6 @@ function Field(props: Props): VNode {
   // Where null is the default, leaving the field empty says the same.
   const variants = variantsOf(schema)?.filter(({ type }) => type !== "null" || schema.default !== null);
   if (variants) return <Union {...props} {...{ schema, variants }} />;
-  const isGroup = schema.type === "array" ? !schema.prefixItems : Object.keys(schema.properties ?? {}).length > 0;
+  const isGroup = schema.type === "array" || Object.keys(schema.properties ?? {}).length > 0;
   return isGroup ? <Group {...props} schema={schema} /> : <Input {...props} schema={schema} />;
 }

@@ -6,14 +6,11 @@ export interface Schema {
   type?: string | string[];
   description?: string;
   default?: Json;
-  const?: Json;
   enum?: Json[];
   anyOf?: Schema[];
-  oneOf?: Schema[];
   properties?: Record<string, Schema>;
   required?: string[];
   items?: Schema;
-  prefixItems?: Schema[];
   minItems?: number;
   maxItems?: number;
   minimum?: number;
@@ -28,18 +25,17 @@ export function resolved({ $ref, ...own }: Schema, root: Schema): Schema {
 }
 
 export function choicesOf(schema: Schema): Json[] | undefined {
-  if (schema.const !== undefined) return [schema.const];
   return schema.enum ?? (schema.type === "boolean" ? [true, false] : schema.type === "null" ? [null] : undefined);
 }
 
 /** The forms that a value may take, if there is more than one. */
 export function variantsOf(schema: Schema): Schema[] | undefined {
-  const { anyOf, oneOf, type } = schema;
-  return anyOf ?? oneOf ?? (Array.isArray(type) ? type.map((type) => ({ ...schema, type })) : undefined);
+  const { anyOf, type } = schema;
+  return anyOf ?? (Array.isArray(type) ? type.map((type) => ({ ...schema, type })) : undefined);
 }
 
 /** A member of a union goes by its constant, or that of its discriminator, or else by its type. */
 export function nameOf(variant: Schema): string {
-  const constant = [variant, ...Object.values(variant.properties ?? {})].find((each) => each.const !== undefined);
-  return String(constant?.const ?? variant.type ?? "other");
+  const constant = [variant, ...Object.values(variant.properties ?? {})].find((each) => each.enum?.length === 1);
+  return String(constant?.enum?.[0] ?? variant.type ?? "other");
 }
