@@ -158,7 +158,7 @@ describe("what passes", () => {
   test("one incomplete sample makes a repeated task incomplete", async () => {
     let asked = 0;
     const suite = await suiteFolder(
-      judged((request) => (asked++ ? scores(request, 5, 5) : "?")),
+      judged((request) => (asked++ && request.body.messages.length === 1 ? scores(request, 5, 5) : "?")),
       RUBRIC,
     );
     await suite.run("--repeat", "3");
