@@ -38,6 +38,10 @@ services:
       OPENAI_API_KEY:
       GEMINI_API_KEY:
       OPENROUTER_API_KEY:
+      DEEPSEEK_API_KEY:
+      GROQ_API_KEY:
+      MISTRAL_API_KEY:
+      XAI_API_KEY:
       CLAUDE_CODE_OAUTH_TOKEN:
     volumes:
       - ${ARE_PROJECT:?name the folder that holds your scenarios folder}/scenarios:/project/scenarios:ro

@@ -23,14 +23,22 @@ export type { Env } from "./env.ts";
 export { storedHubToken } from "./hub-login.ts";
 export { Mailbox } from "./mailbox.ts";
 export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
-export { createModel, isRedirected, type ModelOptions } from "./models/create-model.ts";
+export { createModel, definedModel, isRedirected, type ModelOptions } from "./models/create-model.ts";
+export { diagnoseModel, diagnoseProviders } from "./models/diagnose.ts";
 export { createEmbedder, type Embedder, type Payer } from "./models/embedder.ts";
 export { cutOffUsage, likelyTokens } from "./models/estimate.ts";
-export { listedPrice } from "./models/prices.ts";
+export {
+  accessIn,
+  type ModelAccess,
+  type ModelDefinition,
+  modelDefinitionOf,
+  type SdkModel,
+} from "./models/model-definition.ts";
+export { CAUTIOUS_PRICE, listedPrice, type Price } from "./models/prices.ts";
 export { type Gate, gateFor, replaceGates, SUCCESSES_PER_SLOT } from "./models/rate-gate.ts";
-export { withStandInKeys } from "./models/route.ts";
+export { namesRoute, withStandInKeys } from "./models/route.ts";
 export { type Script, type ScriptedReply, scriptedModel } from "./models/scripted-model.ts";
-export { type ModelSettings, REASONING_EFFORTS } from "./models/settings.ts";
+export { type ModelSettings, providerOptionsShape, REASONING_EFFORTS } from "./models/settings.ts";
 export { MOVE_NOTE, replayMoves, withMovesRecorded } from "./moves.ts";
 export { ScratchFolder } from "./process/scratch-folder.ts";
 export { createRedactor, learnSecrets, type Redact } from "./redact.ts";

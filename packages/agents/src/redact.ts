@@ -3,7 +3,7 @@ import { storedHubToken } from "./hub-login.ts";
 
 export type Redact = (text: string) => string;
 
-const SECRET_NAME = /(?:(?:API|ACCESS|SECRET|PRIVATE|MASTER)_?KEY|TOKEN|SECRET|PASSWORD|PASSWD)$/i;
+const SECRET_NAME = /(?:(?:API|ACCESS|SECRET|PRIVATE|MASTER)_?KEY|TOKEN|TOKEN_BEDROCK|SECRET|PASSWORD|PASSWD)$/i;
 /** Names such as SORT_KEY are common, so for them the value must look generated too. */
 const MAYBE_SECRET_NAME = /(?:KEY|CREDENTIALS?)$/i;
 const GENERATED = /^(?=.*\d)[\w+=-][\w+/=-]{19,}$/;

@@ -1,10 +1,10 @@
-import type { ModelSettings } from "@are-sim/agents";
+import type { ModelAccess, ModelSettings } from "@are-sim/agents";
 import type { AgentChoice } from "@are-sim/runner";
 
 type Repeated = string | readonly string[];
 
 /** The flags of `are-run`, in camel case. Paths count from the config's folder. */
-export interface RunFlags extends ModelSettings {
+export interface RunFlags extends Omit<ModelSettings, "providerOptions"> {
   /** As `-s`. */
   scenario?: Repeated;
   scenarioFile?: Repeated;
@@ -54,6 +54,8 @@ export interface RunFlags extends ModelSettings {
 export interface Config {
   /** For `-a NAME`. */
   agents?: Record<string, AgentChoice>;
+  /** For `-m NAME`, `--judge-model NAME` and an agent's `model`. */
+  models?: Record<string, ModelAccess | ModelAccess["model"]>;
   /** For `are-run NAME`: its flags, or any words that could follow `are-run`. */
   runs?: Record<string, RunFlags | readonly string[]>;
 }

@@ -5,6 +5,7 @@ export {
   defaultAgent,
   McpApp,
   type McpAppOptions,
+  type ModelAccess,
   type ModelOptions,
   type ModelSettings,
   reactAgent,

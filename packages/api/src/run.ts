@@ -105,7 +105,8 @@ async function contextOf(options: RunOptions, host: ReturnType<typeof callerHost
 }
 
 function settingsOf(options: RunOptions): RunSettings {
-  const { temperature, reasoningEffort, maxOutputTokens, provider, endpoint, billing, passK } = options;
+  const { temperature, reasoningEffort, maxOutputTokens, providerOptions, provider, endpoint, billing, passK } =
+    options;
   const { seed = 0, generationTime = "fixed" } = options;
   const models = [options.model ?? []].flat().map(nameOf);
   const builtIn = models.length > 0 ? "default" : "oracle";
@@ -113,7 +114,7 @@ function settingsOf(options: RunOptions): RunSettings {
   if (agents.length === 0) throw new SetupError("agents is empty; leave it out to run the oracle");
   const named = agents.map(([name, choice]) => namedAgent(name, choice, ".", codeOfFunction));
   return {
-    ...subjectsOf(named, models, { temperature, reasoningEffort, maxOutputTokens }),
+    ...subjectsOf(named, models, { temperature, reasoningEffort, maxOutputTokens, providerOptions }),
     ...repeatsOf(options),
     ...{ seed, generationTime, passK, provider, endpoint, billing },
     variesWorld: !options.sameWorld,
@@ -154,6 +155,7 @@ function givenLimits({
     maxSteps,
     timeoutSeconds,
     maxCostUsd,
+    hasGivenCap: maxCostUsd === undefined ? undefined : true,
     maxUnpricedTokens,
     concurrency,
     concurrencyOnWorkers: concurrency,

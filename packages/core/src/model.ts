@@ -8,6 +8,8 @@ export interface Model {
   readonly hasCustomAddress?: boolean;
   /** What these tokens would cost, or `null` if that is unknown. */
   priceOf?(usage: Usage): Promise<number | null>;
+  /** What to count against the budget for tokens that have no price. `undefined` leaves them to the cap in tokens. */
+  guessCostOf?(usage: Usage): number | undefined;
 }
 
 /** A model as agents and validators get it: already metered, recorded and tied to the episode's signal. */
@@ -99,6 +101,8 @@ export interface Usage {
   cacheWriteTokens: number;
   /** `null` when a price is unknown. */
   costUsd: number | null;
+  /** Of one call whose cost is unknown: a cautious guess, which counts against the budget and is shown nowhere. */
+  guessedCostUsd?: number;
   /** The part of `inputTokens` that no provider reported, and that was guessed from the text's length. */
   estimatedTokens?: number;
 }

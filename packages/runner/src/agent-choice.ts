@@ -7,6 +7,7 @@ import {
   GUESTS,
   isBuiltInAgent,
   type ModelSettings,
+  providerOptionsShape,
   REASONING_EFFORTS,
   type SubjectSpec,
   unknownAgent,
@@ -40,7 +41,9 @@ const AGENT_FILE = /^(?<path>.+\.m?[jt]s)(?:#(?<name>[^#/]+))?$/s;
 
 const variantShape = z.strictObject({
   agent: z.union([z.string(), z.custom<Agent>((value) => typeof value === "function")]).optional(),
-  model: z.string().min(1).optional(),
+  model: z.string("must be a name; a model of the AI SDK gets one under models").min(1).optional(),
+  headers: z.never("belong to a model, so give them under models").optional(),
+  providerOptions: providerOptionsShape.optional(),
   instructions: z.string().optional(),
   temperature: z.number().min(0).optional(),
   reasoningEffort: z.enum(REASONING_EFFORTS).optional(),

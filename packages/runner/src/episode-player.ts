@@ -22,7 +22,15 @@ import { RunFolder } from "./folder/run-folder.ts";
 import { StoredRun } from "./folder/stored-run.ts";
 import type { Host } from "./host.ts";
 import type { Participants } from "./participants.ts";
-import { definitionOf, type EpisodeSpec, episodeAt, episodeSetupOf, type ReplayOrigin, type RunPlan } from "./plan.ts";
+import {
+  definitionOf,
+  type EpisodeSpec,
+  episodeAt,
+  episodeSetupOf,
+  hasUsersModel,
+  type ReplayOrigin,
+  type RunPlan,
+} from "./plan.ts";
 import { type Job, type Link, type Played, type Player, withoutVerdict } from "./player.ts";
 import { keepsReplies } from "./replay/kept-replies.ts";
 import { goingOnFrom } from "./replay/recording.ts";
@@ -33,7 +41,8 @@ import { inScenario, locate } from "./source-location.ts";
 /** Users' code is played in child processes, if the host has them. Ours needs no other process. */
 export function playerFor(plan: RunPlan, source: Source, participants: Participants, host: Host): Player {
   const hasUsersAgent = !plan.replay && plan.subjects.some(({ agent }) => definitionOf(plan, agent).kind === FUNCTION);
-  const isUsers = hasUsersAgent || plan.cases.some((testCase) => source.runsUsersCode?.(testCase));
+  const isUsers =
+    hasUsersAgent || hasUsersModel(plan) || plan.cases.some((testCase) => source.runsUsersCode?.(testCase));
   return (isUsers && host.isolate?.(plan, host.env)) || new EpisodePlayer(plan, source, participants, host);
 }
 
@@ -124,6 +133,7 @@ export class EpisodePlayer implements Player {
     const { agent, model, name } = await this.#participants.subjectOf(spec.agent);
     // Loading takes none of the episode's time.
     if (definition.kind === FUNCTION) await this.#host.loadAgent(spec.agent.agent, definition);
+    await this.#participants.loadModels();
     return {
       agent: agent && !MODEL_LOOPS.has(definition.kind) ? withMovesRecorded(agent) : agent,
       subject: name,

@@ -1,4 +1,4 @@
-import { likelyTokens } from "@are-sim/agents";
+import { CAUTIOUS_PRICE, likelyTokens } from "@are-sim/agents";
 import { emptyUsage } from "@are-sim/core";
 import { mean } from "simple-statistics";
 import type { OpenRun } from "./executor.ts";
@@ -23,4 +23,9 @@ export async function forecastCost(
   return prices.every((price) => typeof price === "number")
     ? (mean(prices) * episodes * paying) / plan.subjects.length
     : null;
+}
+
+export function guessNotice(model: string): string {
+  const { input, output } = CAUTIOUS_PRICE;
+  return `${model} has no known price. Unless its replies say what they cost, --max-cost counts USD ${input} for a million input tokens and USD ${output} for a million output tokens. Give its price under models in are.config.ts.`;
 }

@@ -1,4 +1,4 @@
-import type { AgentDefinition, Env } from "@are-sim/agents";
+import type { AgentDefinition, Env, ModelAccess, ModelDefinition } from "@are-sim/agents";
 import type { Agent, Model } from "@are-sim/core";
 import type { RunPlan } from "./plan.ts";
 import type { Player } from "./player.ts";
@@ -11,6 +11,8 @@ export interface Host {
   openSource(plan: RunPlan): Source | Promise<Source>;
   /** A user's function, or a guest. */
   loadAgent(name: string, definition: AgentDefinition): Promise<Agent>;
+  /** What a config holds for a model whose definition `needsCode`. */
+  loadModel?(name: string, definition: ModelDefinition): Promise<ModelAccess>;
   /** Models that the caller has made, by name. */
   models?: ReadonlyMap<string, Model>;
   /** Plays a plan in supervised child processes. Without it, users' code runs in this one. */

@@ -1,7 +1,16 @@
-import { createModel, createSubject, isRedirected, MODEL_LOOPS, type Subject, type SubjectSpec } from "@are-sim/agents";
-import type { Model } from "@are-sim/core";
+import {
+  createSubject,
+  definedModel,
+  isRedirected,
+  MODEL_LOOPS,
+  type ModelAccess,
+  type ModelOptions,
+  type Subject,
+  type SubjectSpec,
+} from "@are-sim/agents";
+import { emptyUsage, type Model, SetupError } from "@are-sim/core";
 import type { Host } from "./host.ts";
-import { definitionOf, type RunPlan, type RunSettings } from "./plan.ts";
+import { definitionOf, modelDefinitionIn, type RunPlan, type RunSettings } from "./plan.ts";
 import { subjectLabel } from "./results.ts";
 
 /** What is known of a run's agents and models before any of them acts. */
@@ -12,9 +21,11 @@ export interface Lineup {
   redirected: string[];
   /** One for each subject that may cost something. */
   pricings: Subject["pricing"][];
+  /** The models whose cost the budget can only guess. */
+  guessedAt: string[];
 }
 
-type PartOfHost = Pick<Host, "env" | "models"> & Partial<Pick<Host, "loadAgent">>;
+type PartOfHost = Pick<Host, "env" | "models" | "loadModel"> & Partial<Pick<Host, "loadAgent">>;
 
 /** The agents and models of a run. Making one refuses a missing key or program, and spends nothing. */
 export class Participants {
@@ -67,12 +78,40 @@ export class Participants {
     return {
       identities: Object.fromEntries(Array.from(replay ? [] : made, ([label, { identity }]) => [label, identity])),
       redirected: Object.entries(this.#settings.models ?? {}).flatMap(([role, choice]) =>
-        choice && !given?.has(choice.model) && isRedirected(choice.model, { ...choice, billing, env }) ? role : [],
+        choice &&
+        !given?.has(choice.model) &&
+        isRedirected(choice.model, { ...choice, billing, env }, modelDefinitionIn(this.#settings, choice.model))
+          ? role
+          : [],
       ),
       pricings: [...made.values()].flatMap(({ agent, pricing }) => (agent && !replay ? [pricing] : [])),
+      guessedAt: await guessedAt([...Array.from(made.values(), ({ model }) => model), ...Object.values(this.models)]),
     };
   }
 
-  readonly #createModel: typeof createModel = (name, options) =>
-    this.#host.models?.get(name) ?? createModel(name, options);
+  /** Loads what the config holds for the run's models, so that no episode spends its time on that. */
+  async loadModels(): Promise<void> {
+    for (const [name, { needsCode }] of Object.entries(this.#settings.namedModels ?? {}))
+      if (needsCode && !this.#host.models?.has(name)) await this.#accessTo(name);
+  }
+
+  readonly #createModel = (name: string, options: ModelOptions): Model =>
+    this.#host.models?.get(name) ??
+    definedModel(name, modelDefinitionIn(this.#settings, name), () => this.#accessTo(name), {
+      ...options,
+      hasGivenCap: this.#settings.limits.hasGivenCap,
+    });
+
+  async #accessTo(name: string): Promise<ModelAccess> {
+    if (this.#host.loadModel) return this.#host.loadModel(name, modelDefinitionIn(this.#settings, name));
+    throw new SetupError(`the model ${name} is defined in a config; give run() a model of that name`);
+  }
+}
+
+async function guessedAt(models: readonly (Model | undefined)[]): Promise<string[]> {
+  const usage = { ...emptyUsage(), inputTokens: 1 };
+  const names = new Set<string>();
+  for (const model of models)
+    if (model?.guessCostOf?.(usage) !== undefined && (await model.priceOf?.(usage)) === null) names.add(model.name);
+  return [...names];
 }

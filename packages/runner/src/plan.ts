@@ -1,4 +1,4 @@
-import type { AgentDefinition, Billing, SubjectSpec } from "@are-sim/agents";
+import type { AgentDefinition, Billing, ModelDefinition, SubjectSpec } from "@are-sim/agents";
 import { type EpisodeSetup, type JsonObject, SetupError } from "@are-sim/core";
 
 /** Of every file of a run folder but the plan. */
@@ -31,6 +31,8 @@ export interface Limits {
   maxSteps: number;
   timeoutSeconds: number;
   maxCostUsd: number;
+  /** Whether the user has set `maxCostUsd`. */
+  hasGivenCap?: boolean;
   maxUnpricedTokens: number;
   concurrency: number;
   /** The same over all workers. Unless the user has set it, only their slots limit a run. */
@@ -49,6 +51,8 @@ export interface RunSettings {
   agents?: Record<string, AgentDefinition>;
   /** The models that are not under test, by role, such as `judge`. */
   models?: Record<string, ModelChoice | undefined>;
+  /** What the names of models stand for, where the config gives them. */
+  namedModels?: Record<string, ModelDefinition>;
   repeat: number;
   /** `repeat` then grows until the subjects are told apart, or their pass rates are shown to be within `minGap`. */
   sequential?: { minGap: number };
@@ -137,6 +141,17 @@ export function* episodesOf(plan: RunPlan, first = 1): Generator<EpisodeSpec> {
 
 export function definitionOf({ agents = {} }: Pick<RunSettings, "agents">, name: string): AgentDefinition {
   return Object.hasOwn(agents, name) ? (agents[name] as AgentDefinition) : { kind: name };
+}
+
+export function modelDefinitionIn(
+  { namedModels = {} }: Pick<RunSettings, "namedModels">,
+  name: string,
+): ModelDefinition {
+  return Object.hasOwn(namedModels, name) ? (namedModels[name] as ModelDefinition) : { model: name };
+}
+
+export function hasUsersModel({ namedModels = {} }: RunSettings): boolean {
+  return Object.values(namedModels).some(({ needsCode }) => needsCode);
 }
 
 export function timeLimitOf({ limits }: RunSettings, testCase: Case): number {

@@ -9,7 +9,7 @@ import { type JournalEntry, unstartedEntry } from "./folder/journal.ts";
 import type { OpenJournal } from "./folder/open-journal.ts";
 import { repeatable } from "./folder/whole-file.ts";
 import { FolderRecorder } from "./folder-recorder.ts";
-import { forecastCost } from "./forecast.ts";
+import { forecastCost, guessNotice } from "./forecast.ts";
 import { type EpisodeSpec, episodeCount, episodesOf, episodesPerSample } from "./plan.ts";
 import { keptRecords } from "./replay/kept-replies.ts";
 import { countOf } from "./report/format.ts";
@@ -51,6 +51,7 @@ export class Run {
     const { plan, folder, emitter, signal } = this.#run;
     const pending = episodeCount(plan) - this.#journal.verdicts;
     const likelyCostUsd = pending >= BIG_RUN ? await forecastCost(this.#run, pending) : undefined;
+    for (const model of this.#run.lineup.guessedAt) emitter.warn(guessNotice(model));
     emitter.emit("start", { plan, path: folder.path, pending, likelyCostUsd, isOnWorkers: this.#manner.isOnWorkers });
 
     const interrupt = (): void => this.#halt.abort(signal.reason);

@@ -13,6 +13,7 @@ import {
   type Case,
   definitionOf,
   episodeAt,
+  hasUsersModel,
   type Limits,
   PLAN_VERSION,
   type RunPlan,
@@ -95,7 +96,7 @@ export async function beginRun(
 
 async function checkAgents({ plan, signal }: OpenRun, player: Player): Promise<void> {
   for (const [index, { agent }] of plan.subjects.entries())
-    if (!plan.replay && definitionOf(plan, agent).kind === FUNCTION)
+    if (!plan.replay && (hasUsersModel(plan) || definitionOf(plan, agent).kind === FUNCTION))
       await player.checkAgent({ spec: episodeAt(plan, index + 1), inputs: null }, signal);
 }
 

@@ -19,6 +19,7 @@ export function judgeFor(suite: Suite, settings: RunSettings, named: Partial<Mod
     subjects: [subject],
     endpoint,
   } = settings;
+  if (named.model && Object.hasOwn(settings.namedModels ?? {}, named.model)) return { ...named, model: named.model };
   // A bare name sent to the API would bill a key, in a run that says it bills the subscription.
   if (isClaude(settings) && !/\/|^claude-code$/.test(named.model ?? ""))
     return { model: `claude-code/${named.model ?? suite.judge_model}`, endpoint: named.endpoint ?? endpoint };

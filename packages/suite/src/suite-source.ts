@@ -1,8 +1,15 @@
 import { hash } from "node:crypto";
 import { basename } from "node:path";
-import { createModel, type Env, MODEL_LOOPS } from "@are-sim/agents";
+import { type Env, MODEL_LOOPS } from "@are-sim/agents";
 import { groupBy, messageOf, SetupError } from "@are-sim/core";
-import { type ListedCase, type RunPlan, type RunSettings, type Source, settingsIn } from "@are-sim/runner";
+import {
+  type ListedCase,
+  Participants,
+  type RunPlan,
+  type RunSettings,
+  type Source,
+  settingsIn,
+} from "@are-sim/runner";
 import { fileNameOf, type Suite, type Task } from "./file/suite.ts";
 import { receiveSuite, shipSuite } from "./on-workers.ts";
 import { claudeFor, sampleOpener } from "./open-sample.ts";
@@ -95,9 +102,8 @@ function requireReady(suite: Suite, run: RunSettings, env: Env): void {
   if (kindOf(run) === "oracle")
     throw new SetupError("a suite has no oracle; name an agent with -a, or a model with -m");
   if (worksOnDisk(run)) claudeFor(suite, run, env);
-  const judge = run.models?.judge;
   try {
-    if (judge) createModel(judge.model, { ...judge, billing: run.billing, env });
+    new Participants(run, { env });
   } catch (cause) {
     throw new SetupError(`the judge needs another --judge-model, or --no-judge: ${messageOf(cause)}`, { cause });
   }

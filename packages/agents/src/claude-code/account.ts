@@ -50,7 +50,7 @@ export class Account {
 }
 
 function beyond(whole: Usage, part: Usage): Usage {
-  const missing = (key: Exclude<keyof Usage, "costUsd" | "estimatedTokens">): number =>
+  const missing = (key: Exclude<keyof Usage, "costUsd" | "guessedCostUsd" | "estimatedTokens">): number =>
     Math.max(0, whole[key] - part[key]);
   return {
     requests: missing("requests"),

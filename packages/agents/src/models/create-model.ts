@@ -1,39 +1,99 @@
+import type { LanguageModelV3 } from "@ai-sdk/provider";
 import { type Model, SetupError } from "@are-sim/core";
 import { claudeModel } from "../claude-code/claude-model.ts";
 import { type ClaudeOptions, findClaude } from "../claude-code/installation.ts";
+import type { Ask } from "./ask.ts";
 import { HttpModel } from "./http-model.ts";
-import { resolveRoute } from "./route.ts";
+import { type ModelAccess, type ModelDefinition, modelDefinitionOf, type SdkModel } from "./model-definition.ts";
+import { type Route, resolveRoute } from "./route.ts";
+import { loadProvider } from "./sdk-models.ts";
 import { type ModelSettings, settingsIn } from "./settings.ts";
 
 /** How `createModel` reaches a model, and what it asks of it. */
-export interface ModelOptions extends ClaudeOptions, ModelSettings {
+export interface ModelOptions extends ClaudeOptions, ModelSettings, Pick<ModelAccess, "headers" | "price"> {
   /** Stands in for the name's prefix. */
   provider?: string;
+}
+
+/** What a run adds. */
+export interface RunModelOptions extends ModelOptions {
+  /** Whether the user has set the cap on cost. */
+  hasGivenCap?: boolean;
 }
 
 const CLAUDE_CODE = /^claude-code(?:\/(.+))?$/;
 
 /**
- * A model by its LiteLLM name, or `claude-code/MODEL`. A missing key is refused here, before any request.
+ * A model by its LiteLLM name, `claude-code/MODEL`, or any model of the AI SDK. A missing key is refused here, before
+ * any request.
  *
  * @example
  * createModel("anthropic/claude-sonnet-4-6", { temperature: 0 });
  * createModel("openai/qwen3", { endpoint: "http://localhost:8000/v1" });
  */
-export function createModel(name: string, options: ModelOptions = {}): Model {
-  const claudeCode = CLAUDE_CODE.exec(name);
-  const settings = settingsIn(options);
-  const [setting] = Object.keys(settings);
-  if (claudeCode && setting)
-    throw new SetupError(`${name} cannot take ${setting}; leave it out, or use anthropic/MODEL`);
-  if (claudeCode) return claudeModel(name, claudeCode[1], findClaude(options));
-  const { provider, endpoint, env = process.env } = options;
-  return new HttpModel({ model: name, provider, endpoint }, env, settings);
+export function createModel(model: string | SdkModel, options: ModelOptions = {}): Model {
+  const { headers, price } = options;
+  const definition = modelDefinitionOf({ model, headers, price });
+  return definedModel(definition.model, definition, async () => ({ model, headers }), options);
+}
+
+/** `load` gives what JSON cannot or must not hold. It is called for the first request. */
+export function definedModel(
+  name: string,
+  definition: ModelDefinition,
+  load: () => Promise<ModelAccess>,
+  options: RunModelOptions,
+): Model {
+  const { model, price, isSdkModel, needsCode, providerOptions: own } = definition;
+  const { env = process.env, hasGivenCap = false, providerOptions: given } = options;
+  const settings = settingsIn({ ...options, providerOptions: (own ?? given) && { ...own, ...given } });
+  const claudeCode = CLAUDE_CODE.exec(model);
+  if (claudeCode) {
+    const [extra] = Object.keys({ ...settings, ...(price && { price }), ...(needsCode && { headers: true }) });
+    if (extra) throw new SetupError(`${model} cannot take ${extra}; leave it out, or use anthropic/MODEL`);
+    return claudeModel(name, claudeCode[1], findClaude(options));
+  }
+  const route = isSdkModel ? customRoute(model) : routeOf(name, definition, options);
+  const guessesCost = route.kind === "hosted" || (route.kind === "gateway" && hasGivenCap);
+  return new HttpModel({
+    ...{ name, route, settings, price, guessesCost },
+    async connect() {
+      const access = needsCode ? await load() : undefined;
+      const ask = isSdkModel ? streamingFrom(access?.model as LanguageModelV3) : await loadProvider(route, env);
+      return { ask, headers: access?.headers };
+    },
+  });
 }
 
 /** Whether a model, or `claude-code`, would be reached at another address than its provider's. */
-export function isRedirected(name: string, options: ModelOptions): boolean {
-  if (CLAUDE_CODE.test(name)) return Boolean(findClaude(options).env.ANTHROPIC_BASE_URL);
-  const { provider, endpoint, env = process.env } = options;
-  return resolveRoute({ model: name, provider, endpoint }, env).hasCustomAddress;
+export function isRedirected(
+  name: string,
+  options: ModelOptions,
+  definition: ModelDefinition = { model: name },
+): boolean {
+  if (CLAUDE_CODE.test(definition.model)) return Boolean(findClaude(options).env.ANTHROPIC_BASE_URL);
+  return !definition.isSdkModel && routeOf(name, definition, options).hasCustomAddress;
+}
+
+function routeOf(name: string, { model, endpoint }: ModelDefinition, options: ModelOptions): Route {
+  const { env = process.env } = options;
+  // A model that has been given a name of its own says in full what it is.
+  const provider = name === model ? options.provider : undefined;
+  return resolveRoute({ model, provider, endpoint: endpoint ?? options.endpoint }, env);
+}
+
+function customRoute(name: string): Route {
+  const [provider = name, ...rest] = name.split("/");
+  return {
+    api: "custom",
+    kind: "gateway",
+    provider,
+    modelId: rest.join("/"),
+    baseUrl: provider,
+    hasCustomAddress: false,
+  };
+}
+
+function streamingFrom(model: LanguageModelV3): Ask {
+  return async (options) => (await model.doStream(options)).stream;
 }

@@ -3,8 +3,8 @@ import type { Env } from "../env.ts";
 import { estimatedUsage } from "./estimate.ts";
 import { diagnose } from "./failures.ts";
 import { loadPricing } from "./prices.ts";
-import { loadEmbeddingModel } from "./providers.ts";
 import { type ModelSpec, resolveRoute } from "./route.ts";
+import { loadEmbeddingModel } from "./sdk-models.ts";
 
 /** The episode for which texts are embedded. No request begins once it has ended, or spent its budget. */
 export type Payer = Pick<AgentHandle, "spend" | "remaining" | "signal">;
@@ -24,10 +24,11 @@ const TIMEOUT_MS = 120_000;
 /** An embedding model by its LiteLLM name. A missing key is refused here, before any request. */
 export function createEmbedder(spec: ModelSpec, env: Env): Embedder {
   const route = resolveRoute(spec, env);
-  const { api } = route;
-  if (api === "anthropic") throw new SetupError(`${spec.model} is no embedding model: Anthropic has none`);
+  if (route.api === "anthropic") throw new SetupError(`${spec.model} is no embedding model: Anthropic has none`);
+  if (/^(azure|bedrock|vertex)/.test(route.api))
+    throw new SetupError(`are-sim cannot embed through ${route.provider}; choose a model of another provider`);
   const request = async (values: string[], payer: Payer | undefined): Promise<number[][]> => {
-    const model = await loadEmbeddingModel({ ...route, api });
+    const model = await loadEmbeddingModel(route, env);
     const { embeddings, usage } = await model.doEmbed({ values, abortSignal: AbortSignal.timeout(TIMEOUT_MS) });
     const spent = usage?.tokens ? { ...emptyUsage(), inputTokens: usage.tokens } : estimatedUsage(values);
     const costUsd = (await loadPricing(route.priceList))(spent, route.modelId);

@@ -1,4 +1,5 @@
 import { emptyUsage, type Model, type ModelRequest, type Usage } from "@are-sim/core";
+import { hasTokens } from "./prices.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 
@@ -8,11 +9,19 @@ export function likelyTokens(input: unknown): number {
 
 export function estimatedUsage(input: unknown): Usage {
   const tokens = likelyTokens(input);
-  return { ...emptyUsage(), inputTokens: tokens, estimatedTokens: tokens };
+  return { ...emptyUsage(), inputTokens: tokens, estimatedTokens: tokens, costUsd: null };
+}
+
+/** Fills in the cost or, failing that, a guess for the budget. `estimate` stands in where no tokens were reported. */
+export async function priced(model: Model, usage: Usage, estimate = (): Usage => usage): Promise<Usage> {
+  const costUsd = usage.costUsd ?? (await model.priceOf?.(usage)) ?? null;
+  if (costUsd !== null || !model.guessCostOf) return { ...usage, costUsd };
+  const tokens = hasTokens(usage) ? usage : estimate();
+  const guess = model.guessCostOf(tokens);
+  return guess === undefined ? usage : { ...usage, guessedCostUsd: (await model.priceOf?.(tokens)) ?? guess };
 }
 
 /** A provider bills a request that is cut off, and never says how much. Its input is all that can be known. */
-export async function cutOffUsage(model: Model, request: ModelRequest): Promise<Usage> {
-  const usage = estimatedUsage(request);
-  return { ...usage, costUsd: (await model.priceOf?.(usage)) ?? null };
+export function cutOffUsage(model: Model, request: ModelRequest): Promise<Usage> {
+  return priced(model, estimatedUsage(request));
 }

@@ -1,90 +1,117 @@
-import { APICallError } from "@ai-sdk/provider";
-import { messageOf } from "@are-sim/core";
+import { DroppedStream, FilledContext, UnknownEnding } from "./endings.ts";
 import { isHostedOverflow } from "./hosted-overflow.ts";
-import { DroppedStream } from "./read-stream.ts";
+import { type Refusal, refusalIn } from "./refusal.ts";
 import type { Route } from "./route.ts";
+import { MAX_REPLY_MB } from "./transport.ts";
 
 /** What went wrong with a request, and whether asking again could help. */
 export interface Failure {
   description: string;
-  isPassing: boolean;
-  isRateLimit: boolean;
+  /** How often it is worth asking again. */
+  retries: number;
+  isRateLimit?: boolean;
   isHostedOverflow?: boolean;
-  retryAfterMs: number | undefined;
+  retryAfterMs?: number;
 }
 
+const MAX_RETRIES = 6;
+/** Such a reply is paid for, and its reason may be a lasting one. */
+const RETRIES_OF_UNKNOWN_ENDING = 2;
 const MAX_DETAIL_LENGTH = 500;
 /** Some servers report these with a 429 or a 500, though no retry can succeed. */
-const OVERFLOW =
-  /context[ _](length|window|size)|prompt is too long|request too large|exceeds the maximum number of tokens/i;
+const OVERFLOW = /context[ _](length|window|size)|prompt is too long|exceeds the maximum number of tokens/i;
 const MORE_CONTEXT =
   "to raise it, start Ollama with OLLAMA_CONTEXT_LENGTH=64000 or more, or change num_ctx if the model sets it; llama.cpp takes --ctx-size, and vLLM --max-model-len";
-const OUT_OF_CREDIT = /insufficient_quota|credit balance/i;
+const OUT_OF_CREDIT = /insufficient_quota|enforced_spend_limit_reached|credit balance/i;
 const NO_TOOLS =
   /does not support tools|tool use is not supported|enable-auto-tool-choice|support tool use|requires --jinja/i;
-const PASSING_IN_STREAM = /overloaded|rate_limit|api_error|server_error/i;
+/** Groq's code, and the words of Ollama and llama.cpp. */
+const UNREAD_CALL = /tool_use_failed|error parsing tool call|Failed to parse (tool call|input at pos)/;
+const PASSING_IN_REPLY = /overloaded|rate_limit|api_error|server_error/i;
 const BROKEN_CONNECTION =
   /^(ECONNRESET|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_(SOCKET|BODY_TIMEOUT|HEADERS_TIMEOUT|CONNECT_TIMEOUT))$/;
-const CUT_OFF = /^(ECONNRESET|ETIMEDOUT|ABORT_ERR|UND_ERR_(SOCKET|BODY_TIMEOUT|HEADERS_TIMEOUT))$/;
-const NO_CONNECTION = /^no connection|^connect |before secure TLS/;
+const CUT_OFF = /^(ECONNRESET|ETIMEDOUT|ABORT_ERR|UND_ERR_(ABORTED|SOCKET|BODY_TIMEOUT|HEADERS_TIMEOUT))$/;
+const NO_CONNECTION = /^connect |before secure TLS|^Proxy response/;
 
-export function diagnose(error: unknown, route: Route): Failure {
-  const call = APICallError.isInstance(error) ? error : undefined;
-  const status = call?.statusCode !== undefined && call.statusCode >= 300 ? call.statusCode : undefined;
+/** `secrets` are left out of the description. */
+export function diagnose(error: unknown, route: Route, secrets: readonly string[] = []): Failure {
+  const refusal = refusalIn(error);
+  const { status, codes = [], waitMs } = refusal ?? {};
   const causes = causesOf(error);
-  const body = error instanceof Error ? (call?.responseBody ?? "") : JSON.stringify(error);
-  // A body that is not in the provider's own error format gives a message that is only the status text.
-  const said =
-    status && call?.data === undefined && body ? body : ((causes.at(-1)?.message || causes.at(-1)?.code) ?? body);
-  const clean = route.apiKey ? String(said).replaceAll(route.apiKey, "[redacted]") : String(said);
-  const detail = clean.replace(/\s+/g, " ").slice(0, MAX_DETAIL_LENGTH);
-  const evidence = `${messageOf(error)} ${body}`;
-  const { host } = new URL(route.baseUrl);
-  const what = status ? `${host} answered HTTP ${status}: ${detail}` : `the request to ${host} failed: ${detail}`;
-  const lasting = (description: string): Failure => ({
-    description,
-    isPassing: false,
-    isRateLimit: false,
-    retryAfterMs: undefined,
+  const said = refusal?.message ?? wordsOf(causes.at(-1));
+  const detail = [route.apiKey, ...secrets]
+    .reduce<string>((text, secret) => (secret ? text.replaceAll(secret, "[redacted]") : text), said)
+    .replace(/\s+/g, " ")
+    .slice(0, MAX_DETAIL_LENGTH);
+  const host = URL.canParse(route.baseUrl) ? new URL(route.baseUrl).host : route.baseUrl;
+  const what =
+    refusal && !refusal.isInReply
+      ? `${host} answered HTTP ${status}: ${detail}`
+      : `the request to ${host} failed: ${detail}`;
+  const evidence = `${said} ${codes.join(" ")}`;
+  const lasting = (advice?: string | false): Failure => ({
+    description: advice ? `${what} (${advice})` : what,
+    retries: 0,
   });
 
   if (status === 401 || status === 403)
-    return lasting(`${what} (${route.apiKey ? "check" : "set"} ${route.keyVariable})`);
-  const isHosted = isHostedOverflow(error, status, body, route);
+    return lasting(route.keyVariable && `${route.apiKey ? "check" : "set"} ${route.keyVariable}`);
+  // OpenAI and Groq say this of a request that is over the account's tokens by the minute, however long one waits.
+  if (codes.includes("rate_limit_exceeded") && said.startsWith("Request too large"))
+    return lasting("one request is over your account's rate limit; raise that, or lower --max-output-tokens");
+  const isHosted =
+    route.kind !== "local" &&
+    (error instanceof FilledContext || (refusal !== undefined && isHostedOverflow(refusal, route.kind === "hosted")));
   if (isHosted || OVERFLOW.test(evidence)) {
-    const isSelfHosted = !isHosted && route.api === "chat-completions" && route.provider !== "openrouter";
-    const advice = isSelfHosted ? ` (${MORE_CONTEXT})` : "";
-    return {
-      ...lasting(`the conversation overflowed the model's context window; ${what}${advice}`),
-      isHostedOverflow: isHosted,
-    };
+    const { description } = lasting(!isHosted && route.kind !== "hosted" && MORE_CONTEXT);
+    const overflow = `the conversation overflowed the model's context window; ${description}`;
+    return { description: overflow, retries: 0, isHostedOverflow: isHosted };
   }
-  if (OUT_OF_CREDIT.test(evidence)) return lasting(what);
-  if (NO_TOOLS.test(evidence)) return lasting(`${what} (-a react needs no tool calling)`);
+  if (OUT_OF_CREDIT.test(evidence)) return lasting();
+  if (status === 400 && /chat/.test(route.api) && /\/v1\/(responses|chat\/completions)/.test(said))
+    return lasting(`for the Responses API, name the model ${route.provider}/responses/${route.modelId}`);
+  if (NO_TOOLS.test(evidence)) return lasting("-a react needs no tool calling");
   if (causes.some(({ code }) => code === "ECONNREFUSED"))
-    return lasting(`${what} (nothing listens there: start the server, or check its address)`);
-  const isPassing = status
-    ? status === 408 || status === 429 || status >= 500
-    : error instanceof DroppedStream ||
-      PASSING_IN_STREAM.test(evidence) ||
-      causes.some(({ code }) => BROKEN_CONNECTION.test(String(code)));
-  return {
-    description: what,
-    isPassing,
-    isRateLimit: status === 429,
-    retryAfterMs: retryAfterMs(call?.responseHeaders),
-  };
+    return lasting("nothing listens there: start the server, or check its address");
+  if (error instanceof UnknownEnding) return { description: what, retries: RETRIES_OF_UNKNOWN_ENDING };
+  const isBroken = error instanceof DroppedStream || causes.some(isBrokenReply);
+  if (!(refusal ? isPassing(refusal, route) : isBroken)) return lasting();
+  const isRateLimit = status === 429 || status === 402 || /rate_limit/.test(codes.join());
+  return { description: what, retries: MAX_RETRIES, isRateLimit, retryAfterMs: waitMs };
+}
+
+/** What the server said, if the error is only that it could not read the model's own tool call. */
+export function unreadCallIn(error: unknown): string | undefined {
+  const { message = error instanceof DroppedStream ? error.message : "", codes = [] } = refusalIn(error) ?? {};
+  return UNREAD_CALL.test(`${message} ${codes.join(" ")}`) ? message : undefined;
 }
 
 /** False if the request was turned away, or never arrived. */
 export function mayBeBilled(error: unknown): boolean {
-  if (APICallError.isInstance(error) && Number(error.statusCode) >= 300) return false;
+  if (refusalIn(error)?.isInReply === false) return false;
   return causesOf(error).every(
     ({ code, message = "" }) => typeof code !== "string" || (CUT_OFF.test(code) && !NO_CONNECTION.test(message)),
   );
 }
 
-type Cause = { message?: string; code?: unknown; cause?: unknown };
+function isPassing({ status, codes, message, waitMs }: Refusal, { api }: Route): boolean {
+  // OpenRouter's 402 names a wait if the credit is only held by requests that are under way.
+  if (status) return status === 408 || status === 429 || status >= 500 || (status === 402 && waitMs !== undefined);
+  // Bedrock's library drops the name of the exception, and all but one of those in a stream pass.
+  return api === "bedrock" || PASSING_IN_REPLY.test(`${message} ${codes.join(" ")}`);
+}
+
+type Cause = { name?: string; message?: string; code?: unknown; cause?: unknown };
+
+function isBrokenReply({ name, code }: Cause): boolean {
+  // The AI SDK's name for a stream that ends with no finish reason, or within a call.
+  return name === "AI_InvalidResponseDataError" || BROKEN_CONNECTION.test(String(code));
+}
+
+function wordsOf({ message, code }: Cause = {}): string {
+  if (code === "UND_ERR_RES_EXCEEDED_MAX_SIZE") return `the reply had not ended after ${MAX_REPLY_MB} MB`;
+  return message || String(code);
+}
 
 function causesOf(error: unknown): Cause[] {
   const causes: Cause[] = [];
@@ -96,15 +123,4 @@ function causesOf(error: unknown): Cause[] {
     causes.push(cause);
   }
   return causes;
-}
-
-function retryAfterMs(headers: Record<string, string> = {}): number | undefined {
-  const given = headers["retry-after"] ?? "";
-  const candidates = [
-    Number.parseFloat(headers["retry-after-ms"] ?? ""),
-    Number.parseFloat(given) * 1000,
-    Date.parse(given) - Date.now(),
-  ];
-  const milliseconds = candidates.find(Number.isFinite);
-  return milliseconds === undefined ? undefined : Math.max(0, milliseconds);
 }

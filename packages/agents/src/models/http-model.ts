@@ -10,48 +10,72 @@ import {
   ProviderError,
   type Usage,
 } from "@are-sim/core";
-import type { Env } from "../env.ts";
+import type { Ask } from "./ask.ts";
 import { toCallOptions } from "./call-options.ts";
-import { cutOffUsage } from "./estimate.ts";
-import { diagnose, mayBeBilled } from "./failures.ts";
-import { loadPricing } from "./prices.ts";
-import { loadProvider } from "./providers.ts";
+import { tokensIfCut } from "./cut-prompt.ts";
+import { DroppedStream } from "./endings.ts";
+import { estimatedUsage, likelyTokens, priced } from "./estimate.ts";
+import { diagnose, mayBeBilled, unreadCallIn } from "./failures.ts";
+import { CAUTIOUS_PRICE, costAt, hasTokens, loadPricing, type Price } from "./prices.ts";
 import { type Gate, gateFor } from "./rate-gate.ts";
-import { type Ask, readStream } from "./read-stream.ts";
-import { type ModelSpec, type Route, resolveRoute } from "./route.ts";
+import { readStream } from "./read-stream.ts";
+import type { Route } from "./route.ts";
 import { complaintAbout, type SettingOptions, toSettingOptions } from "./setting-options.ts";
 import type { ModelSettings } from "./settings.ts";
 
-const MAX_RETRIES = 6;
 const FIRST_DELAY_MS = 500;
 const MAX_RETRY_AFTER_MS = 15 * 60_000;
+/** OpenAI and Groq refuse more. */
+const MOST_TOOLS = 128;
+const LIMITS_TOOLS = ["chat-completions", "azure-chat", "groq"];
+
+export interface Connection {
+  ask: Ask;
+  headers?: Record<string, string>;
+}
+
+export interface HttpModelParts {
+  name: string;
+  route: Route;
+  /** It is called for the first request, since it loads a library. */
+  connect(): Promise<Connection>;
+  settings: ModelSettings;
+  price?: Price;
+  /** Whether a cautious guess counts towards the budget, where the cost is unknown. */
+  guessesCost: boolean;
+}
 
 /** A model behind a provider's API. */
 export class HttpModel implements Model {
   readonly name: string;
-  readonly #route: Route;
+  readonly #parts: HttpModelParts;
   readonly #gate: Gate;
-  readonly #settings: ModelSettings;
   readonly #settingOptions: SettingOptions;
   readonly #complaints = new Set<string>();
-  #ask: Promise<Ask> | undefined;
+  #connection: Promise<Connection> | undefined;
+  #secrets: string[] = [];
   #pricing: ReturnType<typeof loadPricing> | undefined;
 
-  constructor(spec: ModelSpec, env: Env, settings: ModelSettings = {}) {
-    this.name = spec.model;
-    this.#route = resolveRoute(spec, env);
-    this.#gate = gateFor(this.#route.baseUrl);
-    this.#settings = settings;
-    this.#settingOptions = toSettingOptions(settings, this.#route);
+  constructor(parts: HttpModelParts) {
+    this.name = parts.name;
+    this.#parts = parts;
+    this.#gate = gateFor(parts.route.baseUrl);
+    this.#settingOptions = toSettingOptions(parts.settings, parts.route);
   }
 
   get hasCustomAddress(): boolean {
-    return this.#route.hasCustomAddress;
+    return this.#parts.route.hasCustomAddress;
   }
 
   async priceOf(usage: Usage): Promise<number | null> {
-    this.#pricing ??= loadPricing(this.#route.priceList);
-    return (await this.#pricing)(usage, this.#route.modelId);
+    const { price, route } = this.#parts;
+    if (price) return hasTokens(usage) ? costAt(price, usage) : null;
+    this.#pricing ??= loadPricing(route.priceList);
+    return (await this.#pricing)(usage, route.modelId);
+  }
+
+  guessCostOf(usage: Usage): number | undefined {
+    return this.#parts.guessesCost ? costAt(CAUTIOUS_PRICE, usage) : undefined;
   }
 
   async generate(request: ModelRequest, context: ModelContext): Promise<ModelReply> {
@@ -61,7 +85,9 @@ export class HttpModel implements Model {
       const attempt = await this.#gate
         .pass(signal, (throttle) => {
           sending = this.#send(request, context).catch(async (error) => {
-            if (mayBeBilled(error)) context.spend?.(await cutOffUsage(this, request));
+            const counted = error instanceof DroppedStream ? error.usage : undefined;
+            if (mayBeBilled(error))
+              context.spend?.(await priced(this, { ...(counted ?? estimatedUsage(request)), requests: 0 }));
             return { retryInMs: this.#planRetry(error, retries, context, throttle) };
           });
           return sending;
@@ -69,24 +95,52 @@ export class HttpModel implements Model {
         // On an abort the gate gives up at once, before the request has been counted.
         .catch((error) => sending ?? Promise.reject(error));
       if ("retryInMs" in attempt) await sleep(attempt.retryInMs, undefined, { signal });
-      else return { ...attempt, usage: { ...attempt.usage, costUsd: await this.priceOf(attempt.usage) } };
+      else return this.#accept(attempt, request, context);
     }
   }
 
   async #send(request: ModelRequest, { signal, warn }: ModelContext): Promise<ModelReply> {
-    this.#ask ??= loadProvider(this.#route);
-    const ask = await this.#ask;
+    const { route, connect } = this.#parts;
+    this.#connection ??= connect();
+    const { ask, headers } = await this.#connection;
+    this.#secrets = Object.values(headers ?? {}).flatMap((value) => value.match(/\S{8,}/g) ?? []);
+    const tools = request.tools?.length ?? 0;
+    if (tools > MOST_TOOLS && LIMITS_TOOLS.includes(route.api))
+      this.#warnOnce(`it is given ${tools} tools, and OpenAI and Groq take no more than ${MOST_TOOLS}`, warn);
     const started = performance.now();
-    const parts = await ask(
-      { abortSignal: signal, ...toCallOptions(request, this.#route, this.#settingOptions) },
-      warn,
-    );
-    const reply = await readStream(parts, (warning) => this.#warnOnce(warning, warn));
+    const options = { abortSignal: signal, headers, ...toCallOptions(request, route, this.#settingOptions) };
+    const onWarning = (warning: SharedV3Warning): void =>
+      this.#warnOnce(complaintAbout(this.#parts.settings, warning), warn);
+    const reply = await ask(options, warn)
+      .then((parts) => readStream(parts, route.api, onWarning))
+      .catch((error): ModelReply => {
+        const malformedCall = unreadCallIn(error);
+        if (malformedCall === undefined) throw error;
+        return {
+          text: "",
+          toolCalls: [],
+          stop: "end",
+          malformedCall,
+          usage: { ...estimatedUsage(request), requests: 1 },
+        };
+      });
     return { ...reply, durationMs: Math.round(performance.now() - started) };
   }
 
-  #warnOnce(warning: SharedV3Warning, warn: ModelContext["warn"]): void {
-    const complaint = complaintAbout(this.#settings, warning);
+  /** Prices a reply, and refuses one that answers only a part of its request. */
+  async #accept(reply: ModelReply, request: ModelRequest, { spend }: ModelContext): Promise<ModelReply> {
+    const usage = await priced(this, reply.usage, () => {
+      return { ...estimatedUsage(request), outputTokens: likelyTokens([reply.text, reply.toolCalls, reply.reasoning]) };
+    });
+    const fewest = tokensIfCut(request, usage.inputTokens);
+    if (fewest === undefined) return { ...reply, usage };
+    spend?.(usage);
+    throw new ProviderError(
+      `${this.name}: the prompt was cut on its way to the model: it has at least ${fewest} tokens, and the server counted ${usage.inputTokens} (give the server a larger context, or stop the gateway from shortening prompts)`,
+    );
+  }
+
+  #warnOnce(complaint: string | undefined, warn: ModelContext["warn"]): void {
     if (!complaint || this.#complaints.has(complaint)) return;
     this.#complaints.add(complaint);
     warn(`${this.name}: ${complaint}`);
@@ -100,17 +154,17 @@ export class HttpModel implements Model {
     throttle: (delayMs: number) => void,
   ): number {
     signal.throwIfAborted();
-    const { description, isPassing, isRateLimit, isHostedOverflow, retryAfterMs } = diagnose(error, this.#route);
-    const problem = `${this.name}: ${description}`;
-    if (isHostedOverflow) throw new ContextOverflow(problem);
-    if (!isPassing) throw new ProviderError(problem);
-    if (retries === MAX_RETRIES) throw new ProviderError(`${problem} (after ${retries} retries)`);
+    const failure = diagnose(error, this.#parts.route, this.#secrets);
+    const problem = `${this.name}: ${failure.description}`;
+    if (failure.isHostedOverflow) throw new ContextOverflow(problem);
+    if (failure.retries === 0) throw new ProviderError(problem);
+    if (retries >= failure.retries) throw new ProviderError(`${problem} (after ${retries} retries)`);
     // The jitter keeps episodes that were turned away together from coming back together.
-    const delayMs = retryAfterMs ?? FIRST_DELAY_MS * 2 ** retries * (1 + Math.random() / 4);
+    const delayMs = failure.retryAfterMs ?? FIRST_DELAY_MS * 2 ** retries * (1 + Math.random() / 4);
     const seconds = Number((delayMs / 1000).toFixed(1));
     if (delayMs > MAX_RETRY_AFTER_MS) throw new IncompleteError(`${problem} (it asks for a wait of ${seconds} s)`);
-    if (isRateLimit) throttle(delayMs);
-    warn(`${problem}; retry ${retries + 1} of ${MAX_RETRIES} in ${seconds} s`);
+    if (failure.isRateLimit) throttle(delayMs);
+    warn(`${problem}; retry ${retries + 1} of ${failure.retries} in ${seconds} s`);
     return delayMs;
   }
 }

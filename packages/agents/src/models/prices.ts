@@ -1,6 +1,23 @@
 import type { Usage } from "@are-sim/core";
 import { priceEntryOf } from "./route.ts";
 
+/** In USD for a million tokens. Cached input that has no price of its own costs as much as other input. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+/** For the cap alone. It is above the list price of all but a few models. */
+export const CAUTIOUS_PRICE = { input: 15, output: 75, cacheRead: 1.5, cacheWrite: 18.75 } as const satisfies Price;
+
+export function costAt({ input, output, cacheRead = input, cacheWrite = input }: Price, usage: Usage): number {
+  const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = usage;
+  const uncached = Math.max(0, inputTokens - cacheReadTokens - cacheWriteTokens);
+  return (uncached * input + outputTokens * output + cacheReadTokens * cacheRead + cacheWriteTokens * cacheWrite) / 1e6;
+}
+
 /** Prices a call from the list that ships with the package. `null` for a model that is not on it. */
 export async function loadPricing(
   priceList: string | undefined,
@@ -8,8 +25,7 @@ export async function loadPricing(
   if (!priceList) return () => null;
   const { calcPrice } = await import("@pydantic/genai-prices");
   return (usage, modelId) => {
-    // A server that reports no tokens has not said that the call was free.
-    if (usage.inputTokens + usage.outputTokens === 0) return null;
+    if (!hasTokens(usage)) return null;
     const tokens = {
       input_tokens: Math.max(usage.inputTokens, usage.cacheReadTokens + usage.cacheWriteTokens),
       output_tokens: usage.outputTokens,
@@ -18,6 +34,11 @@ export async function loadPricing(
     };
     return calcPrice(tokens, modelId, { providerId: priceList })?.total_price ?? null;
   };
+}
+
+/** A server that reports no tokens has not said that the call was free. */
+export function hasTokens({ inputTokens, outputTokens }: Usage): boolean {
+  return inputTokens + outputTokens > 0;
 }
 
 /** For a model that an agent names itself, as `-m` would. */

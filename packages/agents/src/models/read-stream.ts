@@ -1,58 +1,61 @@
 import type {
-  LanguageModelV3CallOptions,
   LanguageModelV3ReasoningPart,
   LanguageModelV3StreamPart,
+  LanguageModelV3TextPart,
   LanguageModelV3Usage,
   SharedV3Warning,
 } from "@ai-sdk/provider";
-import { type ModelReply, type ToolCall, toJson, type Usage } from "@are-sim/core";
-import type { ProviderData } from "./call-options.ts";
-import { FilledContext } from "./hosted-overflow.ts";
+import { jsonOrNothing, type ModelReply, type ToolCall, toJson, type Usage } from "@are-sim/core";
+import type { ReplyParts } from "./ask.ts";
+import { endingOf } from "./endings.ts";
+import type { Api } from "./providers.ts";
+import { type Block, providerDataOf, textOf } from "./reply-layout.ts";
 
-export type ReplyParts = AsyncIterable<LanguageModelV3StreamPart> | Iterable<LanguageModelV3StreamPart>;
+export type Finish = Extract<LanguageModelV3StreamPart, { type: "finish" }>;
 
-/** The connection ended with no word on why the reply did. */
-export class DroppedStream extends Error {}
+const XAI_TICKS_PER_USD = 1e10;
 
-/** Gathers a streamed reply. Streaming keeps a long reply from timing out, and shows a call that was cut off. */
+/** Gathers the parts of a reply. It throws if they do not make a whole one. */
 export async function readStream(
   parts: ReplyParts,
+  api: Api,
   onWarning?: (warning: SharedV3Warning) => void,
 ): Promise<ModelReply> {
-  let text = "";
-  let finish: Extract<LanguageModelV3StreamPart, { type: "finish" }> | undefined;
+  let finish: Finish | undefined;
+  /** In the order in which they began. */
+  const blocks = new Map<string, Block>();
   const calls = new Map<string, ToolCall>();
-  const reasoning = new Map<string, LanguageModelV3ReasoningPart>();
-  const callData: ProviderData["calls"] = {};
 
   for await (const part of parts) {
     switch (part.type) {
       case "stream-start":
         for (const warning of part.warnings) onWarning?.(warning);
         break;
+      case "text-start":
       case "text-delta":
-        text += part.delta;
-        break;
+      case "text-end":
       case "reasoning-start":
       case "reasoning-delta":
       case "reasoning-end": {
-        const block = reasoning.get(part.id) ?? { type: "reasoning", text: "" };
-        if (part.type === "reasoning-delta") block.text += part.delta;
+        const type = part.type.startsWith("text") ? "text" : "reasoning";
+        const key = `${type} ${part.id}`;
+        const block = (blocks.get(key) ?? { type, text: "" }) as LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
+        if ("delta" in part) block.text += part.delta;
         block.providerOptions = part.providerMetadata ?? block.providerOptions;
-        reasoning.set(part.id, block);
+        blocks.set(key, block);
         break;
       }
       case "tool-input-start":
         calls.set(part.id, { id: part.id, name: part.toolName, input: "" });
+        blocks.set(`call ${part.id}`, { type: "call", id: part.id });
         break;
       case "tool-input-delta":
         (calls.get(part.id) as ToolCall).input += part.delta;
         break;
       case "tool-call": {
-        // A provider fills in {} for no arguments, which would make a call that was cut off at its start look whole.
-        const input = part.input === "{}" && calls.get(part.toolCallId)?.input === "" ? "" : part.input;
-        calls.set(part.toolCallId, { id: part.toolCallId, name: part.toolName, input });
-        if (part.providerMetadata) callData[part.toolCallId] = part.providerMetadata;
+        const { toolCallId: id, toolName: name, providerMetadata: providerOptions } = part;
+        calls.set(id, { id, name, input: inputOf(part.input, calls.get(id)?.input) });
+        blocks.set(`call ${id}`, { type: "call", id, providerOptions });
         break;
       }
       case "finish":
@@ -63,30 +66,43 @@ export async function readStream(
     }
   }
 
-  const reason = finish?.finishReason;
-  if (!finish || !reason || (reason.raw === undefined && (reason.unified === "other" || reason.unified === "error"))) {
-    throw new DroppedStream("the reply ended early");
-  }
-  // Half a reply that the provider itself calls broken must not be judged as the model's answer.
-  if (reason.unified === "error") throw new DroppedStream(`the reply ended with ${reason.raw}`);
-  if (reason.raw === "model_context_window_exceeded") throw new FilledContext("the reply filled the context window");
-  const stop = reason.unified === "length" ? "length" : reason.unified === "content-filter" ? "refusal" : "end";
-  const reply: ModelReply = { text, toolCalls: [...calls.values()], stop, usage: toUsage(finish.usage) };
-  if (reasoning.size > 0 || Object.keys(callData).length > 0) {
-    reply.providerData = toJson({ reasoning: [...reasoning.values()], calls: callData } satisfies ProviderData);
-  }
+  const all = [...blocks.values()];
+  const usage = finish && toUsage(finish.usage);
+  const reply: ModelReply = {
+    text: textOf(all),
+    toolCalls: [...calls.values()],
+    ...endingOf(finish, api, usage),
+    usage: usage as Usage,
+  };
+  const reasoning = all.flatMap((block) => (block.type === "reasoning" && block.text) || []).join("\n\n");
+  if (reasoning) reply.reasoning = reasoning;
+  const providerData = providerDataOf(all);
+  if (providerData) reply.providerData = toJson(providerData);
   return reply;
 }
 
-function toUsage({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage {
+/** Providers put {} in place of arguments that are missing or broken, which would make such a call look whole. */
+function inputOf(given: string, streamed: string | undefined): string {
+  return given === "{}" && streamed !== undefined && jsonOrNothing(streamed) === undefined ? streamed : given;
+}
+
+function toUsage({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): Usage {
   return {
     requests: 1,
     inputTokens: inputTokens.total ?? 0,
     outputTokens: outputTokens.total ?? 0,
     cacheReadTokens: inputTokens.cacheRead ?? 0,
     cacheWriteTokens: inputTokens.cacheWrite ?? 0,
-    costUsd: null,
+    costUsd: reportedCost(raw),
   };
 }
 
-export type Ask = (options: LanguageModelV3CallOptions, warn: (message: string) => void) => Promise<ReplyParts>;
+/** OpenRouter, LiteLLM and xAI say what a request cost. */
+function reportedCost({ cost, is_byok, cost_details, cost_in_usd_ticks }: Record<string, unknown> = {}): number | null {
+  // With the user's own key, OpenRouter's cost is only its fee.
+  const upstream = is_byok
+    ? (cost_details as { upstream_inference_cost?: unknown } | null)?.upstream_inference_cost
+    : 0;
+  if (typeof cost === "number" && cost >= 0 && typeof upstream === "number") return cost + upstream;
+  return typeof cost_in_usd_ticks === "number" ? cost_in_usd_ticks / XAI_TICKS_PER_USD : null;
+}

@@ -107,6 +107,7 @@ export const SCENARIO_COMMANDS: Record<string, CommandSpec> = {
       "episode",
       "forkAt",
       "model",
+      "config",
       ...CONNECTION,
       ...JUDGE,
       ...SPENDING,
@@ -142,6 +143,13 @@ export const SCENARIO_COMMANDS: Record<string, CommandSpec> = {
     flags: [...SCENARIO, "http", "host", "port", "token", ...JUDGE, "maxSteps", "timeout", "outputDir"],
     examples: [`are mcp ${AUDIT}`, "are mcp --scenario-file scenario.ts --http --port 8321"],
     run: async (flags) => (await import("../commands/mcp.ts")).serveMcp(flags),
+  },
+  doctor: {
+    description:
+      "Show which providers are set up, and spend nothing. With -m, try a tool call, a second turn and a structured answer on that model, for a few cents.",
+    flags: ["model", ...CONNECTION, ...MODEL_SETTINGS, "config"],
+    examples: ["are doctor", `are doctor -m ${NAMED_MODELS.anthropic}`],
+    run: async (flags) => (await import("../commands/doctor.ts")).doctor(flags),
   },
   worker: WORKER,
 };

@@ -45,6 +45,7 @@ export function givenLimits(flags: Flags): Partial<Limits> {
     maxSteps: flags.maxSteps,
     timeoutSeconds: flags.timeout,
     maxCostUsd: flags.maxCost,
+    hasGivenCap: flags.maxCost === undefined ? undefined : true,
     maxUnpricedTokens: flags.maxUnpricedTokens,
     concurrency: flags.maxConcurrentScenarios,
     concurrencyOnWorkers: flags.maxConcurrentScenarios,

@@ -14,5 +14,5 @@ export function taskSettingsOf(
   const { maxCost, timeout, maxConcurrentScenarios } = limits;
   const settings = settingsOf({ maxCost, timeout, maxConcurrentScenarios, ...given, agent, model });
   if (settings.subjects.length > 1) throw new SetupError("the queue takes one -a and one -m");
-  return settings;
+  return { ...settings, limits: { ...settings.limits, hasGivenCap: given.maxCost !== undefined || undefined } };
 }

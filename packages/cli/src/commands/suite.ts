@@ -1,6 +1,6 @@
 import { diagnoseClaude } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
-import { countOf, createRedactor } from "@are-sim/runner";
+import { countOf, createRedactor, definitionOf } from "@are-sim/runner";
 import {
   detailsOf,
   headlineOf,
@@ -15,6 +15,7 @@ import {
 import type { Flags } from "../arguments/flags.ts";
 import { gateRequestOf, resumeRequestOf, settingsOf } from "../arguments/settings.ts";
 import { agentsOf } from "../config/agents.ts";
+import { withNamedModels } from "../config/models.ts";
 import { runContext, withWorkers } from "../host/context.ts";
 import { adviceOn, allRowsOf, resumeFlags } from "../terminal/advice.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
@@ -40,10 +41,14 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
   const context = await withWorkers(flags, runContext(flags, { wordFor: (row) => outcomeOf(detailsOf(row)) }));
   const use = { ...gateRequestOf(flags), baselinesDir };
   const namesProvider = flags.model?.some((name) => name.includes("/"));
-  const settings = settingsOf(
+  const asGiven = settingsOf(
     { ...flags, agent: [namesProvider ? "default" : "claude-code"] },
     await agentsOf(flags, context.perform),
   );
+  // Beside Claude Code, a judge's bare name is one of Claude Code's.
+  const isClaude = definitionOf(asGiven, asGiven.subjects[0]?.agent ?? "").kind.startsWith("claude-code");
+  const settings =
+    isClaude && flags.config === undefined ? asGiven : await withNamedModels(asGiven, flags, context.perform);
   if (settings.subjects.length > 1)
     throw new SetupError("a suite takes one -a and one -m; run it twice, then use are compare");
   if (flags.provider !== undefined && settings.subjects[0]?.agent === "claude-code")

@@ -1,7 +1,16 @@
 import { hash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
-import type { AgentDefinition } from "@are-sim/agents";
+import { isDeepStrictEqual } from "node:util";
+import {
+  type AgentDefinition,
+  accessIn,
+  learnSecrets,
+  type ModelAccess,
+  type ModelDefinition,
+  modelDefinitionOf,
+  namesRoute,
+} from "@are-sim/agents";
 import { type Agent, describeIssues, SetupError, toJson } from "@are-sim/core";
 import {
   type AgentChoice,
@@ -20,16 +29,18 @@ export interface LoadedConfig {
   /** Relative paths in it count from here. */
   folder: string;
   agents: NamedAgent[];
+  models: Record<string, ModelDefinition>;
   runs: Record<string, Record<string, unknown> | string[]>;
 }
 
 const configShape = z.strictObject({
   agents: z.record(z.string(), z.custom<AgentChoice>()).default({}),
+  models: z.record(z.string(), z.custom<ModelAccess | ModelAccess["model"]>()).default({}),
   runs: z.record(z.string(), z.array(z.string()).or(z.record(z.string(), z.unknown()))).default({}),
 });
 
 export async function readConfig(path: string, signal: AbortSignal): Promise<LoadedConfig> {
-  const { agents, runs } = await importConfig(path, signal);
+  const { agents, models, runs } = await importConfig(path, signal);
   const folder = dirname(realpathSync(path));
   const named = Object.entries(agents).map(([name, choice]) => {
     try {
@@ -38,7 +49,8 @@ export async function readConfig(path: string, signal: AbortSignal): Promise<Loa
       throw cause instanceof SetupError ? new SetupError(`${path}: ${cause.message}`) : cause;
     }
   });
-  return { folder, agents: named, runs: toJson(runs) as LoadedConfig["runs"] };
+  const defined = Object.entries(models).map(([name, choice]) => [name, namedModel(path, name, accessIn(choice))]);
+  return { folder, agents: named, models: Object.fromEntries(defined), runs: toJson(runs) as LoadedConfig["runs"] };
 }
 
 /** A function that stands in the config itself. It is looked for in today's config, never in one that a run names. */
@@ -54,6 +66,46 @@ export async function agentInConfig(
   throw new SetupError(
     path ? `${changedAgent(name).message}; ${advice}` : `there is no ${CONFIG_FILE} with the agent ${name}; ${advice}`,
   );
+}
+
+/** A model's headers, or the AI SDK's model. As with an agent, they are looked for in today's config alone. */
+export async function modelInConfig(
+  name: string,
+  wanted: ModelDefinition,
+  given: string | undefined,
+): Promise<ModelAccess> {
+  const path = findConfig(given);
+  if (!path) throw new SetupError(`there is no ${CONFIG_FILE} with the model ${name}; name its config with --config`);
+  const choice = codeOf(path, name) === wanted.code ? (await importConfig(path)).models[name] : undefined;
+  // A plan must not be able to send the headers anywhere else.
+  if (!choice || !isDeepStrictEqual(namedModel(path, name, accessIn(choice)), toJson(wanted)))
+    throw new SetupError(
+      `the model ${name} in ${path} has changed since this run began; restore it, or start a new run`,
+    );
+  const access = accessIn(choice);
+  learnSecrets(secretsAmong(access.headers));
+  return access;
+}
+
+/** In the form of variables, since the redactor goes by a variable's name. */
+function secretsAmong(headers: Record<string, string> = {}): Record<string, string | undefined> {
+  const asVariable = (name: string): string => name.replaceAll("-", "_").replace(/auth(orization)?$/i, "$&_TOKEN");
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [asVariable(name), value.split(" ").at(-1)]),
+  );
+}
+
+function namedModel(path: string, name: string, access: ModelAccess): ModelDefinition {
+  try {
+    if (namesRoute(name))
+      throw new SetupError(`-m would take it for a provider's; write { mine: { model: "${name}", … } }`);
+    const definition = modelDefinitionOf(access);
+    return toJson({ ...definition, code: definition.needsCode && codeOf(path, name) }) as unknown as ModelDefinition;
+  } catch (cause) {
+    throw cause instanceof SetupError
+      ? new SetupError(`${path}: the model "${name}" is wrong: ${cause.message}`)
+      : cause;
+  }
 }
 
 async function importConfig(path: string, signal?: AbortSignal): Promise<z.output<typeof configShape>> {

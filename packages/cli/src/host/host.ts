@@ -1,4 +1,4 @@
-import type { AgentDefinition, Env } from "@are-sim/agents";
+import type { AgentDefinition, Env, ModelAccess } from "@are-sim/agents";
 import { type Agent, SetupError } from "@are-sim/core";
 import {
   agentInFile,
@@ -9,7 +9,7 @@ import {
   SCENARIOS,
   type Source,
 } from "@are-sim/runner";
-import { agentInConfig } from "../config/read-config.ts";
+import { agentInConfig, modelInConfig } from "../config/read-config.ts";
 import { importFile } from "../scenarios/load-file.ts";
 import { commandScenarios, type ScenarioPlaces } from "../scenarios/scenario-source.ts";
 import type { Perform } from "./tasks.ts";
@@ -45,6 +45,7 @@ const SOURCES = new Map<string, (plan: RunPlan, parts: HostParts) => Promise<Sou
 
 export function hostOf(parts: HostParts): Host {
   const agents = new Map<string, Promise<Agent>>();
+  const models = new Map<string, Promise<ModelAccess>>();
   return {
     env: parts.env,
     openSource(plan) {
@@ -57,6 +58,11 @@ export function hostOf(parts: HostParts): Host {
       const key = `${definition.kind} ${definition.code}`;
       if (!agents.has(key)) agents.set(key, loadAgent(name, definition, parts));
       return agents.get(key) as Promise<Agent>;
+    },
+    loadModel(name, definition) {
+      const key = JSON.stringify([name, definition]);
+      if (!models.has(key)) models.set(key, modelInConfig(name, definition, parts.config));
+      return models.get(key) as Promise<ModelAccess>;
     },
   };
 }

@@ -33,7 +33,7 @@ export class Budget {
   /** `_isForReply` says that the request was announced, if this budget has `announce`. */
   spend(usage: Usage, _isForReply?: boolean): void {
     if (usage.costUsd === null) this.spent.unpricedTokens += usage.inputTokens + usage.outputTokens;
-    else this.spent.costUsd += usage.costUsd;
+    this.spent.costUsd += usage.costUsd ?? usage.guessedCostUsd ?? 0;
   }
 
   requireFunds(): void {

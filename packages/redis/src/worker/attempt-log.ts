@@ -115,5 +115,9 @@ export class AttemptLog extends SharedBudget {
 
 function refundOf(usage: Usage): Usage {
   const tokens = -usage.inputTokens;
-  return { ...usage, inputTokens: tokens, estimatedTokens: tokens, costUsd: usage.costUsd && -usage.costUsd };
+  const costs = {
+    costUsd: usage.costUsd && -usage.costUsd,
+    guessedCostUsd: usage.guessedCostUsd && -usage.guessedCostUsd,
+  };
+  return { ...usage, inputTokens: tokens, estimatedTokens: tokens, ...costs };
 }

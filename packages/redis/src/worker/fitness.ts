@@ -20,6 +20,8 @@ export function permittedPlan(plan: RunPlan, permits: Permits): RunPlan {
       requireEndpoint(choice?.endpoint, [...permits.judgeEndpoints, ...permits.endpoints], "--judge-endpoint");
     else requireEndpoint(choice?.endpoint, permits.endpoints, "--endpoint");
   }
+  for (const { endpoint } of Object.values(plan.namedModels ?? {}))
+    requireEndpoint(endpoint, permits.endpoints, "--endpoint");
   const agents = plan.subjects.map(({ agent: name }) => {
     const wanted = definitionOf(plan, name);
     if (!reachesHost(wanted)) return [name, wanted];

@@ -58,9 +58,15 @@ function sampleOf(row: EpisodeRow): GatedSample {
   };
 }
 
-export function agentPartsOf(plan: Pick<RunPlan, "agents">, agent: string): Record<string, string> {
+export function agentPartsOf(plan: Pick<RunPlan, "agents" | "namedModels">, agent: string): Record<string, string> {
   const { instructions, code, settings } = definitionOf(plan, agent);
-  return hashedParts({ instructions, code, ...settings });
+  const { namedModels: models } = plan;
+  return hashedParts({
+    instructions,
+    code,
+    ...settings,
+    models: models && Object.values(models).map(({ model, providerOptions }) => [model, providerOptions]),
+  });
 }
 
 export function hashedParts(parts: Record<string, unknown>): Record<string, string> {

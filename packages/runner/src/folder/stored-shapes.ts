@@ -68,6 +68,7 @@ export const planShape = z.object({
     .record(z.string(), z.object({ kind: z.string(), instructions: optionalText, file: optionalText }))
     .optional(),
   models: z.record(z.string(), z.object({ model: z.string(), ...connection }).optional()).optional(),
+  namedModels: z.record(z.string(), z.object({ model: z.string(), endpoint: optionalText })).optional(),
   ...connection,
   limits: z.object({
     maxSteps: limit,

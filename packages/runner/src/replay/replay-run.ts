@@ -20,7 +20,9 @@ export interface ReplayRequest {
   /** Replay this many steps, then go on live: with `model`, or else with the recorded one. */
   fork?: { afterSteps: number; model?: string };
   /** How to reach a live model or judge, and what it may spend. */
-  live: Pick<RunSettings, "provider" | "endpoint" | "billing" | "models"> & { limits: Partial<RunSettings["limits"]> };
+  live: Pick<RunSettings, "provider" | "endpoint" | "billing" | "models" | "namedModels"> & {
+    limits: Partial<RunSettings["limits"]>;
+  };
 }
 
 export interface ReplayOutcome extends RunOutcome {
@@ -73,6 +75,7 @@ function replayPlanOf(stored: RunPlan, only: EpisodeSpec | undefined, { path, fo
       subjects: [{ agent: only.agent.agent, model: fork?.model ?? only.agent.model }],
       cases: chosen.map((testCase) => ({ ...testCase, model: undefined })),
     }),
+    namedModels: (stored.namedModels ?? live.namedModels) && { ...stored.namedModels, ...live.namedModels },
     limits: { ...stored.limits, ...live.limits },
     replay: { path: resolve(path), episode: only?.number, forkAfterSteps: fork?.afterSteps },
   };

@@ -1,7 +1,8 @@
-import { describeIssues } from "@are-sim/core";
+import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
+import { generateId } from "@ai-sdk/provider-utils";
+import { describeIssues, jsonOrNothing } from "@are-sim/core";
 import * as z from "zod";
-import { GatheredReply } from "../chat-completions/gathered-reply.ts";
-import { DroppedStream } from "../read-stream.ts";
+import { DroppedStream } from "../endings.ts";
 
 const CALL = z.object({
   /** Older versions send none. */
@@ -19,27 +20,24 @@ const LINE = z.object({
   eval_count: z.number().default(0),
 });
 
-/** Reads one JSON object from each line. `cutAt` has the tokens of a reply that ran out of room. */
-export function readReply(body: string): { reply: GatheredReply; cutAt?: { input: number; output: number } } {
-  const reply = new GatheredReply();
-  let calls = 0;
-  // What follows the last line end was broken off.
-  for (const line of body.split("\n").slice(0, -1).filter(Boolean)) {
-    const { message, done, done_reason, prompt_eval_count: input, eval_count: output } = parseLine(line);
-    // Each call comes whole.
-    const tool_calls = message?.tool_calls?.map(({ id, function: call }) => ({
-      id,
-      index: calls++,
-      function: { name: call.name, arguments: JSON.stringify(call.arguments ?? {}) },
-    }));
-    const delta = { content: message?.content, reasoning: message?.thinking, tool_calls };
-    reply.add({
-      choices: [{ delta, finish_reason: done ? done_reason : undefined }],
-      usage: { prompt_tokens: input, completion_tokens: output },
-    });
-    if (done && done_reason === "length") return { reply, cutAt: { input, output } };
+/** Reads one JSON object from each line. */
+export function* readReply(body: string): Iterable<LanguageModelV3StreamPart> {
+  const lines = body.split("\n");
+  // What follows the last line end was broken off, unless it is the one object of a server that does not stream.
+  if (jsonOrNothing(lines.at(-1) ?? "") === undefined) lines.pop();
+  for (const line of lines.filter(Boolean)) {
+    const { message, done, done_reason: raw, prompt_eval_count, eval_count } = parseLine(line);
+    if (message?.thinking) yield { type: "reasoning-delta", id: "", delta: message.thinking };
+    if (message?.content) yield { type: "text-delta", id: "", delta: message.content };
+    for (const { id = generateId(), function: call } of message?.tool_calls ?? [])
+      yield { type: "tool-call", toolCallId: id, toolName: call.name, input: JSON.stringify(call.arguments ?? {}) };
+    if (!done) continue;
+    const usage = {
+      inputTokens: { total: prompt_eval_count, noCache: undefined, cacheRead: undefined, cacheWrite: undefined },
+      outputTokens: { total: eval_count, text: undefined, reasoning: undefined },
+    };
+    yield { type: "finish", finishReason: { unified: "other", raw }, usage };
   }
-  return { reply };
 }
 
 function parseLine(line: string): z.infer<typeof LINE> {

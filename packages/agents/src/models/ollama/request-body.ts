@@ -1,19 +1,23 @@
 import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
-import { contentsOf, resultsOf, toTools } from "../chat-completions/request-body.ts";
 
 /** A request to /api/chat. Keys that are `undefined` are left out of the JSON. */
 export function toRequestBody(
   model: string,
-  { prompt, tools, responseFormat, temperature, maxOutputTokens, providerOptions }: LanguageModelV3CallOptions,
+  { prompt, tools = [], responseFormat, temperature, maxOutputTokens, providerOptions }: LanguageModelV3CallOptions,
 ): object {
-  const effort = providerOptions?.compatible?.reasoning_effort;
+  const { reasoningEffort: effort, options: given, ...others } = providerOptions?.compatible ?? {};
+  const functions = tools.flatMap((tool) =>
+    tool.type === "function" ? { name: tool.name, description: tool.description, parameters: tool.inputSchema } : [],
+  );
+  const hasOptions = (temperature ?? maxOutputTokens ?? given) !== undefined;
   return {
+    ...others,
     model,
     messages: prompt.flatMap(toMessages),
-    tools: toTools(tools),
+    tools: orNone(functions.map((each) => ({ type: "function", function: each }))),
     format: responseFormat?.type === "json" ? responseFormat.schema : undefined,
-    think: effort === "none" ? false : effort,
-    options: (temperature ?? maxOutputTokens) === undefined ? undefined : { temperature, num_predict: maxOutputTokens },
+    think: effort === "none" ? false : (effort ?? others.think),
+    options: hasOptions ? { temperature, num_predict: maxOutputTokens, ...(given as object) } : undefined,
     stream: true,
     // By default, Ollama drops the start of a conversation to make room for the prompt, and again for the reply.
     truncate: false,
@@ -24,15 +28,23 @@ export function toRequestBody(
 function toMessages({ role, content }: LanguageModelV3Message): object | object[] {
   if (role === "system") return { role, content };
   if (role === "tool")
-    return resultsOf(content).map(({ id, name, text }) => ({ role, tool_call_id: id, tool_name: name, content: text }));
-  const { text, reasoning, calls } = contentsOf(content);
-  return {
-    role,
-    content: text,
-    thinking: reasoning,
-    tool_calls: calls?.map(({ toolCallId, toolName, input }, index) => ({
+    return content.flatMap((part) =>
+      part.type === "tool-result" && "value" in part.output
+        ? { role, tool_call_id: part.toolCallId, tool_name: part.toolName, content: part.output.value }
+        : [],
+    );
+  const parts = [...content];
+  const joined = (type: "text" | "reasoning"): string =>
+    parts.map((part) => (part.type === type ? part.text : "")).join("");
+  const calls = parts
+    .filter((part) => part.type === "tool-call")
+    .map(({ toolCallId, toolName, input }, index) => ({
       id: toolCallId,
       function: { index, name: toolName, arguments: input },
-    })),
-  };
+    }));
+  return { role, content: joined("text"), thinking: joined("reasoning") || undefined, tool_calls: orNone(calls) };
+}
+
+function orNone<Item>(items: Item[]): Item[] | undefined {
+  return items.length > 0 ? items : undefined;
 }

@@ -1,0 +1,2 @@
+// In the bundle, a dynamic import of undici itself would have no named exports.
+export { EnvHttpProxyAgent } from "undici";

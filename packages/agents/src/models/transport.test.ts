@@ -1,0 +1,93 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { createModel } from "are-sim";
+import { expect, onTestFinished, test, vi } from "vitest";
+
+const chunk = (content, finish_reason) =>
+  `data: ${JSON.stringify({ choices: [{ delta: { content }, finish_reason }] })}\n\n`;
+const PARIS = chunk("Paris", "stop");
+
+async function serving(answer) {
+  const sockets = [];
+  const server = createServer((request, response) => request.resume().on("end", () => answer(response, request)));
+  server.on("connection", (socket) => sockets.push(socket));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  return { server, sockets, url: `http://127.0.0.1:${server.address().port}` };
+}
+
+/** Gives the reply's text, or else the warning of the first retry. */
+function asker(endpoint, env = {}) {
+  const model = createModel("openai/m", { endpoint, env });
+  return async (stop = new AbortController()) => {
+    const context = { actor: "main", signal: stop.signal, warn: (text) => stop.abort(text) };
+    const reply = model.generate({ messages: [{ role: "user", text: "é" }] }, context);
+    return reply.then(
+      ({ text }) => text,
+      (error) => String(stop.signal.reason ?? error),
+    );
+  };
+}
+
+test("requests share their connections", async () => {
+  const { url, sockets } = await serving((response) => response.end(PARIS));
+  const ask = asker(url);
+  for (let count = 0; count < 6; count++) expect(await ask()).toBe("Paris");
+  expect(sockets.length).toBeLessThan(3);
+});
+
+test("a request that meets a kept connection just as it closes goes out on a new one", async () => {
+  const used = new Set();
+  const { url } = await serving((response) => {
+    if (used.has(response.socket)) return void response.destroy();
+    used.add(response.socket);
+    response.end(PARIS);
+  });
+  const ask = asker(url);
+  for (let count = 0; count < 6; count++) expect(await ask()).toBe("Paris");
+});
+
+test("a new connection that breaks is a failure", async () => {
+  const { url, sockets } = await serving((response) => response.destroy());
+  expect(await asker(url)()).toContain("other side closed; retry 1");
+  expect(sockets).toHaveLength(1);
+});
+
+test("an abort in mid-reply closes the connection, so that the provider stops writing", async () => {
+  const stop = new AbortController();
+  const { url, sockets } = await serving((response) => response.write(chunk("Par"), () => stop.abort("enough")));
+  expect(await asker(url)(stop)).toBe("enough");
+  await vi.waitFor(() => expect(sockets[0].destroyed).toBe(true), 20_000);
+});
+
+test("comments, a byte order mark, Windows line ends and a character in two chunks do not change a reply", async () => {
+  const bytes = Buffer.from(`\ufeff${chunk("é😀", "stop")}: still working\n\n`.replaceAll("\n", "\r\n"));
+  const half = bytes.indexOf("😀") + 2;
+  const { url } = await serving((response) =>
+    response.write(bytes.subarray(0, half), () => response.end(bytes.subarray(half))),
+  );
+  expect(await asker(url)()).toBe("é😀");
+});
+
+test("HTTPS_PROXY is asked for a tunnel, with its login, and never sees the key", async () => {
+  const { server, url } = await serving(() => {});
+  const seen = [];
+  server.on("connect", ({ url: target, headers }, socket) => {
+    seen.push({ target, ...headers });
+    socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+  });
+  const target = new URL((await serving(() => {})).url).host;
+  const env = { HTTPS_PROXY: url.replace("//", "//me:pass@"), OPENAI_API_KEY: "sk-secret" };
+  expect(await asker(`https://${target}`, env)()).toContain("Proxy response (403)");
+  expect(seen).toMatchObject([{ target, "proxy-authorization": `Basic ${btoa("me:pass")}` }]);
+  expect(JSON.stringify(seen)).not.toContain("sk-secret");
+
+  await asker(`https://${target}`, { ...env, NO_PROXY: "127.0.0.1" })();
+  expect(seen).toHaveLength(1);
+});
+
+test("a server on this machine is reached without the proxy", async () => {
+  const [proxy, local] = [await serving(() => {}), await serving((response) => response.end(PARIS))];
+  expect(await asker(local.url, { HTTP_PROXY: proxy.url })()).toBe("Paris");
+  expect(proxy.sockets).toEqual([]);
+});
