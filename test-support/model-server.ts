@@ -151,10 +151,11 @@ function chatChunks({ body, number }: ServerRequest, { text, calls = [], stop, u
     type: "function",
     function: { name, arguments: argumentText(args) },
   }));
+  const { input = 1000, output = 100 } = usage ?? {};
   const finish_reason = stop === "refusal" ? "content_filter" : (stop ?? (calls.length ? "tool_calls" : "stop"));
   return [
     chunk({ choices: [{ index: 0, delta: { role: "assistant", content: text, tool_calls: toolCalls } }] }),
     chunk({ choices: [{ index: 0, delta: {}, finish_reason }] }),
-    chunk({ choices: [], usage: { prompt_tokens: usage?.input ?? 1000, completion_tokens: usage?.output ?? 100 } }),
+    chunk({ choices: [], usage: { prompt_tokens: input, completion_tokens: output, total_tokens: input + output } }),
   ];
 }

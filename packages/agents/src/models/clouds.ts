@@ -4,6 +4,7 @@ import type { Env } from "../env.ts";
 /** What Azure, Bedrock and Vertex need beside an address and a key. */
 export interface CloudAccount {
   apiVersion?: string;
+  deployment?: string;
   region?: string;
   project?: string;
   accessKeyId?: string;

@@ -1,3 +1,4 @@
+import { JSONParseError, TypeValidationError } from "@ai-sdk/provider";
 import { DroppedStream, FilledContext, UnknownEnding } from "./endings.ts";
 import { isHostedOverflow } from "./hosted-overflow.ts";
 import { type Refusal, refusalIn } from "./refusal.ts";
@@ -38,7 +39,7 @@ export function diagnose(error: unknown, route: Route, secrets: readonly string[
   const refusal = refusalIn(error);
   const { status, codes = [], waitMs } = refusal ?? {};
   const causes = causesOf(error);
-  const said = refusal?.message ?? wordsOf(causes.at(-1));
+  const said = refusal?.message ?? wordsOf(causes);
   const detail = [route.apiKey, ...secrets]
     .reduce<string>((text, secret) => (secret ? text.replaceAll(secret, "[redacted]") : text), said)
     .replace(/\s+/g, " ")
@@ -108,7 +109,11 @@ function isBrokenReply({ name, code }: Cause): boolean {
   return name === "AI_InvalidResponseDataError" || BROKEN_CONNECTION.test(String(code));
 }
 
-function wordsOf({ message, code }: Cause = {}): string {
+function wordsOf(causes: readonly Cause[]): string {
+  const { message, code } = causes.at(-1) ?? {};
+  const misfit = causes.find((cause) => TypeValidationError.isInstance(cause) || JSONParseError.isInstance(cause));
+  if (misfit)
+    return `the reply is not in this provider's format: ${"text" in misfit ? misfit.text : JSON.stringify(misfit.value)}`;
   if (code === "UND_ERR_RES_EXCEEDED_MAX_SIZE") return `the reply had not ended after ${MAX_REPLY_MB} MB`;
   return message || String(code);
 }

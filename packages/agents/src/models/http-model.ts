@@ -87,7 +87,7 @@ export class HttpModel implements Model {
           sending = this.#send(request, context).catch(async (error) => {
             const counted = error instanceof DroppedStream ? error.usage : undefined;
             if (mayBeBilled(error))
-              context.spend?.(await priced(this, { ...(counted ?? estimatedUsage(request)), requests: 0 }));
+              context.spend?.(await priced(this, counted ?? estimatedUsage(request)));
             return { retryInMs: this.#planRetry(error, retries, context, throttle) };
           });
           return sending;

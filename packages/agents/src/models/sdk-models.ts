@@ -41,9 +41,9 @@ async function modelMaker(route: Route): Promise<(fetch: Fetch) => LanguageModel
     case "azure-chat": {
       const { createAzure } = await import("@ai-sdk/azure");
       const key = keyVariable === "AZURE_AD_TOKEN" ? { tokenProvider: async () => apiKey as string } : { apiKey };
-      const { apiVersion } = account;
+      const { apiVersion, deployment = modelId } = account;
       const place = apiVersion ? { baseURL, apiVersion, useDeploymentBasedUrls: true } : { baseURL: `${baseURL}/v1` };
-      return (fetch) => createAzure({ ...key, ...place, fetch })[api === "azure" ? "responses" : "chat"](modelId);
+      return (fetch) => createAzure({ ...key, ...place, fetch })[api === "azure" ? "responses" : "chat"](deployment);
     }
     case "bedrock": {
       const { createAmazonBedrock } = await import("@ai-sdk/amazon-bedrock");

@@ -7,6 +7,8 @@ export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise
 export const MAX_REPLY_MB = 128;
 /** A kept connection that breaks sooner than this was closed before the request came. */
 const STALE_MS = 2000;
+/** Each connection of the pool may be such a one. */
+const MAX_RESENDS = 16;
 const LOOPBACK = /^http:\/\/(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)(:|$)/;
 
 const dispatchers = new Map<string, Dispatcher>();
@@ -53,7 +55,7 @@ async function send(
   dispatcher: Dispatcher,
   url: URL,
   init: RequestInit,
-  isResent = false,
+  resends = 0,
 ): Promise<Dispatcher.ResponseData> {
   const sentAt = performance.now();
   try {
@@ -68,7 +70,8 @@ async function send(
   } catch (error) {
     // llama.cpp closes the connection after each stream, and does not say that it will.
     const wasKept = Number((error as { socket?: { bytesRead?: number } }).socket?.bytesRead) > 0;
-    if (wasKept && performance.now() - sentAt < STALE_MS && !isResent) return send(dispatcher, url, init, true);
+    if (wasKept && performance.now() - sentAt < STALE_MS && resends < MAX_RESENDS)
+      return send(dispatcher, url, init, resends + 1);
     throw error;
   }
 }
