@@ -45,7 +45,7 @@ export function bedrock({ isClaude }) {
       demandShape(shape, body, (path) => `Malformed input request: extraneous key [${path}] is not permitted`);
       const { messages } = conversationIn(body);
       demand(
-        messages.length % 2 === 1 && messages.every(({ role }, index) => role === (index % 2 ? "assistant" : "user")),
+        messages.at(-1).role === "user" && messages.every(({ role }, index) => role !== messages[index + 1]?.role),
         "A conversation must alternate between user and assistant roles.",
       );
       demand(

@@ -6,11 +6,11 @@ import { argumentText, joined, piecesOf, serverEvents } from "./wire.ts";
 const CONTENT = z.union([z.string(), z.array(z.looseObject({ type: z.string() }))]);
 const CALL = z.looseObject({
   id: z.string().min(1),
-  function: z.strictObject({ name: TOOL_NAME, arguments: z.string() }),
+  function: z.looseObject({ name: TOOL_NAME, arguments: z.string() }),
 });
-const TOOL = z.strictObject({
+const TOOL = z.looseObject({
   type: z.literal("function"),
-  function: z.strictObject({ name: TOOL_NAME, parameters: OBJECT_SCHEMA, ...allowed("description strict") }),
+  function: z.looseObject({ name: TOOL_NAME, parameters: OBJECT_SCHEMA }),
 });
 
 /** A server that lists its `fields` refuses all others. */
@@ -44,8 +44,9 @@ export function chatCompletions(dialect) {
     check({ body }, exchanges) {
       demandShape(shape, body, unknownField, shapeStatus);
       const { type, json_schema } = body.response_format ?? {};
-      if (json_schema?.strict) demandStrictSchema(json_schema.schema);
-      for (const tool of body.tools ?? []) if (tool.function.strict) demandStrictSchema(tool.function.parameters);
+      if (dialect.checksStrictSchemas)
+        for (const each of [json_schema, ...(body.tools ?? []).map((tool) => tool.function)])
+          if (each?.strict) demandStrictSchema(each.schema ?? each.parameters);
       demand(
         type !== "json_object" || /json/i.test(JSON.stringify(body.messages)),
         "'messages' must contain the word 'json' in some form, to use 'response_format' of type 'json_object'.",

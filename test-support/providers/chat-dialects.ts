@@ -12,6 +12,7 @@ export const azureChat = chatCompletions({
     assistant: "name refusal",
   },
   unknownField: (path) => `Unrecognized request argument supplied: ${path}`,
+  checksStrictSchemas: true,
   opening: [{ id: "", object: "", created: 0, model: "", choices: [], prompt_filter_results: [] }],
   check({ max_tokens, stream, stream_options }) {
     // A deployment's name does not tell whether its model is one of those that still take it.
@@ -44,6 +45,7 @@ export const groq = chatCompletions({
     assistant: "name reasoning",
   },
   unknownField: (path) => `property '${path}' is unsupported`,
+  checksStrictSchemas: true,
   hasWholeCalls: true,
   lastChunk: (usage) => ({ usage, x_groq: { id: "req_1", usage } }),
   check({ stream, tools, response_format }) {
@@ -84,9 +86,12 @@ export const mistral = chatCompletions({
   hasWholeCalls: true,
   usage: () => ({ completion_tokens_details: undefined }),
   lastChunk: withUsage,
-  message(parts) {
+  message(parts, calls) {
     const [think, say] = [joined(parts, "think"), joined(parts, "say")];
-    return { content: think ? [thinkingChunk(think), ...(say ? [textChunk(say)] : [])] : say };
+    return {
+      content: think ? [thinkingChunk(think), ...(say ? [textChunk(say)] : [])] : say,
+      tool_calls: calls.length > 0 ? calls.map(({ type, ...call }) => call) : null,
+    };
   },
   deltas: ({ content }) =>
     (Array.isArray(content) ? content : [textChunk(content)]).flatMap(({ text, thinking }) =>
