@@ -65,6 +65,7 @@ async function play(route, script, { ignoresStream, settings, env } = {}) {
   return {
     ...provider,
     ...result,
+    refusals: provider.refusals.filter((refusal) => !route.mayRefuse?.test(refusal)),
     told: result.events.flatMap(({ args, type }) => (type === "AGENT" && args.content) || []),
   };
 }
@@ -123,7 +124,9 @@ describe.each(Object.keys(ROUTES))("%s", (name) => {
     const effort = route.format.reasons === false ? {} : { reasoningEffort: "high" };
     const played = await play(route, script, { settings: { maxOutputTokens: 4321, ...effort } });
     expectPass(played, script);
-    expect(played.exchanges[0].request.raw).toMatch(/"(max_?\w*tokens|num_predict)":4321\b/i);
+    const { raw } = played.exchanges[0].request;
+    if (effort.reasoningEffort) expect(raw).toMatch(/"(\w*effort|think\w*)":"high"/);
+    expect(raw).toMatch(/"(max_?\w*tokens|num_predict)":4321\b/i);
   });
 
   test.runIf(name !== "ollama")("a wrong key is refused, once", async () => {

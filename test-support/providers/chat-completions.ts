@@ -56,9 +56,9 @@ export function chatCompletions(dialect) {
       for (const { reply, isPiece } of exchanges) {
         const sent = reply.choices[0].message;
         const returned = body.messages.find(
-          ({ tool_calls }) => tool_calls && tool_calls[0].id === sent.tool_calls?.[0].id,
+          (message) => message.role === "assistant" && keyOf(message) === keyOf(sent),
         );
-        if (returned && !isPiece && reasoningField)
+        if (returned && !isPiece && sent[reasoningField]?.length > 0)
           demandBack(returned[reasoningField], sent[reasoningField], `\`${reasoningField}\``);
       }
     },
@@ -68,6 +68,8 @@ export function chatCompletions(dialect) {
     stream: (whole, request) => stream(dialect, whole, request),
   };
 }
+
+const keyOf = ({ tool_calls, content }) => tool_calls?.[0].id ?? content;
 
 function demandCallsAnswered(messages) {
   let open = [];

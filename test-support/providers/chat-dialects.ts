@@ -55,6 +55,7 @@ export const groq = chatCompletions({
   },
 });
 
+/** Its docs ask for `reasoning_content` back, since the cache misses without it. */
 export const xai = chatCompletions({
   reasoningField: "reasoning_content",
   hasWholeCalls: true,
@@ -127,10 +128,9 @@ const DETAILS = {
         signature: signatureOf(id),
         format: "anthropic-claude-v1",
       })),
-  Google: (_parts, calls) =>
-    calls
-      .slice(0, 1)
-      .map(({ id }) => ({ type: "reasoning.encrypted", id, data: signatureOf(id), format: "google-gemini-v1" })),
+  Google: (parts, calls) => [
+    { type: "reasoning.encrypted", id: calls[0]?.id, data: signatureOf(parts[0].id), format: "google-gemini-v1" },
+  ],
 };
 
 /** OpenRouter, in front of a vendor that signs its reasoning. */

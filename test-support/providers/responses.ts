@@ -130,6 +130,7 @@ function reply({ body }, { id, parts, isCut }, { input, cached, output, reasonin
       id: `rs_${id}`,
       type: "reasoning",
       summary: body.reasoning?.summary ? [{ type: "summary_text", text: think }] : [],
+      // OpenAI now sends it unasked, but Azure is not known to.
       ...(body.include?.includes("reasoning.encrypted_content") && { encrypted_content: signatureOf(id) }),
     };
   });

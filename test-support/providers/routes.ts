@@ -47,7 +47,8 @@ const vertex = (model, format, paths, credentials) => ({
 
 /**
  * Each way to reach a model. `env` is given the mock's address, `asides` answers requests that are not for the model,
- * and `hasWholeCalls` marks a format in which the output limit cannot cut a call in two.
+ * and `hasWholeCalls` marks a format in which the output limit cannot cut a call in two. `mayRefuse` is a refusal that
+ * the client may meet, if it then mends its request.
  */
 export const ROUTES = {
   anthropic: {
@@ -70,7 +71,11 @@ export const ROUTES = {
   "openrouter, Claude": keyed("openrouter", "anthropic/claude-opus-5.5", "OPENROUTER_API_KEY", openrouter("Anthropic")),
   "openrouter, Gemini": keyed("openrouter", `google/${GEMINI}`, "OPENROUTER_API_KEY", openrouter("Google")),
   deepseek: keyed("deepseek", "deepseek-flash", "DEEPSEEK_API_KEY", deepseek),
-  groq: { ...keyed("groq", "openai/gpt-oss-120b", "GROQ_API_KEY", groq), hasWholeCalls: true },
+  groq: {
+    ...keyed("groq", "openai/gpt-oss-120b", "GROQ_API_KEY", groq),
+    hasWholeCalls: true,
+    mayRefuse: /support streaming/,
+  },
   mistral: { ...keyed("mistral", "magistral-medium-latest", "MISTRAL_API_KEY", mistral), hasWholeCalls: true },
   xai: { ...keyed("xai", "grok-3-mini", "XAI_API_KEY", xai), hasWholeCalls: true },
   ollama: {
