@@ -105,19 +105,18 @@ describe.each(Object.keys(ROUTES))("%s", (name) => {
       if (route.model.startsWith("openrouter/")) expect(usage.costUsd).toBeCloseTo(OPENROUTER_COST * EPISODE.length, 9);
     });
 
-    test.runIf(!route.hasWholeCalls)(
-      "a call that the output limit cuts off is not run, and is made again",
-      async () => {
+    if (!route.hasWholeCalls)
+      test("a call that the output limit cuts off is not run, and is made again", async () => {
         const script = afterCut({ think: "One bump will do." }, { ...bump(2), isPartial: true });
         expectPass(await play(route, script, { ignoresStream }), script);
-      },
-    );
+      });
   });
 
-  test.runIf(route.format.reasons !== false)("a reply that is cut off while it reasons goes on", async () => {
-    const script = afterCut({ think: "There are many ways to add two, and" });
-    expectPass(await play(route, script), script);
-  });
+  if (route.format.reasons !== false)
+    test("a reply that is cut off while it reasons goes on", async () => {
+      const script = afterCut({ think: "There are many ways to add two, and" });
+      expectPass(await play(route, script), script);
+    });
 
   test("the settings go in fields that the provider takes", async () => {
     const script = [{ parts: [bump(2)] }, says("It is 12."), ...SECOND_TURN];
@@ -129,12 +128,13 @@ describe.each(Object.keys(ROUTES))("%s", (name) => {
     expect(raw).toMatch(/"(max_?\w*tokens|num_predict)":4321\b/i);
   });
 
-  test.runIf(name !== "ollama")("a wrong key is refused, once", async () => {
-    const wrongly = (request) => route.authorize({ ...request, headers: { ...request.headers, ...WRONG_KEYS } });
-    const { status, rationale, refusals } = await play({ ...route, authorize: wrongly }, EPISODE);
-    expect({ status, refusals }).toEqual({ status: "error", refusals: [expect.any(String)] });
-    expect(rationale).toContain(refusals[0].replace("request 1: ", ""));
-  });
+  if (name !== "ollama")
+    test("a wrong key is refused, once", async () => {
+      const wrongly = (request) => route.authorize({ ...request, headers: { ...request.headers, ...WRONG_KEYS } });
+      const { status, rationale, refusals } = await play({ ...route, authorize: wrongly }, EPISODE);
+      expect({ status, refusals }).toEqual({ status: "error", refusals: [expect.any(String)] });
+      expect(rationale).toContain(refusals[0].replace("request 1: ", ""));
+    });
 });
 
 const WRONG_KEYS = {

@@ -160,7 +160,7 @@ function deltasOf({ text, toolUse, reasoningContent }, part) {
 const STRING_HEADER = 7;
 
 /** One message of AWS's binary event stream: two lengths and their checksum, headers, payload, and a checksum of all. */
-export function frameOf([type, event]) {
+function frameOf([type, event]) {
   const fields = { ":event-type": type, ":content-type": "application/json", ":message-type": "event" };
   const headers = Buffer.concat(
     Object.entries(fields).flatMap(([name, value]) =>
