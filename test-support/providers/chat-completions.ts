@@ -14,11 +14,11 @@ const TOOL = z.looseObject({
 });
 
 /** A server that lists its `fields` refuses all others. */
-function shapeOf({ fields }) {
+function shapeOf({ fields, roles = ["system", "developer", "user"] }) {
   const object = (shape, more = "role") =>
     fields ? z.strictObject({ ...allowed(more), ...shape }) : z.looseObject(shape);
   const message = z.discriminatedUnion("role", [
-    object({ role: z.enum(["system", "user"]), content: CONTENT }),
+    object({ role: z.enum(roles), content: CONTENT }),
     object(
       { role: z.literal("assistant"), content: CONTENT.nullish(), tool_calls: z.array(CALL).min(1).optional() },
       fields?.assistant,

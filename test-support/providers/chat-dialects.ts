@@ -74,6 +74,7 @@ export const mistral = chatCompletions({
     assistant: "prefix",
     tool: "name",
   },
+  roles: ["system", "user"],
   shapeStatus: 422,
   unknownField: (path) => `${path}: Extra inputs are not permitted`,
   error: ({ status, message }) => ({
