@@ -16,7 +16,7 @@ export function demand(holds, message, status = 400) {
 /** A breach that the real server lets pass, to the model's cost. Here it is refused, so that it shows. */
 export function demandBack(returned, sent, what) {
   demand(
-    isDeepStrictEqual(returned, sent),
+    isDeepStrictEqual(...JSON.parse(JSON.stringify([returned, sent]))),
     `${what} did not come back as sent: ${JSON.stringify(returned)} for ${JSON.stringify(sent)}`,
   );
 }

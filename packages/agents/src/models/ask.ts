@@ -38,15 +38,19 @@ function refusesStream(error: unknown): boolean {
   return /\bstream(ing|_options)?\b/i.test(error.responseBody ?? "");
 }
 
-function* partsOf({
-  content,
-  warnings,
-  ...ending
-}: LanguageModelV3GenerateResult): Iterable<LanguageModelV3StreamPart> {
+function* partsOf(result: LanguageModelV3GenerateResult): Iterable<LanguageModelV3StreamPart> {
+  const { content, warnings, finishReason, usage, providerMetadata } = result;
   yield { type: "stream-start", warnings };
   for (const [index, part] of content.entries()) {
     if (part.type !== "text" && part.type !== "reasoning") yield part;
     else yield { ...part, type: `${part.type}-delta`, id: String(index), delta: part.text };
   }
-  yield { ...ending, type: "finish" };
+  // A reply that came whole has not ended early.
+  const isUnsaid = !finishReason.raw && ["other", "tool-calls"].includes(finishReason.unified);
+  yield {
+    type: "finish",
+    finishReason: isUnsaid ? { unified: "stop", raw: undefined } : finishReason,
+    usage,
+    providerMetadata,
+  };
 }

@@ -1,11 +1,15 @@
 import type { LanguageModelV3CallOptions, LanguageModelV3Message, SharedV3ProviderOptions } from "@ai-sdk/provider";
 import type { Message, ModelRequest } from "@are-sim/core";
-import { contentOf } from "./reply-layout.ts";
+import { withSchemaInPrompt } from "./mends.ts";
+import type { Api } from "./providers.ts";
+import { toSdkReply } from "./reply-layout.ts";
 import type { Route } from "./route.ts";
 import type { SettingOptions } from "./setting-options.ts";
 
-/** Mistral's templates, also on vLLM and in the clouds, want an assistant's turn after each tool result. */
-const IS_MISTRALS = /(mis|mix|magis|dev|code|minis|pix)tral/i;
+/** Their libraries would get JSON by forcing a tool call, which many of their models refuse. */
+const ASKS_JSON_IN_PROMPT: readonly Api[] = ["bedrock", "vertex-anthropic"];
+/** Their libraries drop parts of an event that are needed. */
+const NEEDS_RAW_EVENTS: readonly Api[] = ["groq", "openrouter"];
 
 /** Turns a request into the AI SDK's form. */
 export function toCallOptions(
@@ -14,14 +18,15 @@ export function toCallOptions(
   settings: SettingOptions = {},
 ): LanguageModelV3CallOptions {
   const spoken = messages.map(toSdkMessage).filter(({ content }) => content.length > 0);
-  const prompt = route.api === "mistral" || IS_MISTRALS.test(route.modelId) ? spoken.flatMap(afterAssistant) : spoken;
+  const prompt = wantsTurnAfterResults(route) ? spoken.flatMap(afterAssistant) : spoken;
   if (system) prompt.unshift({ role: "system", content: system });
   const marker = cacheMarkerFor(route);
   // One marker covers what every episode shares, and one the conversation so far.
   for (const message of [prompt[0], prompt.at(-1)]) if (message && marker) message.providerOptions = marker;
 
-  return {
+  const options: LanguageModelV3CallOptions = {
     prompt,
+    includeRawChunks: NEEDS_RAW_EVENTS.includes(route.api),
     tools: tools?.map(({ name, description, inputSchema }) => ({
       type: "function",
       name,
@@ -33,6 +38,13 @@ export function toCallOptions(
     responseFormat: outputSchema && { type: "json", schema: outputSchema },
     ...settings,
   };
+  return ASKS_JSON_IN_PROMPT.includes(route.api) ? withSchemaInPrompt(options) : options;
+}
+
+/** Mistral's models, wherever they run, and most of Bedrock's refuse a user's message right after a tool result. */
+function wantsTurnAfterResults({ api, modelId }: Route): boolean {
+  if (api === "bedrock") return !/claude|nova|^arn:/.test(modelId);
+  return api === "mistral" || /(mis|mix|magis|devs|codes|minis|pix)tral/i.test(modelId);
 }
 
 /** Only Claude must be asked to cache. */
@@ -55,7 +67,7 @@ function afterAssistant(
 
 function toSdkMessage(message: Message): LanguageModelV3Message {
   if (message.role === "user") return { role: "user", content: [{ type: "text", text: message.text || "(empty)" }] };
-  if (message.role === "assistant") return { role: "assistant", content: contentOf(message) };
+  if (message.role === "assistant") return toSdkReply(message);
   return {
     role: "tool",
     content: message.results.map(({ id, name, text, isError }) => ({

@@ -1,6 +1,8 @@
+import type { LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import type { ModelReply, Usage } from "@are-sim/core";
 import type { Api } from "./providers.ts";
-import type { Finish } from "./read-stream.ts";
+
+export type Finish = Extract<LanguageModelV3StreamPart, { type: "finish" }>;
 
 /** The reply is not whole, through no fault of the model's. */
 export class DroppedStream extends Error {
@@ -24,7 +26,7 @@ const STOPS = new Map<string, ModelReply["stop"]>([
   ...["stop", "eos", "eos_token", "end_turn", "stop_sequence"].map((reason) => [reason, "end"] as const),
   ...["tool_calls", "tool_call", "tool_use", "function_call"].map((reason) => [reason, "end"] as const),
   ...["length", "max_tokens", "model_length"].map((reason) => [reason, "length"] as const),
-  ...["content_filter", "refusal"].map((reason) => [reason, "refusal"] as const),
+  ...["content_filter", "refusal", "model_armor"].map((reason) => [reason, "refusal"] as const),
 ]);
 const MALFORMED_CALL = ["malformed_function_call", "malformed_tool_use"];
 /** Their libraries report any reply with a call as a normal one, however it ended. */

@@ -86,8 +86,7 @@ export class HttpModel implements Model {
         .pass(signal, (throttle) => {
           sending = this.#send(request, context).catch(async (error) => {
             const counted = error instanceof DroppedStream ? error.usage : undefined;
-            if (mayBeBilled(error))
-              context.spend?.(await priced(this, counted ?? estimatedUsage(request)));
+            if (mayBeBilled(error)) context.spend?.(await priced(this, counted ?? estimatedUsage(request)));
             return { retryInMs: this.#planRetry(error, retries, context, throttle) };
           });
           return sending;
@@ -105,7 +104,7 @@ export class HttpModel implements Model {
     const { ask, headers } = await this.#connection;
     this.#secrets = Object.values(headers ?? {}).flatMap((value) => value.match(/\S{8,}/g) ?? []);
     const tools = request.tools?.length ?? 0;
-    if (tools > MOST_TOOLS && LIMITS_TOOLS.includes(route.api))
+    if (tools > MOST_TOOLS && LIMITS_TOOLS.includes(route.api) && route.kind !== "local")
       this.#warnOnce(`it is given ${tools} tools, and OpenAI and Groq take no more than ${MOST_TOOLS}`, warn);
     const started = performance.now();
     const options = { abortSignal: signal, headers, ...toCallOptions(request, route, this.#settingOptions) };

@@ -13,7 +13,6 @@ export type Api =
   | "deepseek"
   | "groq"
   | "mistral"
-  | "xai"
   | "custom";
 
 export interface Provider {
@@ -75,7 +74,8 @@ export const PROVIDERS: ReadonlyMap<string, Provider> = new Map(
     deepseek: hosted("deepseek", "DEEPSEEK", "https://api.deepseek.com/v1"),
     groq: hosted("groq", "GROQ", "https://api.groq.com/openai/v1"),
     mistral: hosted("mistral", "MISTRAL", "https://api.mistral.ai/v1"),
-    xai: hosted("xai", "XAI", "https://api.x.ai/v1", "x-ai"),
+    // xAI's own provider does not send reasoning back, which xAI's cache needs.
+    xai: hosted("chat-completions", "XAI", "https://api.x.ai/v1", "x-ai"),
     ollama,
     ollama_chat: ollama,
     hosted_vllm: selfHosted("local", "HOSTED_VLLM"),

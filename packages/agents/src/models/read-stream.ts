@@ -1,18 +1,18 @@
+import { randomUUID } from "node:crypto";
 import type {
   LanguageModelV3ReasoningPart,
-  LanguageModelV3StreamPart,
   LanguageModelV3TextPart,
   LanguageModelV3Usage,
   SharedV3Warning,
 } from "@ai-sdk/provider";
 import { jsonOrNothing, type ModelReply, type ToolCall, toJson, type Usage } from "@are-sim/core";
 import type { ReplyParts } from "./ask.ts";
-import { endingOf } from "./endings.ts";
+import { endingOf, type Finish } from "./endings.ts";
 import type { Api } from "./providers.ts";
 import { type Block, providerDataOf, textOf } from "./reply-layout.ts";
 
-export type Finish = Extract<LanguageModelV3StreamPart, { type: "finish" }>;
-
+/** Unless they stream, these close the arguments of a call that was cut off. */
+const CLOSES_CUT_CALLS: readonly Api[] = ["anthropic", "vertex-anthropic", "bedrock"];
 const XAI_TICKS_PER_USD = 1e10;
 
 /** Gathers the parts of a reply. It throws if they do not make a whole one. */
@@ -25,6 +25,8 @@ export async function readStream(
   /** In the order in which they began. */
   const blocks = new Map<string, Block>();
   const calls = new Map<string, ToolCall>();
+  const streaming = new Set<string>();
+  let lastWholeCall: ToolCall | undefined;
 
   for await (const part of parts) {
     switch (part.type) {
@@ -46,6 +48,7 @@ export async function readStream(
         break;
       }
       case "tool-input-start":
+        streaming.add(part.id);
         calls.set(part.id, { id: part.id, name: part.toolName, input: "" });
         blocks.set(`call ${part.id}`, { type: "call", id: part.id });
         break;
@@ -53,14 +56,24 @@ export async function readStream(
         (calls.get(part.id) as ToolCall).input += part.delta;
         break;
       case "tool-call": {
-        const { toolCallId: id, toolName: name, providerMetadata: providerOptions } = part;
+        const { toolCallId: given, toolName: name, providerMetadata: providerOptions } = part;
+        const wasStreamed = streaming.delete(given);
+        // Some servers give every call the same id, or an empty one.
+        const id = wasStreamed || (given && !calls.has(given)) ? given : randomUUID();
         calls.set(id, { id, name, input: inputOf(part.input, calls.get(id)?.input) });
+        lastWholeCall = wasStreamed ? undefined : calls.get(id);
         blocks.set(`call ${id}`, { type: "call", id, providerOptions });
         break;
       }
       case "finish":
         finish = part;
         break;
+      case "raw": {
+        // The event has the error's codes, which some libraries leave out.
+        const { error } = (part.rawValue ?? {}) as { error?: unknown };
+        if (error) throw error;
+        break;
+      }
       case "error":
         throw part.error;
     }
@@ -74,9 +87,11 @@ export async function readStream(
     ...endingOf(finish, api, usage),
     usage: usage as Usage,
   };
+  if (reply.stop === "length" && lastWholeCall && all.at(-1)?.type === "call" && CLOSES_CUT_CALLS.includes(api))
+    lastWholeCall.input = lastWholeCall.input.slice(0, -1);
   const reasoning = all.flatMap((block) => (block.type === "reasoning" && block.text) || []).join("\n\n");
   if (reasoning) reply.reasoning = reasoning;
-  const providerData = providerDataOf(all);
+  const providerData = providerDataOf(all, finish?.providerMetadata?.openrouter?.reasoning_details);
   if (providerData) reply.providerData = toJson(providerData);
   return reply;
 }
@@ -87,10 +102,12 @@ function inputOf(given: string, streamed: string | undefined): string {
 }
 
 function toUsage({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): Usage {
+  // xAI and Google leave the reasoning out of the completion's tokens, and not out of the total.
+  const beyondPrompt = Number(raw?.total_tokens) - Number(raw?.prompt_tokens || Number.NaN) || 0;
   return {
     requests: 1,
     inputTokens: inputTokens.total ?? 0,
-    outputTokens: outputTokens.total ?? 0,
+    outputTokens: Math.max(outputTokens.total ?? 0, beyondPrompt),
     cacheReadTokens: inputTokens.cacheRead ?? 0,
     cacheWriteTokens: inputTokens.cacheWrite ?? 0,
     costUsd: reportedCost(raw),

@@ -26,7 +26,10 @@ export function refusalIn(error: unknown): Refusal | undefined {
   }
   const { statusCode = 0, responseBody = "", responseHeaders, message } = error;
   const body = jsonOrNothing(responseBody);
-  if (statusCode < 300) return isFields(body) && body.error ? read(body) : undefined;
+  if (statusCode < 300) {
+    const given = (isFields(body) && body.error) || error.data;
+    return given ? read(given) : undefined;
+  }
   const said = read(body ?? (responseBody || message));
   return { ...said, status: statusCode, isInReply: false, waitMs: retryAfterMs(responseHeaders) ?? said.waitMs };
 }

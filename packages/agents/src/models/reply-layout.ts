@@ -1,4 +1,5 @@
 import type {
+  JSONValue,
   LanguageModelV3Message,
   LanguageModelV3ReasoningPart,
   LanguageModelV3TextPart,
@@ -19,6 +20,8 @@ interface ProviderData {
   calls: Record<string, SharedV3ProviderOptions>;
   /** All that follows, unless that is one plain text and then the calls. */
   rest?: Block[];
+  /** OpenRouter's `reasoning_details`, which belong to the whole reply. */
+  details?: JSONValue;
 }
 
 type AssistantContent = Extract<LanguageModelV3Message, { role: "assistant" }>["content"];
@@ -38,7 +41,7 @@ export function textOf(blocks: readonly Block[]): string {
   return text;
 }
 
-export function providerDataOf(all: readonly Block[]): ProviderData | undefined {
+export function providerDataOf(all: readonly Block[], given?: JSONValue): ProviderData | undefined {
   const blocks = all.filter((block) => block.type !== "text" || block.text || block.providerOptions);
   const firstOther = blocks.findIndex(({ type }) => type !== "reasoning");
   const reasoning = blocks.slice(0, firstOther < 0 ? undefined : firstOther) as LanguageModelV3ReasoningPart[];
@@ -53,30 +56,33 @@ export function providerDataOf(all: readonly Block[]): ProviderData | undefined 
   const isPlain = rest.every(
     ({ type, providerOptions }, index) => type === "call" || (type === "text" && index === 0 && !providerOptions),
   );
-  if (!isPlain) return { reasoning, calls, rest };
-  return reasoning.length > 0 || Object.keys(calls).length > 0 ? { reasoning, calls } : undefined;
+  const details = Array.isArray(given) && given.length > 0 ? given : undefined;
+  if (!isPlain) return { reasoning, calls, details, rest };
+  return details || reasoning.length > 0 || Object.keys(calls).length > 0 ? { reasoning, calls, details } : undefined;
 }
 
 /** A reply in the order in which it came. If it has been changed since, as by a continuation, in the plain order. */
-export function contentOf({
+export function toSdkReply({
   text,
   toolCalls = [],
   providerData,
-}: Extract<Message, { role: "assistant" }>): AssistantContent {
-  const { reasoning = [], calls = {}, rest } = (providerData ?? {}) as Partial<ProviderData>;
+}: Extract<Message, { role: "assistant" }>): LanguageModelV3Message {
+  const { reasoning = [], calls = {}, rest, details } = (providerData ?? {}) as Partial<ProviderData>;
   const plain: Block[] = [{ type: "text", text }, ...toolCalls.map(({ id }): Block => ({ type: "call", id }))];
   const idsIn = (blocks: Block[]): string => blocks.flatMap((block) => (block.type === "call" ? block.id : [])).join();
   const isIntact = !rest || (textOf(rest) === text && idsIn(rest) === idsIn(plain));
   // Reasoning is bound to the parts around it.
   const blocks = isIntact ? [...reasoning, ...(rest ?? plain)] : plain;
   const remaining = toolCalls.values();
-  return blocks.flatMap((block): AssistantContent => {
+  const content = blocks.flatMap((block): AssistantContent => {
     if (block.type === "reasoning") return [block];
     if (block.type === "text") return block.text.trim() || block.providerOptions ? [block] : [];
     const { id, name, input } = remaining.next().value as (typeof toolCalls)[number];
     const providerOptions = Object.hasOwn(calls, id) ? calls[id] : undefined;
     return [{ type: "tool-call", toolCallId: id, toolName: name, input: objectIn(input), providerOptions }];
   });
+  const providerOptions = isIntact && details ? { openrouter: { reasoning_details: details } } : undefined;
+  return { role: "assistant", content, providerOptions };
 }
 
 /** Providers refuse a history whose calls have anything but an object as their arguments. */

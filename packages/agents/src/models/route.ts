@@ -71,7 +71,8 @@ export function resolveRoute(spec: ModelSpec, env: Env): Route {
     ...{ api, kind, provider: name, modelId, keyVariable, apiKey, priceList: provider.priceList },
     baseUrl: toBaseUrl(url, api, cloud),
     hasCustomAddress: customUrl !== undefined,
-    account: api === "azure-chat" ? { apiVersion, deployment: /\/deployments\/([^/]+)/.exec(url.pathname)?.[1] } : cloud,
+    account:
+      api === "azure-chat" ? { apiVersion, deployment: /\/deployments\/([^/]+)/.exec(url.pathname)?.[1] } : cloud,
   };
 }
 

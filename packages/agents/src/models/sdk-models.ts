@@ -2,18 +2,24 @@ import type { EmbeddingModelV3, LanguageModelV3 } from "@ai-sdk/provider";
 import { jsonOrNothing } from "@are-sim/core";
 import type { Env } from "../env.ts";
 import { type Ask, asking } from "./ask.ts";
+import { mending } from "./mends.ts";
+import { withNothingLost } from "./openrouter.ts";
 import type { Route } from "./route.ts";
 import { type Fetch, transportTo } from "./transport.ts";
 
 /** Loads only the one provider that is needed, since each costs start-up time. */
 export async function loadProvider(route: Route, env: Env): Promise<Ask> {
   const transport = await transportTo(route.baseUrl, env);
-  if (route.api !== "chat-completions") return asking(await modelMaker(route), transport);
-  return (await import("./compatible-server.ts")).compatibleServer(route, transport);
+  if (route.api === "chat-completions")
+    return mending((await import("./compatible-server.ts")).compatibleServer(route, transport));
+  const ask = mending(asking(await modelMaker(route), transport));
+  return route.api === "openrouter" ? withNothingLost(ask) : ask;
 }
 
 async function modelMaker(route: Route): Promise<(fetch: Fetch) => LanguageModelV3> {
-  const { api, modelId, baseUrl: baseURL, apiKey, keyVariable, account = {} } = route;
+  const { api, modelId, baseUrl: baseURL, keyVariable, account = {} } = route;
+  // OpenAI's library wants a key, also for a server of the user's own.
+  const { apiKey = "none" } = route;
   const plainly =
     (create: (settings: { baseURL: string; apiKey?: string; fetch: Fetch }) => (id: string) => LanguageModelV3) =>
     (fetch: Fetch) =>
@@ -31,8 +37,6 @@ async function modelMaker(route: Route): Promise<(fetch: Fetch) => LanguageModel
       return plainly((await import("@ai-sdk/groq")).createGroq);
     case "mistral":
       return plainly((await import("@ai-sdk/mistral")).createMistral);
-    case "xai":
-      return plainly((await import("@ai-sdk/xai")).createXai);
     case "openrouter": {
       const { createOpenRouter } = await import("@openrouter/ai-sdk-provider");
       return (fetch) => createOpenRouter({ baseURL, apiKey, fetch, compatibility: "strict" }).chat(modelId);
@@ -40,7 +44,7 @@ async function modelMaker(route: Route): Promise<(fetch: Fetch) => LanguageModel
     case "azure":
     case "azure-chat": {
       const { createAzure } = await import("@ai-sdk/azure");
-      const key = keyVariable === "AZURE_AD_TOKEN" ? { tokenProvider: async () => apiKey as string } : { apiKey };
+      const key = keyVariable === "AZURE_AD_TOKEN" ? { tokenProvider: async () => apiKey } : { apiKey };
       const { apiVersion, deployment = modelId } = account;
       const place = apiVersion ? { baseURL, apiVersion, useDeploymentBasedUrls: true } : { baseURL: `${baseURL}/v1` };
       return (fetch) => createAzure({ ...key, ...place, fetch })[api === "azure" ? "responses" : "chat"](deployment);

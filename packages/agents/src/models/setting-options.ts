@@ -21,7 +21,6 @@ const EFFORTS: Partial<Record<Api, readonly Effort[]>> = {
   "vertex-anthropic": FROM_LOW,
   bedrock: FROM_LOW,
   deepseek: FROM_LOW,
-  xai: FROM_LOW,
   groq: ["none", "low", "medium", "high"],
   mistral: ["none", "high"],
   custom: [],
@@ -56,6 +55,8 @@ export function toSettingOptions(settings: ModelSettings, route: Route): Setting
   const own = {
     ...standingOptions(route, Boolean(effort) || (temperature ?? maxOutputTokens) !== undefined),
     ...(effort && effortOptions(effort, budget, api)),
+    // Reasoning models refuse the older field, which the library would choose for a name that it does not know.
+    ...(api === "azure-chat" && { maxCompletionTokens: maxOutputTokens }),
     // Users know the prefix that they typed, and the AI SDK's name.
     ...given[provider],
     ...given[key],
@@ -63,12 +64,15 @@ export function toSettingOptions(settings: ModelSettings, route: Route): Setting
   const stray = Object.keys(given).find((name) => name !== key && name !== provider);
   if (stray && api !== "custom")
     throw new SetupError(`${provider}/${modelId} does not read providerOptions.${stray}; put them under ${provider}`);
+  if (api === "azure-chat") maxOutputTokens = undefined;
   return { temperature, maxOutputTokens, providerOptions: api === "custom" ? given : { [key]: own } };
 }
 
 function standingOptions({ api, modelId }: Route, hasSettings: boolean): JSONObject {
   // OpenAI keeps each conversation unless it is told not to.
-  if (api === "openai" || api === "azure") return { store: false };
+  if (api === "openai") return { store: false };
+  // A deployment's name does not tell the library whether its model reasons.
+  if (api === "azure") return { store: false, include: ["reasoning.encrypted_content"] };
   if (api !== "openrouter") return {};
   return {
     // OpenRouter places Claude's cache marker itself.
@@ -110,6 +114,9 @@ function effortOptions(effort: Effort, budget: number | undefined, api: Api): JS
       return effort === "none"
         ? { thinking: { type: "disabled" } }
         : { thinking: { type: "enabled" }, reasoningEffort: effort };
+    case "azure":
+    case "azure-chat":
+      return { reasoningEffort: effort, forceReasoning: true };
     default:
       return { reasoningEffort: effort };
   }

@@ -5,7 +5,6 @@ import { isDeepStrictEqual } from "node:util";
 import {
   type AgentDefinition,
   accessIn,
-  learnSecrets,
   type ModelAccess,
   type ModelDefinition,
   modelDefinitionOf,
@@ -83,16 +82,16 @@ export async function modelInConfig(
       `the model ${name} in ${path} has changed since this run began; restore it, or start a new run`,
     );
   const access = accessIn(choice);
-  learnSecrets(secretsAmong(access.headers));
+  hideSecretsAmong(access.headers);
   return access;
 }
 
-/** In the form of variables, since the redactor goes by a variable's name. */
-function secretsAmong(headers: Record<string, string> = {}): Record<string, string | undefined> {
-  const asVariable = (name: string): string => name.replaceAll("-", "_").replace(/auth(orization)?$/i, "$&_TOKEN");
-  return Object.fromEntries(
-    Object.entries(headers).map(([name, value]) => [asVariable(name), value.split(" ").at(-1)]),
-  );
+/** As variables, which is how a key that a user's code has loaded comes to be hidden by every process of the command. */
+function hideSecretsAmong(headers: Record<string, string> = {}): void {
+  for (const [header, value] of Object.entries(headers)) {
+    if (/key|token|secret|password|auth/i.test(header))
+      process.env[`ARE_HEADER_${hash("sha256", value).slice(0, 8)}_TOKEN`] = value.split(" ").at(-1);
+  }
 }
 
 function namedModel(path: string, name: string, access: ModelAccess): ModelDefinition {
