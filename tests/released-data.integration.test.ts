@@ -190,7 +190,9 @@ describe("a stored suite run", () => {
     const gate = ["suite", "run", "suite.yaml", "-a", "default", "--gate"];
     await are(gate, { requests: 4 });
     state.script = (request) => (isJudge(request) ? releasedModel(request) : "No.");
-    expect((await are(gate, { code: 1, requests: 3 })).match(/REGRESSION \w+/g)).toEqual(["REGRESSION greet"]);
+    // The baseline is thin, so ten further samples, each with its judge, confirm the fall.
+    expect((await are(gate, { code: 1, requests: 3 + 20 })).match(/REGRESSION \w+/g)).toEqual(["REGRESSION greet"]);
+    await are([...gate, "--confirm", "0"], { code: 1, requests: 3 });
   });
 });
 
@@ -217,7 +219,8 @@ describe("a stored queue", () => {
     expect(verdicts("today")).toEqual(SWEPT);
     // This passes, and so is a regression only beside the stored mean.
     state.script = (request) => grading(request, [4, 3, 3, 4]);
-    await are([...SWEEP, "--gate"], { code: 1, requests: 2 });
+    await are([...SWEEP, "--gate"], { code: 1, requests: 2 + 20 });
+    await are([...SWEEP, "--gate", "--confirm", "0"], { code: 1, requests: 2 });
   });
 
   test("has a sweep that is resumed and exported", async () => {

@@ -218,7 +218,9 @@ test("a comparison has intervals and costs, and leads to where a pass and a fail
   await follow(page, "Side by side");
   await textOf(page.getByRole("row", { selected: true })).toMatch(/…"service_type":"Van".*…"service_type":"Default"/);
   await textOf(page.locator(".diff .added")).toContain('"service_type": "Default"');
-  await field(page, "Episode B").selectOption("4");
+  // Both models passed in the fourth world.
+  await visit(page, "side-by-side?run=cabs&number=8&otherRun=cabs&other=1");
+  await field(page, "Episode B").selectOption("7");
   await textOf(page.getByRole("main")).toContain("The same events happened in both");
 });
 

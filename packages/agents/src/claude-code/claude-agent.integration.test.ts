@@ -117,10 +117,12 @@ describe("in a world", () => {
   }
 
   test("a long result reaches the model whole, and one that could not is logged as failed", async () => {
-    const Library = world((flow, s) => {
-      s.files.writeFile({ path: "long", content: `${"word ".repeat(80_000)}THE END` });
-      s.files.writeFile({ path: "huge", content: "word ".repeat(120_000) });
-      ask(flow, s);
+    const Library = world(ask, {
+      initAndPopulateApps() {
+        this.files.writeFile({ path: "long", content: `${"word ".repeat(80_000)}THE END` });
+        this.files.writeFile({ path: "huge", content: "word ".repeat(120_000) });
+        return [this.ui, this.files];
+      },
     });
     const { events, requests } = await inProcess(Library, [
       { calls: ["long", "huge"].map((path) => call("SandboxLocalFileSystem__cat", { path })) },

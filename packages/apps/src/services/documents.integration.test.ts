@@ -8,15 +8,17 @@ import { readFileSync } from "node:fs";
 import { registerScenario, Scenario } from "are-sim";
 import { Files } from "are-sim/apps";
 
+const DOCUMENTS = ["a.pdf", "a.docx", "a.xlsx"].map((path) => ({ path, content: readFileSync(path) }));
+
 @registerScenario("documents")
 export class Documents extends Scenario {
   files = new Files();
-  initAndPopulateApps() { return [this.files]; }
+  initAndPopulateApps() {
+    for (const document of DOCUMENTS) this.files.writeFile(document);
+    return [this.files];
+  }
   buildEventsFlow(flow) {
-    for (const file_path of ["a.pdf", "a.docx", "a.xlsx"]) {
-      this.files.writeFile({ path: file_path, content: readFileSync(file_path) });
-      flow.oracle(this.files).readDocument({ file_path });
-    }
+    for (const { path } of DOCUMENTS) flow.oracle(this.files).readDocument({ file_path: path });
   }
   validate(env) { return { success: true, rationale: env.events.map(({ result }) => result.trim().split("\\n").at(-1)).join() }; }
 }`;

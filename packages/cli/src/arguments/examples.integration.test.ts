@@ -100,8 +100,8 @@ async function project() {
 const READY = /^(Open that address|Listening on|Watching|Worker \S+ takes) /m;
 /** Exit codes other than 0. A greeting is no audit and passes few live tests, and a world with no client gets no verdict. */
 const CODES = [
-  [/manifests -[ma] |eval e2e|^are mcp -s /, 1],
-  [/^are mcp .*--http/, 3],
+  [/manifests -[ma] |eval e2e/, 1],
+  [/^are mcp (-s |.*--http)/, 3],
 ];
 
 test("every command's help has examples of that command, and each one works", { timeout: 600_000 }, async () => {

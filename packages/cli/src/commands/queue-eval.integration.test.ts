@@ -103,7 +103,7 @@ describe("sweep", () => {
     folder.state.script = (request) => grading(request, [3, 3, 3, 3]);
     await sweep("--update-baseline");
     folder.state.script = "Lovely.";
-    expect(await sweep("--gate")).toMatchObject({ code: 2, stderr: expect.stringContaining("could not compare") });
+    expect(await sweep("--gate")).toMatchObject({ code: 3, stderr: expect.stringContaining("could not compare") });
   });
 
   test("--task finds a note that is older than the last --n", async () => {

@@ -14,8 +14,6 @@ describe("the regression rules", () => {
   const lenient = { repeat: 3, min_pass_rate: 0 };
   test.each([
     ["a pass that now fails", "Go away.", {}, {}, "greet: passed in baseline (old), fails now"],
-    ["a pass that now crashes", () => ({ status: 400 }), {}, {}, "greet: passed in baseline (old), run error now"],
-    ["a pass that is now incomplete", rated(0), RUBRIC, {}, "greet: passed in baseline (old), fails now"],
     ["a failure that still fails", "Go away.", {}, { passed: false }, undefined],
     ["a mean that fell by exactly 0.75", rated(4), RUBRIC, { mean: 4.75 }, "greet: judge mean 4.75 → 4"],
     ["a mean that fell by 0.74", rated(4), RUBRIC, { mean: 4.74 }, undefined],
@@ -29,11 +27,21 @@ describe("the regression rules", () => {
     ["3 of 3 to 2 of 3", failing(1), lenient, { pass_rate: 1, n: 3 }, undefined],
     ["2 of 3 to 1 of 3", failing(2), lenient, { pass_rate: 0.67, n: 3 }, "greet: pass rate 0.67 → 0.33"],
     ["a fall in rate from a single sample", failing(2), lenient, {}, undefined],
-  ])("%s", async (_, script, keys, entry, regression) => {
+  ])("with --confirm 0, %s", async (_, script, keys, entry, regression) => {
     const suite = await suiteFolder(script, keys);
     suite.setBaseline(before(entry));
-    const { code } = await suite.run("--gate");
+    const { code } = await suite.run("--gate", "--confirm", "0");
     expect([code, suite.results().regressions]).toEqual(regression ? [1, [regression]] : [0, []]);
+  });
+
+  test.each([
+    ["an outage", () => ({ status: 400 }), {}, {}, 2],
+    ["a judge that gives no valid score", rated(0), RUBRIC, {}, 2],
+    ["a fall that further samples do not confirm", failing(2), lenient, { pass_rate: 0.67, n: 3 }, 0],
+  ])("%s is no regression", async (_, script, keys, entry, code) => {
+    const suite = await suiteFolder(script, keys);
+    suite.setBaseline(before(entry));
+    expect([(await suite.run("--gate")).code, suite.results().regressions]).toEqual([code, []]);
   });
 
   test("without --gate, a regression is printed and the exit code is 0", async () => {
@@ -43,12 +51,12 @@ describe("the regression rules", () => {
     expect(suite.read("runs/1/report.md")).toContain("## Regressions");
   });
 
-  test("a task with no entry cannot regress, and the run says so", async () => {
+  test("a baseline with no entry for any task leaves the gate undecided", async () => {
     const suite = await suiteFolder("Go away.");
     suite.setBaseline({ other: { passed: true, mean: null } });
     expect(await suite.run("--gate")).toMatchObject({
-      code: 0,
-      stderr: expect.stringContaining("nothing can regress"),
+      code: 2,
+      stderr: expect.stringContaining("nothing to compare"),
     });
   });
 
@@ -71,6 +79,7 @@ describe("baselines", () => {
     expect(greet).toEqual({
       ...{ passed: true, mean: 4, run: "1", pass_rate: 1, n: 2, stdev: 0, runs_on: "default" },
       ...{ model: "claude-sonnet-4-5", judge_model: "claude-haiku-5-5", task_hash: expect.stringMatching(/^\w{12}$/) },
+      agent_parts: { "CLAUDE.md": expect.stringMatching(/^\w{8}$/) },
     });
     suite.setBaseline({ greet, other: { passed: true, mean: 3 } });
     await suite.run("--update-baseline");

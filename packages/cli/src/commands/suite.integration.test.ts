@@ -48,13 +48,14 @@ describe.runIf(hasCorpus)("agent-evals' own example", () => {
     const stored = JSON.parse(folder.read("baselines/tiny-writer.json"));
     for (const [task, entry] of Object.entries(shipped)) {
       expect(stored[task]).toMatchObject({ task_hash: entry.task_hash, mean: 4.67, n: 2 });
-      expect(Object.keys(stored[task])).toEqual(Object.keys(entry));
+      expect(Object.keys(stored[task])).toEqual([...Object.keys(entry), "agent_parts"]);
     }
     expect(server.requests.filter(isJudge).map(({ body }) => body.model)).toEqual(Array(6).fill("claude-haiku-5-5"));
 
     copy = "A seamless loaf.";
     const bad = await suite("run", suiteFile, "--gate", "--no-judge", "--baselines-dir", join(example, "baselines"));
-    expect([bad.code, bad.stdout.match(/^REGRESSION/gm).length]).toEqual([1, 3]);
+    const regressed = bad.stdout.match(/(?<=^REGRESSION )[^:]+/gm);
+    expect([bad.code, regressed.sort()]).toEqual([1, ["(all)", ...Object.keys(shipped).sort()]]);
   });
 
   test("a run folder in its format is rescored", async () => {
