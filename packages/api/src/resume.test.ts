@@ -76,10 +76,12 @@ describe("a resume gives no second chance", () => {
     expect((await run({ ...options, resume: path })).episodes).toMatchObject([{ status: "fail", retries: 1 }]);
   });
 
-  test("but an agent that crashed starts over", async () => {
+  test("to an agent that threw, as far as a test goes", async () => {
     const answers = [undefined, "4"];
     const options = { scenarios, agents: { own: ({ reply }) => reply(answers.shift().trim()) } };
     const { path } = await run({ ...options, outputDir: newFolder() });
-    expect((await run({ ...options, resume: path })).episodes).toMatchObject([{ status: "pass", retries: 1 }]);
+    expect((await run({ ...options, resume: path })).episodes).toMatchObject([
+      { status: "pass", retries: 1, hasFaltered: true },
+    ]);
   });
 });

@@ -65,6 +65,7 @@ const playedShape = z.object({
   endTime: z.number().optional(),
   exhaustion: z.string().optional(),
   keepsReplies: z.boolean().optional(),
+  hasFaltered: z.boolean().optional(),
   usageByRole: z.record(z.string(), usageShape).optional(),
   lostUsage: usageShape.optional(),
 });

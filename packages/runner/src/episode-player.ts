@@ -24,7 +24,7 @@ import type { Host } from "./host.ts";
 import type { Participants } from "./participants.ts";
 import { definitionOf, type EpisodeSpec, episodeAt, episodeSetupOf, type ReplayOrigin, type RunPlan } from "./plan.ts";
 import { type Job, type Link, type Played, type Player, withoutVerdict } from "./player.ts";
-import { keepsReplies } from "./replay/kept-replies.ts";
+import { termsOfResume } from "./replay/kept-replies.ts";
 import { goingOnFrom } from "./replay/recording.ts";
 import { replayEpisode } from "./replay/replay-episode.ts";
 import type { OpenedCase, Source } from "./source.ts";
@@ -45,6 +45,7 @@ export class EpisodePlayer implements Player {
   readonly #host: Host;
   readonly #redact: Redact;
   #recordedPlan: RunPlan | undefined;
+  #recordedMarks: (boolean | undefined)[] | undefined;
 
   constructor(plan: RunPlan, source: Source, participants: Participants, host: Host) {
     this.#plan = plan;
@@ -86,7 +87,8 @@ export class EpisodePlayer implements Player {
       const started = performance.now();
       const playedOf = (result: EpisodeResult): Played => ({
         ...this.#playedOf(result, spec, opened as OpenedCase, started),
-        keepsReplies: hasStarted && keepsReplies(result, hasReachedJudging),
+        hasFaltered: this.#hadFaltered(spec),
+        ...(hasStarted && termsOfResume(result, hasReachedJudging)),
       });
       const mayNeverEnd = link.onJudged && opened.scenario.prototype.dispose && !this.#plan.replay;
       const setup: EpisodeSetup = {
@@ -109,6 +111,14 @@ export class EpisodePlayer implements Player {
     } finally {
       opened?.close?.();
     }
+  }
+
+  /** A second chance is still one in a replay. */
+  #hadFaltered({ number }: EpisodeSpec): boolean | undefined {
+    const { replay } = this.#plan;
+    if (!replay) return undefined;
+    this.#recordedMarks ??= new StoredRun(replay.path).readEpisodes().map(({ hasFaltered }) => hasFaltered);
+    return this.#recordedMarks[(replay.episode ?? number) - 1];
   }
 
   #isOwnAgent({ agent }: EpisodeSpec): boolean {

@@ -72,6 +72,7 @@ export class FolderRecorder implements Recorder {
       usage,
       usageByRole: (played as Pick<EpisodeRow, "usageByRole">).usageByRole,
       retries: retriesAfter(earlier),
+      hasFaltered: played.hasFaltered ?? earlier?.hasFaltered,
       durationMs,
       trace: this.#tracePath,
       earlierUsage: resumedUsage && lostUsage ? addUsage(resumedUsage, lostUsage) : (resumedUsage ?? lostUsage),

@@ -73,6 +73,7 @@ export {
   caseLabel,
   type EpisodeRow,
   hasVerdict,
+  isTimeout,
   subjectLabel,
   totalCost,
   totalUsageOf,

@@ -32,6 +32,7 @@ export function enterKilledAttempts(plan: RunPlan, folder: RunFolder, journal: O
       ...unstartedRow(spec, ""),
       ...{ rationale: "the run was killed", usage, earlierUsage: last && totalUsageOf(last), trace: tracePathOf(spec) },
       retries: retriesAfter(last),
+      hasFaltered: last?.hasFaltered,
     };
     journal.add({ version: FORMAT_VERSION, number: spec.number, row });
   }

@@ -35,6 +35,8 @@ export interface Played
   isDiskFault?: boolean;
   /** The scenario or the judge failed on what the agent had done, so a resume must not let the agent try again. */
   keepsReplies?: boolean;
+  /** Code that may be the agent's own threw, hung or crashed. */
+  hasFaltered?: boolean;
   /** What attempts spent that died before this one. */
   lostUsage?: Usage;
 }

@@ -25,6 +25,8 @@ export interface EpisodeRow {
   usageByRole?: Record<string, Usage>;
   /** How many attempts before a resume ended with no verdict. */
   retries?: number;
+  /** In this attempt or an earlier one, code that may be the agent's own threw, hung or crashed. */
+  hasFaltered?: boolean;
   durationMs: number;
   /** Paths are within the run folder. An episode that never started has no trace. */
   trace: string | null;
@@ -33,6 +35,21 @@ export interface EpisodeRow {
 
 export function hasVerdict({ status }: Pick<EpisodeRow, "status">): boolean {
   return status === "pass" || status === "fail";
+}
+
+/** Only an agent's worst episodes get another try, so such a pass decides neither a ranking nor a gate. */
+export function isSecondChance({ status, hasFaltered }: Pick<EpisodeRow, "status" | "hasFaltered">): boolean {
+  return status === "pass" && hasFaltered === true;
+}
+
+/** Whether it passed, as a test may count it. `null` if that is unknown. */
+export function evidenceOf(row: Pick<EpisodeRow, "status" | "hasFaltered">): boolean | null {
+  return hasVerdict(row) && !isSecondChance(row) ? row.status === "pass" : null;
+}
+
+/** Whether the time ran out during the agent's part of the episode. */
+export function isTimeout(rationale: string): boolean {
+  return /^the time limit .* while running/.test(rationale);
 }
 
 /** How tables name what was under test. */

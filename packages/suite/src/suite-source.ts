@@ -2,13 +2,13 @@ import { hash } from "node:crypto";
 import { basename } from "node:path";
 import { createModel, type Env, MODEL_LOOPS } from "@are-sim/agents";
 import { groupBy, messageOf, SetupError } from "@are-sim/core";
-import { type ListedCase, type RunPlan, type RunSettings, type Source, settingsIn } from "@are-sim/runner";
+import { isTimeout, type ListedCase, type RunPlan, type RunSettings, type Source, settingsIn } from "@are-sim/runner";
 import { fileNameOf, type Suite, type Task } from "./file/suite.ts";
 import { receiveSuite, shipSuite } from "./on-workers.ts";
 import { claudeFor, sampleOpener } from "./open-sample.ts";
 import { renderSuiteReport } from "./report.ts";
 import { gatedTaskOf, gatingOf, suiteResultsOf } from "./scoring/suite-results.ts";
-import { isTimeout, sampleResultOf, taskResultOf } from "./scoring/task-result.ts";
+import { sampleResultOf, taskResultOf } from "./scoring/task-result.ts";
 import { storedSettingsShape } from "./stored-shapes.ts";
 import { isClaude, kindOf, type SuiteSettings, worksOnDisk } from "./suite-settings.ts";
 

@@ -1,9 +1,9 @@
 import type { JournalEntry } from "../folder/journal.ts";
 import { type EpisodeSpec, episodeAt, episodesPerSample, type RunPlan } from "../plan.ts";
-import type { EpisodeRow } from "../results.ts";
+import { type EpisodeRow, isSecondChance } from "../results.ts";
 import type { GatedResult, GatedSample } from "./baseline.ts";
 import { decide } from "./decide.ts";
-import { findingsOf, type GateFindings, rulesOf } from "./findings.ts";
+import { findingsOf, type GateFindings, listed, rulesOf } from "./findings.ts";
 import { type Gating, gatedResultOf } from "./gated-result.ts";
 import type { Gate } from "./open-gate.ts";
 
@@ -36,9 +36,15 @@ export async function holdToGate({ plan, gating = {}, entryOf, play }: GatedRun,
   const rowsOf = (specs: readonly EpisodeSpec[]): EpisodeRow[] => specs.map((spec) => entryOf(spec).row);
 
   const planned = Array.from({ length: width }, (_, place) => rowsOf(specsOf(place, 0, plan.repeat)));
-  const results = planned.map((rows) => resultOf(rows, plan));
+  const secondChances = new Set<string>();
+  const gatedOf = (rows: readonly EpisodeRow[]): GatedResult => {
+    const result = resultOf(rows.map(withoutSecondChance), plan);
+    if (rows.some(isSecondChance)) secondChances.add(result.task);
+    return result;
+  };
+  const results = planned.map(gatedOf);
   const places = new Map(results.map(({ task }, place) => [task, place]));
-  if (wholeOf) results.push(wholeOf(planned.flat(), plan));
+  if (wholeOf) results.push(wholeOf(planned.flat().map(withoutSecondChance), plan));
 
   const confirmations: EpisodeRow[][] = [];
   const fresh = new Map<string, readonly GatedSample[]>();
@@ -53,9 +59,20 @@ export async function holdToGate({ plan, gating = {}, entryOf, play }: GatedRun,
     for (const { task, had, specs } of batches) {
       const rows = rowsOf(specs);
       confirmations.push(rows);
-      fresh.set(task, [...had, ...resultOf(rows, plan).samples]);
+      fresh.set(task, [...had, ...gatedOf(rows).samples]);
     }
   }
-  const findings = findingsOf({ results, fresh, rows: planned.flat() }, gate, gating);
+  const findings = findingsOf({ results, fresh, rows: planned.flat().map(withoutSecondChance) }, gate, gating);
+  findings.undecided.push(
+    ...listed(
+      "needs a new run for these, which passed only after the agent had thrown or hung",
+      Array.from(secondChances, (task) => ({ task })),
+    ),
+  );
   return { gate, findings, results, confirmations: confirmations.flat() };
+}
+
+function withoutSecondChance(row: EpisodeRow): EpisodeRow {
+  if (!isSecondChance(row)) return row;
+  return { ...row, status: "incomplete", rationale: "it passed at a second chance", metrics: {}, details: undefined };
 }

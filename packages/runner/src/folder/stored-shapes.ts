@@ -32,6 +32,7 @@ export const rowShape = subject.extend({
   earlierUsage: usage.optional(),
   usageByRole: z.record(z.string(), usage).optional(),
   retries: count.optional(),
+  hasFaltered: z.boolean().optional(),
   durationMs: z.number().optional(),
   trace: z.string().nullish(),
   artifacts: z.record(z.string(), z.string()),

@@ -141,7 +141,10 @@ class ChildAttempt {
       if (lost?.part === "cause") warn(`cleaning up failed: ${lost.message}`);
       return this.#judged;
     }
-    if (lost?.part === "cause") return withoutVerdict(lost.hasHung ? "incomplete" : "error", lost.message, this.usage);
+    if (lost?.part === "cause") {
+      const ending = withoutVerdict(lost.hasHung ? "incomplete" : "error", lost.message, this.usage);
+      return signal.aborted ? ending : { ...ending, hasFaltered: true };
+    }
     if (signal.aborted) return withoutVerdict("incomplete", interruptionOf(signal).message, this.usage);
     const [call] = this.#liveCalls.values();
     if (call === undefined) return undefined;

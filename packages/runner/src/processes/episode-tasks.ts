@@ -50,6 +50,7 @@ export function episodeTasks(hostFor: (env: Env) => Host, onLoaded: () => void):
       const { usage, usageByRole, tags, durationMs, endTime } = played;
       return toSentPlayed({
         ...withoutVerdict("error", stray.message + place, usage),
+        hasFaltered: true,
         usageByRole,
         tags,
         durationMs,

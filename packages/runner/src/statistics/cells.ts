@@ -1,6 +1,6 @@
 import { emptyUsage, isSlip } from "@are-sim/core";
 import type { Case } from "../plan.ts";
-import { caseLabel, type EpisodeRow, hasVerdict, isOfDataset, subjectLabel } from "../results.ts";
+import { caseLabel, type EpisodeRow, evidenceOf, hasVerdict, isOfDataset, subjectLabel } from "../results.ts";
 import type { Tally } from "./estimates.ts";
 import { addSpending, retriesOf, type Spending, spendingOf } from "./spending.ts";
 
@@ -10,7 +10,7 @@ export type LabelledRow = EpisodeRow & { subject?: string };
 /** What the tests need of one episode. */
 export interface Sample {
   seed: number;
-  /** `null` if it has no verdict. */
+  /** `null` if it has no verdict, or passed at a second chance. */
   passed: boolean | null;
   /** Only if the scenario declares some. */
   metrics: Record<string, number> | undefined;
@@ -83,7 +83,7 @@ function addRow(cell: Cell, row: EpisodeRow): void {
   const passed = hasVerdict(row) ? row.status === "pass" : null;
   cell.samples.push({
     seed: row.seed,
-    passed,
+    passed: evidenceOf(row),
     metrics: cell.directions && row.metrics,
     costUsd: (row.earlierUsage ? spendingOf({ ...row, earlierUsage: undefined }) : spending).usage.costUsd,
     durationMs: row.durationMs ?? 0,

@@ -54,11 +54,13 @@ export function comparePassRates(pairs: readonly SubjectPair[], sequential?: { m
     const flips = (subject: string, names: string[]): string | false =>
       cases.length > 1 && names.length > 0 && `Only ${subject} passed ${someOf(names)}.`;
     const retries = sum(cases.flat().map((cell) => cell.retries));
+    const secondChances = sum(cases.flat().map((cell) => cell.passes - passesOf(cell)));
     return {
       ...{ a, b, ...decision, difference: rates ? rates[0] - rates[1] : null, interval, flipped },
       sentence: joined(
         sentence,
         missingRemark(countMissing(scores), decision.verdict !== "undecided"),
+        secondChances > 0 && `That includes ${secondChances} that passed only after the agent had thrown or hung.`,
         retries > 0 && `It took ${retries} ${retries === 1 ? "retry" : "retries"}.`,
         oneWorldRemark(scores),
         flips(a, flipped.a),
@@ -68,10 +70,17 @@ export function comparePassRates(pairs: readonly SubjectPair[], sequential?: { m
   });
 }
 
+/** Without those at a second chance. */
+function passesOf({ samples }: Cell): number {
+  return samples.filter(({ passed }) => passed).length;
+}
+
 /** An episode with no verdict counts against a flip. */
 function wonBy(cases: readonly (readonly [Cell, Cell])[]): string[] {
   return cases.flatMap(([own, other]) =>
-    own.passes > own.samples.length / 2 && other.judged - other.passes > other.samples.length / 2 ? own.scenario : [],
+    passesOf(own) > own.samples.length / 2 && other.judged - other.passes > other.samples.length / 2
+      ? own.scenario
+      : [],
   );
 }
 

@@ -1,5 +1,5 @@
 import type { RunPlan } from "../plan.ts";
-import { type EpisodeRow, hasVerdict } from "../results.ts";
+import { type EpisodeRow, evidenceOf } from "../results.ts";
 import { ALPHA } from "./estimates.ts";
 import { SequentialTest } from "./sequential.ts";
 
@@ -27,11 +27,12 @@ export class StoppingRule {
   }
 
   /** Takes whole samples, in the order of their numbers. */
-  add(rows: Iterable<Pick<EpisodeRow, "status">>): void {
+  add(rows: Iterable<Pick<EpisodeRow, "status" | "hasFaltered">>): void {
     let scores: (number | null)[] = [];
     for (const row of rows) {
-      if (!hasVerdict(row)) (this.#missing[scores.length] as number)++;
-      if (scores.push(hasVerdict(row) ? Number(row.status === "pass") : null) < this.#missing.length) continue;
+      const passed = evidenceOf(row);
+      if (passed === null) (this.#missing[scores.length] as number)++;
+      if (scores.push(passed === null ? null : Number(passed)) < this.#missing.length) continue;
       for (const { a, b, test } of this.#pairings) test.add(scores[a] ?? null, scores[b] ?? null);
       this.#rounds++;
       scores = [];

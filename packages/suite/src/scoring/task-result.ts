@@ -1,5 +1,5 @@
 import { foldSamples } from "@are-sim/grading";
-import { type EpisodeRow, retriesOf, spendingOf, totalCost } from "@are-sim/runner";
+import { type EpisodeRow, isTimeout, retriesOf, spendingOf, totalCost } from "@are-sim/runner";
 import type { Task } from "../file/suite.ts";
 import { runError, type SampleScore } from "./sample-score.ts";
 
@@ -37,10 +37,6 @@ const sum = (values: readonly number[]): number => values.reduce((total, value) 
 function sumOfCosts(costs: readonly (number | null)[]): number | null {
   const total = totalCost(costs);
   return total === null ? null : Number(total.toFixed(4));
-}
-
-export function isTimeout(rationale: string): boolean {
-  return /^the time limit .* while running/.test(rationale);
 }
 
 /** One that never reached its validator gets a score too. */
