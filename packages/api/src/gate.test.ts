@@ -132,6 +132,19 @@ describe("the gate", () => {
     expect(stored()).toEqual(before);
   });
 
+  test("never thins the baseline, which only an update by itself does, with a warning", async () => {
+    const { store, gate, stored, warnings } = project();
+    await store(always, 10);
+    const cases = ["a", "new"].map((id) => ({ id, word: id }));
+    const sizes = () => Object.values(stored()).map(({ n }) => n);
+    expect((await gate(always, { updateBaseline: true, cases })).verdict).toBe("pass");
+    expect([sizes(), warnings.at(-1)]).toEqual([[10, 10, 10, 3], expect.stringContaining("keeps its entries")]);
+    await gate(always, { updateBaseline: true, repeat: 12 });
+    expect(sizes()).toEqual([12, 12, 12, 3]);
+    await store(always, 2);
+    expect([sizes(), warnings.at(-1)]).toEqual([[2, 2, 2, 3], expect.stringContaining("fewer samples")]);
+  });
+
   test("stops confirming at the budget, and a resume goes on from there", async () => {
     const { store, go } = project(["a"]);
     await store(always, 10);
