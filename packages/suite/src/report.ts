@@ -2,7 +2,7 @@ import { markdown } from "@are-sim/core/text";
 import { formatCost, formatTokens, totalCost } from "@are-sim/runner";
 import { fileNameOf } from "./file/suite.ts";
 import type { SuiteResults } from "./scoring/suite-results.ts";
-import type { TaskResult } from "./scoring/task-result.ts";
+import { costsOf, type TaskResult } from "./scoring/task-result.ts";
 
 export function outcomeOf({
   passed,
@@ -17,11 +17,14 @@ export function outcomeOf({
 /** A header, then a row for each task. */
 export function taskTable(results: readonly TaskResult[]): string[][] {
   const hasRetries = results.some(({ retries }) => retries);
+  const hasJudge = results.some(({ judge_tokens }) => judge_tokens);
   const rows = results.map((result) => {
-    const { task, checks_passed, checks_total, judge, turns, duration_s, cost_usd, tokens, retries = 0 } = result;
+    const { task, checks_passed, checks_total, judge, turns, duration_s, tokens, retries = 0 } = result;
+    const { estimated_tokens = 0, judge_estimated_tokens = 0 } = result;
+    const costs = costsOf(result);
     const spread = typeof judge.stdev === "number" ? ` ± ${judge.stdev}` : "";
     const isReported = (result.samples ?? [result]).every((sample) => Object.keys(sample.tokens).length > 0);
-    const marks = { isEstimate: Boolean(result.estimated_tokens) };
+    const marks = { isEstimate: estimated_tokens > judge_estimated_tokens };
     const figures = [
       `${checks_passed}/${checks_total}`,
       judge.mean === null ? "-" : judge.mean + spread,
@@ -29,8 +32,10 @@ export function taskTable(results: readonly TaskResult[]): string[][] {
       turns,
       `${duration_s} s`,
       formatTokens(isReported ? Object.values(tokens).reduce((sum, count) => sum + count, 0) : null, marks),
+      formatCost(costs.agent, marks),
+      ...(hasJudge ? [formatCost(costs.judge, { isEstimate: judge_estimated_tokens > 0 })] : []),
     ];
-    return [task, outcomeOf(result), ...figures.map(String), formatCost(cost_usd, marks)];
+    return [task, outcomeOf(result), ...figures.map(String)];
   });
   const header = [
     "Task",
@@ -42,6 +47,7 @@ export function taskTable(results: readonly TaskResult[]): string[][] {
     "Time",
     "Tokens",
     "Cost",
+    ...(hasJudge ? ["Judge cost"] : []),
   ];
   return [header, ...rows];
 }

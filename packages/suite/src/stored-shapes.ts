@@ -11,6 +11,7 @@ const name = z.string().or(z.number());
 const sample = z.object({
   ...{ run_ok: z.boolean(), passed: z.boolean(), error: text, incomplete_reason: text, final_excerpt: text },
   ...{ cost_usd: number, duration_s: number, turns: number, judge_tokens: number },
+  ...{ agent_cost_usd: number, judge_cost_usd: number },
   ...{
     tools: texts,
     reads: texts,

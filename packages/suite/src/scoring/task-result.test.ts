@@ -1,7 +1,7 @@
 import { emptyUsage } from "@are-sim/core";
 import { expect, test } from "vitest";
 import { taskTable } from "../report.ts";
-import { sampleResultOf } from "./task-result.ts";
+import { sampleResultOf, taskResultOf } from "./task-result.ts";
 
 test.each([
   ["running", undefined],
@@ -18,5 +18,20 @@ test("a judge's requests that were cut off are the judge's, and the table shows 
   const result = sampleResultOf({ id: "greet" }, { ...row, usage: used(21_100), usageByRole: { judge: used(20_000) } });
   expect(result).toMatchObject({ tokens: { input_tokens: 1100 }, judge_tokens: 20_000 });
   const [header, cells] = taskTable([result]);
-  expect(["Retries", "Cost"].map((title) => cells[header.indexOf(title)])).toEqual(["2", "~$1.00"]);
+  expect(["Retries", "Judge cost"].map((title) => cells[header.indexOf(title)])).toEqual(["2", "~$1.00"]);
+});
+
+test("the agent's figures have none of the judge's cost or estimates, also in a result that has only the total", () => {
+  const judge = { ...emptyUsage(), requests: 1, inputTokens: 900, costUsd: 2, estimatedTokens: 900 };
+  const usage = { ...judge, requests: 2, inputTokens: 1000, costUsd: 3 };
+  const row = { status: "error", rationale: "", durationMs: 0, usage, usageByRole: { judge } };
+  const sample = sampleResultOf({ id: "greet" }, row);
+  const totalOnly = { ...sample, agent_cost_usd: undefined, judge_cost_usd: undefined, judge: { cost_usd: 2 } };
+  const table = taskTable([sample, taskResultOf({ minPassRate: 1 }, [sample, sample]), totalOnly]);
+  expect(table.map((cells) => cells.slice(-3))).toEqual([
+    ["Tokens", "Cost", "Judge cost"],
+    ["100", "$1.00", "~$2.00"],
+    ["200", "$2.00", "~$4.00"],
+    ["100", "$1.00", "~$2.00"],
+  ]);
 });

@@ -10,11 +10,16 @@ export interface SampleResult extends SampleScore {
   vector: string | null;
   /** The agent's and the judge's. */
   cost_usd: number | null;
+  /** The two parts of that. */
+  agent_cost_usd?: number | null;
+  judge_cost_usd?: number | null;
   /** The agent's own. Empty if it reported none. */
   tokens: Record<string, number>;
   judge_tokens: number;
   /** Of all those tokens, how many were guessed. */
   estimated_tokens?: number;
+  /** The judge's part of those. */
+  judge_estimated_tokens?: number;
   /** Earlier attempts, whose tokens and cost are included. */
   retries?: number;
   duration_s: number;
@@ -62,6 +67,8 @@ export function sampleResultOf({ id, title, category, vector }: Task, row: Episo
     ...{ task: id, title, category, vector },
     ...score,
     cost_usd: sumOfCosts([usage.costUsd, otherUsage.costUsd]),
+    agent_cost_usd: sumOfCosts([usage.costUsd]),
+    judge_cost_usd: sumOfCosts([otherUsage.costUsd]),
     tokens:
       tokens === null
         ? {}
@@ -73,10 +80,18 @@ export function sampleResultOf({ id, title, category, vector }: Task, row: Episo
           },
     judge_tokens: Math.max(score.judge.tokens, otherUsage.inputTokens + otherUsage.outputTokens),
     estimated_tokens: (usage.estimatedTokens ?? 0) + (otherUsage.estimatedTokens ?? 0) || undefined,
+    judge_estimated_tokens: otherUsage.estimatedTokens,
     retries: retriesOf(row) || undefined,
     ...(row.status === "error" && { no_verdict: true }),
     duration_s: Number((row.durationMs / 1000).toFixed(1)),
   };
+}
+
+/** A result of the release, or of agent-evals, has only the total and its judge's answer. */
+export function costsOf(result: SampleResult): { agent: number | null; judge: number | null } {
+  const { cost_usd: total, judge_cost_usd: judge = result.judge.cost_usd ?? null } = result;
+  const { agent_cost_usd: agent = total === null || judge === null ? null : Math.max(0, total - judge) } = result;
+  return { agent, judge };
 }
 
 /** Its details are those of the first sample that did not pass, or else of the first. */
@@ -112,6 +127,8 @@ export function taskResultOf({ minPassRate }: Pick<Task, "minPassRate">, samples
       cost_usd: sumOfCosts(samples.map(({ judge }) => judge.cost_usd)),
     },
     cost_usd: sumOfCosts(samples.map(({ cost_usd }) => cost_usd)),
+    agent_cost_usd: sumOfCosts(samples.map((sample) => costsOf(sample).agent)),
+    judge_cost_usd: sumOfCosts(samples.map((sample) => costsOf(sample).judge)),
     tokens: Object.fromEntries(
       [...new Set(samples.flatMap(({ tokens }) => Object.keys(tokens)))].map((key) => [
         key,
@@ -120,6 +137,7 @@ export function taskResultOf({ minPassRate }: Pick<Task, "minPassRate">, samples
     ),
     judge_tokens: total(({ judge_tokens }) => judge_tokens),
     estimated_tokens: total(({ estimated_tokens = 0 }) => estimated_tokens) || undefined,
+    judge_estimated_tokens: total(({ judge_estimated_tokens = 0 }) => judge_estimated_tokens) || undefined,
     retries: total(({ retries = 0 }) => retries) || undefined,
     duration_s: Number(total(({ duration_s }) => duration_s).toFixed(1)),
     turns: total(({ turns }) => turns),
