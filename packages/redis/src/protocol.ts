@@ -64,6 +64,7 @@ const playedShape = z.object({
   isAuthored: z.boolean().optional(),
   endTime: z.number().optional(),
   exhaustion: z.string().optional(),
+  briefing: z.record(z.string(), z.string()).optional(),
   keepsReplies: z.boolean().optional(),
   hasFaltered: z.boolean().optional(),
   usageByRole: z.record(z.string(), usageShape).optional(),

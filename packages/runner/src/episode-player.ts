@@ -18,6 +18,7 @@ import {
   SetupError,
   StorageError,
 } from "@are-sim/core";
+import { hashedParts } from "./baseline/gated-result.ts";
 import { RunFolder } from "./folder/run-folder.ts";
 import { StoredRun } from "./folder/stored-run.ts";
 import type { Host } from "./host.ts";
@@ -85,7 +86,9 @@ export class EpisodePlayer implements Player {
       const folder = new RunFolder(link.folder, this.#redact);
       opened = await this.#source.open(job, { folder, emitter, signal, warn });
       const started = performance.now();
+      let briefing: Played["briefing"];
       const playedOf = (result: EpisodeResult): Played => ({
+        briefing,
         ...this.#playedOf(result, spec, opened as OpenedCase, started),
         hasFaltered: this.#hadFaltered(spec),
         ...(hasStarted && termsOfResume(result, hasReachedJudging)),
@@ -97,6 +100,9 @@ export class EpisodePlayer implements Player {
         ...{ inputs, signal, budget, emitter, onWarning: warn },
         sink: { write: (record) => record.kind !== "verdict" && sink.write(record), flush: () => sink.flush?.() },
         onJudged: mayNeverEnd ? (result) => link.onJudged?.(playedOf(result)) : undefined,
+        onBriefing: (parts) => {
+          briefing = hashedParts(parts);
+        },
         onCall: link.watch?.(opened.scenario),
         ...opened.setup,
       };

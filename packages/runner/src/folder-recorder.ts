@@ -69,6 +69,7 @@ export class FolderRecorder implements Recorder {
       : { status, rationale, metrics, notes, details };
     const row = Object.assign(unstartedRow(spec, ""), ending, {
       tags: [...new Set([...(spec.tags ?? []), ...played.tags])],
+      briefing: played.briefing,
       usage,
       usageByRole: (played as Pick<EpisodeRow, "usageByRole">).usageByRole,
       retries: retriesAfter(earlier),

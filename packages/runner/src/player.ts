@@ -23,7 +23,10 @@ export interface Job {
 
 /** What came of an episode, wherever it ran. */
 export interface Played
-  extends Pick<EpisodeRow, "status" | "rationale" | "metrics" | "notes" | "details" | "tags" | "usage" | "durationMs">,
+  extends Pick<
+      EpisodeRow,
+      "briefing" | "status" | "rationale" | "metrics" | "notes" | "details" | "tags" | "usage" | "durationMs"
+    >,
     Pick<EpisodeResult, "artifacts" | "usageByRole"> {
   finalMessage?: string;
   /** The scenario's own code wrote that message. */

@@ -18,6 +18,8 @@ export interface EpisodeRow {
   details?: Json;
   tags: readonly string[];
   fingerprint: string;
+  /** Short hashes of the scenario's `instructions`, if it has any, and of its `tools`' descriptions. */
+  briefing?: Record<string, string>;
   usage: Usage;
   /** What attempts before a resume spent. */
   earlierUsage?: Usage;

@@ -50,6 +50,32 @@ test("a case whose world changed is left out, with the reason", async () => {
   expect(summary.map(({ scenario }) => scenario)).toEqual(["t", "t"]);
 });
 
+const INSTRUCTED = ["validate(", 'instructions = "Add one."; validate('];
+const DESCRIBED = [
+  "ui = new AgentUserInterface()",
+  'ui = new (class AgentUserInterface extends Ui { @tool({ description: "Add one.", operation: "read" }) hint() {} })()',
+];
+const rewritten = (change) =>
+  sourceOf("s")
+    .replace("{ AgentUserInterface,", "{ AgentUserInterface, AgentUserInterface as Ui, tool,")
+    .replace(...change);
+
+test.each([[INSTRUCTED], [DESCRIBED]])("a case is left out if its key changed together with %j", async (change) => {
+  const { stderr, summary } = await comparedAround(({ write }) =>
+    write("s.ts", rewritten(change).replace("=== KEY", '=== "5"')),
+  );
+  expect(stderr).toMatch(
+    /left out 1 case \(s\): .*descriptions have changed since before, and so has the way it is judged/,
+  );
+  expect(summary.map(({ scenario }) => scenario)).toEqual(["t", "t"]);
+});
+
+test("new instructions alone are compared, and named", async () => {
+  const { stderr, comparisons } = await comparedAround(({ write }) => write("s.ts", rewritten(INSTRUCTED)));
+  expect(stderr).toContain("descriptions of s have changed since before, which counts as part of what is compared");
+  expect(comparisons[0].sentence).toContain("2 scenarios");
+});
+
 test("runs with nothing to pair are refused if their scenario is gone", async () => {
   const outcome = await comparedAround(
     ({ write }) => write("key.ts", 'export const KEY = "5";'),

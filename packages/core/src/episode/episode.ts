@@ -11,7 +11,7 @@ import { FlowRunner } from "../flow/flow-runner.ts";
 import { toJson } from "../json.ts";
 import { Simulation } from "../simulation/simulation.ts";
 import { TRACE_VERSION } from "../trace.ts";
-import { closeApp } from "../world/app.ts";
+import { closeApp, listTools } from "../world/app.ts";
 import { trackChanges } from "./changes.ts";
 import { blame, type Ending, endingOfError } from "./ending.ts";
 import { captureInputs, parseParams } from "./inputs.ts";
@@ -101,6 +101,13 @@ class Episode implements EpisodeWork {
       checkTurn: scenario.checkTurn && ((turn) => judging.checkTurn(turn)),
     });
     const handle = agent && this.#createHandle(flow, scenario);
+    if (underTest)
+      this.#options.onBriefing?.({
+        instructions: (typeof scenario.instructions === "string" && scenario.instructions) || undefined,
+        tools: simulation.apps.flatMap((app) =>
+          app[listTools]().flatMap((tool) => (tool.hidden ? [] : tool.description)),
+        ),
+      });
     this.#prepared = { flow, judging, runAgent: handle && (() => handle.run(agent)) };
   }
 

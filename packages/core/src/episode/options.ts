@@ -67,6 +67,8 @@ export interface EpisodeSetup extends EpisodeOptions, MeterOptions {
   dropsWrite?(call: TraceEvent): boolean;
   /** Told just before a tool runs, unless that is live. */
   onCall?(tool: ToolDefinition): void;
+  /** Gets the scenario's own words to the agent under test, outside the events: its instructions and its tools' descriptions. */
+  onBriefing?(briefing: { instructions: string | undefined; tools: string[] }): void;
   /** Once `replay` is used up, live tools really run. Otherwise that is an error. */
   goesLive?: boolean;
 }

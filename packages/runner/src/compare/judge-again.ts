@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { AreError, groupBy } from "@are-sim/core";
 import { StoredRun } from "../folder/stored-run.ts";
 import type { Case } from "../plan.ts";
@@ -92,6 +93,10 @@ async function replayed(
   const obstacles = new Map<string, string>();
   const judged = new Map<EpisodeRow, EpisodeRow>();
   const cases: Case[] = [];
+  const rejudged = new Set(
+    rows.flatMap(({ stored, today }) => (isJudgedOtherwise(stored, today) ? stored.scenario : [])),
+  );
+  const rebriefed = new Set<string>();
   for (const [fingerprint, ofCase] of groupBy(rows, ({ stored }) => stored.fingerprint)) {
     const testCase = stale.get(fingerprint);
     if (!testCase) continue;
@@ -100,6 +105,17 @@ async function replayed(
     if (lost) {
       obstacles.set(testCase.scenario, `a replay of ${run.path} gave no verdict: ${lost.today?.rationale}`);
       continue;
+    }
+    if (ofCase.some(({ stored, today }) => isBriefedOtherwise(stored, today))) {
+      // The older agent answered another question, so today's key says nothing of it.
+      if (rejudged.has(testCase.scenario)) {
+        obstacles.set(
+          testCase.scenario,
+          `the instructions or tools' descriptions have changed since ${run.path}, and so has the way it is judged`,
+        );
+        continue;
+      }
+      rebriefed.add(testCase.scenario);
     }
     cases.push(testCase);
     for (const { stored, today } of ofCase) {
@@ -113,10 +129,27 @@ async function replayed(
     warn(
       `judged ${countOf(cases.length, "case")} of ${run.path} again by replay: ${countOf(differing, "verdict")} changed`,
     );
+  if (rebriefed.size > 0)
+    warn(
+      `the instructions or tools' descriptions of ${someOf([...rebriefed])} have changed since ${run.path}, which counts as part of what is compared`,
+    );
   return {
     ...{ path: run.path, obstacles, episodes: run.episodes.map((row) => judged.get(row) ?? row) },
     plan: run.plan && { ...run.plan, cases: [...run.plan.cases, ...cases] },
   };
+}
+
+function isJudgedOtherwise(stored: EpisodeRow, today: EpisodeRow | undefined): boolean {
+  if (!today || !hasVerdict(stored) || !hasVerdict(today)) return false;
+  // A metric that was only added or dropped is no other answer.
+  const differs = ([name, value]: [string, number]): boolean => (today.metrics[name] ?? value) !== value;
+  return stored.status !== today.status || Object.entries(stored.metrics).some(differs);
+}
+
+/** The release sent no instructions, and kept no hash of the descriptions. */
+function isBriefedOtherwise(stored: EpisodeRow, today: EpisodeRow | undefined): boolean {
+  if (!today?.briefing || !hasVerdict(stored)) return false;
+  return !isDeepStrictEqual({ tools: today.briefing.tools, ...stored.briefing }, today.briefing);
 }
 
 async function replayInTemporaryFolder(path: string, context: RunContext): Promise<EpisodeRow[]> {

@@ -31,6 +31,7 @@ export const rowShape = subject.extend({
   notes: z.array(z.string()).optional(),
   earlierUsage: usage.optional(),
   usageByRole: z.record(z.string(), usage).optional(),
+  briefing: z.record(z.string(), z.string()).optional(),
   retries: count.optional(),
   hasFaltered: z.boolean().optional(),
   durationMs: z.number().optional(),
