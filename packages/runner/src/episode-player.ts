@@ -60,9 +60,15 @@ export class EpisodePlayer implements Player {
     await this.#subjectSetup(spec);
   }
 
-  async checkSetUp(job: Job, signal: AbortSignal, emitter = new EpisodeEmitter()): Promise<void> {
+  async checkSetUp(
+    job: Job,
+    signal: AbortSignal,
+    emitter = new EpisodeEmitter(),
+    watch?: Link["watch"],
+  ): Promise<void> {
     const context = { folder: new RunFolder(""), emitter, signal, warn: () => {} };
     const { scenario, setup } = await this.#source.open(job, context);
+    watch?.(scenario);
     const all = { ...episodeSetupOf(this.#plan, job.spec), inputs: job.inputs, signal, emitter, ...setup };
     await checkSetUp(scenario, { ...all, models: this.#participants.models }).catch((error) => {
       throw inScenario(error, job.spec);
@@ -103,7 +109,7 @@ export class EpisodePlayer implements Player {
         onBriefing: (parts) => {
           briefing = hashedParts(parts);
         },
-        onCall: link.watch?.(opened.scenario),
+        aroundCall: link.watch?.(opened.scenario),
         ...opened.setup,
       };
       return playedOf(await this.#run(opened.scenario, setup, job));

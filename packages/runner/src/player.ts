@@ -58,8 +58,8 @@ export interface Link {
   /** Where the episode may keep files of its own. */
   folder: string;
   emitter?: EpisodeEmitter;
-  /** Told when the scenario and the agent have loaded. What it gives is told of each call. */
-  watch?(scenario: ScenarioClass): EpisodeSetup["onCall"];
+  /** Told when the scenario and the agent have loaded. What it gives stands around each call. */
+  watch?(scenario: ScenarioClass): EpisodeSetup["aroundCall"];
   /** Gets the result before a scenario's `dispose()` runs, in case that never returns. */
   onJudged?(played: Played): void;
 }

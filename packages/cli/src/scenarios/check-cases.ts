@@ -39,8 +39,8 @@ export async function* checkCases(
     const { scenario } = await findScenario(testCase, signal);
     const emitter = new EpisodeEmitter();
     let slip: AreError | undefined;
-    const onCall = watchEpisode(scenario, { emitter, file, onFault: (fault) => (slip ??= fault) });
-    const options = { ...shared, emitter, onCall, params, caseId: id, inputs: inputs.get(testCase.inputs) };
+    const aroundCall = watchEpisode(scenario, { emitter, file, onFault: (fault) => (slip ??= fault) });
+    const options = { ...shared, emitter, aroundCall, params, caseId: id, inputs: inputs.get(testCase.inputs) };
     const { oracle, idle, ...rest } = await checkValidator(scenario, options).catch((error) => {
       throw inScenario(error, testCase);
     });

@@ -42,7 +42,9 @@ async function loadModule(given: string, file: string, signal: AbortSignal | und
 
 /** Runs a user's module. Only a child process does. */
 export async function importFile(given: string, signal?: AbortSignal): Promise<Record<string, unknown>> {
-  return (await importAndWatch(given, signal)).module;
+  const { module } = await importAndWatch(given, signal);
+  loading.agentFiles.add(realpathSync(given));
+  return module;
 }
 
 function importAndWatch(

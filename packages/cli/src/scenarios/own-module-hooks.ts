@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import type { LoadHook, ResolveHook } from "node:module";
 import manifest from "../../../../package.json" with { type: "json" };
+import { DIST } from "./hook-parts.ts";
+import { loadNotingImporter, resolveWithImporter } from "./json-imports.ts";
 
-export const DIST: string = new URL(".", import.meta.url).href;
 const SUBPATH = /^are-sim(\/.*)?$/;
 
 /** Gives a user's scenario this very copy of are-sim, installed beside it or not, so that both share one registry. */
@@ -13,11 +14,11 @@ export const resolve: ResolveHook = (specifier, context, nextResolve) => {
   const path = entry && typeof entry !== "string" ? `../${entry.default}` : isOwnChunk && specifier;
   return path
     ? { url: new URL(path, DIST).href, format: "module", shortCircuit: true }
-    : nextResolve(specifier, context);
+    : resolveWithImporter(specifier, context, nextResolve);
 };
 
 /** tsx would parse and rewrite each part of are-sim that loads on demand. */
 export const load: LoadHook = (url, context, nextLoad) =>
   url.startsWith(DIST) && url.endsWith(".js")
     ? { format: "module", source: readFileSync(new URL(url)), shortCircuit: true }
-    : nextLoad(url, context);
+    : loadNotingImporter(url, context, nextLoad);

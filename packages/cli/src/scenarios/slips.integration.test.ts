@@ -10,7 +10,7 @@ const pantry = ({
   members = "",
   plan = "",
   verdict = 'return { success: this.pantry.items.includes("milk") };',
-}) => `import { readFileSync, writeFileSync } from "node:fs"; import { readFile } from "node:fs/promises";
+}) => `import { readFileSync, writeFileSync } from "node:fs"; import { readFile } from "node:fs/promises"; import fs from "node:fs";
 import { AgentUserInterface, App, registerScenario, Scenario, tool, z } from "are-sim";
 ${top}
 class Pantry extends App {
@@ -30,6 +30,8 @@ export class Example extends Scenario {
   async validate(env) { ${verdict} }
 }`;
 const ADDS = 'await handle.call("Pantry__add", { item: "milk" })';
+const READS = 'operation: "read", input: z.object({ item: z.string() })';
+const IMPORTS_KEY = '(await import("./" + "key.json")).default';
 const LIBRARY = {
   "node_modules/kit/package.json": '{ "type": "module", "main": "index.js" }',
   "node_modules/kit/own.txt": "own",
@@ -39,7 +41,14 @@ const LIBRARY = {
 };
 
 async function run(parts, args = [], files = {}) {
-  const folder = workspace({ "s.ts": pantry(parts), "key.txt": "milk", "db.json": "[]", ...LIBRARY, ...files });
+  const folder = workspace({
+    "s.ts": pantry(parts),
+    "key.txt": "milk",
+    "key.json": '"milk"',
+    "db.json": "[]",
+    ...LIBRARY,
+    ...files,
+  });
   const again = (output, ...more) =>
     folder.areRun(["--scenario-file", "s.ts", "--output-dir", output, ...args, ...more]);
   const { code, stdout, stderr } = await again("out");
@@ -62,6 +71,33 @@ describe("a mistake is named with its line", () => {
     [{ top: "let adds = 0;", body: "await new Promise((go) => setTimeout(go, 5)); adds++" }, 'changes "adds"', 3],
     [{ top: 'import db from "./db.json";', items: "db" }, 'changes "db"', 3],
     [{ top: "class Store { static all = new Map(); }", body: "Store.all.set(item, 1)" }, 'changes "Store"', 3],
+    [
+      { top: "const START = [{}];", items: "[...START]", options: READS, body: "this.items[0].isSeen = true" },
+      'changes "START"',
+      3,
+    ],
+    [
+      { top: "const START = {};", items: "[START]", options: READS, body: "this.items[0][item] = 1" },
+      "structuredClone",
+      3,
+    ],
+    [{ top: "const SEEN = new Set();", verdict: "return { success: !!SEEN.add(1) };" }, 'validate() changes "SEEN"', 3],
+    [
+      { top: "const SEEN = new Map();", verdict: "await null; return { success: !!SEEN.set(1, 1) };" },
+      'changes "SEEN"',
+      3,
+    ],
+    [{ top: "const ORDER = [1, 2];", plan: "ORDER.reverse();" }, 'set-up changes "ORDER"', 3],
+    [{ top: "const memo = new Map();", body: "memo.set(item, 1)" }, "fill it as the module loads", 3],
+    [{ top: "let table;", body: "table ??= [1]" }, "fill it as the module loads", 3],
+    [{ top: 'import { randomInt } from "node:crypto";', body: "randomInt(2)" }, "calls crypto.randomInt()", 7],
+    [
+      { top: 'import { getRandomValues as fill } from "node:crypto";', body: "fill(new Uint8Array(1))" },
+      "calls crypto.getRandomValues()",
+      7,
+    ],
+    [{ body: "crypto.randomUUID()" }, "calls crypto.randomUUID()", 7],
+    [{ body: 'await fs.openAsBlob("key.txt")' }, "reads key.txt", 7],
     [{ body: "this.luck = Math.random()" }, "calls Math.random()", 7],
     [{ top: "const coin = Math.random();" }, "calls Math.random()", 3],
     [{ members: "today = new Date();" }, "calls new Date()", 11],
@@ -85,6 +121,38 @@ test("an idle agent never passes on what another left in a module", async () => 
   expect(episodes().map(({ status }) => status)).toEqual(Array(10).fill(expect.stringMatching(/error|fail/)));
 });
 
+test("a default export is watched as a variable is", async () => {
+  const { said } = await run({ top: 'import data from "./data.ts";', items: "data.items" }, [], {
+    "data.ts": "\nexport default { items: [] };",
+  });
+  expect(said).toContain("changes the default export (data.ts:2)");
+});
+
+test.each([
+  [{ top: "let key;", verdict: 'key ??= readFileSync("key.txt"); return { success: true };' }, "reads key.txt"],
+  [
+    { top: "let key;", members: 'static cases() { return [{ id: "a" }]; }', plan: 'key ??= readFileSync("key.txt");' },
+    "reads key.txt",
+  ],
+  [{ top: "let coin;", plan: "coin ??= Math.random();" }, "calls Math.random()"],
+  [{ verdict: `return { success: ${IMPORTS_KEY} === "milk" };` }, "reads key.json"],
+  [{ body: 'await import(new URL("key.json", import.meta.url).href, { with: { type: "json" } })' }, "reads key.json"],
+])("what is fetched once and kept spoils every episode: %j", async (parts, cause) => {
+  const { episodes } = await run(parts, ["--repeat", "3", "--max-concurrent-scenarios", "1"]);
+  expect(episodes()).toMatchObject(Array(3).fill({ status: "error", rationale: expect.stringContaining(cause) }));
+});
+
+const ADDER = `async (handle) => { ${ADDS}; }`;
+const CONFIG = { "are.config.ts": `export default { agents: { mine: ${ADDER} } };` };
+test.each([
+  ["mine", { top: "const coin = Math.random();" }],
+  ["mine", { plan: "flow.when(() => Math.random() < 2);" }],
+  ["./s.ts#agent", { top: `const coin = Math.random(); export const agent = ${ADDER};` }],
+])("chance is noticed with the agent %s in %j", async (agent, parts) => {
+  const { episodes } = await run(parts, ["-a", agent], CONFIG);
+  expect(episodes()).toMatchObject([{ status: "error", rationale: expect.stringContaining("calls Math.random()") }]);
+});
+
 describe("right code raises no alarm", () => {
   test.each([
     { top: 'const START = ["eggs"], PRICES = { milk: 1 };', items: "[...START]", body: "this.prices = PRICES" },
@@ -102,8 +170,27 @@ describe("right code raises no alarm", () => {
       options: 'operation: "read", input: z.object({ item: z.string() })',
       body: "cache.set(item, 1)",
     },
+    { top: "let table; const cache = {};", options: READS, body: "table ??= [1]; cache[item] ??= 1" },
+    {
+      top: "let start, key;",
+      items: "[...(start ??= [])]",
+      verdict: 'key ??= "milk"; return { success: this.pantry.items.includes(key) };',
+    },
+    { top: "export default { eggs: [] };", body: 'await import("./key.json")' },
+    { members: `static async captureInputs() { return ${IMPORTS_KEY}; }` },
   ])("%j", async (parts) => {
     const { code, said } = await run(parts, ["--repeat", "2"]);
+    expect(code, said).toBe(0);
+  });
+
+  test("an agent may log through a helper of the scenario's while a tool is pending", async () => {
+    const files = {
+      "log.ts": "const lines = []; export const log = () => lines.push(new Date());",
+      "a.ts": `import { log } from "./log.ts";
+        export default async (handle) => { const timer = setInterval(log, 2); ${ADDS}; clearInterval(timer); };`,
+    };
+    const parts = { top: 'import "./log.ts";', body: "await new Promise((go) => setTimeout(go, 30))" };
+    const { code, said } = await run(parts, ["-a", "./a.ts", "--repeat", "3"], files);
     expect(code, said).toBe(0);
   });
 
@@ -116,13 +203,13 @@ describe("right code raises no alarm", () => {
   });
 });
 
-test.each(['readFileSync("key.txt", "utf8")', 'await readFile("key.txt", "utf8")', 'load("key.txt")'])(
+test.each(['readFileSync("key.txt", "utf8")', 'await readFile("key.txt", "utf8")', 'load("key.txt")', IMPORTS_KEY])(
   "a file that a module reads by %s is in its fingerprint",
   async (read) => {
     const folder = await run({ top: `import { load } from "kit"; const key = ${read};` });
     const fingerprint = (output) => JSON.parse(folder.read(output, "run.json")).cases[0].fingerprint;
     await folder.again("same");
-    folder.write("key.txt", "eggs");
+    for (const name of ["key.txt", "key.json"]) folder.write(name, '"eggs"');
     await folder.again("edited");
     expect([folder.code, fingerprint("same")]).toEqual([0, fingerprint("out")]);
     expect(fingerprint("edited")).not.toBe(fingerprint("out"));

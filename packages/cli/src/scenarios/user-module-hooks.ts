@@ -2,7 +2,7 @@ import type { LoadHook, ResolveHook } from "node:module";
 import { fileURLToPath } from "node:url";
 import { MAX_BYTES } from "@are-sim/files/limits";
 import { readText } from "@are-sim/files/read";
-import { DIST } from "./own-module-hooks.ts";
+import { after, DIST, isUsers } from "./hook-parts.ts";
 
 const SOURCE = /\.(m?[jt]s|json)$/;
 
@@ -25,24 +25,18 @@ export const load: LoadHook = (url, context, nextLoad) => {
   const source = SOURCE.test(path) ? readText(path, MAX_BYTES.scenarioSource) : undefined;
   return after(nextLoad(url, context), (loaded) => ({
     ...loaded,
-    source: loaded.source && (source === undefined ? loaded.source : exposingVariables(source, path, loaded.format)),
+    source: loaded.source && (source === undefined ? loaded.source : exposingVariables(source, url, loaded.format)),
     // Node cannot run decorators, and tsx compiles them only in what it takes for TypeScript.
     format: namedScripts.has(url) ? "module-typescript" : loaded.format,
   }));
 };
 
 /** Lets the runner see whether episodes share the module's state. No line moves, so errors keep their places. */
-function exposingVariables(source: string, path: string, format: string | null | undefined): string {
+function exposingVariables(source: string, url: string, format: string | null | undefined): string {
   if (!format?.startsWith("module")) return source;
-  const expose = `globalThis[Symbol.for("are-sim.exposeVariables")]?.(${JSON.stringify(path)}, (__name__) => eval(__name__));`;
+  // A default export has no name inside its module.
+  const self = /\bexport\s+default\b/.test(source) ? `import * as __self__ from ${JSON.stringify(url)};` : "";
+  const reader = `(__name__) => ${self && '__name__ === "default" ? __self__.default : '}eval(__name__)`;
+  const expose = `${self}globalThis[Symbol.for("are-sim.exposeVariables")]?.(${JSON.stringify(fileURLToPath(url))}, ${reader});`;
   return source.replace(/^(#!.*\n)?/, (shebang) => shebang + expose);
-}
-
-function isUsers(url: string): boolean {
-  return url.startsWith("file:") && !url.startsWith(DIST) && !url.includes("/node_modules/");
-}
-
-/** Hooks get promises on the loader's thread, and must return none on the main one. */
-function after<Value>(value: Value | Promise<Value>, change: (value: Value) => Value): Value | Promise<Value> {
-  return value instanceof Promise ? value.then(change) : change(value);
 }

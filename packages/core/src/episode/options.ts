@@ -3,8 +3,8 @@ import type { Budget } from "../agent/budget.ts";
 import type { MeterOptions } from "../agent/meter.ts";
 import type { EpisodeEmitter } from "../emitter.ts";
 import type { Model, Usage } from "../model.ts";
+import type { AroundCall } from "../simulation/tool-runner.ts";
 import type { TraceEvent, TraceRecord, TraceSink } from "../trace.ts";
-import type { ToolDefinition } from "../world/tool.ts";
 import type { Ending } from "./ending.ts";
 
 /** Who plays an episode, with which models and within which limits. */
@@ -65,8 +65,8 @@ export interface EpisodeSetup extends EpisodeOptions, MeterOptions {
   recordsChanges?: boolean;
   /** Asked before each write of the oracle or the agent. If it says so, the call is skipped, to test a validator. */
   dropsWrite?(call: TraceEvent): boolean;
-  /** Told just before a tool runs, unless that is live. */
-  onCall?(tool: ToolDefinition): void;
+  /** Stands around each tool that is not live, and must return what `run` does. */
+  aroundCall?: AroundCall;
   /** Gets the scenario's own words to the agent under test, outside the events: its instructions and its tools' descriptions. */
   onBriefing?(briefing: { instructions: string | undefined; tools: string[] }): void;
   /** Once `replay` is used up, live tools really run. Otherwise that is an error. */

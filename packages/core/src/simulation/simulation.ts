@@ -2,14 +2,13 @@ import { toJson } from "../json.ts";
 import type { MeteredModel } from "../model.ts";
 import type { EventType, TraceEvent, TraceRecord } from "../trace.ts";
 import type { App } from "../world/app.ts";
-import type { ToolDefinition } from "../world/tool.ts";
 import type { Notification, WorldHost } from "../world/world.ts";
 import { Kernel, PRIORITY } from "./kernel.ts";
 import { LiveReplay } from "./live-replay.ts";
 import { liveWork } from "./live-work.ts";
 import { Log, type LogOptions } from "./log.ts";
 import { Timer } from "./timer.ts";
-import { ToolRunner } from "./tool-runner.ts";
+import { type AroundCall, ToolRunner } from "./tool-runner.ts";
 
 interface SimulationOptions extends LogOptions {
   seed?: number;
@@ -17,7 +16,7 @@ interface SimulationOptions extends LogOptions {
   replay?: readonly TraceRecord[];
   goesLive?: boolean;
   dropsWrite?(call: TraceEvent): boolean;
-  onCall?(tool: ToolDefinition): void;
+  aroundCall?: AroundCall;
 }
 
 /** One episode's kernel, log, apps and inbox. Apps reach it through a `World`, and scenarios as an `Environment`. */
@@ -38,7 +37,7 @@ export class Simulation implements WorldHost {
     isOver: () => boolean,
     readonly modelFor: (role: string) => MeteredModel,
   ) {
-    const { seed = 0, caseId, replay, goesLive, dropsWrite, onCall } = options;
+    const { seed = 0, caseId, replay, goesLive, dropsWrite, aroundCall } = options;
     this.seed = seed;
     // If rows shared their draws, one lucky toss would count once for each row.
     this.randomKey = JSON.stringify(caseId === undefined ? seed : [seed, caseId]);
@@ -51,7 +50,7 @@ export class Simulation implements WorldHost {
       log: this.log,
       replay: this.#replay,
       dropsWrite,
-      onCall,
+      aroundCall,
       notify,
     });
   }

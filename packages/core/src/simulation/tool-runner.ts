@@ -2,7 +2,6 @@ import { IncompleteError, isBug, messageOf, ProviderError } from "../errors.ts";
 import { type JsonObject, toJson } from "../json.ts";
 import type { EventType, IntentRecord, TraceEvent } from "../trace.ts";
 import { type BoundTool, parseArguments } from "../world/catalog.ts";
-import type { ToolDefinition } from "../world/tool.ts";
 import type { Kernel } from "./kernel.ts";
 import type { LiveReplay } from "./live-replay.ts";
 import { liveWork } from "./live-work.ts";
@@ -32,12 +31,14 @@ export interface Call {
   requestedWait: number | undefined;
 }
 
+export type AroundCall = (target: BoundTool, run: () => unknown) => unknown;
+
 interface ToolRunnerParts {
   kernel: Kernel;
   log: Log;
   replay: LiveReplay | undefined;
   dropsWrite: ((call: TraceEvent) => boolean) | undefined;
-  onCall: ((tool: ToolDefinition) => void) | undefined;
+  aroundCall: AroundCall | undefined;
   notify(text: string): void;
 }
 
@@ -112,11 +113,13 @@ export class ToolRunner {
   }
 
   #run(call: Call): void {
-    this.#parts.log.announceCall(call.event);
-    this.#parts.onCall?.(call.target.tool);
+    const { log, aroundCall } = this.#parts;
+    const { target } = call;
+    const run = (): unknown => target.tool.run(target.app, call.args);
+    log.announceCall(call.event);
     let value: unknown;
     try {
-      value = call.target.tool.run(call.target.app, call.args);
+      value = aroundCall ? aroundCall(target, run) : run();
     } catch (error) {
       this.#fail(call, error);
       return;

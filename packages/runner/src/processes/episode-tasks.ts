@@ -7,8 +7,8 @@ import { definitionOf, type RunPlan } from "../plan.ts";
 import { type Job, type Played, withoutVerdict } from "../player.ts";
 import { SharedBudget } from "../shared-budget.ts";
 import { locate } from "../source-location.ts";
+import { watchEpisode } from "./episode-watch.ts";
 import { type EpisodeOrder, type SentPlayed, toSentPlayed } from "./protocol.ts";
-import { watchEpisode } from "./scenario-watch.ts";
 import { mark, runUnmarked } from "./strays.ts";
 import type { ChildTask, ChildTaskContext } from "./task.ts";
 
@@ -33,7 +33,11 @@ export function episodeTasks(hostFor: (env: Env) => Host, onLoaded: () => void):
     async checkSetUp(order: EpisodeOrder, context): Promise<void> {
       const { player, job } = take(order);
       context.title = `the check of ${job.spec.scenario}`;
-      await (await player).checkSetUp(job, context.signal, markingEmitter(context));
+      const emitter = markingEmitter(context);
+      // What set-up does only once, it does here. The fault stays with the process, so the episodes report it.
+      await (await player).checkSetUp(job, context.signal, emitter, (scenario) =>
+        watchEpisode(scenario, { emitter, file: job.spec.file, onFault: () => {} }),
+      );
       await context.settle();
     },
     async play(order: EpisodeOrder, context): Promise<SentPlayed> {

@@ -28,18 +28,31 @@ export function runUnmarked<Result>(work: () => Result): Result {
   return owners.run(null, work);
 }
 
+/** A part of an owner's work, such as its tools, with an `onEnter` and an `onLeave` of its own. */
+export function partOf(owner: Owner, hooks: Required<Pick<Owner, "onEnter" | "onLeave">>): Owner {
+  return Object.assign(Object.create(owner), hooks);
+}
+
+/** Call it from the owner's own code. The hooks are called only for what `work` leaves to run later. */
+export function runAsPart<Result>(part: Owner, work: () => Result): Result {
+  return owners.run(part, work);
+}
+
 export function currentOwner(): Owner | undefined {
   return owners.getStore() ?? undefined;
 }
 
 /** Call it when the owner that is running has moved on to another phase or tool. */
 export function mark(marker: Marker & Partial<Owner>): void {
-  if (marker !== marked) {
-    marked.onLeave?.();
-    marker.onEnter?.();
-  }
-  marked = marker;
+  turnTo(marker);
   writeMarker(marker);
+}
+
+function turnTo(marker: Marker & Partial<Owner>): void {
+  if (marker === marked) return;
+  marked.onLeave?.();
+  marker.onEnter?.();
+  marked = marker;
 }
 
 /** From now on, what would end this process ends only its owner's work. `onOwnerless` runs before a real exit. */
@@ -71,7 +84,11 @@ export function containStrays(onOwnerless: (message: string) => void): void {
   createHook({
     before() {
       const owner = owners.getStore();
-      if (owner !== null && (owner ?? NOBODY) !== marked) mark(owner ?? NOBODY);
+      if (owner === null) return;
+      const next = owner ?? NOBODY;
+      // An owner and its parts have one marker.
+      if (next.key === marked.key) turnTo(next);
+      else mark(next);
     },
   }).enable();
 }

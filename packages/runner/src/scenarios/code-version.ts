@@ -3,8 +3,7 @@ import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { decodeText, withUnixLines } from "@are-sim/core";
 import { MAX_BYTES, readBytes } from "@are-sim/files";
-
-const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*["'](\.{1,2}\/[^"'\n]*)["']/g;
+import { relativeImportsIn } from "./relative-imports.ts";
 
 /** A hash of a module and of all that it imports by relative path. It is the same in any checkout of the same code. */
 export function codeVersionOf(entry: string): string {
@@ -18,7 +17,7 @@ export function* modulesOf(entry: string): Generator<{ file: string; text: strin
   for (const file of files) {
     const text = withUnixLines(decodeText(readBytes(file, MAX_BYTES.scenarioSource)));
     yield { file, text };
-    for (const [, specifier = ""] of text.matchAll(RELATIVE_IMPORT)) {
+    for (const specifier of relativeImportsIn(text)) {
       const path = resolve(dirname(file), specifier);
       const found = [
         path.replace(/js$/, "ts"),

@@ -3,7 +3,8 @@ import { readFileSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { decodeText, isText, SetupError, withUnixLines } from "@are-sim/core";
 import { codeVersionOf, modulesOf } from "./code-version.ts";
-import { Snapshot, variablesOf } from "./module-variables.ts";
+import { variablesOf } from "./module-variables.ts";
+import { Snapshot } from "./snapshot.ts";
 
 export const READ_ADVICE = "read it in static captureInputs(), or pass it as --cases";
 const MAX_HASHED_BYTES = 2 ** 30;
@@ -49,7 +50,7 @@ export async function guardingReads<Result>(file: string | undefined, step: () =
   const result = await step().finally(() => {
     listing.onRead = undefined;
   });
-  const changed = read?.before.findChanged();
+  const changed = read?.before.findChange()?.variable;
   if (!changed) return result;
   throw new SetupError(
     `it reads ${read?.path} and keeps some of it in "${changed.name}"${changed.place}, where an edit would go unnoticed; put it in the rows, or ${READ_ADVICE}`,
