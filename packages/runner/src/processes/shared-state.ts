@@ -21,6 +21,7 @@ export class SharedState {
   /** Those that the validator names. */
   readonly #judged: ReadonlySet<ModuleVariable>;
   readonly #lateCalls = new Map<string, number>();
+  #snapshot: Snapshot | undefined;
   #room = FULL_CHECK_VALUES;
 
   constructor(variables: readonly ModuleVariable[], validator: string) {
@@ -34,13 +35,15 @@ export class SharedState {
     const name = typeof step === "string" ? step : step.tool.name;
     const calls = (this.#lateCalls.get(name) ?? 0) + 1;
     this.#lateCalls.set(name, calls);
-    const isPowerOfTwo = (calls & (calls - 1)) === 0;
-    return isPowerOfTwo;
+    const isPowerOfFour = Number.isInteger(Math.log2(calls) / 2);
+    return isPowerOfFour;
   }
 
   /** Call what it returns before any code but the step's has run. */
   watch(step: Step): () => void {
-    const before = new Snapshot(this.#variables);
+    // To compare takes less time than to take a new one.
+    const before = this.#snapshot && !this.#snapshot.findChange() ? this.#snapshot : new Snapshot(this.#variables);
+    this.#snapshot = before;
     // An app's own data is no cache, however it grows.
     const mayBeCache = ({ isFill, inside }: Change): boolean =>
       isFill && !(inside && typeof step === "object" && before.isHeldBy(step.app, inside));

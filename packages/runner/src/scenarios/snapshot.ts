@@ -25,7 +25,9 @@ export class Snapshot {
       if (typeof value === "function") this.#ownPrototypes.add(value.prototype);
     }
     for (const [variable, root] of this.#roots)
-      this.#walk(root, this.#objects, (object, contents) => this.#objects.set(object, { variable, contents }));
+      this.size += this.#walk(root, this.#objects, (object, contents) =>
+        this.#objects.set(object, { variable, contents }),
+      );
   }
 
   findChange(counts: (change: Change) => boolean = () => true): Change | undefined {
@@ -50,11 +52,12 @@ export class Snapshot {
     return held.has(object);
   }
 
+  /** It gives the number of values that it met. */
   #walk(
     root: unknown,
     seen: { has(object: object): boolean },
     visit: (object: object, contents: unknown[]) => void,
-  ): void {
+  ): number {
     const found = Object(root) === root ? [root as object] : [];
     let size = 1;
     for (const object of found) {
@@ -65,7 +68,7 @@ export class Snapshot {
       size += contents.length;
       for (const value of contents) if (typeof value === "object" && value !== null) found.push(value);
     }
-    this.size += size;
+    return size;
   }
 
   #isOpen(object: object): boolean {
