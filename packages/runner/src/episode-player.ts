@@ -18,6 +18,7 @@ import {
   SetupError,
   StorageError,
 } from "@are-sim/core";
+import { hashedParts } from "./baseline/gated-result.ts";
 import { RunFolder } from "./folder/run-folder.ts";
 import { StoredRun } from "./folder/stored-run.ts";
 import type { Host } from "./host.ts";
@@ -32,7 +33,7 @@ import {
   type RunPlan,
 } from "./plan.ts";
 import { type Job, type Link, type Played, type Player, withoutVerdict } from "./player.ts";
-import { keepsReplies } from "./replay/kept-replies.ts";
+import { termsOfResume } from "./replay/kept-replies.ts";
 import { goingOnFrom } from "./replay/recording.ts";
 import { replayEpisode } from "./replay/replay-episode.ts";
 import type { OpenedCase, Source } from "./source.ts";
@@ -54,6 +55,7 @@ export class EpisodePlayer implements Player {
   readonly #host: Host;
   readonly #redact: Redact;
   #recordedPlan: RunPlan | undefined;
+  #recordedMarks: (boolean | undefined)[] | undefined;
 
   constructor(plan: RunPlan, source: Source, participants: Participants, host: Host) {
     this.#plan = plan;
@@ -67,9 +69,15 @@ export class EpisodePlayer implements Player {
     await this.#subjectSetup(spec);
   }
 
-  async checkSetUp(job: Job, signal: AbortSignal, emitter = new EpisodeEmitter()): Promise<void> {
+  async checkSetUp(
+    job: Job,
+    signal: AbortSignal,
+    emitter = new EpisodeEmitter(),
+    watch?: Link["watch"],
+  ): Promise<void> {
     const context = { folder: new RunFolder(""), emitter, signal, warn: () => {} };
     const { scenario, setup } = await this.#source.open(job, context);
+    watch?.(scenario);
     const all = { ...episodeSetupOf(this.#plan, job.spec), inputs: job.inputs, signal, emitter, ...setup };
     await checkSetUp(scenario, { ...all, models: this.#participants.models }).catch((error) => {
       throw inScenario(error, job.spec);
@@ -93,9 +101,12 @@ export class EpisodePlayer implements Player {
       const folder = new RunFolder(link.folder, this.#redact);
       opened = await this.#source.open(job, { folder, emitter, signal, warn });
       const started = performance.now();
+      let briefing: Played["briefing"];
       const playedOf = (result: EpisodeResult): Played => ({
+        briefing,
         ...this.#playedOf(result, spec, opened as OpenedCase, started),
-        keepsReplies: hasStarted && keepsReplies(result, hasReachedJudging),
+        hasFaltered: this.#hadFaltered(spec),
+        ...(hasStarted && termsOfResume(result, hasReachedJudging)),
       });
       const mayNeverEnd = link.onJudged && opened.scenario.prototype.dispose && !this.#plan.replay;
       const setup: EpisodeSetup = {
@@ -104,7 +115,10 @@ export class EpisodePlayer implements Player {
         ...{ inputs, signal, budget, emitter, onWarning: warn },
         sink: { write: (record) => record.kind !== "verdict" && sink.write(record), flush: () => sink.flush?.() },
         onJudged: mayNeverEnd ? (result) => link.onJudged?.(playedOf(result)) : undefined,
-        onCall: link.watch?.(opened.scenario),
+        onBriefing: (parts) => {
+          briefing = hashedParts(parts);
+        },
+        aroundCall: link.watch?.(opened.scenario),
         ...opened.setup,
       };
       return playedOf(await this.#run(opened.scenario, setup, job));
@@ -118,6 +132,14 @@ export class EpisodePlayer implements Player {
     } finally {
       opened?.close?.();
     }
+  }
+
+  /** A second chance is still one in a replay. */
+  #hadFaltered({ number }: EpisodeSpec): boolean | undefined {
+    const { replay } = this.#plan;
+    if (!replay) return undefined;
+    this.#recordedMarks ??= new StoredRun(replay.path).readEpisodes().map(({ hasFaltered }) => hasFaltered);
+    return this.#recordedMarks[(replay.episode ?? number) - 1];
   }
 
   #isOwnAgent({ agent }: EpisodeSpec): boolean {

@@ -69,9 +69,11 @@ export class FolderRecorder implements Recorder {
       : { status, rationale, metrics, notes, details };
     const row = Object.assign(unstartedRow(spec, ""), ending, {
       tags: [...new Set([...(spec.tags ?? []), ...played.tags])],
+      briefing: played.briefing,
       usage,
       usageByRole: (played as Pick<EpisodeRow, "usageByRole">).usageByRole,
       retries: retriesAfter(earlier),
+      hasFaltered: played.hasFaltered ?? earlier?.hasFaltered,
       durationMs,
       trace: this.#tracePath,
       earlierUsage: resumedUsage && lostUsage ? addUsage(resumedUsage, lostUsage) : (resumedUsage ?? lostUsage),

@@ -23,7 +23,10 @@ export interface Job {
 
 /** What came of an episode, wherever it ran. */
 export interface Played
-  extends Pick<EpisodeRow, "status" | "rationale" | "metrics" | "notes" | "details" | "tags" | "usage" | "durationMs">,
+  extends Pick<
+      EpisodeRow,
+      "briefing" | "status" | "rationale" | "metrics" | "notes" | "details" | "tags" | "usage" | "durationMs"
+    >,
     Pick<EpisodeResult, "artifacts" | "usageByRole"> {
   finalMessage?: string;
   /** The scenario's own code wrote that message. */
@@ -35,6 +38,8 @@ export interface Played
   isDiskFault?: boolean;
   /** The scenario or the judge failed on what the agent had done, so a resume must not let the agent try again. */
   keepsReplies?: boolean;
+  /** Code that may be the agent's own threw, hung or crashed. */
+  hasFaltered?: boolean;
   /** What attempts spent that died before this one. */
   lostUsage?: Usage;
 }
@@ -53,8 +58,8 @@ export interface Link {
   /** Where the episode may keep files of its own. */
   folder: string;
   emitter?: EpisodeEmitter;
-  /** Told when the scenario and the agent have loaded. What it gives is told of each call. */
-  watch?(scenario: ScenarioClass): EpisodeSetup["onCall"];
+  /** Told when the scenario and the agent have loaded. What it gives stands around each call. */
+  watch?(scenario: ScenarioClass): EpisodeSetup["aroundCall"];
   /** Gets the result before a scenario's `dispose()` runs, in case that never returns. */
   onJudged?(played: Played): void;
 }

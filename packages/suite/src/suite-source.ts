@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { type Env, MODEL_LOOPS } from "@are-sim/agents";
 import { groupBy, messageOf, SetupError } from "@are-sim/core";
 import {
+  isTimeout,
   type ListedCase,
   Participants,
   type RunPlan,
@@ -15,7 +16,7 @@ import { receiveSuite, shipSuite } from "./on-workers.ts";
 import { claudeFor, sampleOpener } from "./open-sample.ts";
 import { renderSuiteReport } from "./report.ts";
 import { gatedTaskOf, gatingOf, suiteResultsOf } from "./scoring/suite-results.ts";
-import { isTimeout, sampleResultOf, taskResultOf } from "./scoring/task-result.ts";
+import { sampleResultOf, taskResultOf } from "./scoring/task-result.ts";
 import { storedSettingsShape } from "./stored-shapes.ts";
 import { isClaude, kindOf, type SuiteSettings, worksOnDisk } from "./suite-settings.ts";
 
