@@ -2,6 +2,10 @@ import { emptyUsage, type Model, type ModelRequest, type Usage } from "@are-sim/
 import { hasTokens } from "./prices.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
+/** Prices change with a request's size only at multiples of this. */
+const TOKENS_PER_RATE = 1000;
+
+const ratesByModel = new WeakMap<Model, Map<number, Usage>>();
 
 export function likelyTokens(input: unknown): number {
   return Math.round(JSON.stringify(input).length / CHARACTERS_PER_TOKEN);
@@ -22,6 +26,14 @@ export async function priced(model: Model, usage: Usage, estimate = (): Usage =>
 }
 
 /** A provider bills a request that is cut off, and never says how much. Its input is all that can be known. */
-export function cutOffUsage(model: Model, request: ModelRequest): Promise<Usage> {
-  return priced(model, estimatedUsage(request));
+export async function cutOffUsage(model: Model, request: ModelRequest): Promise<Usage> {
+  const usage = estimatedUsage(request);
+  // Each request of a shared budget is announced with this, and a price takes long to look up.
+  const size = Math.ceil(usage.inputTokens / TOKENS_PER_RATE) * TOKENS_PER_RATE;
+  const rates = ratesByModel.get(model) ?? new Map<number, Usage>();
+  const rate = rates.get(size) ?? (await priced(model, { ...usage, inputTokens: size }));
+  ratesByModel.set(model, rates.set(size, rate));
+  const share = usage.inputTokens / size;
+  const { costUsd, guessedCostUsd } = rate;
+  return { ...usage, costUsd: costUsd && costUsd * share, guessedCostUsd: guessedCostUsd && guessedCostUsd * share };
 }

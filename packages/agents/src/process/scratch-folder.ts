@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { storing } from "@are-sim/core";
+import { storing } from "@are-sim/core/errors";
 
 /** A private, temporary folder for what a child process must read. Arguments would show in `ps`, and have a size limit. */
 export class ScratchFolder {

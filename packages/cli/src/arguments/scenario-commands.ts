@@ -70,8 +70,9 @@ export const RUN: CommandSpec = {
   async run(given, [name], parse) {
     const flags =
       name === undefined ? given : await (await import("../config/named-run.ts")).withNamedRun(name, given, parse);
-    if (flags.listScenarios) await (await import("../commands/list.ts")).listScenarios(flags);
-    else await (await import("../commands/run.ts")).run(flags);
+    if (flags.listScenarios) return (await import("../commands/list.ts")).listScenarios(flags);
+    (await import("../host/child-launch.ts")).launchIfNeeded(flags);
+    await (await import("../commands/run.ts")).run(flags);
   },
 };
 

@@ -1,4 +1,3 @@
-import { fileURLToPath } from "node:url";
 import { WORKER_DEFAULTS } from "@are-sim/core/defaults";
 import { createRedactor, GuestLine, type RunContext, RunEmitter } from "@are-sim/runner";
 import { ChildPlayer, ProcessPool } from "@are-sim/runner/processes";
@@ -8,7 +7,7 @@ import { interruptSignal } from "../terminal/interrupt.ts";
 import { requireWritableExports } from "../terminal/outcome.ts";
 import { hideSecrets, printWarning, reserveStdout, stdoutPurpose } from "../terminal/output.ts";
 import { showProgress, type WordFor } from "../terminal/progress.ts";
-import type { ChildArguments } from "./child.ts";
+import { childLaunchOf } from "./child-launch.ts";
 import { type HostOptions, hostOf } from "./host.ts";
 import { type Perform, performer } from "./tasks.ts";
 
@@ -37,12 +36,8 @@ export function runContext(
 export function commandContext(signal: AbortSignal, options: HostOptions = {}): CommandContext {
   const emitter = new RunEmitter().on("warning", printWarning);
   const line = new GuestLine();
-  const childArguments: ChildArguments = { config: options.config, stdout: stdoutPurpose() };
   const pool = new ProcessPool({
-    script: fileURLToPath(new URL("./child.js", import.meta.url)),
-    args: [JSON.stringify(childArguments)],
-    readsInput: childArguments.stdout === "for the protocol",
-    isStdoutReserved: childArguments.stdout === "for results",
+    ...childLaunchOf({ config: options.config, stdout: stdoutPurpose() }),
     warn: emitter.warn,
     line,
   });

@@ -1,13 +1,12 @@
-import { once } from "node:events";
-import { closeSync, openSync } from "node:fs";
+import { closeSync } from "node:fs";
 import type { Socket } from "node:net";
-import { devNull } from "node:os";
-import { gateFor, ScratchFolder } from "@are-sim/agents";
+import { gateFor } from "@are-sim/agents";
 import { describeExit } from "@are-sim/agents/process";
-import { ProcessGroup } from "@are-sim/agents/process-group";
+import type { ProcessGroup } from "@are-sim/agents/process-group";
 import { IncompleteError, interruptionOf } from "@are-sim/core";
 import type { GuestLine } from "../guest-line.ts";
 import { Channel, type Handler } from "./channel.ts";
+import { type LaunchOptions, launch } from "./launch.ts";
 import { BEAT_MS, type ChildReport, FROM_PARENT, type Marker, readMarker, TO_PARENT } from "./protocol.ts";
 import { adoptVariables } from "./variables.ts";
 
@@ -17,14 +16,7 @@ const GRACE_MS = 1000;
 /** Loading a user's modules may take longer than their episodes are given. */
 export const LOAD_SECONDS = 300;
 
-export interface ChildOptions {
-  /** The built module that calls `serveParent`, and its arguments. */
-  script: string;
-  args: readonly string[];
-  /** Whether its stdin is the command's own. */
-  readsInput?: boolean;
-  /** If so, whatever it prints goes to stderr. */
-  isStdoutReserved?: boolean;
+export interface ChildOptions extends LaunchOptions {
   warn(message: string): void;
   /** To a guest agent, if one plays there. */
   line?: GuestLine;
@@ -62,7 +54,7 @@ export class Child {
   readonly #options: ChildOptions;
   readonly #group: ProcessGroup;
   readonly #channel: Channel;
-  readonly #marker = openMarker();
+  readonly #marker: number;
   readonly #work = new Map<number, { work: Assignment; lose(error: ProcessLost): void }>();
   /** By the child's own numbers: what ends each request's turn at its provider's gate. */
   readonly #turns = new Map<number, (delayMs?: number) => void>();
@@ -73,17 +65,12 @@ export class Child {
   #hang: Marker | undefined;
 
   constructor(options: ChildOptions) {
-    const { script, args, readsInput, line } = options;
-    const stdout = options.isStdoutReserved ? process.stderr.fd : "inherit";
+    const { line } = options;
+    const { group, marker, closed } = launch(options);
     this.#options = options;
-    // In a group of its own, a terminal's Ctrl-C cannot fail a program that a verdict rests on.
-    this.#group = new ProcessGroup(
-      process.execPath,
-      [...process.execArgv, script, ...args],
-      { stdio: [readsInput ? "inherit" : "ignore", stdout, "inherit", "pipe", "pipe", this.#marker] },
-      [],
-    );
-    const { child } = this.#group;
+    this.#group = group;
+    this.#marker = marker;
+    const { child } = group;
     const pipeAt = (index: number): Socket => (child.stdio[index] as Socket).on("error", () => {});
     const [input, output] = [pipeAt(TO_PARENT), pipeAt(FROM_PARENT)];
     this.#channel = new Channel(input, (lines) => output.write(lines), {
@@ -104,7 +91,7 @@ export class Child {
     line?.on("toGuest", tellGuest);
     // Silence is counted in ticks, since the clock goes on while this process is suspended.
     const watch = setInterval(() => this.#watch(), BEAT_MS).unref();
-    this.ended = once(child, "close")
+    this.ended = closed
       .then(
         ([code, signal]) => describeExit({ code, signal, stderr: "" }),
         (error: Error) => `could not start: ${error.message}`,
@@ -205,17 +192,4 @@ const CODE_BY_PHASE: Readonly<Record<string, string>> = {
 
 function codeAt({ phase = "", tool }: Marker): string {
   return tool ? `the tool ${tool}` : (CODE_BY_PHASE[phase] ?? "a module's code");
-}
-
-/** The file has no name, so nothing is left of it however the two processes end. */
-function openMarker(): number {
-  let scratch: ScratchFolder | undefined;
-  try {
-    scratch = new ScratchFolder();
-    return openSync(scratch.write("marker", ""), "r+");
-  } catch {
-    return openSync(devNull, "r+");
-  } finally {
-    scratch?.remove();
-  }
 }

@@ -116,9 +116,12 @@ function parentsGate(channel: Channel, address: string): Gate {
       let delayMs: number | undefined;
       try {
         await channel.ask("enter", { turn, address }, signal).finally(() => signal.throwIfAborted());
-        return await request((wanted) => {
-          delayMs = wanted;
-        });
+        const send = (): ReturnType<typeof request> =>
+          request((wanted) => {
+            delayMs = wanted;
+          });
+        // Only a model of the user's own has no address, and runs code that needs watching.
+        return await (URL.canParse(address) ? runUnmarked(send) : send());
       } finally {
         channel[delayMs === undefined ? "tellSoon" : "tell"]("leave", { turn, delayMs });
       }
