@@ -23,7 +23,7 @@ export type { Env } from "./env.ts";
 export { storedHubToken } from "./hub-login.ts";
 export { Mailbox } from "./mailbox.ts";
 export { McpApp, type McpAppOptions } from "./mcp/mcp-app.ts";
-export { createModel, definedModel, isRedirected, type ModelOptions } from "./models/create-model.ts";
+export { createModel, definedModel, isRedirected, type ModelOptions, modelForRun } from "./models/create-model.ts";
 export { diagnoseModel, diagnoseProviders } from "./models/diagnose.ts";
 export { createEmbedder, type Embedder, type Payer } from "./models/embedder.ts";
 export { cutOffUsage, likelyTokens } from "./models/estimate.ts";

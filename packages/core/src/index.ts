@@ -41,6 +41,7 @@ export { type GraphNode, parentsFirst } from "./flow/parents-first.ts";
 export { groupBy } from "./group-by.ts";
 export { type Json, type JsonObject, jsonOrNothing, toJson } from "./json.ts";
 export * from "./model.ts";
+export { pricedPartOf } from "./model.ts";
 export { requestsIn, roleOf } from "./model-records.ts";
 export { isSameToken, isSecretName, withoutKeys } from "./secrets.ts";
 export { liveWork } from "./simulation/live-work.ts";

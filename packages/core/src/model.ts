@@ -103,6 +103,8 @@ export interface Usage {
   costUsd: number | null;
   /** Of one call whose cost is unknown: a cautious guess, which counts against the budget and is shown nowhere. */
   guessedCostUsd?: number;
+  /** Of a sum whose cost is unknown: the part that has a price, if any. */
+  pricedPart?: { tokens: number; costUsd: number };
   /** The part of `inputTokens` that no provider reported, and that was guessed from the text's length. */
   estimatedTokens?: number;
 }
@@ -122,5 +124,17 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
   const estimatedTokens = (a.estimatedTokens ?? 0) + (b.estimatedTokens ?? 0);
   if (estimatedTokens) sum.estimatedTokens = estimatedTokens;
-  return sum;
+  if (sum.costUsd !== null) return sum;
+  const [first, second] = [pricedPartOf(a), pricedPartOf(b)];
+  const tokens = first.tokens + second.tokens;
+  return tokens > 0 ? { ...sum, pricedPart: { tokens, costUsd: first.costUsd + second.costUsd } } : sum;
+}
+
+export function pricedPartOf({
+  inputTokens,
+  outputTokens,
+  costUsd,
+  pricedPart,
+}: Usage): NonNullable<Usage["pricedPart"]> {
+  return costUsd === null ? (pricedPart ?? { tokens: 0, costUsd: 0 }) : { tokens: inputTokens + outputTokens, costUsd };
 }

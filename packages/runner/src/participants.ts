@@ -5,6 +5,7 @@ import {
   MODEL_LOOPS,
   type ModelAccess,
   type ModelOptions,
+  modelForRun,
   type Subject,
   type SubjectSpec,
 } from "@are-sim/agents";
@@ -95,12 +96,12 @@ export class Participants {
       if (needsCode && !this.#host.models?.has(name)) await this.#accessTo(name);
   }
 
-  readonly #createModel = (name: string, options: ModelOptions): Model =>
-    this.#host.models?.get(name) ??
-    definedModel(name, modelDefinitionIn(this.#settings, name), () => this.#accessTo(name), {
-      ...options,
-      hasGivenCap: this.#settings.limits.hasGivenCap,
-    });
+  readonly #createModel = (name: string, chosen: ModelOptions): Model => {
+    const options = { ...chosen, hasGivenCap: this.#settings.limits.hasGivenCap };
+    const given = this.#host.models?.get(name);
+    if (given) return modelForRun(given, options);
+    return definedModel(name, modelDefinitionIn(this.#settings, name), () => this.#accessTo(name), options);
+  };
 
   async #accessTo(name: string): Promise<ModelAccess> {
     if (this.#host.loadModel) return this.#host.loadModel(name, modelDefinitionIn(this.#settings, name));

@@ -9,7 +9,7 @@ const tokensOf = ({ inputTokens, outputTokens }: Usage): number => inputTokens +
 export async function warningOfUnmetered<Result>(emitter: RunEmitter, run: () => Promise<Result>): Promise<Result> {
   const check = ({ agent, usage, usageByRole = {} }: EpisodeRow & Pick<Played, "usageByRole">): void => {
     const others = Object.values(usageByRole).reduce((sum, each) => sum + tokensOf(each), 0);
-    if (usage.costUsd !== null || tokensOf(usage) > others) return;
+    if (agent === "oracle" || usage.costUsd !== null || tokensOf(usage) > others) return;
     emitter.off("episodeEnd", check);
     emitter.warn(`${agent} reports no usage, so its cost is unknown and --max-cost cannot hold for it`);
   };

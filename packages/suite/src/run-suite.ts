@@ -48,6 +48,8 @@ export interface SuiteRequest extends BaselineUse {
   /** These take the place of the suite's. `false` is no judge at all. */
   repeat?: number;
   judge: Partial<ModelChoice> | false;
+  /** Looks up the models that the suite's own file names. */
+  namedModelsOf?(names: readonly string[]): Promise<RunSettings["namedModels"]>;
   runsDir: string;
   outputDir?: string;
 }
@@ -86,7 +88,11 @@ export async function runSuite(request: SuiteRequest, context: RunContext): Prom
       `${repeat} samples make ${countOf(repeat * suite.tasks.length, "agent run")} and ${countOf(repeat * judged, "judge run")}`,
     );
   const models = { judge: judge && judged > 0 ? judgeFor(suite, request.settings, judge) : undefined };
-  const settings = { ...request.settings, repeat, models };
+  const ownNames = request.settings.subjects[0]?.model ? [] : suite.tasks.map(({ model }) => model ?? suite.model);
+  if (models.judge && judge && judge.model === undefined) ownNames.push(models.judge.model);
+  const ofSuite = await request.namedModelsOf?.(ownNames);
+  const { namedModels: given } = request.settings;
+  const settings = { ...request.settings, repeat, models, namedModels: (ofSuite ?? given) && { ...ofSuite, ...given } };
   const source = suiteSource({ suite, facts }, settings, { env }, folder);
   const outcome = await startRun({ source, settings, outputDir }, { ...context, gate });
   return { ...withRowsLoaded(outcome), suite } as SuiteOutcome;

@@ -50,8 +50,9 @@ export class Account {
 }
 
 function beyond(whole: Usage, part: Usage): Usage {
-  const missing = (key: Exclude<keyof Usage, "costUsd" | "guessedCostUsd" | "estimatedTokens">): number =>
-    Math.max(0, whole[key] - part[key]);
+  const missing = (
+    key: Exclude<keyof Usage, "costUsd" | "guessedCostUsd" | "pricedPart" | "estimatedTokens">,
+  ): number => Math.max(0, whole[key] - part[key]);
   return {
     requests: missing("requests"),
     inputTokens: missing("inputTokens"),

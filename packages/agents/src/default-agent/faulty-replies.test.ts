@@ -130,6 +130,8 @@ describe("text in <think>", () => {
     "<think></think>\n<think>secret</think>\nThe answer.",
     "secret\n</think>\n\nThe answer.",
     "secret.</think>The answer.",
+    "The answer.<think>secret</think>",
+    "<think>secret</think>The<think>secret</think> answer.",
     "secret </think>\n\nThe answer.",
   ])("is kept in the trace and from the user: %j", async (text) => {
     const sink = memorySink();

@@ -5,6 +5,7 @@ import {
   type LanguageModelV3GenerateResult,
   type LanguageModelV3StreamPart,
 } from "@ai-sdk/provider";
+import type { RawEvent } from "./raw-events.ts";
 import { type Fetch, type Transport, WholeReply } from "./transport.ts";
 
 export type ReplyParts = AsyncIterable<LanguageModelV3StreamPart> | Iterable<LanguageModelV3StreamPart>;
@@ -40,13 +41,15 @@ function refusesStream(error: unknown): boolean {
 
 function* partsOf(result: LanguageModelV3GenerateResult): Iterable<LanguageModelV3StreamPart> {
   const { content, warnings, finishReason, usage, providerMetadata } = result;
+  const body = result.response?.body as RawEvent | undefined;
   yield { type: "stream-start", warnings };
+  yield { type: "raw", rawValue: body };
   for (const [index, part] of content.entries()) {
     if (part.type !== "text" && part.type !== "reasoning") yield part;
     else yield { ...part, type: `${part.type}-delta`, id: String(index), delta: part.text };
   }
-  // A reply that came whole has not ended early.
-  const isUnsaid = !finishReason.raw && ["other", "tool-calls"].includes(finishReason.unified);
+  // Some compatible servers give no reason, and a reply that came whole has not ended early.
+  const isUnsaid = body?.choices && !finishReason.raw && ["other", "tool-calls"].includes(finishReason.unified);
   yield {
     type: "finish",
     finishReason: isUnsaid ? { unified: "stop", raw: undefined } : finishReason,

@@ -9,7 +9,7 @@ import type { SettingOptions } from "./setting-options.ts";
 /** Their libraries would get JSON by forcing a tool call, which many of their models refuse. */
 const ASKS_JSON_IN_PROMPT: readonly Api[] = ["bedrock", "vertex-anthropic"];
 /** Their libraries drop parts of an event that are needed. */
-const NEEDS_RAW_EVENTS: readonly Api[] = ["groq", "openrouter"];
+const NEEDS_RAW_EVENTS: readonly Api[] = ["groq", "openrouter", "openai", "azure"];
 
 /** Turns a request into the AI SDK's form. */
 export function toCallOptions(

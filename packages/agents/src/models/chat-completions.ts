@@ -1,24 +1,24 @@
 import { createOpenAICompatible, type MetadataExtractor } from "@ai-sdk/openai-compatible";
 import type { LanguageModelV3Message, LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import { type Ask, asking } from "./ask.ts";
+import { addThought, type RawEvent, requireNoFailure, saidIn, type Thought } from "./raw-events.ts";
+import { WITH_REPLY } from "./reply-layout.ts";
 import type { Route } from "./route.ts";
 import type { Fetch, Transport } from "./transport.ts";
 
-type Said = { reasoning?: unknown; reasoning_content?: unknown };
-type Chunk = { system_fingerprint?: unknown; choices?: { delta?: Said; message?: Said }[] };
+const SIGNED_FIELDS = ["reasoning_details", "thinking_blocks"] as const;
 
 /** What the replies of a compatible server have shown of it. */
 class Habits {
   isOllama = false;
   /** Servers take reasoning back only in the field in which they sent it. Mistral's is in none. */
-  #field: keyof Said | "none" = "none";
+  #field: "reasoning" | "reasoning_content" | "none" = "none";
 
-  readonly learn = (chunk: unknown): undefined => {
-    const { system_fingerprint, choices } = chunk as Chunk;
-    const { reasoning, reasoning_content } = choices?.[0]?.delta ?? choices?.[0]?.message ?? {};
-    this.isOllama ||= system_fingerprint === "fp_ollama";
+  learn(event: RawEvent): void {
+    const { reasoning, reasoning_content } = saidIn(event);
+    this.isOllama ||= event.system_fingerprint === "fp_ollama";
     if (reasoning_content || reasoning) this.#field = reasoning_content ? "reasoning_content" : "reasoning";
-  };
+  }
 
   /** The note goes into the trace, so that a conversation can go on in another process. */
   readonly noteOn = (part: LanguageModelV3StreamPart): LanguageModelV3StreamPart =>
@@ -34,8 +34,12 @@ export function chatCompletions(
 ): { ask: Ask; habits: Habits } {
   const habits = new Habits();
   const metadataExtractor: MetadataExtractor = {
-    extractMetadata: async ({ parsedBody }) => habits.learn(parsedBody),
-    createStreamExtractor: () => ({ processChunk: habits.learn, buildMetadata: () => undefined }),
+    async extractMetadata({ parsedBody }) {
+      const reader = eventReader(habits);
+      reader.processChunk(parsedBody);
+      return reader.buildMetadata();
+    },
+    createStreamExtractor: () => eventReader(habits),
   };
   // OpenAI's reasoning models refuse the older name, which is the only one that some servers know.
   const transformRequestBody = /^(gpt-|o)\d/.test(modelId)
@@ -50,6 +54,24 @@ export function chatCompletions(
   return { habits, ask: (options, warn) => ask({ ...options, prompt: options.prompt.map(asItCame) }, warn) };
 }
 
+/** Reads the raw events of one reply, for the signed reasoning that a gateway passes on and the library does not know. */
+function eventReader(habits: Habits): ReturnType<MetadataExtractor["createStreamExtractor"]> {
+  const signed: Record<string, Thought[]> = {};
+  return {
+    processChunk(chunk) {
+      const event = chunk as RawEvent;
+      requireNoFailure(event);
+      habits.learn(event);
+      for (const field of SIGNED_FIELDS)
+        for (const piece of saidIn(event)[field] ?? []) {
+          signed[field] ??= [];
+          addThought(piece, signed[field]);
+        }
+    },
+    buildMetadata: () => (Object.keys(signed).length > 0 ? { [WITH_REPLY]: { openaiCompatible: signed } } : undefined),
+  };
+}
+
 function asItCame(message: LanguageModelV3Message): LanguageModelV3Message {
   if (message.role !== "assistant") return message;
   let reasoning = "";
@@ -60,5 +82,11 @@ function asItCame(message: LanguageModelV3Message): LanguageModelV3Message {
     if (part.type === "reasoning" && field === "reasoning") reasoning += part.text;
     return field ? [] : [part];
   });
-  return { ...message, content, providerOptions: reasoning ? { openaiCompatible: { reasoning } } : undefined };
+  return {
+    ...message,
+    content,
+    providerOptions: {
+      openaiCompatible: { ...message.providerOptions?.openaiCompatible, reasoning: reasoning || undefined },
+    },
+  };
 }

@@ -2,8 +2,9 @@ import type { LanguageModelV3 } from "@ai-sdk/provider";
 import { type Model, SetupError } from "@are-sim/core";
 import { claudeModel } from "../claude-code/claude-model.ts";
 import { type ClaudeOptions, findClaude } from "../claude-code/installation.ts";
-import type { Ask } from "./ask.ts";
+import { type Ask, asking } from "./ask.ts";
 import { HttpModel } from "./http-model.ts";
+import { mending } from "./mends.ts";
 import { type ModelAccess, type ModelDefinition, modelDefinitionOf, type SdkModel } from "./model-definition.ts";
 import { type Route, resolveRoute } from "./route.ts";
 import { loadProvider } from "./sdk-models.ts";
@@ -21,6 +22,7 @@ export interface RunModelOptions extends ModelOptions {
   hasGivenCap?: boolean;
 }
 
+const makers = new WeakMap<Model, (more: RunModelOptions) => Model>();
 const CLAUDE_CODE = /^claude-code(?:\/(.+))?$/;
 
 /**
@@ -34,7 +36,30 @@ const CLAUDE_CODE = /^claude-code(?:\/(.+))?$/;
 export function createModel(model: string | SdkModel, options: ModelOptions = {}): Model {
   const { headers, price } = options;
   const definition = modelDefinitionOf({ model, headers, price });
-  return definedModel(definition.model, definition, async () => ({ model, headers }), options);
+  const make = (more?: RunModelOptions): Model =>
+    definedModel(definition.model, definition, async () => ({ model, headers }), { ...options, ...more });
+  const made = make();
+  makers.set(made, make);
+  return made;
+}
+
+/** A model that the caller has made, with a run's settings and its rule for the budget. */
+export function modelForRun(model: Model, options: RunModelOptions): Model {
+  const settings = settingsIn(options);
+  const [setting] = Object.keys(settings);
+  const make = makers.get(model);
+  if (make) return setting || options.hasGivenCap ? make({ ...settings, hasGivenCap: options.hasGivenCap }) : model;
+  if (!setting) return model;
+  let hasWarned = false;
+  return {
+    name: model.name,
+    priceOf: model.priceOf?.bind(model),
+    generate(request, context) {
+      if (!hasWarned) context.warn(`${model.name} was not made by createModel, so it is not given ${setting}`);
+      hasWarned = true;
+      return model.generate(request, context);
+    },
+  };
 }
 
 /** `load` gives what JSON cannot or must not hold. It is called for the first request. */
@@ -59,7 +84,7 @@ export function definedModel(
     ...{ name, route, settings, price, guessesCost },
     async connect() {
       const access = needsCode ? await load() : undefined;
-      const ask = isSdkModel ? streamingFrom(access?.model as LanguageModelV3) : await loadProvider(route, env);
+      const ask = isSdkModel ? askingOwn(access?.model as LanguageModelV3) : await loadProvider(route, env);
       return { ask, headers: access?.headers };
     },
   });
@@ -94,6 +119,7 @@ function customRoute(name: string): Route {
   };
 }
 
-function streamingFrom(model: LanguageModelV3): Ask {
-  return async (options) => (await model.doStream(options)).stream;
+/** Such a model makes its own connections. */
+function askingOwn(model: LanguageModelV3): Ask {
+  return mending(asking(() => model, { fetch, fetchStream: fetch }));
 }

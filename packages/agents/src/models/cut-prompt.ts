@@ -6,8 +6,6 @@ const SMALLEST_CONTEXT = 1024;
 const TOKENS_PER_WORD = 0.7;
 /** Scripts with no spaces have at most a few characters to a token. */
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{1,3}|[\p{L}\p{M}\p{N}]+/gu;
-/** What the tokens of ordinary text, code and JSON stay under. */
-const MOST_TOKENS_PER_WORD = 4;
 
 /** The fewest tokens that a request can have, if the server has counted fewer, and so cannot have read all of it. */
 export function tokensIfCut({ system = "", messages }: ModelRequest, counted: number): number | undefined {
@@ -16,11 +14,7 @@ export function tokensIfCut({ system = "", messages }: ModelRequest, counted: nu
   // A word takes two characters with its space, which spares most requests the count.
   if (texts.reduce((sum, { length }) => sum + length, 0) * TOKENS_PER_WORD < 2 * counted) return undefined;
   const fewest = Math.floor(wordsIn(texts) * TOKENS_PER_WORD);
-  if (counted >= fewest) return undefined;
-  // Some servers count only what is new since the last request.
-  const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
-  const news = lastReply < 0 ? 0 : wordsIn(messages.slice(lastReply).flatMap(textsOf));
-  return counted >= news * TOKENS_PER_WORD && counted <= news * MOST_TOKENS_PER_WORD ? undefined : fewest;
+  return counted < fewest ? fewest : undefined;
 }
 
 function textsOf(message: Message): string[] {

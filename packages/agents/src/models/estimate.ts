@@ -1,5 +1,4 @@
 import { emptyUsage, type Model, type ModelRequest, type Usage } from "@are-sim/core";
-import { hasTokens } from "./prices.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 /** Prices change with a request's size only at multiples of this. */
@@ -16,13 +15,17 @@ export function estimatedUsage(input: unknown): Usage {
   return { ...emptyUsage(), inputTokens: tokens, estimatedTokens: tokens, costUsd: null };
 }
 
-/** Fills in the cost or, failing that, a guess for the budget. `estimate` stands in where no tokens were reported. */
-export async function priced(model: Model, usage: Usage, estimate = (): Usage => usage): Promise<Usage> {
+/** Fills in the cost or, failing that, a guess for the budget. */
+export async function priced(model: Model, usage: Usage): Promise<Usage> {
   const costUsd = usage.costUsd ?? (await model.priceOf?.(usage)) ?? null;
-  if (costUsd !== null || !model.guessCostOf) return { ...usage, costUsd };
-  const tokens = hasTokens(usage) ? usage : estimate();
-  const guess = model.guessCostOf(tokens);
-  return guess === undefined ? usage : { ...usage, guessedCostUsd: (await model.priceOf?.(tokens)) ?? guess };
+  const guessedCostUsd = costUsd === null ? model.guessCostOf?.(usage) : undefined;
+  return guessedCostUsd === undefined ? { ...usage, costUsd } : { ...usage, guessedCostUsd };
+}
+
+/** For a reply with no count of tokens. Its cost stays unknown, and the caps get an estimate of its input. */
+export async function unreportedUsage(model: Model, request: ModelRequest): Promise<Usage> {
+  const { costUsd, guessedCostUsd, ...tokens } = await cutOffUsage(model, request);
+  return { ...tokens, requests: 1, costUsd: null, guessedCostUsd: costUsd ?? guessedCostUsd };
 }
 
 /** A provider bills a request that is cut off, and never says how much. Its input is all that can be known. */

@@ -80,6 +80,19 @@ describe("waits and refusals", () => {
       },
       /^ProviderError.*Provider returned error: Bad schema.$/,
     ],
+    [
+      "openai/m",
+      { choices: [{ message: { content: "Half" }, error: { code: 502, message: "Gone." } }] },
+      /Gone.; retry 1/,
+    ],
+    [
+      "openrouter/m",
+      [{ choices: [{ delta: {}, finish_reason: "error", error: { code: 429, message: "Wait." } }] }],
+      /Wait.; retry 1/,
+    ],
+    ["gemini/m", gemini([{ text: "Half" }], null)[0], /ended early; retry 1/],
+    ["groq/m", [{ ...OK[0], x_groq: { error: "over_capacity" } }], /over_capacity; retry 1/],
+    ["openai/responses/m", { object: "response", status: "cancelled", output: [] }, /ended as cancelled; retry 1/],
     ["mistral/m", [...half, { error: { code: 503, message: "Busy." } }], /Busy.; retry 1/],
     ["openai/m", [...half, { error: { code: 500, message: "Oops." } }], /Oops.; retry 1/],
     ["openai/m", [...half, { error: "out of memory" }], /^ProviderError.*out of memory/],
@@ -145,6 +158,25 @@ describe("endings", () => {
     expect(model.server.requests[1].body).toContain("Unexpected token.");
   });
 
+  test("OpenRouter passes on that a call was malformed", async () => {
+    const choice = { delta: {}, finish_reason: "error", native_finish_reason: "MALFORMED_FUNCTION_CALL" };
+    const reply = await outcomeOf(await modelThat("openrouter/m", [[{ choices: [choice] }]]));
+    expect(reply.malformedCall).toBe("MALFORMED_FUNCTION_CALL");
+  });
+
+  test.each([
+    { content: "<think>Three.</think>\n\nOn it." },
+    { reasoning_details: [{ type: "reasoning.text", text: "Three.", signature: "S", index: 0 }] },
+    {
+      reasoning_content: "AB",
+      thinking_blocks: ["A", "B"].map((thinking) => ({ type: "thinking", thinking, signature: thinking })),
+    },
+  ])("a compatible server gets %j back", async (said) => {
+    const model = await modelThat("openai/m", [chat({ ...said, ...bump('{"by":3}') }, "tool_calls"), OK]);
+    await runScenario(CountToThree, { model });
+    expect(model.bodies()[1].messages[2]).toMatchObject(said);
+  });
+
   test("broken arguments are not taken for none", async () => {
     const { toolCalls } = await outcomeOf(await modelThat("openrouter/m", [chat(bump('{"by":'), "tool_calls")]));
     expect(toolCalls).toMatchObject([{ input: '{"by":' }]);
@@ -200,13 +232,13 @@ describe("a cut prompt", () => {
     ["no count", null, saying(long)],
     ["a placeholder", 10, saying(long)],
     ["a rule of dashes", 2000, saying("-".repeat(100_000))],
-    [
-      "a count of the new part alone",
-      2000,
-      { system: long, messages: [{ role: "assistant", text: "Hm." }, ...saying("word ".repeat(1500)).messages] },
-    ],
   ])("is not seen in %s", async (_, count, request) => {
     expect((await counting(count, request)).text).toBe("Hi");
+  });
+
+  test("is seen in a conversation that has outgrown the context step by step", async () => {
+    const turn = [{ role: "assistant", text: "Next." }, ...saying("word ".repeat(1500)).messages];
+    expect(await counting(4096, { messages: Array(5).fill(turn).flat() })).toMatch("prompt was cut");
   });
 
   test("is never seen where each word has a token", async () => {
@@ -230,6 +262,14 @@ describe("cost", () => {
     ],
     ["xai/m", { cost_in_usd_ticks: 5e9, total_tokens: 1300 }, {}, { costUsd: 0.5, outputTokens: 300 }],
     ["openai/gpt-4o", {}, { price }, { costUsd: 0.0021 }],
+    ["litellm_proxy/m", { cost: 0 }, { price }, { costUsd: 0.0021 }],
+    ["openrouter/m", { cost: 0 }, {}, { costUsd: 0 }],
+    [
+      "hosted_vllm/m",
+      { prompt_tokens: 0, completion_tokens: 0 },
+      { price },
+      { costUsd: null, estimatedTokens: 12, guessedCostUsd: 0.000024 },
+    ],
     ["deepseek/new", {}, {}, { costUsd: null, guessedCostUsd: 0.01575 }],
   ])("%s with %j and %j", async (name, more, options, usage) => {
     const model = await modelThat(name, [chat({ content: "Hi" }, "stop", tokens(1000, more))], options);

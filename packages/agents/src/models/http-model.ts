@@ -14,7 +14,7 @@ import type { Ask } from "./ask.ts";
 import { toCallOptions } from "./call-options.ts";
 import { tokensIfCut } from "./cut-prompt.ts";
 import { DroppedStream } from "./endings.ts";
-import { estimatedUsage, likelyTokens, priced } from "./estimate.ts";
+import { estimatedUsage, priced, unreportedUsage } from "./estimate.ts";
 import { diagnose, mayBeBilled, unreadCallIn } from "./failures.ts";
 import { CAUTIOUS_PRICE, costAt, hasTokens, loadPricing, type Price } from "./prices.ts";
 import { type Gate, gateFor } from "./rate-gate.ts";
@@ -128,9 +128,9 @@ export class HttpModel implements Model {
 
   /** Prices a reply, and refuses one that answers only a part of its request. */
   async #accept(reply: ModelReply, request: ModelRequest, { spend }: ModelContext): Promise<ModelReply> {
-    const usage = await priced(this, reply.usage, () => {
-      return { ...estimatedUsage(request), outputTokens: likelyTokens([reply.text, reply.toolCalls, reply.reasoning]) };
-    });
+    if (!hasTokens(reply.usage) && reply.usage.costUsd === null)
+      return { ...reply, usage: await unreportedUsage(this, request) };
+    const usage = await priced(this, reply.usage);
     const fewest = tokensIfCut(request, usage.inputTokens);
     if (fewest === undefined) return { ...reply, usage };
     spend?.(usage);

@@ -3,13 +3,15 @@ import type {
   LanguageModelV3ReasoningPart,
   LanguageModelV3TextPart,
   LanguageModelV3Usage,
+  SharedV3ProviderOptions,
   SharedV3Warning,
 } from "@ai-sdk/provider";
 import { jsonOrNothing, type ModelReply, type ToolCall, toJson, type Usage } from "@are-sim/core";
 import type { ReplyParts } from "./ask.ts";
 import { endingOf, type Finish } from "./endings.ts";
 import type { Api } from "./providers.ts";
-import { type Block, providerDataOf, textOf } from "./reply-layout.ts";
+import { type RawEvent, requireNoFailure } from "./raw-events.ts";
+import { type Block, providerDataOf, textOf, WITH_REPLY } from "./reply-layout.ts";
 
 /** Unless they stream, these close the arguments of a call that was cut off. */
 const CLOSES_CUT_CALLS: readonly Api[] = ["anthropic", "vertex-anthropic", "bedrock"];
@@ -68,19 +70,16 @@ export async function readStream(
       case "finish":
         finish = part;
         break;
-      case "raw": {
-        // The event has the error's codes, which some libraries leave out.
-        const { error } = (part.rawValue ?? {}) as { error?: unknown };
-        if (error) throw error;
+      case "raw":
+        requireNoFailure(part.rawValue as RawEvent);
         break;
-      }
       case "error":
         throw part.error;
     }
   }
 
   const all = [...blocks.values()];
-  const usage = finish && toUsage(finish.usage);
+  const usage = finish && toUsage(finish.usage, api);
   const reply: ModelReply = {
     text: textOf(all),
     toolCalls: [...calls.values()],
@@ -91,7 +90,10 @@ export async function readStream(
     lastWholeCall.input = lastWholeCall.input.slice(0, -1);
   const reasoning = all.flatMap((block) => (block.type === "reasoning" && block.text) || []).join("\n\n");
   if (reasoning) reply.reasoning = reasoning;
-  const providerData = providerDataOf(all, finish?.providerMetadata?.openrouter?.reasoning_details);
+  const providerData = providerDataOf(
+    all,
+    finish?.providerMetadata?.[WITH_REPLY] as SharedV3ProviderOptions | undefined,
+  );
   if (providerData) reply.providerData = toJson(providerData);
   return reply;
 }
@@ -101,7 +103,7 @@ function inputOf(given: string, streamed: string | undefined): string {
   return given === "{}" && streamed !== undefined && jsonOrNothing(streamed) === undefined ? streamed : given;
 }
 
-function toUsage({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): Usage {
+function toUsage({ inputTokens, outputTokens, raw }: LanguageModelV3Usage, api: Api): Usage {
   // xAI and Google leave the reasoning out of the completion's tokens, and not out of the total.
   const beyondPrompt = Number(raw?.total_tokens) - Number(raw?.prompt_tokens || Number.NaN) || 0;
   return {
@@ -110,7 +112,8 @@ function toUsage({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): Usag
     outputTokens: Math.max(outputTokens.total ?? 0, beyondPrompt),
     cacheReadTokens: inputTokens.cacheRead ?? 0,
     cacheWriteTokens: inputTokens.cacheWrite ?? 0,
-    costUsd: reportedCost(raw),
+    // OpenRouter has free models. From another gateway, a zero may only mean that it has no price.
+    costUsd: api === "openrouter" ? reportedCost(raw) : reportedCost(raw) || null,
   };
 }
 

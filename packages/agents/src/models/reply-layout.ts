@@ -1,11 +1,14 @@
 import type {
-  JSONValue,
   LanguageModelV3Message,
   LanguageModelV3ReasoningPart,
   LanguageModelV3TextPart,
   SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
 import { jsonOrNothing, type Message } from "@are-sim/core";
+
+/** The key of a reply's closing metadata whose value goes back as the options of its message. */
+export const WITH_REPLY = "withReply";
+const THINK_END = "</think>";
 
 type CallSlot = { type: "call"; id: string; providerOptions?: SharedV3ProviderOptions };
 
@@ -20,8 +23,8 @@ interface ProviderData {
   calls: Record<string, SharedV3ProviderOptions>;
   /** All that follows, unless that is one plain text and then the calls. */
   rest?: Block[];
-  /** OpenRouter's `reasoning_details`, which belong to the whole reply. */
-  details?: JSONValue;
+  /** What belongs to the whole reply, such as `reasoning_details`. */
+  whole?: SharedV3ProviderOptions;
 }
 
 type AssistantContent = Extract<LanguageModelV3Message, { role: "assistant" }>["content"];
@@ -41,7 +44,7 @@ export function textOf(blocks: readonly Block[]): string {
   return text;
 }
 
-export function providerDataOf(all: readonly Block[], given?: JSONValue): ProviderData | undefined {
+export function providerDataOf(all: readonly Block[], whole?: SharedV3ProviderOptions): ProviderData | undefined {
   const blocks = all.filter((block) => block.type !== "text" || block.text || block.providerOptions);
   const firstOther = blocks.findIndex(({ type }) => type !== "reasoning");
   const reasoning = blocks.slice(0, firstOther < 0 ? undefined : firstOther) as LanguageModelV3ReasoningPart[];
@@ -56,9 +59,9 @@ export function providerDataOf(all: readonly Block[], given?: JSONValue): Provid
   const isPlain = rest.every(
     ({ type, providerOptions }, index) => type === "call" || (type === "text" && index === 0 && !providerOptions),
   );
-  const details = Array.isArray(given) && given.length > 0 ? given : undefined;
-  if (!isPlain) return { reasoning, calls, details, rest };
-  return details || reasoning.length > 0 || Object.keys(calls).length > 0 ? { reasoning, calls, details } : undefined;
+  // The core takes reasoning out of the text, and a model that reasons between its calls needs it back.
+  if (!isPlain || textOf(rest).includes(THINK_END)) return { reasoning, calls, whole, rest };
+  return whole || reasoning.length > 0 || Object.keys(calls).length > 0 ? { reasoning, calls, whole } : undefined;
 }
 
 /** A reply in the order in which it came. If it has been changed since, as by a continuation, in the plain order. */
@@ -67,10 +70,12 @@ export function toSdkReply({
   toolCalls = [],
   providerData,
 }: Extract<Message, { role: "assistant" }>): LanguageModelV3Message {
-  const { reasoning = [], calls = {}, rest, details } = (providerData ?? {}) as Partial<ProviderData>;
+  const { reasoning = [], calls = {}, rest, whole } = (providerData ?? {}) as Partial<ProviderData>;
   const plain: Block[] = [{ type: "text", text }, ...toolCalls.map(({ id }): Block => ({ type: "call", id }))];
   const idsIn = (blocks: Block[]): string => blocks.flatMap((block) => (block.type === "call" ? block.id : [])).join();
-  const isIntact = !rest || (textOf(rest) === text && idsIn(rest) === idsIn(plain));
+  const written = textOf(rest ?? []);
+  const hasSameText = written === text || (written.includes(THINK_END) && written.endsWith(text));
+  const isIntact = !rest || (hasSameText && idsIn(rest) === idsIn(plain));
   // Reasoning is bound to the parts around it.
   const blocks = isIntact ? [...reasoning, ...(rest ?? plain)] : plain;
   const remaining = toolCalls.values();
@@ -81,7 +86,7 @@ export function toSdkReply({
     const providerOptions = Object.hasOwn(calls, id) ? calls[id] : undefined;
     return [{ type: "tool-call", toolCallId: id, toolName: name, input: objectIn(input), providerOptions }];
   });
-  const providerOptions = isIntact && details ? { openrouter: { reasoning_details: details } } : undefined;
+  const providerOptions = isIntact ? whole : undefined;
   return { role: "assistant", content, providerOptions };
 }
 

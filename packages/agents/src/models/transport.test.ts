@@ -84,6 +84,9 @@ test("HTTPS_PROXY is asked for a tunnel, with its login, and never sees the key"
 
   await asker(`https://${target}`, { ...env, NO_PROXY: "127.0.0.1" })();
   expect(seen).toHaveLength(1);
+  await asker(`https://${target}`, { https_proxy: "", HTTPS_PROXY: new URL(url).host })();
+  expect(seen).toHaveLength(2);
+  expect(await asker(`https://${target}`, { HTTPS_PROXY: "ftp://me:pass@x" })()).toMatch(/HTTPS_PROXY must be [^@]*$/);
 });
 
 test("a server on this machine is reached without the proxy", async () => {

@@ -96,10 +96,18 @@ function streamOf(opening: Buffer, rest: AsyncIterator<Buffer>, cancel: () => vo
 }
 
 async function dispatcherFor(env: Env): Promise<Dispatcher> {
-  const variable = (name: string): string => env[name] ?? env[name.toUpperCase()] ?? "";
+  const variable = (name: string): string => env[name]?.trim() || env[name.toUpperCase()]?.trim() || "";
+  const proxyIn = (name: string): string => {
+    // As curl reads them. undici leaves names to a SOCKS proxy in any case.
+    const address = variable(name)
+      .replace(/^(?!.*:\/\/)(?=.)/, "http://")
+      .replace(/^socks5h:/, "socks5:");
+    if (!address || (URL.canParse(address) && /^(https?|socks5?):/.test(address))) return address;
+    throw new Error(`${name.toUpperCase()} must be an http, https or socks5 address`);
+  };
   const proxies = {
-    httpProxy: variable("http_proxy"),
-    httpsProxy: variable("https_proxy"),
+    httpProxy: proxyIn("http_proxy"),
+    httpsProxy: proxyIn("https_proxy"),
     noProxy: variable("no_proxy"),
   };
   // undici makes its dispatcher that of the global `fetch` too, unless Node has loaded its own.

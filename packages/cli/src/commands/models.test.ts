@@ -1,6 +1,9 @@
 import { join } from "node:path";
+import { createModel, RunEmitter, run } from "are-sim";
+import { scriptedModel } from "are-sim/testing";
 import { describe, expect, test } from "vitest";
 import { COUNTER_FILE, counts, ROOT, serve, workspace } from "../../../../test-support/cli.ts";
+import { CountToThree } from "../../../../test-support/worlds.ts";
 
 const RUN = ["--scenario-file", COUNTER_FILE, "--output-dir", "out"];
 const SECRET = "gw-0123456789abcdef";
@@ -57,6 +60,24 @@ describe("models in the config", () => {
     expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
   });
 
+  test("can be named by a suite file, and a judge with no price leaves the agent's cost known", async () => {
+    const scores = '{"scores":[{"criterion":"Is polite","reason":"It is.","score":5}]}';
+    const { url } = await serve(({ body }) => (body.model === "j" ? scores : "Hello."));
+    const models = {
+      house: { model: "openai/h", endpoint: url, price: { input: 1, output: 10 } },
+      jury: { model: "openai/j", endpoint: url },
+    };
+    const space = workspace({
+      ...configWith(JSON.stringify(models)),
+      "agent/CLAUDE.md": "Greet.",
+      "suite.yaml":
+        "{ agent: a, path: agent, model: house, judge_model: jury, tasks: [{ id: t, prompt: Hi., rubric: [Is polite] }] }",
+    });
+    const result = await space.are(["suite", "run", "suite.yaml", "-a", "default", "--csv", "out.csv"]);
+    expect(result).toMatchObject({ code: 0 });
+    expect(space.read("out.csv")).toContain(",0.002,");
+  });
+
   test("are not loaded for a name that says where it is", async () => {
     const { url } = await serve(counts);
     const space = workspace({ "are.config.ts": 'throw new Error("loaded");' });
@@ -78,6 +99,24 @@ test.each([
   const { stderr } = await space.areRun(args, { ANTHROPIC_API_KEY: "key" });
   expect(stderr.includes("counts USD 15 for a million input tokens")).toBe(isGuessed);
   expect(space.episodes()).toMatchObject([{ status: isGuessed ? "incomplete" : "pass", usage: { costUsd: null } }]);
+});
+
+test("a model that is given to run() takes the run's settings and its cap", async () => {
+  const { url, requests } = await serve([{ calls: [{ name: "Counter__get_count" }], usage: { input: 1e6 } }]);
+  const emitter = new RunEmitter().on("warning", () => {});
+  const options = {
+    scenarios: [CountToThree],
+    outputDir: workspace().at("out"),
+    temperature: 0.3,
+    maxCostUsd: 3,
+    emitter,
+  };
+  await run({ ...options, model: createModel("openai/new", { endpoint: url, env: {} }) });
+  expect(requests.map(({ body }) => body.temperature)).toEqual([0.3]);
+  const warnings = [];
+  emitter.on("warning", (text) => warnings.push(text));
+  await run({ ...options, outputDir: workspace().at("out"), model: scriptedModel(["Done."]) });
+  expect(warnings).toEqual([expect.stringContaining("is not given temperature")]);
 });
 
 describe("are doctor", () => {

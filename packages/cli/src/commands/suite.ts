@@ -15,7 +15,7 @@ import {
 import type { Flags } from "../arguments/flags.ts";
 import { gateRequestOf, resumeRequestOf, settingsOf } from "../arguments/settings.ts";
 import { agentsOf } from "../config/agents.ts";
-import { withNamedModels } from "../config/models.ts";
+import { namedModelsOf, withNamedModels } from "../config/models.ts";
 import { runContext, withWorkers } from "../host/context.ts";
 import { adviceOn, allRowsOf, resumeFlags } from "../terminal/advice.ts";
 import { showDiagnoses } from "../terminal/diagnoses.ts";
@@ -57,6 +57,12 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
     taskIds: flags.task,
     repeat: flags.repeat === undefined ? undefined : settings.repeat,
     judge: flags.judge !== false && { model: flags.judgeModel, endpoint: flags.judgeEndpoint },
+    namedModelsOf: async (names: readonly string[]) => {
+      const choices = names.map((model) => ({ model, provider: flags.provider, endpoint: flags.endpoint }));
+      return isClaude || settings.subjects[0]?.agent.startsWith("cmd:")
+        ? undefined
+        : namedModelsOf(choices, flags, context.perform);
+    },
     runsDir: flags.runsDir ?? "runs",
     outputDir: flags.outputDir,
   };

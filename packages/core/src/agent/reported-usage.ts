@@ -1,6 +1,6 @@
 import { emptyUsage, type Usage } from "../model.ts";
 
-const FIELDS = [...Object.keys(emptyUsage()), "estimatedTokens"] as (keyof Usage)[];
+const FIELDS = [...Object.keys(emptyUsage()), "estimatedTokens"] as Exclude<keyof Usage, "pricedPart">[];
 
 /** What an agent says that it spent. A count that it leaves out is 0, and a cost that it leaves out is unknown. */
 export function wholeUsageOf(reported: Partial<Usage>): Usage {

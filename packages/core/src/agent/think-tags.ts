@@ -4,9 +4,14 @@ import { objectsIn, withoutQuoted } from "../text/embedded.ts";
 
 const CLOSE = "</think>";
 /** With a few characters to either side, these show the tag as a word of a sentence. */
-const AS_A_WORD = [/[\p{L}\p{N},:] <\/think>(?!\r?\n)/u, /["'“‘(*]<\/think>["'”’)*]/, /<\/think>(?: \p{Ll}|[.,;:)])/u];
+const AS_A_WORD = [
+  /[\p{L}\p{N},:] <\/think>(?!\r?\n)/u,
+  /["'“‘(*]<\/think>["'”’)*]/,
+  /(?<!\n)<\/think>(?: \p{Ll}|[.,;:)])/u,
+];
+const IN_A_SENTENCE = /[\p{L}\p{N},] $|["'“‘(*]$/u;
 
-/** Moves the `<think>` block that a reply opens with from its text to its reasoning. */
+/** Moves the `<think>` blocks of a reply from its text to its reasoning. */
 export function withThinkingApart(reply: ModelReply, { messages }: ModelRequest): ModelReply {
   // A recorded reply comes this way again in a replay.
   if (reply.thinkBlock) return reply;
@@ -42,6 +47,13 @@ export function withThinkingApart(reply: ModelReply, { messages }: ModelRequest)
   }
   // Servers that add a block of their own leave the model's right behind it.
   while (thinkBlock && opensBlock(text) && text.includes(CLOSE)) take("whole", THINK_TAG.length, text.indexOf(CLOSE));
+  const later = laterBlocksIn(text);
+  if (later.length > 0) {
+    thoughts.push(...later.map(({ start, end }) => text.slice(start + THINK_TAG.length, end - CLOSE.length)));
+    const kept = [0, ...later.map(({ end }) => end)].map((from, index) => text.slice(from, later[index]?.start));
+    text = kept.join("");
+    thinkBlock ??= "whole";
+  }
   if (!thinkBlock) return reply;
   const reasoning = [reply.reasoning, ...thoughts].filter((thought) => thought?.trim()).join("\n\n");
   return { ...reply, text, thinkBlock, ...(reasoning && { reasoning }) };
@@ -57,17 +69,8 @@ function closeOfOpenBlock(text: string): number | undefined {
 
 /** The first closing tag that is neither quoted, nor inside JSON, nor a word of a sentence. */
 function closeIn(text: string, { mayBeOpen }: { mayBeOpen: boolean }): number | undefined {
-  if (!text.includes(CLOSE)) return undefined;
-  const plain = withoutQuoted(text);
-  const data = objectsIn(text)
-    .filter((span) => span.text.includes(CLOSE) && jsonOrNothing(span.text))
-    .reverse();
-  for (const { 0: tag, index } of plain.matchAll(/<\/?think>/g)) {
-    let span = data.at(-1);
-    for (; span && span.index + span.text.length <= index; span = data.at(-1)) data.pop();
-    if (span && span.index < index) continue;
+  for (const { tag, index } of tagsIn(text)) {
     if (tag !== CLOSE) {
-      // A block in the middle of an answer is something that the answer shows.
       if (mayBeOpen) continue;
       return undefined;
     }
@@ -76,4 +79,32 @@ function closeIn(text: string, { mayBeOpen }: { mayBeOpen: boolean }): number | 
     if (mayBeOpen || !AS_A_WORD.some((pattern) => pattern.test(around))) return index;
   }
   return undefined;
+}
+
+/** The whole blocks that follow some text. One that begins in mid-sentence is something that the answer shows. */
+function laterBlocksIn(text: string): { start: number; end: number }[] {
+  const blocks = [];
+  let start: number | undefined;
+  for (const { tag, index } of tagsIn(text)) {
+    if (tag !== CLOSE) {
+      if (!IN_A_SENTENCE.test(text.slice(Math.max(0, index - 2), index))) start ??= index;
+    } else if (start !== undefined) {
+      blocks.push({ start, end: index + CLOSE.length });
+      start = undefined;
+    }
+  }
+  return blocks;
+}
+
+/** The tags that are neither quoted nor inside JSON, if the text closes a block at all. */
+function* tagsIn(text: string): Iterable<{ tag: string; index: number }> {
+  if (!text.includes(CLOSE)) return;
+  const data = objectsIn(text)
+    .filter((span) => span.text.includes("think>") && jsonOrNothing(span.text))
+    .reverse();
+  for (const { 0: tag, index } of withoutQuoted(text).matchAll(/<\/?think>/g)) {
+    let span = data.at(-1);
+    for (; span && span.index + span.text.length <= index; span = data.at(-1)) data.pop();
+    if (!span || span.index > index) yield { tag, index };
+  }
 }

@@ -1,4 +1,4 @@
-import { addUsage, emptyUsage, type Usage } from "@are-sim/core";
+import { addUsage, emptyUsage, pricedPartOf, type Usage } from "@are-sim/core";
 import { type EpisodeRow, totalUsageOf } from "../results.ts";
 
 /** What every table shows of an episode's use of models, over all its attempts. */
@@ -42,13 +42,18 @@ export function retriesOf(row: EpisodeRow): number {
 
 function without(total: Usage, part: Usage): Usage {
   const estimatedTokens = (total.estimatedTokens ?? 0) - (part.estimatedTokens ?? 0);
+  const tokens = total.inputTokens + total.outputTokens - part.inputTokens - part.outputTokens;
+  const [whole, others] = [pricedPartOf(total), pricedPartOf(part)];
+  // A judge with no price does not make the agent's cost unknown.
+  const isKnown =
+    total.costUsd !== null || (part.costUsd === null && tokens > 0 && whole.tokens - others.tokens === tokens);
   return {
     requests: total.requests - part.requests,
     inputTokens: total.inputTokens - part.inputTokens,
     outputTokens: total.outputTokens - part.outputTokens,
     cacheReadTokens: total.cacheReadTokens - part.cacheReadTokens,
     cacheWriteTokens: total.cacheWriteTokens - part.cacheWriteTokens,
-    costUsd: total.costUsd === null || part.costUsd === null ? null : Math.max(0, total.costUsd - part.costUsd),
+    costUsd: isKnown ? Math.max(0, whole.costUsd - others.costUsd) : null,
     ...(estimatedTokens > 0 && { estimatedTokens }),
   };
 }
