@@ -12,7 +12,9 @@ const IMPORTER = "are-sim-importer";
 
 export const resolveWithImporter: ResolveHook = (specifier, context, nextResolve) =>
   after(nextResolve(specifier, context), (resolved) => {
-    const { parentURL = "" } = context;
+    const { parentURL = "", conditions } = context;
+    // Newer Nodes pass `require()` through these hooks too, and its read is seen as any other is.
+    if (!conditions.includes("import")) return resolved;
     const url = new URL(resolved.url);
     const isData = /^(\.|\/|file:)/.test(specifier) && url.pathname.endsWith(".json") && isUsers(url.href);
     if (!isData || !isUsers(parentURL)) return resolved;
