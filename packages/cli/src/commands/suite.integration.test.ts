@@ -42,15 +42,15 @@ describe.runIf(hasCorpus)("agent-evals' own example", () => {
     const suite = (...args) => folder.are(["suite", ...args], envFor(folder, server));
     expect((await suite("validate", suiteFile)).code).toBe(0);
 
-    const good = await suite("run", suiteFile, "--repeat", "2", "--gate", "--update-baseline");
+    const good = await suite("run", suiteFile, "--repeat", "3", "--gate", "--update-baseline");
     expect([good.code, good.stdout]).toEqual([0, expect.stringContaining("3/3 tasks passed")]);
     expect(good.stdout.match(/(?<=mismatch [\w-]+: )\w+/g)).toEqual(Array(3).fill("claude_version"));
     const stored = JSON.parse(folder.read("baselines/tiny-writer.json"));
     for (const [task, entry] of Object.entries(shipped)) {
-      expect(stored[task]).toMatchObject({ task_hash: entry.task_hash, mean: 4.67, n: 2 });
+      expect(stored[task]).toMatchObject({ task_hash: entry.task_hash, mean: 4.67, n: 3 });
       expect(Object.keys(stored[task])).toEqual([...Object.keys(entry), "agent_parts"]);
     }
-    expect(server.requests.filter(isJudge).map(({ body }) => body.model)).toEqual(Array(6).fill("claude-haiku-5-5"));
+    expect(server.requests.filter(isJudge).map(({ body }) => body.model)).toEqual(Array(9).fill("claude-haiku-5-5"));
 
     copy = "A seamless loaf.";
     const bad = await suite("run", suiteFile, "--gate", "--no-judge", "--baselines-dir", join(example, "baselines"));
