@@ -98,9 +98,9 @@ async function project() {
 
 /** A command that runs until it is stopped says one of these once it is ready. */
 const READY = /^(Open that address|Listening on|Watching|Worker \S+ takes) /m;
-/** Exit codes other than 0. A greeting is no audit and passes few live tests, and a world with no client gets no verdict. */
+/** Exit codes other than 0. A greeting is no audit and passes few checks, and a world with no client gets no verdict. */
 const CODES = [
-  [/manifests -[ma] |eval e2e/, 1],
+  [/manifests -[ma] |eval e2e|doctor -m/, 1],
   [/^are mcp (-s |.*--http)/, 3],
 ];
 
