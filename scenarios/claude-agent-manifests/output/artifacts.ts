@@ -28,7 +28,7 @@ function auditJson({ manifests, documents, findings, comparison }: Audit): objec
       effectiveTools: loads ? effectiveTools : null,
       model,
       loads,
-      findings: (findingsAt.get(path) ?? []).map(({ path: _, ...found }) => found),
+      findings: (findingsAt.get(path) ?? []).map(({ path: _, edits: __, ...found }) => found),
     })),
     documents,
     comparison: comparison && {

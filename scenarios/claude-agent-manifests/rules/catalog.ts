@@ -1,92 +1,12 @@
-/** Worst first. */
-export const SEVERITIES = ["high", "medium", "low"] as const;
-export type Severity = (typeof SEVERITIES)[number];
+import { CHANGE_RULES } from "../changes/change-rules.ts";
+import { AGENT_RULES } from "./agent-rules.ts";
+import { CONFIG_RULES } from "./config/config-rules.ts";
+import { SETUP_RULES } from "./setup/setup-rules.ts";
 
-interface Rule {
-  title: string;
-  /** A finding may lower it. */
-  severity: Severity;
-  fix: string;
-}
+export { SEVERITIES, type Severity } from "./rule.ts";
 
 /** In the order in which findings of one severity are ranked. */
-export const RULES = {
-  "will-not-load": {
-    title: "Will not load",
-    severity: "high",
-    fix: "Give the file UTF-8 text, a name ending in .md, and valid frontmatter with a name and a description.",
-  },
-  "bypass-permissions": {
-    title: "Bypasses permission prompts",
-    severity: "high",
-    fix: "Remove permissionMode, and allow the commands that it needs in the settings.",
-  },
-  "self-modifying": {
-    title: "Can rewrite its own manifest",
-    severity: "high",
-    fix: "Keep what it learns in another file, and deny Edit(.claude/agents/**) in the settings.",
-  },
-  "read-only-can-write": {
-    title: "Calls itself read-only but can write",
-    severity: "high",
-    fix: "List only tools that read, such as Read, Grep and Glob, or drop the promise.",
-  },
-  "ignored-restriction": {
-    title: "Restriction that Claude Code ignores",
-    severity: "high",
-    fix: "Restrict an agent with the keys tools, disallowedTools and permissionMode, spelt just so.",
-  },
-  "duplicate-name": {
-    title: "Duplicate name",
-    severity: "high",
-    fix: "Rename or delete all but one of the files.",
-  },
-  "missing-description": {
-    title: "No description",
-    severity: "high",
-    fix: "Add a description that says what the agent does and when to use it.",
-  },
-  "unknown-model": {
-    title: "Unknown model",
-    severity: "medium",
-    fix: "Use sonnet, opus, haiku, fable, inherit or a full model id.",
-  },
-  "unknown-tool": {
-    title: "Unknown tool",
-    severity: "medium",
-    fix: "Remove it or correct its name. An MCP tool is written mcp__server__tool.",
-  },
-  "missing-agent": {
-    title: "Refers to an agent that is not there",
-    severity: "medium",
-    fix: "Correct the name, add that agent, or include the folder that holds it in the audit.",
-  },
-  shadowed: {
-    title: "Shadowed by another folder",
-    severity: "medium",
-    fix: "Rename one of the two, or dismiss this if the override is meant.",
-  },
-  overlap: {
-    title: "Overlapping responsibilities",
-    severity: "medium",
-    fix: "Merge the two, or say in each description when to choose it over the other.",
-  },
-  "vague-description": {
-    title: "Vague description",
-    severity: "medium",
-    fix: "Say what it works on, what it returns and when to use it: Claude picks agents by their descriptions.",
-  },
-  "broad-tools": {
-    title: "Broad tool grant",
-    severity: "medium",
-    fix: "List only the tools that its job needs.",
-  },
-  "inherited-tools": {
-    title: "Inherits every tool",
-    severity: "medium",
-    fix: "Add a tools key that lists what its job needs.",
-  },
-} as const satisfies Record<string, Rule>;
+export const RULES = { ...CHANGE_RULES, ...CONFIG_RULES, ...SETUP_RULES, ...AGENT_RULES } as const;
 
 export type RuleId = keyof typeof RULES;
 export const RULE_IDS = Object.keys(RULES) as RuleId[];

@@ -1,7 +1,13 @@
 import type { FindingKey } from "../fleet/inputs.ts";
-import type { Manifest } from "../fleet/manifest.ts";
 import { compareText } from "../text.ts";
 import { RULE_IDS, RULES, type RuleId, SEVERITIES, type Severity } from "./catalog.ts";
+
+/** Replaces a stretch of a file's captured text. */
+export interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
 
 export interface Finding {
   rule: RuleId;
@@ -12,6 +18,8 @@ export interface Finding {
   fix: string;
   /** Tells apart the findings of one rule in one file: the tool, the key or the other agent. */
   subject?: string;
+  /** The fix, if it has one right answer and grants nothing that the file does not declare. */
+  edits?: Edit[];
   /** The file of dismissed findings lists it. */
   dismissed?: true;
 }
@@ -21,11 +29,11 @@ export const MAX_SUBJECTS = 20;
 
 export function finding(
   rule: RuleId,
-  { path }: Manifest,
-  details: Pick<Finding, "line" | "message"> & Partial<Pick<Finding, "severity" | "fix" | "subject">>,
+  { path }: { path: string },
+  details: Pick<Finding, "line" | "message"> & Partial<Pick<Finding, "severity" | "fix" | "subject" | "edits">>,
 ): Finding {
-  const { severity = RULES[rule].severity, fix = RULES[rule].fix, line, message, subject } = details;
-  return { rule, severity, path, line, message, fix, subject };
+  const { severity = RULES[rule].severity, fix = RULES[rule].fix, line, message, subject, edits } = details;
+  return { rule, severity, path, line, message, fix, subject, edits };
 }
 
 export function identityOf({ rule, path, subject }: FindingKey): string {
