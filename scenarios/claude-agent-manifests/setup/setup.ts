@@ -1,6 +1,7 @@
-import type { Scope } from "../fleet/inputs.ts";
+import type { claudeCode } from "are-sim/files";
+import type { PathKind, Scope, SetupFile } from "../fleet/inputs.ts";
 
-export type ItemKind = "skill" | "command" | "settings" | "hooks" | "mcp" | "plugin" | "instructions";
+export type ItemKind = SetupFile["kind"];
 
 /** A file of a Claude Code set-up that is not an agent. */
 export interface Item {
@@ -10,17 +11,29 @@ export interface Item {
   /** What Claude Code calls it. */
   name: string;
   loads: boolean;
+  /** Why Claude Code does not read it at all, whatever its text says. */
+  skipped?: SetupFile["skipped"];
   scope: Scope;
-  /** The plugin that it belongs to. */
+  /** The plugin that it belongs to. Its `root` is a path from the set-up's root, or `.`. */
   plugin?: { name: string; root: string };
   text: string;
   /** What it adds to each request. */
   contextBytes: number;
+  /** It arrives only once Claude has read a matching file. */
+  onDemand?: boolean;
+  /** Of a skill or a command. */
+  skill?: claudeCode.SkillFile;
+  /** How the model sees a skill or a command that loads. */
+  listing?: "full" | "name-only" | "hidden";
+  /** The path of the skill or command that takes its name. */
+  shadowedBy?: string;
 }
 
 /** All of a set-up but its agents. Where only a folder of agents was read, there is none. */
 export interface Setup {
   items: Item[];
+  /** Whether the home folder's files were read too. */
+  hasUser: boolean;
   /** What lies at a path from the root. `undefined` if that cannot be known, as outside the root. */
-  lookUp(path: string): "file" | "executable" | "folder" | "missing" | undefined;
+  lookUp(path: string): PathKind | undefined;
 }
