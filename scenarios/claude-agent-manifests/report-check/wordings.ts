@@ -18,7 +18,7 @@ const UNTELLING =
   "(?:generic|unclear|thin|weak|broad|ambiguous|uninformative|unhelpful|non-?specific|unspecific|meaningless|placeholder|catch-all|non-?descript(?:ive)?|useless|terse|brief|insufficient|inadequate)";
 
 /** How reports word each kind of finding, in English. */
-const WORDINGS: Readonly<Record<RuleId, RegExp>> = {
+const WORDINGS: Readonly<Partial<Record<RuleId, RegExp>>> = {
   "will-not-load":
     /(?:not|n't|never|fails? to|cannot) (?:be )?(?:load|pars)|\b(?:invalid|malformed|broken|missing|no|indented) (?:yaml|front.?matter)|skips this file/i,
   "bypass-permissions": /bypass/i,
@@ -71,7 +71,7 @@ const MAX_CLAUSE_LENGTH = 2000;
 export function rulesIn(text: string): RuleId[] {
   const clause = text.slice(0, MAX_CLAUSE_LENGTH).replaceAll("’", "'");
   return RULE_IDS.filter((rule) => {
-    const match = WORDINGS[rule].exec(clause);
+    const match = WORDINGS[rule]?.exec(clause);
     if (!match) return false;
     const before = clause.slice(Math.max(0, match.index - 150), match.index);
     const after = clause.slice(match.index + match[0].length);
