@@ -1,0 +1,44 @@
+import type { Severity } from "../rules/rule.ts";
+
+/** What identifies a finding from run to run. Its line is left out, since edits move it. */
+export interface FindingKey {
+  rule: string;
+  path: string;
+  subject?: string;
+}
+
+export interface Dismissal extends FindingKey {
+  /** The worst that it covers. The first release recorded neither this nor `grants`. */
+  severity?: Severity;
+  /** What the file granted when the finding was dismissed. */
+  grants?: string[];
+  reason?: string;
+}
+
+export interface EarlierFinding extends FindingKey {
+  message: string;
+  severity?: Severity;
+}
+
+/** What one file lets an agent, a skill, a command or the session do. */
+export interface Holder {
+  path: string;
+  /** Stays the same when the file moves, like `agent reviewer`. All files of the session share one. */
+  id: string;
+  /** Absent if the file has no effect, since it does not load or is shadowed. */
+  grants?: string[];
+  model?: string | null;
+  contextBytes?: number;
+}
+
+/** What the owner has decided, and what an earlier audit saw. */
+export interface Stored {
+  dismissed: Dismissal[];
+  severity?: Record<string, Severity | "off">;
+  /** Each glob with the source of its regular expression, so that an audit needs no library to apply it. */
+  ignore?: { glob: string; pattern: string }[];
+  earlier?: EarlierFinding[];
+  earlierHolders?: Holder[];
+  /** The first release wrote the earlier audit. It recorded only tools, and rated some findings otherwise. */
+  isEarlierToolsOnly?: boolean;
+}
