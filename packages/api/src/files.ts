@@ -1,4 +1,6 @@
-export { decodeText, encodingOf, isText } from "@are-sim/core";
+export { decodeText, encodingOf, isText } from "@are-sim/core/decode";
+export { SetupError } from "@are-sim/core/errors";
+export { markdown, oneLine } from "@are-sim/core/text";
 export {
   expandHome,
   lineAt,
