@@ -1,5 +1,6 @@
 export { type AgentFile, readAgent } from "./agent.ts";
 export { MAX_NAME_LENGTH } from "./agent-problem.ts";
+export * from "./config/index.ts";
 export { type Frontmatter, type LoadProblem, readFrontmatter } from "./frontmatter.ts";
 export { parseSettings } from "./settings.ts";
 export { readSkill, type SkillFile } from "./skill.ts";

@@ -1,4 +1,4 @@
-import { SetupError } from "@are-sim/core";
+import { SetupError } from "@are-sim/core/errors";
 import { parseJson } from "../parse-json.ts";
 
 /** A list of what is safe, since each version of Claude Code adds settings that run commands or move requests. */
@@ -8,10 +8,10 @@ const HARMLESS_VARIABLES =
   /^(MAX_THINKING_TOKENS|CLAUDE_CODE_(MAX_OUTPUT_TOKENS|EFFORT_LEVEL)|BASH_(DEFAULT|MAX)_TIMEOUT_MS)$/;
 
 /** Reads the text of a settings.json, which may be empty. It throws if that is no JSON object. */
-export function parseSettings(text: string): Record<string, unknown> {
+export function parseSettings(text: string, maxDepth?: number): Record<string, unknown> {
   let settings: unknown;
   try {
-    settings = parseJson(text.trim() || "{}") ?? {};
+    settings = parseJson(text.trim() || "{}", maxDepth) ?? {};
   } catch (error) {
     // The parser's own message quotes the text, which may hold a key.
     throw error instanceof SyntaxError

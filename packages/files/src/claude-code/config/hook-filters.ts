@@ -1,0 +1,118 @@
+import { BUILT_IN_TOOLS, toolName } from "../tools.ts";
+import { MATCHED_VALUES, TOOL_EVENTS, UNMATCHED_EVENTS } from "./hook-events.ts";
+import { parseRule } from "./permission-rule.ts";
+import { respell } from "./problem.ts";
+
+/** How a matcher or an `if` fails to pick what it seems to. */
+export interface FilterFault {
+  outcome: "never" | "partly" | "always";
+  /** Follows "because". */
+  reason: string;
+  fix: string;
+  meant?: string;
+}
+
+/** Any other matcher is a regular expression. */
+const LIST_OF_NAMES = /^[\w\s,|-]+$/;
+const USE_IF = "Match the tool's name alone, and give the hook an if, such as Bash(git commit *), for its input.";
+
+export function faultOfMatcher(event: string, matcher: string): FilterFault | undefined {
+  if (["", "*", ".*"].includes(matcher)) return undefined;
+  if (UNMATCHED_EVENTS.includes(event))
+    return {
+      outcome: "always",
+      reason: `${event} takes no matcher`,
+      fix: "Remove it, and test the input in the hook itself.",
+    };
+  const values = MATCHED_VALUES.get(event);
+  if (!values && !TOOL_EVENTS.includes(event)) return undefined;
+  return LIST_OF_NAMES.test(matcher) ? faultOfNames(matcher, values) : faultOfExpression(matcher, values);
+}
+
+function faultOfNames(matcher: string, values: readonly string[] | undefined): FilterFault | undefined {
+  const names = matcher
+    .split(/[|,]/)
+    .map((name) => name.trim())
+    .filter(Boolean);
+  const exists = (name: string): boolean =>
+    values ? values.includes(name) : BUILT_IN_TOOLS.has(toolName(name)) || /^mcp__\S+__\S+$/.test(name);
+  const mend = (name: string): string | undefined => (exists(name) ? name : respell(name, values ?? BUILT_IN_TOOLS));
+  const outcome = names.some(exists) ? "partly" : "never";
+  // Beside names that work, that of a retired tool does no harm.
+  const wrong = names.find(
+    (name) => !exists(name) && (outcome === "never" || /^mcp__| /.test(name) || !names.includes(mend(name) ?? name)),
+  );
+  if (wrong === undefined) return undefined;
+
+  const reason = values ? `${wrong} is none of ${values.join(", ")}` : `no tool is called "${wrong}"`;
+  if (mend(wrong)) {
+    const meant = matcher.replace(/[\w-]+(?: +[\w-]+)*/g, (name) => mend(name) ?? name);
+    return { outcome, reason, fix: `Write it as ${meant}.`, meant };
+  }
+  if (wrong.startsWith("mcp__"))
+    return { outcome, reason, fix: `For all of a server's tools, write ${wrong.replace(/__$/, "")}__.* instead.` };
+  return {
+    outcome,
+    reason,
+    fix: `Give exact names with | between them, such as ${values?.slice(0, 2).join("|") ?? "Edit|Write"}, or no matcher for all.`,
+  };
+}
+
+function faultOfExpression(matcher: string, values: readonly string[] | undefined): FilterFault | undefined {
+  const fix = values ? `Match on ${values.join(", ")}.` : USE_IF;
+  const expression = compile(matcher);
+  if (!expression) return { outcome: "never", reason: "it is not a valid regular expression", fix };
+  // Even on a short name, nested or many repeats can run for minutes.
+  if (
+    matcher.length > 500 ||
+    /\)[*+{]/.test(matcher) ||
+    matcher.split(/[*+?{]/).length > 6 ||
+    matcher.split("(").length > 8
+  )
+    return undefined;
+
+  const candidates = values ?? [...BUILT_IN_TOOLS, "Task"];
+  const reason = values
+    ? `it is tested only against ${values.join(", ")}`
+    : "it is tested only against the tool's name";
+  if (matcher.includes("||") && expression.test(""))
+    return { outcome: "always", reason: "it is a regular expression, in which || matches anything", fix };
+  const matchesSome = (part: string): boolean => candidates.some((name) => compile(part)?.test(name) ?? true);
+  // Any other expression may be meant for an MCP tool, whose name cannot be known here.
+  const isDead = (part: string): boolean => !matchesSome(part) && (values !== undefined || testsInput(part));
+  const parts = matcher.match(/(?:\\.|\([^)]*\)|\[[^\]]*\]|[^|])+/g) ?? [];
+  if (!parts.some(isDead)) return undefined;
+  return { outcome: parts.every(isDead) ? "never" : "partly", reason, fix };
+}
+
+function testsInput(part: string): boolean {
+  const tool = /^\^?(\w+)\s*\\?[(:]/.exec(part)?.[1];
+  return (tool !== undefined && BUILT_IN_TOOLS.has(toolName(tool))) || /==|\\\.(?![?*])/.test(part);
+}
+
+function compile(source: string): RegExp | undefined {
+  try {
+    return new RegExp(source);
+  } catch {
+    return undefined;
+  }
+}
+
+export function faultOfCondition(event: string, condition: string): FilterFault | undefined {
+  if (condition === "") return undefined;
+  if (!TOOL_EVENTS.includes(event))
+    return {
+      outcome: "never",
+      reason: `${event} has no tool call for an if to test`,
+      fix: "Remove the if, and test the input in the hook itself.",
+    };
+  const rule = parseRule(condition);
+  const isSeveral = /\)\s*(?:\|\|?|&&|,)\s*[A-Z]\w*\(/.test(condition);
+  if (rule && !isSeveral && (BUILT_IN_TOOLS.has(rule.tool) || /^mcp__[\w*-]+$|^[\w*]*\*[\w*]*$/.test(rule.tool)))
+    return undefined;
+  return {
+    outcome: "never",
+    reason: "an if takes one permission rule on a tool that exists",
+    fix: "Write one rule, such as Bash(git commit *), and repeat the hook for each further one.",
+  };
+}

@@ -1,0 +1,25 @@
+export {
+  type FrontmatterHooks,
+  type FrontmatterServers,
+  fatalHookFlaw,
+  readFrontmatterHooks,
+  readFrontmatterServers,
+} from "./frontmatter-config.ts";
+export {
+  type ConfigGrant,
+  type ConfigOrigin,
+  configGrants,
+  defaultModeOf,
+  grantCovers,
+  hookGrants,
+  serverGrants,
+  settingCommands,
+} from "./grants.ts";
+export { type Hook, readHooks } from "./hooks.ts";
+export { faultOfRule, parseRule } from "./permission-rule.ts";
+export type { PermissionRule } from "./permissions.ts";
+export { type PluginHooks, readPluginHooks } from "./plugin-hooks.ts";
+export { type ConfigProblem, type KeyPath, type Locate, placeFlaws } from "./problem.ts";
+export { ruleCovers } from "./rule-covers.ts";
+export { type McpFile, readInlineServers, readMcpFile, readServers, type Server } from "./servers.ts";
+export { readSettings, type SettingsFile } from "./settings-file.ts";
