@@ -49,8 +49,21 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
+const scanner = await build({
+  entryPoints: ["packages/core/src/secret-scan/secretlint-rules.cjs"],
+  outfile: "dist/secretlint-rules.cjs",
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  minify: true,
+  legalComments: "none",
+  metafile: true,
+  logLevel: "warning",
+});
+const inputs = Object.keys({ ...metafile.inputs, ...scanner.metafile.inputs });
+
 // Of our own code alone, so that a checkout gives the same hash on any system.
-const ownCode = Object.keys(metafile.inputs)
+const ownCode = inputs
   .filter((path) => /^(packages|scenarios)\//.test(path) && !path.includes("node_modules/"))
   .sort()
   .map((path) => readFileSync(path, "utf8").replaceAll("\r\n", "\n"));
@@ -58,7 +71,7 @@ writeFileSync("dist/sources.sha256", hash("sha256", ownCode.join("\0")));
 
 const vite = await import("vite");
 const { output } = await vite.build({ configFile: "packages/viewer/ui/vite.config.ts", logLevel: "warn" });
-const sources = [...Object.keys(metafile.inputs), ...output.flatMap(({ moduleIds = [] }) => moduleIds)];
+const sources = [...inputs, ...output.flatMap(({ moduleIds = [] }) => moduleIds)];
 
 const bundled = new Set(
   sources

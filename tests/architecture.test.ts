@@ -97,7 +97,15 @@ test("the core imports nothing that reaches the network or the host's files", ()
       .map(({ specifier }) => specifier)
       .filter((specifier) => !specifier.startsWith(".")),
   );
-  const harmless = ["node:async_hooks", "node:buffer", "node:crypto", "node:path", "node:timers/promises", "node:util"];
+  const harmless = [
+    "node:async_hooks",
+    "node:buffer",
+    "node:crypto",
+    "node:module",
+    "node:path",
+    "node:timers/promises",
+    "node:util",
+  ];
   expect([...outside].sort()).toEqual([
     "@exodus/bytes/encoding-lite.js",
     "eventemitter3",
