@@ -4,6 +4,7 @@ export { findSecrets, type Secret, withoutKeys } from "@are-sim/core/secret-scan
 export { markdown, oneLine } from "@are-sim/core/text";
 export {
   expandHome,
+  isWithin,
   lineAt,
   MAX_BYTES,
   readBytes,

@@ -1,12 +1,17 @@
-import { basename, dirname } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
 import { type CaptureContext, SetupError } from "are-sim";
 import { type FleetFolder, type Inputs, SCOPES, type Scope } from "../fleet/inputs.ts";
 import { readManifest } from "../fleet/manifest.ts";
 import { type Params, paramsSchema } from "../params.ts";
 import { compareText, count } from "../text.ts";
+import { readAgentFolders, setupRootOf } from "./capture-setup.ts";
+import { findSetup, holdsAgent, startOf } from "./find-setup.ts";
 import { FolderReader } from "./folder-reader.ts";
 import { hostPath, reasonOf, repositoryPrefixOf } from "./host-paths.ts";
+import { asPrefix, SetupReader } from "./setup-reader.ts";
 import { readDismissed, readEarlierFindings } from "./stored-findings.ts";
+import { HOST } from "./tree.ts";
 
 const USER_FOLDER = "~/.claude/agents";
 
@@ -17,20 +22,19 @@ interface FolderChoice {
 }
 
 export function captureInputs(params: Params, { warn }: CaptureContext): Inputs {
-  const advice = params.folders
-    ? "check the parameter folders, which takes the place of CLAUDE_AGENTS_DIR"
-    : "set CLAUDE_AGENTS_DIR to a folder of agent manifests, such as a project's .claude/agents";
+  const advice = adviceFor(params);
   const sources = sourcesOf(params).sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope));
 
-  const reader = new FolderReader(warn);
-  for (const { location, scope, name } of sources) {
-    const prefix = sources.length === 1 ? "" : freePrefix(name, reader.folders);
+  const reader = new FolderReader(HOST, warn);
+  const prefixes: string[] = [];
+  for (const source of sources) {
+    const prefix = sources.length === 1 ? "" : freePrefix(source.name, prefixes);
+    prefixes.push(prefix);
     try {
-      const repositoryPrefix = repositoryPrefixOf(location);
-      reader.read(location, { scope, prefix, repositoryPrefix, ...(scope === "plugin" && { plugin: name }) });
+      readSource(source, prefix, reader, warn);
     } catch (error) {
       if (error instanceof SetupError) throw error;
-      throw new SetupError(`cannot read the folder ${location} (${reasonOf(error)}); ${advice}`);
+      throw new SetupError(`cannot read the folder ${source.location} (${reasonOf(error)}); ${advice}`);
     }
   }
 
@@ -50,6 +54,46 @@ export function captureInputs(params: Params, { warn }: CaptureContext): Inputs 
   };
 }
 
+/** Of a whole set-up it takes only the agents, by their paths from the folder that was named. */
+function readSource(source: FolderChoice, prefix: string, reader: FolderReader, warn: CaptureContext["warn"]): void {
+  const { location, scope, name } = source;
+  const start = startOf(location);
+  const setup = new SetupReader(HOST, start.root);
+  if (!start.isAgentsFolder) findSetup(setup, start);
+  const pathOf = (path: string): string => posix.relative(`/${start.inner}`, `/${path}`);
+  const folderAt = (path: string, plugin = scope === "plugin" ? name : undefined): FleetFolder => ({
+    scope: plugin === undefined ? scope : "plugin",
+    prefix: prefix + asPrefix(pathOf(path)),
+    repositoryPrefix: repositoryPrefixOf(setup.locate(path)),
+    ...(plugin !== undefined && { plugin }),
+  });
+
+  const others = setup.files.filter(({ kind }) => kind === "skill" || kind === "command");
+  if (others.length > 0)
+    warn(`${location} also holds skills or commands, which this scenario leaves out; are audit checks them too`);
+  const before = reader.files.length;
+  readAgentFolders(setup, reader, ({ path, plugin }) => folderAt(path, plugin));
+  if (reader.files.length > before && !holdsAgent(setup, start.inner)) return;
+
+  // Agents that lie loose in it, as in a collection to copy from.
+  const taken = new Set([
+    ...reader.files.slice(before).map(({ path }) => path),
+    ...others.map(({ path }) => prefix + pathOf(path)),
+    ...setup.claimed.filter((path) => path !== ".").map((path) => prefix + asPrefix(pathOf(path))),
+  ]);
+  reader.read(location, folderAt(start.inner), { isLeftOut: (path) => taken.has(path) });
+}
+
+function adviceFor({ folders }: Params): string {
+  if (folders) return "check the parameter folders, which takes the place of CLAUDE_AGENTS_DIR";
+  const own = join(setupRootOf(), ".claude", "agents");
+  const example =
+    !process.env.CLAUDE_AGENTS_DIR && existsSync(own) && own !== hostPath(USER_FOLDER)
+      ? own
+      : "a project's .claude/agents";
+  return `set CLAUDE_AGENTS_DIR to a folder of agent manifests, such as ${example}, or check a whole set-up with are audit`;
+}
+
 /** Wrong parameters name no folder here, and are refused when the run begins. */
 export function foldersOf(given: object): string[] {
   return sourcesOf(paramsSchema.pick({ folders: true }).safeParse(given).data ?? {}).map(({ location }) => location);
@@ -67,8 +111,8 @@ function toSource(given: NonNullable<Params["folders"]>[number]): FolderChoice {
   return { location, scope: given.scope, name: given.name ?? (given.scope === "plugin" ? pluginName : given.scope) };
 }
 
-function freePrefix(name: string, taken: readonly FleetFolder[]): string {
+function freePrefix(name: string, taken: readonly string[]): string {
   let prefix = `${name}/`;
-  for (let number = 2; taken.some((folder) => folder.prefix === prefix); number++) prefix = `${name}-${number}/`;
+  for (let number = 2; taken.includes(prefix); number++) prefix = `${name}-${number}/`;
   return prefix;
 }

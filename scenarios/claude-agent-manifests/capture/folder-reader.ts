@@ -1,11 +1,10 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { SetupError } from "are-sim";
-import { decodeText, encodingOf, isText, readBytes, splitFrontmatter } from "are-sim/files";
+import { decodeText, encodingOf, isText, isWithin, SetupError, splitFrontmatter } from "are-sim/files";
 import type { FleetFile, FleetFolder } from "../fleet/inputs.ts";
 import { LIMITS } from "../fleet/limits.ts";
 import { readManifest } from "../fleet/manifest.ts";
 import { reasonOf } from "./host-paths.ts";
+import type { Tree } from "./tree.ts";
 
 const MARKDOWN = /\.md$/i;
 /** Claude Code ignores these, so one that holds an agent deserves a finding. */
@@ -18,51 +17,67 @@ interface Place {
   depth: number;
 }
 
-/** Reads the folders of one fleet from the host, within the limits. */
+/** Which part of a folder to read. */
+export interface Selection {
+  /** The one file. */
+  only?: string;
+  /** By its path in the fleet. A folder's ends in a slash. */
+  isLeftOut?(path: string): boolean;
+}
+
+/** Reads the folders of one fleet, within the limits. */
 export class FolderReader {
   readonly files: FleetFile[] = [];
   readonly folders: FleetFolder[] = [];
+  readonly #tree: Tree;
   readonly #warn: (message: string) => void;
   /** Real paths. A file or folder that links lead to twice is read once, which also ends every loop. */
   readonly #seen = new Set<string>();
+  #top = "";
+  #isLeftOut: Selection["isLeftOut"];
   #entries = 0;
   #bytes = 0;
 
-  constructor(warn: (message: string) => void) {
+  constructor(tree: Tree, warn: (message: string) => void) {
+    this.#tree = tree;
     this.#warn = warn;
   }
 
   /** Throws the system's error if the folder itself cannot be listed. */
-  read(location: string, folder: FleetFolder): void {
-    this.folders.push(folder);
+  read(location: string, folder: FleetFolder, { only, isLeftOut }: Selection = {}): void {
+    if (this.folders.at(-1) !== folder) this.folders.push(folder);
+    this.#top = this.#tree.resolve(location).location;
+    this.#isLeftOut = isLeftOut;
     const links: Place[] = [];
-    this.#readFolder({ location: realpathSync.native(location), path: folder.prefix, depth: 0 }, links);
+    if (only) links.push({ location: join(this.#top, only), path: folder.prefix + only, depth: 1 });
+    else this.#readFolder({ location: this.#top, path: folder.prefix, depth: 0 }, links);
     // Links come last, so that a file keeps its own path when a link also leads to it.
-    for (const link of links) this.#visit(link, links, true);
+    for (const link of links) this.#visit(link, links);
   }
 
   #readFolder({ location, path, depth }: Place, links: Place[]): void {
-    if (!this.#isNew(location)) return;
+    if (this.#isLeftOut?.(path) || !this.#isNew(location)) return;
     if (depth > LIMITS.folderDepth) refuse(`${path} is nested more than ${LIMITS.folderDepth} folders deep`);
-    const entries = readdirSync(location, { withFileTypes: true });
+    const entries = this.#tree.list(location);
     this.#entries += entries.length;
     if (this.#entries > LIMITS.folderEntries) refuse(`it has more than ${LIMITS.folderEntries} files and folders`);
     for (const entry of entries) {
       const place = { location: join(location, entry.name), path: path + entry.name, depth: depth + 1 };
-      if (entry.isSymbolicLink()) links.push(place);
-      else if (entry.isDirectory() || isCandidate(entry.name)) this.#visit(place, links, false);
+      if (entry.type === "link") links.push(place);
+      else if (entry.type === "folder" || isCandidate(entry.name)) this.#visit(place, links);
     }
   }
 
-  #visit({ location: given, path, depth }: Place, links: Place[], isLink: boolean): void {
+  #visit({ location: given, path, depth }: Place, links: Place[]): void {
+    if (this.#isLeftOut?.(path)) return;
     try {
-      const location = isLink ? realpathSync.native(given) : given;
-      const stats = statSync(location);
-      if (stats.isDirectory()) this.#readFolder({ location, path: `${path}/`, depth }, links);
-      else if (!isCandidate(path)) return;
+      const { location, kind } = this.#tree.resolve(given);
+      if (kind === "folder") this.#readFolder({ location, path: `${path}/`, depth }, links);
+      // A link is followed out of the folder only to what Claude Code may load.
+      else if (!(isWithin(location, this.#top) ? isCandidate(path) : MARKDOWN.test(path))) return;
       // Opening a FIFO would wait for ever.
-      else if (!stats.isFile()) throw new Error("not a regular file");
-      else this.#readFile(location, path, stats.size);
+      else if (kind === "other") throw new Error("not a regular file");
+      else this.#readFile(location, path, this.#tree.sizeOf(location));
     } catch (error) {
       if (error instanceof SetupError) throw error;
       const unreadable = reasonOf(error);
@@ -74,12 +89,12 @@ export class FolderReader {
 
   #readFile(location: string, path: string, size: number): void {
     const isMarkdown = MARKDOWN.test(path);
-    if (this.#seen.has(location) || (size > LIMITS.fileBytes && !isMarkdown)) return;
+    if (this.#seen.has(this.#keyOf(location)) || (size > LIMITS.fileBytes && !isMarkdown)) return;
     if (size > LIMITS.fileBytes) refuse(`${path} has ${size} bytes, and a file may have ${LIMITS.fileBytes}`);
     this.#bytes += size;
     if (this.#bytes > LIMITS.fleetBytes) refuse(`its files hold more than ${LIMITS.fleetBytes} bytes`);
 
-    const bytes = readBytes(location, LIMITS.fileBytes);
+    const bytes = this.#tree.read(location, LIMITS.fileBytes);
     // Claude Code, too, loads a file in which some bytes are not UTF-8.
     const text = decodeText(bytes);
     if (isMarkdown && !isText(bytes))
@@ -90,7 +105,7 @@ export class FolderReader {
       refuse(`the frontmatter of ${path} has more than ${LIMITS.frontmatterCharacters} characters`);
     const file: FleetFile = { path, folder: this.folders.length - 1, text, ...(isUtf16 && { isUtf16 }) };
     if (!isMarkdown && !readManifest(file, this.folders[file.folder] as FleetFolder)) return;
-    this.#seen.add(location);
+    this.#seen.add(this.#keyOf(location));
     this.#add(file);
   }
 
@@ -99,7 +114,12 @@ export class FolderReader {
   }
 
   #isNew(location: string): boolean {
-    return this.#seen.size < this.#seen.add(location).size;
+    return this.#seen.size < this.#seen.add(this.#keyOf(location)).size;
+  }
+
+  /** Plugins that share a file through links each get an agent from it. */
+  #keyOf(location: string): string {
+    return `${this.folders.at(-1)?.plugin ?? ""}\0${location}`;
   }
 }
 
@@ -107,6 +127,6 @@ function isCandidate(path: string): boolean {
   return MARKDOWN.test(path) || NEAR_MISS.test(path);
 }
 
-function refuse(reason: string): never {
+export function refuse(reason: string): never {
   throw new SetupError(`the fleet is past a limit of the audit: ${reason}; name a smaller folder, or move that out`);
 }

@@ -1,3 +1,8 @@
+import type { claudeCode } from "are-sim/files";
+import type { Stored } from "../policy/stored.ts";
+
+export type { EarlierFinding, FindingKey } from "../policy/stored.ts";
+
 /** Strongest first: of two agents with one name, Claude Code uses the one from the earlier scope. */
 export const SCOPES = ["managed", "project", "user", "plugin"] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -7,11 +12,13 @@ export const SANDBOX_FOLDER = "agents";
 
 export interface FleetFolder {
   scope: Scope;
-  /** Starts the paths of its files: empty in a fleet of one folder, otherwise like `user/`. */
+  /** Starts the paths of its files: empty in a fleet of one folder, otherwise like `user/` or `.claude/agents/`. */
   prefix: string;
   plugin?: string;
   /** Its place in the git repository that holds it, like `.claude/agents/`. */
   repositoryPrefix: string;
+  /** None of its agents loads, since their plugin is dropped or leaves them out. The plugin gets the finding. */
+  isSkipped?: boolean;
 }
 
 export interface FleetFile {
@@ -25,25 +32,56 @@ export interface FleetFile {
   isUtf16?: boolean;
 }
 
-/** What identifies a finding from run to run. Its line is left out, since edits move it. */
-export interface FindingKey {
-  rule: string;
-  path: string;
-  subject?: string;
+export type PathKind = "file" | "executable" | "folder" | "missing";
+
+/** Something that a file names, and that Claude Code does not load. */
+export interface Loss extends claudeCode.LoadProblem {
+  what: "import" | "outside-import" | "part" | "source" | "plugin";
+  subject: string;
 }
 
-export interface EarlierFinding extends FindingKey {
-  message: string;
+/** A file of a set-up that is not an agent. */
+export interface SetupFile {
+  kind: "skill" | "command" | "settings" | "hooks" | "mcp" | "plugin" | "instructions";
+  /** From the set-up's root. One in the home folder starts with `~/`. */
+  path: string;
+  /** What Claude Code calls it. */
+  name: string;
+  scope: Scope;
+  /** The plugin that it belongs to. Its `root` is a path from the set-up's root, or `.`. */
+  plugin?: { name: string; root: string };
+  text: string;
+  /** The text does not hold the mark. */
+  hasBom?: boolean;
+  isUtf16?: boolean;
+  /** Why Claude Code does not read it. It has no `fix` if nothing is wrong with this file itself. */
+  skipped?: { cause: string; fix?: string; line?: number };
+  /** It arrives only once Claude has read a matching file. */
+  onDemand?: boolean;
+  /** Takes the place of the file's own, for a command that a plugin.json describes. */
+  description?: string;
+  losses?: Loss[];
+}
+
+export interface CapturedSetup {
+  /** The root's place in the git repository that holds it. */
+  repositoryPrefix: string;
+  /** Whether the home folder's files were read too. */
+  hasUser: boolean;
+  /** Of two skills or two commands with one name, Claude Code uses the earlier. */
+  files: SetupFile[];
+  /** What lies at the paths that the files name. */
+  paths: [path: string, kind: PathKind][];
 }
 
 /** All that the audit takes from the host. */
-export interface Inputs {
+export interface Inputs extends Stored {
   version: 1;
   /** Strongest first. */
   folders: FleetFolder[];
   files: FleetFile[];
-  dismissed: (FindingKey & { reason?: string })[];
-  earlier?: EarlierFinding[];
+  /** Absent if only agents were read. */
+  setup?: CapturedSetup;
 }
 
 export function sandboxPathOf({ path }: { path: string }): string {

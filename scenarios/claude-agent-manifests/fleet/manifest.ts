@@ -12,6 +12,10 @@ export interface Manifest extends claudeCode.AgentFile {
   /** What Claude Code calls it: its name, or for a plugin's agent `plugin:folder:name`. */
   agentType: string | null;
   loads: boolean;
+  /** The path of the agent in a stronger folder that takes its name. */
+  shadowedBy?: string;
+  /** What it adds to each request. */
+  contextBytes: number;
 }
 
 export interface Fleet {
@@ -26,6 +30,13 @@ export function readFleet(files: readonly FleetFile[], folders: readonly FleetFo
     const manifest = readManifest(file, folders[file.folder] as FleetFolder);
     if (manifest) fleet.manifests.push(manifest);
     else fleet.documents.push(file.path);
+  }
+  const winners = new Map<string | null, Manifest>();
+  for (const manifest of fleet.manifests.filter(({ loads }) => loads)) {
+    const winner = winners.get(manifest.agentType);
+    if (!winner) winners.set(manifest.agentType, manifest);
+    else manifest.contextBytes = 0;
+    if (winner && winner.folder !== manifest.folder) manifest.shadowedBy = winner.path;
   }
   return fleet;
 }
@@ -42,16 +53,31 @@ export function readManifest(file: FleetFile, folder: FleetFolder): Manifest | u
 
   const problem = fileProblem(file, isPlugin) ?? hidden ?? declared.problem;
   const agent = alwaysLoads && problem ? claudeCode.readAgent("") : declared;
+  const agentType = isPlugin ? pluginAgentType(file, folder, agent.name) : agent.name;
+  const loads = !folder.isSkipped && (alwaysLoads || !problem);
   return {
     ...agent,
     path: file.path,
     file,
     folder,
     frontmatter: agent.frontmatter ?? { fields: {}, keyLines: new Map(), end: file.text.length },
-    agentType: isPlugin ? pluginAgentType(file, folder, agent.name) : agent.name,
-    loads: alwaysLoads || !problem,
-    problem,
+    agentType,
+    loads,
+    // Such a file would load with its plugin.
+    problem: folder.isSkipped && alwaysLoads ? undefined : problem,
+    contextBytes: loads ? listedBytes(agentType, agent, folder) : 0,
   };
+}
+
+/** Of its line in the list of agents. A request writes the line's end as two bytes. */
+function listedBytes(agentType: string | null, agent: claudeCode.AgentFile, { plugin }: FleetFolder): number {
+  const description = agent.description?.trim() ?? `Agent from ${plugin} plugin`;
+  const denied = claudeCode.splitTools(agent.frontmatter?.fields.disallowedTools);
+  const tools =
+    !agent.tools || agent.tools.length === 0
+      ? `All tools${denied.length > 0 ? ` except ${denied.join(", ")}` : ""}`
+      : agent.tools.filter((tool) => !denied.includes(tool)).join(", ") || "None";
+  return Buffer.byteLength(`- ${agentType}: ${description} (Tools: ${tools})`) + 2;
 }
 
 /** The line of a key, or the top of the file if it has no such key. */

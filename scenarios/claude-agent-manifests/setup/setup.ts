@@ -1,30 +1,20 @@
 import type { claudeCode } from "are-sim/files";
-import type { PathKind, Scope, SetupFile } from "../fleet/inputs.ts";
+import type { PathKind, SetupFile } from "../fleet/inputs.ts";
 
 export type ItemKind = SetupFile["kind"];
 
 /** A file of a Claude Code set-up that is not an agent. */
-export interface Item {
-  kind: ItemKind;
-  /** From the set-up's root. One in the home folder starts with `~/`. */
-  path: string;
-  /** What Claude Code calls it. */
-  name: string;
+export interface Item extends SetupFile {
+  /** It is false for a skill or command that is shadowed, too. */
   loads: boolean;
-  /** Why Claude Code does not read it at all, whatever its text says. */
-  skipped?: SetupFile["skipped"];
-  scope: Scope;
-  /** The plugin that it belongs to. Its `root` is a path from the set-up's root, or `.`. */
-  plugin?: { name: string; root: string };
-  text: string;
   /** What it adds to each request. */
   contextBytes: number;
-  /** It arrives only once Claude has read a matching file. */
-  onDemand?: boolean;
   /** Of a skill or a command. */
   skill?: claudeCode.SkillFile;
   /** How the model sees a skill or a command that loads. */
   listing?: "full" | "name-only" | "hidden";
+  /** The listing's budget, if that is why the model sees only its name. */
+  cutAt?: number;
   /** The path of the skill or command that takes its name. */
   shadowedBy?: string;
 }

@@ -1,0 +1,156 @@
+import { homedir } from "node:os";
+import { basename, dirname, posix } from "node:path";
+import { claudeCode } from "are-sim/files";
+import { LIMITS } from "../fleet/limits.ts";
+import { mergedSetting } from "../setup/settings.ts";
+import { findClaudeFolder, findInstalledPlugins, findNeverRead, findUserServers } from "./find-claude-folder.ts";
+import { InstructionFinder } from "./find-instructions.ts";
+import { findMarketplace, MARKETPLACE_FILE } from "./find-marketplace.ts";
+import { PLUGIN_FILE, PluginFinder } from "./find-plugin.ts";
+import { addSkill, findSkills, SKILL_FILE } from "./find-skills.ts";
+import { realPathOf } from "./host-paths.ts";
+import { asPrefix, pathIn, type SetupReader } from "./setup-reader.ts";
+
+/** Where to begin, as the name of the given folder alone decides, so that it is the same in every commit. */
+export interface Start {
+  /** The folder that paths count from. */
+  root: string;
+  /** The given folder's path from the root. */
+  inner: string;
+  isAgentsFolder: boolean;
+}
+
+const PROJECT = { scope: "project" } as const;
+const USER = { scope: "user" } as const;
+/** Deeper ones are mostly samples and test data. A marketplace may list them all the same. */
+const PLUGIN_DEPTH = 2;
+
+export function startOf(location: string): Start {
+  const [name, parent] = [basename(location), dirname(location)];
+  if (name === ".claude" || name === ".claude-plugin")
+    return { root: realPathOf(parent), inner: name, isAgentsFolder: false };
+  if (basename(parent) === ".claude" && ["skills", "commands", "rules", "hooks"].includes(name))
+    return { root: realPathOf(dirname(parent)), inner: `.claude/${name}`, isAgentsFolder: false };
+  const isAgentsFolder = /[\\/]\.claude[\\/]agents(?:[\\/]|$)/.test(location);
+  return { root: realPathOf(location), inner: ".", isAgentsFolder };
+}
+
+/** Gathers what Claude Code would load at the root, and with `user` in the home folder. */
+export function findSetup(reader: SetupReader, { inner, isAgentsFolder }: Start, user = false): { isWhole: boolean } {
+  const instructions = new InstructionFinder(reader);
+  const isHome = reader.root === realPathOf(homedir());
+  const userFolder = isHome ? ".claude" : "~/.claude";
+  if (user || isHome) {
+    findClaudeFolder(reader, userFolder, USER, instructions);
+    findUserServers(reader, `${userFolder}.json`);
+    findNeverRead(reader, userFolder, USER);
+  }
+  const isWhole = isHome || isAgentsFolder || findProject(reader, inner, instructions);
+  if (user || isHome) findInstalledPlugins(reader, userFolder);
+  return { isWhole };
+}
+
+/** Whether an agent's file lies directly in a folder. */
+export function holdsAgent(reader: SetupReader, folder: string): boolean {
+  return reader.list(folder).some(({ name }) => {
+    const path = pathIn(folder, name);
+    if (!name.endsWith(".md") || name === SKILL_FILE || reader.isAdded(path)) return false;
+    const agent = claudeCode.readAgent(reader.read(path, LIMITS.skillBytes).text);
+    return Boolean(agent.name && agent.description);
+  });
+}
+
+/** Returns whether it searched all that it should. */
+function findProject(reader: SetupReader, inner: string, instructions: InstructionFinder): boolean {
+  const { folders, isWhole } = inner === "." ? subfoldersOf(reader) : { folders: [], isWhole: true };
+  const isPlugin =
+    reader.has(PLUGIN_FILE) ||
+    (!reader.has(".claude") && !reader.has(MARKETPLACE_FILE) && !reader.has("settings.json") && hasParts(reader, "."));
+  // A copy of a .claude folder under another name, as among dotfiles.
+  const isCopy =
+    !isPlugin &&
+    !reader.has(".claude") &&
+    reader.has("settings.json") &&
+    (hasParts(reader, ".") || reader.has("agents"));
+  const folder = isCopy ? "." : ".claude";
+  findClaudeFolder(reader, folder, PROJECT, instructions);
+  // A plugin's CLAUDE.md reaches only those who work on the plugin, in its repository.
+  if (!isPlugin || reader.has(".claude")) instructions.findInProject(".", PROJECT);
+  if (!inner.startsWith(".claude/") && (inner !== ".claude" || !isPlugin))
+    findPlugins(reader, inner === ".claude" ? undefined : folders, isPlugin);
+  reader.addIfPresent({ ...PROJECT, kind: "mcp", path: ".mcp.json", name: ".mcp.json" });
+  if (!isCopy) findNeverRead(reader, folder, PROJECT);
+
+  const pluginRoots = [...new Set(reader.files.flatMap(({ plugin }) => (plugin ? asPrefix(plugin.root) : [])))];
+  const nested = { ...PROJECT, onDemand: true };
+  for (const path of folders.filter((own) => !pluginRoots.some((root) => `${own}/`.startsWith(root)))) {
+    if (reader.has(`${path}/.claude/skills`)) findSkills(reader, `${path}/.claude/skills`, nested);
+    instructions.findInProject(path, nested);
+  }
+  if (inner === "." && !reader.has(".claude") && pluginRoots.length === 0 && !isCopy) {
+    if (reader.has(SKILL_FILE)) addSkill(reader, SKILL_FILE, PROJECT);
+    else if (holdsSkills(reader, ".")) findSkills(reader, ".", PROJECT);
+  }
+  return isWhole;
+}
+
+/** With no `folders` to search, it reads only the marketplaces that the settings name. */
+function findPlugins(reader: SetupReader, folders: readonly string[] | undefined, isPlugin: boolean): void {
+  const near = folders ? [".", ...folders.filter((path) => path.split("/").length <= PLUGIN_DEPTH)] : [];
+  const named = Object.values(mergedSetting(reader.files, "extraKnownMarketplaces")).flatMap((known) => {
+    const source = claudeCode.isMapping(known) && claudeCode.isMapping(known.source) ? known.source : {};
+    return source.source === "directory" && typeof source.path === "string"
+      ? reader.pathOf(reader.root, source.path)
+      : [];
+  });
+  const marketplaces = [...new Set([...near, ...named])].filter(
+    (path) => reader.has(pathIn(path, MARKETPLACE_FILE)) && reader.isInside(path),
+  );
+  const listed = new Set(marketplaces.flatMap((path) => findMarketplace(reader, path)));
+  const declared = near.filter((path) => (path === "." ? isPlugin : reader.has(pathIn(path, PLUGIN_FILE))));
+  // In a folder of plugins, one needs no plugin.json.
+  const parents = new Set(declared.filter((path) => path !== ".").map(posix.dirname));
+  if (reader.has(".claude") || reader.has(MARKETPLACE_FILE) || isPlugin) parents.delete(".");
+  else parents.add(".");
+  const bare = near.filter(
+    (path) =>
+      path !== "." &&
+      parents.has(posix.dirname(path)) &&
+      (hasParts(reader, path) || (declared.length > 0 && holdsAgent(reader, `${path}/agents`))),
+  );
+  for (const root of new Set([...declared, ...bare])) if (!listed.has(root)) new PluginFinder(reader, root).find();
+}
+
+/** Whether a folder has what only a plugin or a `.claude` folder has. */
+function hasParts(reader: SetupReader, root: string): boolean {
+  const commands = pathIn(root, "commands");
+  const isCommand = (name: string): boolean =>
+    name.endsWith(".md") &&
+    claudeCode.readSkill(reader.read(`${commands}/${name}`, LIMITS.skillBytes).text).description !== null;
+  return (
+    reader.has(pathIn(root, "hooks/hooks.json")) ||
+    holdsSkills(reader, pathIn(root, "skills")) ||
+    reader
+      .list(commands)
+      .some(({ name }) => (reader.has(pathIn(root, "agents")) ? name.endsWith(".md") : isCommand(name)))
+  );
+}
+
+function holdsSkills(reader: SetupReader, folder: string): boolean {
+  return reader.list(folder).some(({ name, type }) => type !== "file" && reader.has(pathIn(folder, name, SKILL_FILE)));
+}
+
+/** The nearest first. It enters no link, hidden folder or other repository. */
+function subfoldersOf(reader: SetupReader): { folders: string[]; isWhole: boolean } {
+  const folders = ["."];
+  for (const parent of folders) {
+    if (parent !== "." && parent.split("/").length === LIMITS.searchDepth) break;
+    for (const { name, type } of reader.list(parent)) {
+      const path = pathIn(parent, name);
+      if (type !== "folder" || /^(?:\.|~$|node_modules$)/.test(name) || reader.isIgnored(`${path}/`)) continue;
+      if (folders.length > LIMITS.searchedFolders) return { folders: folders.slice(1), isWhole: false };
+      if (!(reader.has(".git") && reader.has(`${path}/.git`))) folders.push(path);
+    }
+  }
+  return { folders: folders.slice(1), isWhole: true };
+}

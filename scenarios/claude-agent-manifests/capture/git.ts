@@ -1,0 +1,64 @@
+import { spawnSync } from "node:child_process";
+import { SetupError } from "are-sim/files";
+
+const MAX_OUTPUT = 2 ** 29;
+
+/** One commit. Only plumbing runs, which starts no hook, filter or pager. */
+export class Commit {
+  readonly #repository: string;
+  readonly #ref: string;
+  readonly #id: string;
+
+  constructor(repository: string, ref: string) {
+    this.#repository = repository;
+    this.#ref = ref;
+    const advice = (): string =>
+      this.#git(["rev-parse", "--is-shallow-repository"]).toString().trim() === "true"
+        ? "this clone is shallow, so fetch its history first (git fetch --unshallow, or fetch-depth: 0 in a workflow)"
+        : "name a branch, tag or commit that this clone has, or fetch it first";
+    // Peeled in a second step, since a suffix would change the meaning of a ref such as :/text.
+    const verify = (name: string): string =>
+      this.#git(["rev-parse", "--verify", "--quiet", "--end-of-options", name], { mayFindNothing: true })
+        .toString()
+        .trim();
+    const object = verify(ref);
+    this.#id = /^[\da-f]+$/.test(object) ? verify(`${object}^{commit}`) : "";
+    if (!this.#id) throw new SetupError(`git knows no commit ${ref} in ${repository}; ${advice()}`);
+  }
+
+  /** Lines of `MODE TYPE ID\tPATH`, for every file and folder. */
+  entries(): string[] {
+    return this.#git(["ls-tree", "-r", "-t", "-z", "--full-tree", this.#id]).toString().split("\0").slice(0, -1);
+  }
+
+  /** The contents of these objects, through one process. */
+  blobs(ids: readonly string[]): Map<string, Buffer> {
+    const output = this.#git(["cat-file", "--batch"], { input: `${ids.join("\n")}\n` });
+    const blobs = new Map<string, Buffer>();
+    for (let offset = 0; offset < output.length; ) {
+      const start = output.indexOf("\n", offset) + 1;
+      const [id = "", , size] = output.toString("latin1", offset, start - 1).split(" ");
+      if (size === undefined) this.#fail("this clone lacks some of its files; clone it without --filter");
+      blobs.set(id, output.subarray(start, start + Number(size)));
+      offset = start + Number(size) + 1;
+    }
+    return blobs;
+  }
+
+  #git(args: string[], { input = "", mayFindNothing = false } = {}): Buffer {
+    const { GIT_DIR: _, GIT_WORK_TREE: __, ...inherited } = process.env;
+    const { error, status, stdout, stderr } = spawnSync(
+      "git",
+      ["--no-replace-objects", "-c", "core.fsmonitor=false", "-C", this.#repository, ...args],
+      // A partial clone would fetch what it lacks, through whatever command its config names.
+      { input, maxBuffer: MAX_OUTPUT, env: { ...inherited, GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" } },
+    );
+    if (status === 0 || (mayFindNothing && status === 1)) return stdout;
+    const reason = stderr?.toString().trim() || `git failed (${error?.message})`;
+    return this.#fail(/promisor|lazy fetch/.test(reason) ? "this clone is partial; clone it without --filter" : reason);
+  }
+
+  #fail(reason: string): never {
+    throw new SetupError(`cannot read ${this.#ref} in ${this.#repository}: ${reason}`);
+  }
+}

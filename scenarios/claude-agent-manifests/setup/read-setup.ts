@@ -1,0 +1,62 @@
+import { posix } from "node:path";
+import { claudeCode } from "are-sim/files";
+import type { Inputs, PathKind, SetupFile } from "../fleet/inputs.ts";
+import { listSkills } from "./listing.ts";
+import { settingsOf } from "./settings.ts";
+import type { Item, Setup } from "./setup.ts";
+
+/** What Claude Code writes around one file of instructions, and once before all of them. */
+const FRAME_BYTES = { each: 71, once: 258 };
+
+/** Nothing, for a plain folder of agents. */
+export function readSetup({ setup }: Pick<Inputs, "setup">): Setup | undefined {
+  if (!setup) return undefined;
+  const items = setup.files.map(readItem);
+  markShadowed(items);
+  listSkills(items);
+  const first = items.find(({ kind, contextBytes }) => kind === "instructions" && contextBytes > 0);
+  if (first) first.contextBytes += FRAME_BYTES.once;
+
+  const kinds = new Map(setup.paths);
+  const lookUp = (path: string): PathKind | undefined => {
+    const folder = posix.dirname(path);
+    if (kinds.has(path) || folder === path) return path === "." ? "folder" : kinds.get(path);
+    return (lookUp(folder) ?? "folder") === "folder" ? undefined : "missing";
+  };
+  return { items, hasUser: setup.hasUser, lookUp: (path) => lookUp(posix.normalize(path).replace(/(?<=.)\/$/, "")) };
+}
+
+function readItem(file: SetupFile): Item {
+  const item: Item = { ...file, loads: !file.skipped, contextBytes: 0 };
+  const { kind, text, plugin } = file;
+  if (kind === "skill" || kind === "command") {
+    // Claude Code reads UTF-16 as UTF-8, and so sees no frontmatter in it.
+    item.skill = claudeCode.readSkill(file.isUtf16 ? `\ufffd${text}` : text);
+    if (kind === "skill" && !plugin && item.skill.waitsForPaths) item.onDemand = true;
+  } else if (item.loads) {
+    if (kind === "settings") item.loads = settingsOf(item).loads;
+    if (kind === "hooks") item.loads = claudeCode.readPluginHooks(file.hasBom ? `\ufeff${text}` : text).loads;
+    if (kind === "mcp") item.loads = claudeCode.readMcpFile(text, { isPlugin: plugin !== undefined }).loads;
+    if (kind === "instructions" && !file.onDemand) item.contextBytes = instructionBytes(file);
+  }
+  return item;
+}
+
+/** Claude Code leaves out the frontmatter, and comments that stand between paragraphs. */
+function instructionBytes({ path, text }: SetupFile): number {
+  const sent = claudeCode.withoutComments(claudeCode.readSkill(text).body).trim();
+  return sent ? Buffer.byteLength(sent + path) + FRAME_BYTES.each : 0;
+}
+
+/** A skill wins over a command, and then the user's over the project's. */
+function markShadowed(items: readonly Item[]): void {
+  const rank = ({ kind, scope }: Item): number => (kind === "skill" ? 0 : 2) + (scope === "user" ? 0 : 1);
+  const winners = new Map<string, Item>();
+  const rivals = items.filter(({ skill, loads, onDemand }) => skill && loads && !onDemand);
+  for (const item of rivals.sort((a, b) => rank(a) - rank(b))) {
+    const key = `${item.plugin?.root}\0${item.name}`;
+    const winner = winners.get(key);
+    if (winner) Object.assign(item, { loads: false, shadowedBy: winner.path });
+    else winners.set(key, item);
+  }
+}
