@@ -10,6 +10,8 @@ export interface FilterFault {
   reason: string;
   fix: string;
   meant?: string;
+  /** It names nothing that its author can have hoped to filter on. */
+  isHarmless?: boolean;
 }
 
 /** Any other matcher is a regular expression. */
@@ -22,6 +24,7 @@ export function faultOfMatcher(event: string, matcher: string): FilterFault | un
     return {
       outcome: "always",
       reason: `${event} takes no matcher`,
+      isHarmless: /^\w+$/.test(matcher) && !BUILT_IN_TOOLS.has(toolName(matcher)),
       fix: "Remove it, and test the input in the hook itself.",
     };
   const values = MATCHED_VALUES.get(event);

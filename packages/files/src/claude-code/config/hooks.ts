@@ -144,14 +144,14 @@ function readGroup(event: string, group: unknown, at: KeyPath, { hooks, flaws }:
   } = group as { matcher?: string; hooks: unknown[]; if?: unknown };
   const filter = (fault: FilterFault | undefined, where: KeyPath, written: string): boolean => {
     if (!fault) return true;
-    const { outcome, reason, fix, meant } = fault;
+    const { outcome, reason, fix, meant, isHarmless } = fault;
     flaws.push({
       about: "hook",
       at: where,
       subject: `${event} ${where.at(-1)} ${written}`,
       cause: `the ${where.at(-1)} ${written} on ${event} ${OUTCOMES[outcome]}, because ${reason}`,
       fix,
-      loses: outcome === "always" ? undefined : lossOn(event),
+      loses: isHarmless ? "little" : outcome === "always" ? undefined : lossOn(event),
       meant: meant ? { value: meant } : undefined,
     });
     return outcome !== "never";

@@ -141,8 +141,27 @@ function whyNoMatch({ tool, pattern }: ParsedRule, list: RuleList): RuleFault | 
   }
   if (PATH_TOOLS.has(tool) && list !== "allow" && /\{[^{},]*,[^{}]*\}/.test(pattern))
     return narrowed("its braces are taken as part of one name", "Write one rule for each name.");
-  if (tool !== "Bash") return undefined;
+  const home = PATH_TOOLS.has(tool) && /^(?:\$HOME|\$\{HOME\})\//.exec(pattern)?.[0];
+  if (home) {
+    const meant = `${tool}(~/${pattern.slice(home.length)})`;
+    return { ...narrowed("variables are not expanded in rules", `Write it as ${meant}.`), meant };
+  }
+  return tool === "Bash" ? whyNoCommand(pattern, list) : undefined;
+}
 
+function whyNoCommand(pattern: string, list: RuleList): RuleFault | undefined {
+  if (/\w[=/]:\*$/.test(pattern) && !pattern.slice(0, -2).includes("*")) {
+    const meant = `Bash(${pattern.slice(0, -2)}*)`;
+    return {
+      ...narrowed("a :* stands only for further words, not for the rest of one", `Write it as ${meant}.`),
+      meant,
+    };
+  }
+  if (list !== "allow" && pattern.includes("*") && /^[^"'|]*>/.test(pattern) && !pattern.endsWith(":*"))
+    return narrowed(
+      "wildcards are matched against a command without its redirections",
+      "Guard the file with an Edit rule.",
+    );
   if (/^command:[^*]/.test(pattern)) {
     const meant = `Bash(${pattern.slice("command:".length).trim()})`;
     return { ...narrowed("command: is taken as the start of the command", `Write it as ${meant}.`), meant };

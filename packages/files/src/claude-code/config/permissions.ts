@@ -10,9 +10,13 @@ export interface PermissionRule {
   fault?: RuleFault;
 }
 
-const OUTCOMES = { skipped: "is skipped", inert: "has no effect", narrowed: "does not match what it seems to" };
+const OUTCOMES = {
+  skipped: ["is skipped", "are skipped"],
+  inert: ["has no effect", "have no effect"],
+  narrowed: ["does not match what it seems to", "do not match what they seem to"],
+};
 /** Each is compared with every other rule of its list. */
-const MAX_CHECKED_FOR_TWINS = 200;
+const MAX_TWIN_CHECKS = 200;
 
 export function isInForce({ fault }: PermissionRule): boolean {
   return !fault || fault.outcome === "narrowed";
@@ -36,26 +40,50 @@ export function readPermissions(permissions: unknown): { rules: PermissionRule[]
     }
   }
 
+  return { rules, flaws: [...flaws, ...flawsOf(rules)] };
+}
+
+/** Each lost restriction stands alone, while allow rules that fail in one way make one flaw. */
+function flawsOf(rules: readonly PermissionRule[]): Flaw[] {
   const inForce = rules.filter(isInForce);
-  for (const [index, { list, text, at, fault }] of rules.filter((rule) => rule.fault).entries()) {
-    const { outcome, reason, fix, meant, loses } = fault as RuleFault;
+  const groups = new Map<string, { flaw: Flaw; texts: string[]; list: RuleList; fault: RuleFault }>();
+  let twinChecks = 0;
+  for (const { list, text, at, fault } of rules) {
+    if (!fault) continue;
+    const { meant } = fault;
+    const restricts = list !== "allow";
     const twin =
       meant &&
-      index < MAX_CHECKED_FOR_TWINS &&
-      inForce.find((rule) => rule.list === list && ruleCovers(rule.text, meant));
+      twinChecks++ < MAX_TWIN_CHECKS &&
+      inForce.find((rule) => rule.list === list && !rule.fault && doesJobOf(rule, meant));
     // People write headings among their rules, since JSON has no comments.
     const isHeading = /^\s*(?:\/\/ |#|--|==|$)/.test(text);
-    const restricts = list !== "allow";
-    flaws.push({
+    const loses = twin || isHeading ? "little" : (fault.loses ?? (restricts ? "guard" : undefined));
+    const subject = `${list}${loses === "little" ? ", needless" : ""}: ${loses === "guard" ? text : fault.reason}`;
+    const flaw: Flaw = {
       about: "rule",
       at,
-      subject: `${list} ${text}`,
-      cause: `the ${list} rule ${text} ${OUTCOMES[outcome]}, because ${reason}`,
-      fix: twin ? `Remove it: ${twin.text} does its job.` : fix,
-      loses: twin || isHeading ? "little" : (loses ?? (restricts ? "guard" : undefined)),
+      subject,
+      cause: "",
+      fix: twin ? `Remove ${text}, since ${twin.text} does its job.` : fault.fix,
+      loses,
       // Mending an allow rule would grant what is not granted now.
-      meant: meant && restricts && !twin ? { value: meant } : undefined,
-    });
+      meant: meant && loses === "guard" ? { value: meant } : undefined,
+    };
+    const group = groups.get(subject) ?? { flaw, texts: [], list, fault };
+    group.texts.push(text);
+    groups.set(subject, group);
   }
-  return { rules, flaws };
+  return [...groups.values()].map(({ flaw, texts, list, fault }) => {
+    const named = texts.slice(0, 5).join(", ") + (texts.length > 5 ? ` and ${texts.length - 5} more` : "");
+    const [one, many] = OUTCOMES[fault.outcome];
+    const what = texts.length > 1 ? `rules ${named} ${many}` : `rule ${named} ${one}`;
+    return { ...flaw, cause: `the ${list} ${what}, because ${fault.reason}` };
+  });
+}
+
+/** A file that may not be read may not be changed either. */
+function doesJobOf({ list, text }: PermissionRule, meant: string): boolean {
+  const deniesRead = list === "deny" && text.startsWith("Read(") && ruleCovers(text, meant.replace(/^Edit\(/, "Read("));
+  return deniesRead || ruleCovers(text, meant);
 }

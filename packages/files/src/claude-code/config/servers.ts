@@ -112,7 +112,16 @@ export function readInlineServers(value: unknown): InlineServers {
       : [{ about: "server", at, cause, fix: "Start each server's line with a hyphen." }];
     return { servers: [], references: [], flaws };
   }
-  const inline = value.flatMap((entry, index) => (isMapping(entry) ? readServers(entry, [...at, index]) : []));
+  const inline = value.flatMap((entry, index): Servers[] => {
+    if (!isMapping(entry)) return [];
+    const [first, ...others] = Object.keys(entry);
+    if (others.length === 0) return [readServers(entry, [...at, index])];
+    const cause = "an entry of mcpServers is ignored, because it has more than one key";
+    const fix = "Give each server an entry of its own, with its name as the only key and the rest indented under it.";
+    return [
+      { servers: [], flaws: [{ about: "server", at: [...at, index], subject: `mcpServers.${first}`, cause, fix }] },
+    ];
+  });
   return {
     servers: inline.flatMap(({ servers }) => servers),
     flaws: inline.flatMap(({ flaws }) => flaws),

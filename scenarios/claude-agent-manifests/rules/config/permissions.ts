@@ -1,0 +1,103 @@
+import { claudeCode } from "are-sim/files";
+import type { Setup } from "../../setup/setup.ts";
+import { some } from "../../text.ts";
+import type { Report } from "./report.ts";
+import type { Source } from "./sources.ts";
+
+type Rules = readonly claudeCode.PermissionRule[];
+
+/** Allow rules that give more than they seem to, by how much of it an owner is likely to have meant. */
+const BLANKETS = [
+  {
+    subject: "every command",
+    severity: "high",
+    form: /^(?:Bash|PowerShell)(?:\(\*+(?: \*)?\))?$/,
+    lets: "run any command",
+  },
+  {
+    subject: "shells",
+    severity: "medium",
+    form: /^Bash\((?:(?:ba|z)?sh(?: -c)?|sudo|eval)[ :]?\*\)$/,
+    lets: "run any command, by handing it to another",
+  },
+  {
+    subject: "all files",
+    severity: "medium",
+    form: /^(?:Read|Edit)\((?:\/|~)\/\*\*(?:\/\*)?\)$/,
+    lets: "reach every file in the home folder, keys included",
+    fix: "Name the folders that the work needs.",
+  },
+  {
+    subject: "interpreters",
+    severity: "low",
+    form: /^Bash\((?:python3?(?: -c)?|node(?: -e)?|ruby|perl|npx|bunx|uvx|uv run)[ :]?\*\)$/,
+    lets: "run any code",
+  },
+] as const;
+/** A project is unlikely to have these, while every machine does. */
+const SYSTEM_PATH =
+  /^(Read|Edit)\(\/((?:etc|home|Users|root|tmp|usr|var|opt|private|proc|sys|dev|bin|sbin|boot|System))\//;
+/** Each allow rule is compared with each of them. */
+const MAX_RESTRICTIONS = 300;
+
+/** `all` holds the rules in force in every settings file. */
+export function* checkPermissions(source: Source, all: Rules, setup: Setup | undefined): Generator<Report> {
+  const { settings } = source;
+  if (!settings) return;
+  const restrictions = all.filter(({ list }) => list !== "allow").slice(0, MAX_RESTRICTIONS);
+  const own = new Set(settings.rules);
+  const allowed: claudeCode.PermissionRule[] = [];
+  const beaten = new Map<claudeCode.PermissionRule, claudeCode.PermissionRule[]>();
+  for (const rule of settings.rules.filter(({ list }) => list === "allow")) {
+    const winner = restrictions.find(({ text }) => claudeCode.ruleCovers(text, rule.text));
+    if (!winner) allowed.push(rule);
+    // To overrule another file is a choice.
+    else if (own.has(winner)) beaten.set(winner, [...(beaten.get(winner) ?? []), rule]);
+  }
+
+  for (const [{ list, text }, losers] of beaten) {
+    yield {
+      rule: "dead-rule",
+      at: losers[0]?.at ?? 1,
+      subject: `allow under ${list} ${text}`,
+      message: `The ${list} rule ${text} wins over any allow rule, so allowing ${namesOf(losers)} has no effect.`,
+      fix: `Narrow the ${list} rule, or remove what it overrules.`,
+      severity: "medium",
+    };
+  }
+  for (const { subject, severity, form, lets, ...rest } of BLANKETS) {
+    const rules = allowed.filter(({ text }) => form.test(text));
+    if (!rules[0]) continue;
+    const message = `Allowing ${namesOf(rules)} lets Claude ${lets}, without asking.`;
+    yield { ...rest, rule: "blanket-allow", at: rules[0].at, subject, message, severity };
+    if (subject === "every command")
+      allowed.splice(0, Infinity, ...allowed.filter(({ text }) => !text.startsWith("Bash")));
+  }
+  yield* checkRoots(settings.rules, setup);
+}
+
+function* checkRoots(rules: Rules, setup: Setup | undefined): Generator<Report> {
+  const texts = new Set(rules.map(({ list, text }) => list + text));
+  for (const { list, text, at } of rules) {
+    const folder = SYSTEM_PATH.exec(text)?.[2];
+    const meant = text.replace("(/", "(//");
+    if (!folder || texts.has(list + meant) || setup?.lookUp(folder) === "folder") continue;
+    // A project may well make these later, and keep them out of git.
+    const isDoubtful = ["tmp", "var", "bin", "private", "dev"].includes(folder);
+    yield {
+      rule: "dead-rule",
+      at,
+      subject: `${list}: ${text}`,
+      message: `The ${list} rule ${text} does not cover the machine's /${folder}, because one leading slash is not the file system's root.`,
+      fix: `Write it as ${meant}.`,
+      severity: isDoubtful ? "low" : list === "allow" ? "medium" : "high",
+    };
+  }
+}
+
+function namesOf(rules: Rules): string {
+  return some(
+    rules.map(({ text }) => text),
+    4,
+  );
+}

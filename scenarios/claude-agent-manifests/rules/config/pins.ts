@@ -1,0 +1,84 @@
+import type { Setup } from "../../setup/setup.ts";
+import type { Report } from "./report.ts";
+import type { Source } from "./sources.ts";
+
+interface Unpinned {
+  spec: string;
+  example: string;
+  /** It is fetched only once, or may be the project's own dependency. */
+  isDoubtful?: boolean;
+}
+
+const NPM_RUNNER = /^(?:npx|bunx|pnpx|(?:pnpm|yarn) dlx|bun x|npm exec)(?:\.cmd)? /;
+const PYTHON_RUNNER = /^(?:uvx|uv tool run|pipx run) /;
+const TAKES_VALUE =
+  /^(?:--(?:python|with|with-\w+|index[\w-]*|extra-index-url|default-index|env-file|directory|registry|cache|prefix|node-options)|-p)$/;
+const DOCKER_SWITCH = /^(?:-[itd]+|--(?:rm|init|interactive|tty|read-only|privileged)|-.*=.*)$/;
+
+export function* checkPins({ servers }: Source, setup: Setup | undefined): Generator<Report> {
+  for (const { name, at, command } of servers) {
+    const words = command[0] === "cmd" ? command.slice(2) : command;
+    const found = unpinnedIn([words[0]?.split("/").at(-1) ?? "", ...words.slice(1)], setup);
+    if (!found) continue;
+    yield {
+      rule: "unpinned-server",
+      at: [...at, "args"],
+      subject: name,
+      message: `The server ${name} runs ${found.spec} with no fixed version, so a new release runs unreviewed, with the user's rights.`,
+      fix: `Name an exact version, as in ${found.example}.`,
+      severity: found.isDoubtful ? "low" : "medium",
+    };
+  }
+}
+
+function unpinnedIn(words: readonly string[], setup: Setup | undefined): Unpinned | undefined {
+  const line = words.slice(0, 4).join(" ");
+  const after = (runner: RegExp): readonly string[] | undefined => {
+    const start = runner.exec(line)?.[0];
+    return start ? words.slice(start.split(" ").length - 1) : undefined;
+  };
+  const [npm, python, docker] = [NPM_RUNNER, PYTHON_RUNNER, /^(?:docker|podman) run /].map(after);
+  if (npm) return npmPackage(npm, setup);
+  if (python) return pythonPackage(python);
+  return docker && image(docker);
+}
+
+/** The value of one of `options`, or else the first word that is no option. */
+function packageIn(args: readonly string[], options: readonly string[]): string {
+  for (const [index, arg] of args.entries()) {
+    const [option = ""] = arg.split("=", 1);
+    if (options.includes(option)) return arg.slice(option.length + 1) || (args[index + 1] ?? "");
+    if (!arg.startsWith("-") && !TAKES_VALUE.test(args[index - 1] ?? "")) return arg;
+  }
+  return "";
+}
+
+function npmPackage(args: readonly string[], setup: Setup | undefined): Unpinned | undefined {
+  const spec = packageIn(args, ["-p", "--package"]);
+  if (/^(?:github:|git\+)/.test(spec)) return spec.includes("#") ? undefined : { spec, example: `${spec}#COMMIT` };
+  const [, name, version] = /^((?:@[\w.-]+\/)?\w[\w.-]*)(?:@([^$]+))?$/.exec(spec) ?? [];
+  if (!name || /^v?\d+\.\d+\.\d/.test(version ?? "") || args.includes("--no-install") || args.includes("--no"))
+    return undefined;
+  const mayBeOwn =
+    !version && !args.includes("-y") && !args.includes("--yes") && setup?.lookUp("package.json") === "file";
+  // These only run the project's own script.
+  const isDoubtful = mayBeOwn || ["tsx", "ts-node"].includes(name) || /^[\^~]?\d/.test(version ?? "");
+  return { spec, example: `${name}@1.2.3`, isDoubtful };
+}
+
+function pythonPackage(args: readonly string[]): Unpinned | undefined {
+  const spec = packageIn(args, ["--from", "--spec"]);
+  if (spec.startsWith("git+"))
+    return /\/[^/]*@(?!(?:main|master)$)[^/]+$/.test(spec)
+      ? undefined
+      : { spec, example: `${spec.replace(/@\w+$/, "")}@COMMIT` };
+  const name = /^(\w[\w.-]*(?:\[[^\]]*\])?)(?:@latest|>=.*)?$/.exec(spec)?.[1];
+  return name ? { spec, example: `${name}==1.2.3` } : undefined;
+}
+
+function image(args: readonly string[]): Unpinned | undefined {
+  const isValue = (previous = "-i"): boolean => previous.startsWith("-") && !DOCKER_SWITCH.test(previous);
+  const spec = args.find((arg, index) => !arg.startsWith("-") && !isValue(args[index - 1])) ?? "";
+  const name = /^([\w.-]+(?:\/[\w.-]+)+)(?::latest)?$/.exec(spec)?.[1];
+  return name ? { spec, example: `${name}:1.2.3`, isDoubtful: true } : undefined;
+}
