@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how Claude Code writes variables
 import type { claudeCode } from "are-sim/files";
 import type { Report } from "./report.ts";
 import type { Source } from "./sources.ts";

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how Claude Code writes variables
 import { claudeCode } from "are-sim/files";
 import { some } from "../../text.ts";
 import type { Report } from "./report.ts";

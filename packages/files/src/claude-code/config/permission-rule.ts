@@ -52,7 +52,7 @@ export function parseRule(text: string): ParsedRule | undefined {
 /** Why a rule does not do what it says, if so. */
 export function faultOfRule(text: string, list: RuleList): RuleFault | undefined {
   const rule = parseRule(text);
-  if (!rule || !text.trim() || !rule.tool)
+  if (!rule || !text.trim())
     return skipped(
       "it is not of the form Tool or Tool(pattern)",
       "Write one rule to an entry, and end it at its closing parenthesis.",
