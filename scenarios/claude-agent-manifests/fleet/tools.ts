@@ -10,3 +10,9 @@ export function toolsHeld(tools: claudeCode.EffectiveTools, wanted: readonly str
     tools.all ? name !== "PowerShell" && !tools.except.includes(name) : tools.only.includes(name),
   );
 }
+
+/** Whether the first grant has no tool that the second lacks. */
+export function isWithinGrant(narrow: claudeCode.EffectiveTools, wide: claudeCode.EffectiveTools): boolean {
+  if (narrow.all) return wide.all && wide.except.every((name) => narrow.except.includes(name));
+  return narrow.only.every((name) => (wide.all ? !wide.except.includes(name) : wide.only.includes(name)));
+}

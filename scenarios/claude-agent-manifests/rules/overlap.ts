@@ -1,128 +1,111 @@
-import { lineOfKey, type Manifest, roleOf } from "../fleet/manifest.ts";
-import { groupBy } from "../group-by.ts";
+import { withoutKeys } from "are-sim/files";
+import { lineOfKey, type Manifest, roleOf, stemOf } from "../fleet/manifest.ts";
 import { compareText, some } from "../text.ts";
 import { type Finding, finding } from "./finding.ts";
 import { termsOf } from "./terms.ts";
 
-const MIN_SIMILARITY = 0.5;
+const MIN_SIMILARITY = 0.6;
+/** Of the shorter description's terms, for one that holds another. */
+const MIN_CONTAINMENT = 0.85;
 const MIN_SHARED_TERMS = 3;
-/** How many holders of a term are looked at on each side. It keeps the search linear when thousands are alike. */
-const NEIGHBOURS = 32;
-const FINALISTS = 4;
+const MIN_CONTAINED_TERMS = 4;
+/** For two agents whose names say the same. */
+const MIN_SHARED_BY_TWINS = 2;
 /** Fleets written from one template share these, whatever their agents do. */
 const BOILERPLATE = termsOf(
   "architecting building creating designing developing implementing optimizing managing end systems applications " +
     "advanced complex best practices production ready ranging",
 );
+const PROPER_NAME = /(?<=[\w,] |\/)[A-Z][\w+#]*/g;
 
 interface Profile {
   manifest: Manifest;
   role: string;
   terms: Map<string, string>;
-  /** For each of its terms: the profiles that hold it, and this one's place among them. */
-  postings: { holders: Profile[]; place: number }[];
-  weight: number;
-  /** Scratch space for the search. */
-  score: number;
+  /** The terms as numbers, for speed. */
+  ids: number[];
+  /** The telling words of its name, in a fixed order. */
+  title: string;
+  /** What it is about: the terms that its name has too, and proper names. */
+  topics: string[];
 }
 
-interface Match {
-  other: Profile;
-  similarity: number;
-  shared: string[];
-}
-
-/** Pairs each agent with the one whose description is most like its own, by cosine with rare words weighted up. */
+/**
+ * Reports each agent with the first before it, by path, that does the same job. Whether two do depends on those two
+ * alone, so that no other agent can make a finding come or go.
+ */
 export function* checkOverlap(manifests: readonly Manifest[]): Generator<Finding> {
+  const idOf = new Map<string, number>();
   const profiles = manifests
     .filter(({ loads }) => loads)
-    .map((manifest): Profile => {
-      const role = roleOf(manifest);
-      const terms = termsOf(role);
-      for (const stem of BOILERPLATE.keys()) terms.delete(stem);
-      return { manifest, role, terms, postings: [], weight: 0, score: 0 };
-    })
-    // Descriptions that start alike become neighbours.
-    .sort((a, b) => compareText(a.role, b.role));
-  const holdersOf = indexTerms(profiles);
-  const weigh = (holders: readonly Profile[] = []): number => 1 + Math.log(profiles.length / holders.length);
-  for (const profile of profiles) for (const { holders } of profile.postings) profile.weight += weigh(holders);
-
-  const copiesOf = groupBy(profiles, ({ role }) => role);
-
-  for (const profile of profiles) {
-    // Every copy points to the first, so that a family of copies reads as one.
-    const original = copiesOf
-      .get(profile.role)
-      ?.slice(0, FINALISTS)
-      .find((copy) => !areNamesakes(copy, profile));
-    if (original && profile.terms.size >= MIN_SHARED_TERMS) {
-      yield report(profile, original, `Its description is the same as that of ${original.manifest.path}.`);
-      continue;
+    .sort((a, b) => compareText(a.path, b.path))
+    .map((manifest) => profileOf(manifest, idOf));
+  const isOwn = new Uint8Array(idOf.size);
+  for (const [place, profile] of profiles.entries()) {
+    for (const id of profile.ids) isOwn[id] = 1;
+    let match: Profile | undefined;
+    for (let earlier = 0; earlier < place; earlier++) {
+      const other = profiles[earlier] as Profile;
+      if (match && !areInstalledTogether(profile, other)) continue;
+      let shared = 0;
+      for (const id of other.ids) shared += isOwn[id] as number;
+      if (!areAlike(profile, other, shared) || areNamesakes(profile.manifest, other.manifest)) continue;
+      match = other;
+      if (areInstalledTogether(profile, other)) break;
     }
-    const [best] = finalistsFor(profile, weigh)
-      .map((other): Match => {
-        const shared = [...profile.terms.keys()].filter((term) => other.terms.has(term));
-        const weight = shared.reduce((sum, term) => sum + weigh(holdersOf.get(term)), 0);
-        return { other, shared, similarity: weight / Math.sqrt(profile.weight * other.weight) };
-      })
-      .filter(({ similarity, shared }) => similarity >= MIN_SIMILARITY && shared.length >= MIN_SHARED_TERMS)
-      .sort((a, b) => b.similarity - a.similarity);
-    if (best) yield report(profile, best.other, evidenceOf(profile, best));
+    for (const id of profile.ids) isOwn[id] = 0;
+    if (match) yield report(profile, match);
   }
 }
 
-function indexTerms(profiles: readonly Profile[]): Map<string, Profile[]> {
-  const holdersOf = new Map<string, Profile[]>();
-  for (const profile of profiles) {
-    for (const term of profile.terms.keys()) {
-      const holders = holdersOf.get(term) ?? [];
-      holdersOf.set(term, holders);
-      profile.postings.push({ holders, place: holders.push(profile) - 1 });
-    }
-  }
-  return holdersOf;
+function profileOf(manifest: Manifest, idOf: Map<string, number>): Profile {
+  const role = withoutKeys(roleOf(manifest));
+  const terms = termsOf(role);
+  for (const stem of BOILERPLATE.keys()) terms.delete(stem);
+  const named = [...termsOf(manifest.name ?? "").keys()].sort();
+  const proper = termsOf(role.match(PROPER_NAME)?.join(" ") ?? "").keys();
+  const ids = [...terms.keys()].map((term) => idOf.get(term) ?? idOf.set(term, idOf.size).size - 1);
+  const topics = [...named, ...proper].filter((term) => terms.has(term));
+  return { manifest, role, terms, ids, title: named.join(" "), topics };
 }
 
-function finalistsFor(profile: Profile, weigh: (holders: readonly Profile[]) => number): Profile[] {
-  const candidates: Profile[] = [];
-  for (const { holders, place } of profile.postings) {
-    const weight = weigh(holders);
-    const end = Math.min(holders.length, place + NEIGHBOURS + 1);
-    for (let index = Math.max(0, place - NEIGHBOURS); index < end; index++) {
-      const other = holders[index] as Profile;
-      if (other.score === 0) candidates.push(other);
-      other.score += weight;
-    }
-  }
-  const finalists: { other: Profile; rank: number }[] = [];
-  for (const other of candidates) {
-    const rank = other.score / Math.sqrt(other.weight);
-    other.score = 0;
-    if (rank <= (finalists[FINALISTS - 1]?.rank ?? 0) || areNamesakes(other, profile)) continue;
-    finalists.push({ other, rank });
-    finalists.sort((a, b) => b.rank - a.rank).splice(FINALISTS);
-  }
-  return finalists.map(({ other }) => other);
+function areAlike(a: Profile, b: Profile, shared: number): boolean {
+  if (shared < MIN_SHARED_BY_TWINS) return false;
+  if (a.title !== "" && a.title === b.title) return true;
+  const isSimilar = shared >= MIN_SHARED_TERMS && shared ** 2 >= MIN_SIMILARITY ** 2 * a.ids.length * b.ids.length;
+  const isContained = shared >= MIN_CONTAINED_TERMS && shared >= MIN_CONTAINMENT * Math.min(a.ids.length, b.ids.length);
+  return (isSimilar || isContained) && !(hasOwnTopic(a, b) && hasOwnTopic(b, a));
 }
 
-/** Those are reported as duplicates or as shadowed. */
-function areNamesakes(a: Profile, b: Profile): boolean {
-  return a.manifest.agentType === b.manifest.agentType;
+/** Siblings from one template each have one, as a verifier for Python and one for Ruby do. */
+function hasOwnTopic({ topics }: Profile, { terms }: Profile): boolean {
+  return topics.some((topic) => !terms.has(topic));
 }
 
-function evidenceOf({ terms }: Profile, { other, similarity, shared }: Match): string {
-  const words = some(
-    shared.map((term) => terms.get(term) as string),
-    6,
-  );
-  return `Its description is ${Math.round(similarity * 100)}% like that of ${other.manifest.path}; both say ${words}.`;
+/** Those of one name are duplicates or shadowed, and plugins each carry their own copy of an agent. */
+function areNamesakes(a: Manifest, b: Manifest): boolean {
+  if (a.agentType === b.agentType) return true;
+  const isSameFile = stemOf(a.path) === stemOf(b.path);
+  if (a.folder.plugin !== b.folder.plugin) return isSameFile || a.name === b.name;
+  return isSameFile && [a, b].some(({ path, name }) => path.split("/").some((part) => name === `${part}-${stemOf(path)}`));
 }
 
-function report({ manifest }: Profile, other: Profile, message: string): Finding {
+function areInstalledTogether(a: Profile, b: Profile): boolean {
+  return a.manifest.folder.plugin === b.manifest.folder.plugin;
+}
+
+function report(profile: Profile, other: Profile): Finding {
+  const { manifest, role, terms } = profile;
+  const { path } = other.manifest;
+  const words = [...terms].flatMap(([term, word]) => (other.terms.has(term) ? word : []));
+  const alike = profile.title === other.title ? "name and description are" : "description is";
   return finding("overlap", manifest, {
     line: lineOfKey(manifest, "description"),
-    message,
-    subject: other.manifest.path,
+    subject: path,
+    severity: areInstalledTogether(profile, other) ? undefined : "low",
+    message:
+      role === other.role
+        ? `Its description is the same as that of ${path}.`
+        : `Its ${alike} much like that of ${path}; both say ${some(words, 6)}.`,
   });
 }

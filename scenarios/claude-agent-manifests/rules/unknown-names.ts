@@ -1,53 +1,71 @@
 import { claudeCode } from "are-sim/files";
 import { lineOfKey, type Manifest } from "../fleet/manifest.ts";
-import { clip } from "../text.ts";
+import { clip, some } from "../text.ts";
+import { withoutTools } from "./agent-edits.ts";
 import { type Finding, finding, MAX_SUBJECTS } from "./finding.ts";
 
-const RETIRED_TOOLS = new Set([
-  "LS",
-  "MultiEdit",
-  "NotebookRead",
-  "TodoRead",
-  "SlashCommand",
-  "TeamCreate",
-  "TeamDelete",
-]);
 const MODEL_ALIAS = /^(?:inherit|(?:sonnet|opus|haiku|fable|opusplan|best)(?:\[1m\])?)$/i;
 /** By shape, with the prefixes and suffixes of the cloud providers, since new ids come out all the time. */
 const MODEL_ID = /^arn:aws|(?:^|[./])claude-(?:\d[\d-]{0,4}-(?:sonnet|opus|haiku)|[a-z]+-\d)(?!\.\d)/;
+/** Anthropic's own ids. The clouds keep their own dates, and Claude Code swaps Opus 4 for a newer one itself. */
+const RETIRED_MODEL = /^claude-(?:3-[\w-]+|sonnet-4(?:-0|-20250514)?)$/;
 
 export function* checkToolNames(manifest: Manifest): Generator<Finding> {
-  const lists = {
-    tools: manifest.tools ?? [],
-    disallowedTools: claudeCode.splitTools(manifest.frontmatter.fields.disallowedTools),
-  };
-  const reported = new Set<string>();
-  for (const [key, entries] of Object.entries(lists)) {
-    for (const name of entries.map(claudeCode.toolName)) {
-      const subject = clip(name, 80);
-      if (claudeCode.isKnownTool(name) || (name === "*" && key === "tools") || reported.has(subject)) continue;
-      if (reported.add(subject).size > MAX_SUBJECTS) return;
-      const line = lineOfKey(manifest, key);
-      if (RETIRED_TOOLS.has(name)) {
-        const message = `${name} is no longer a tool of Claude Code.`;
-        yield finding("unknown-tool", manifest, { line, subject, message, severity: "low", fix: "Remove it." });
-      } else {
-        const message = `Claude Code has no tool ${subject}, so listing it ${key === "tools" ? "grants" : "denies"} nothing.`;
-        yield finding("unknown-tool", manifest, { line, subject, message, fix: spellingFix(name) });
-      }
-    }
+  const namesIn = (entries: readonly string[]): string[] => [...new Set(entries.map(claudeCode.toolName))];
+  const listed = namesIn(manifest.tools ?? []);
+  const denied = namesIn(claudeCode.splitTools(manifest.frontmatter.fields.disallowedTools));
+  const line = lineOfKey(manifest, "tools");
+
+  const retired = listed.filter((name) => claudeCode.RETIRED_TOOLS.has(name));
+  if (retired.length > 0) {
+    yield finding("unknown-tool", manifest, {
+      line,
+      subject: retired[0],
+      severity: "low",
+      message: `It lists what is no longer a tool of Claude Code: ${retired.join(", ")}.`,
+      fix: "Remove it.",
+      edits: withoutTools(manifest, retired),
+    });
+  }
+
+  const isUnknown = (name: string): boolean => !claudeCode.isKnownTool(name) && !claudeCode.RETIRED_TOOLS.has(name);
+  const unknown = listed.filter((name) => name !== "*" && isUnknown(name));
+  if (unknown.length > 0) {
+    const fixes = unknown.flatMap((name) => spellingOf(name) ?? []);
+    yield finding("unknown-tool", manifest, {
+      line,
+      subject: clip(unknown[0] as string, 80),
+      message: `Claude Code has no tool ${clip(some(unknown, 6), 160)}, so listing it grants nothing.`,
+      fix: fixes.length === unknown.length ? `Write it as ${some(fixes, 6)}.` : undefined,
+    });
+  }
+
+  for (const name of denied.filter((name) => isUnknown(name) && !unknown.includes(name)).slice(0, MAX_SUBJECTS)) {
+    const subject = clip(name, 80);
+    const meant = spellingOf(name);
+    yield finding("unknown-tool", manifest, {
+      line: lineOfKey(manifest, "disallowedTools"),
+      subject,
+      message: `Claude Code has no tool ${subject}, so listing it denies nothing.`,
+      fix: meant && `Write it as ${meant}.`,
+    });
   }
 }
 
 export function* checkModel(manifest: Manifest): Generator<Finding> {
   const { model } = manifest;
-  if (model === null || MODEL_ALIAS.test(model) || MODEL_ID.test(model)) return;
-  const message = `${clip(model, 80)} is neither an alias nor the id of a Claude model.`;
-  yield finding("unknown-model", manifest, { line: lineOfKey(manifest, "model"), message });
+  if (model === null || MODEL_ALIAS.test(model)) return;
+  const line = lineOfKey(manifest, "model");
+  if (RETIRED_MODEL.test(model)) {
+    const message = `Anthropic has retired ${clip(model, 80)}. Claude Code still asks for it, so the agent's requests fail.`;
+    yield finding("retired-model", manifest, { line, message });
+  } else if (!MODEL_ID.test(model)) {
+    const message = `${clip(model, 80)} is neither an alias nor the id of a Claude model.`;
+    yield finding("unknown-model", manifest, { line, message });
+  }
 }
 
-function spellingFix(name: string): string | undefined {
+function spellingOf(name: string): string | undefined {
   const letters = name.toLowerCase().replace(/[^a-z]/g, "");
-  const meant = [...claudeCode.BUILT_IN_TOOLS].find((tool) => tool.toLowerCase() === letters);
-  return meant && `Write it as ${meant}.`;
+  return [...claudeCode.BUILT_IN_TOOLS].find((tool) => tool.toLowerCase() === letters);
 }

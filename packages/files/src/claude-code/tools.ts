@@ -4,16 +4,21 @@ import type { Fields } from "./yaml-fields.ts";
 export const BUILT_IN_TOOLS: ReadonlySet<string> = new Set(
   `Agent Artifact AskUserQuestion Bash CronCreate CronDelete CronList Edit EndConversation EnterPlanMode EnterWorktree
   ExitPlanMode ExitWorktree Glob Grep ListAgents ListMcpResourcesTool LSP Monitor NotebookEdit PowerShell
-  PushNotification Read ReadMcpResourceTool RemoteTrigger ReportFindings ScheduleWakeup SendMessage SendUserFile
-  ShareOnboardingGuide Skill TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch
-  WaitForMcpServers WebFetch WebSearch Workflow Write`.split(/\s+/),
+  PushNotification Read ReadMcpResourceDirTool ReadMcpResourceTool ReadNotifications RefreshMcpTools RemoteTrigger
+  ReportFindings ScheduleWakeup SendFeedback SendMessage SendUserFile ShareOnboardingGuide Skill SubagentHandback
+  TaskCreate TaskGet TaskList TaskStop TaskUpdate TodoWrite ToolSearch WaitForMcpServers WebFetch WebSearch Workflow
+  Write`.split(/\s+/),
+);
+
+/** Names that earlier versions had. Listing one does nothing. */
+export const RETIRED_TOOLS: ReadonlySet<string> = new Set(
+  "BashOutput LS MultiEdit NotebookRead SlashCommand TaskOutput TeamCreate TeamDelete TodoRead".split(" "),
 );
 
 const RENAMED = new Map([
   ["Task", "Agent"],
   ["KillShell", "TaskStop"],
   ["KillBash", "TaskStop"],
-  ["BashOutput", "TaskOutput"],
 ]);
 const MEMORY_SCOPES: readonly unknown[] = ["user", "project", "local"];
 const MEMORY_TOOLS = ["Read", "Write", "Edit"];

@@ -1,0 +1,95 @@
+import { claudeCode } from "are-sim/files";
+import { lineOfKey, type Manifest } from "../fleet/manifest.ts";
+import { SHELL_TOOLS, toolsHeld, WRITE_TOOLS } from "../fleet/tools.ts";
+import { clip, some } from "../text.ts";
+import { type Finding, finding } from "./finding.ts";
+import { bodyOf, isDenied, promptLinesOf } from "./prose.ts";
+
+/** Claude Code keeps these from every subagent. */
+const MAIN_THREAD_TOOLS = ["AskUserQuestion", "EnterPlanMode", "ScheduleWakeup", "Workflow"];
+const SHELL_FENCES = ["bash", "sh", "shell", "zsh"];
+/** A tool's name where it can be no ordinary word. Grep and Glob are left out, since a shell stands in for them. */
+const NAMED_TOOL =
+  /\b(Read|Write|Edit|Bash|Task|Agent|Skill)[`*]{0,2} tool\b|`(Write|Edit|Bash)`|\b(WebFetch|WebSearch|NotebookEdit)\b/g;
+const ANY_TOOL = /\b(?:Read|Write|Edit|Bash|Grep|Glob|WebFetch|WebSearch)\b/g;
+/** A prompt that speaks of these is about Claude Code's tools, and not about its own. */
+const ABOUT_TOOLS = /\b(?:PreToolUse|allowed-tools|tool_name|frontmatter)\b/;
+
+export function* checkHasTools(manifest: Manifest): Generator<Finding> {
+  const { effectiveTools, tools, loads, frontmatter } = manifest;
+  if (!loads || !tools || effectiveTools.all) return;
+  if (effectiveTools.only.some((name) => !MAIN_THREAD_TOOLS.includes(name))) return;
+  const line = lineOfKey(manifest, "tools");
+  const usable = (name: string): boolean => claudeCode.isKnownTool(name) && !MAIN_THREAD_TOOLS.includes(name);
+  const listed = clip(some(tools, 4), 100);
+  if (tools.map(claudeCode.toolName).some(usable)) {
+    yield finding("no-tools", manifest, { line, message: `disallowedTools takes away all that it lists (${listed}).` });
+  } else if (tools.length > 0) {
+    const message = `A subagent can have nothing that it lists (${listed}), so Claude Code refuses to start it.`;
+    yield finding("no-tools", manifest, { line, message });
+  } else {
+    const value = frontmatter.fields.tools;
+    const isMeant = Array.isArray(value) && value.length === 0;
+    const cause = isMeant ? "An empty list gives it no tools, not all of them" : "Its tools key holds no list of names";
+    const message = `${cause}: it starts, but cannot read or change anything.`;
+    yield finding("no-tools", manifest, { line, message, severity: isMeant ? "medium" : undefined });
+  }
+}
+
+/** What the prompt tells it to use, by a tool's name or with a block of shell commands. */
+export function* checkNeededTools(manifest: Manifest): Generator<Finding> {
+  const { effectiveTools, loads } = manifest;
+  if (!loads || (effectiveTools.all && effectiveTools.except.length === 0)) return;
+  const has = (...names: string[]): boolean => toolsHeld(effectiveTools, names).length > 0;
+  const body = bodyOf(manifest);
+  const needsShell = !has(...SHELL_TOOLS) && /```(?:ba|z)?sh/.test(body);
+  const lacked = [...body.matchAll(NAMED_TOOL)].filter((match) => !has(toolOf(match)));
+  if (!needsShell && lacked.length === 0) return;
+
+  const lines = promptLinesOf(manifest);
+  const reported = new Set<string>();
+  const forbidden = new Set<string>();
+  const uses: { tool: string; line: number; text: string }[] = [];
+  let lead = "";
+  for (const { text, number, fence } of ABOUT_TOOLS.test(body) ? [] : lines) {
+    if (fence !== undefined) continue;
+    const isItem = /^\s*(?:[-*+]|\d+\.) /.test(text);
+    const isCatalogue = new Set(text.match(ANY_TOOL)).size > 2;
+    for (const match of text.matchAll(NAMED_TOOL)) {
+      const tool = toolOf(match);
+      if (isDenied(text) || (isItem && isDenied(lead))) forbidden.add(tool);
+      else if (!isCatalogue) uses.push({ tool, line: number, text });
+    }
+    if (!isItem && text.trim()) lead = text;
+  }
+  const disallowed = claudeCode.splitTools(manifest.frontmatter.fields.disallowedTools);
+  for (const { tool, line, text } of uses) {
+    if (has(tool) || reported.has(tool) || forbidden.has(tool) || disallowed.includes(tool)) continue;
+    reported.add(tool);
+    const message = `Its prompt counts on ${tool}, which it does not have: "${clip(text, 110)}"`;
+    const hasStandIn = has(...SHELL_TOOLS) && ["Read", ...WRITE_TOOLS].includes(tool);
+    yield finding("missing-tool", manifest, { subject: tool, line, message, severity: hasStandIn ? "low" : undefined });
+  }
+
+  const block = lines.find(({ fence }) => SHELL_FENCES.includes(fence ?? ""));
+  if (!needsShell || !block || reported.has("Bash") || forbidden.has("Bash") || disallowed.includes("Bash")) return;
+  yield finding("missing-tool", manifest, {
+    subject: "Bash",
+    line: block.number,
+    // One that writes may be given the commands to put in a document.
+    severity: has(...WRITE_TOOLS) ? "low" : undefined,
+    message: "Its prompt gives it shell commands, but it has no Bash to run them with.",
+  });
+}
+
+export function* checkPrompt(manifest: Manifest): Generator<Finding> {
+  const { loads, problem, frontmatter } = manifest;
+  const hasOtherPrompt = frontmatter.fields.skills || frontmatter.fields.initialPrompt;
+  if (!loads || problem || frontmatter.keyLines.size === 0 || hasOtherPrompt || /\S/.test(bodyOf(manifest))) return;
+  const message = "Nothing follows the frontmatter, so it starts with no instructions of its own.";
+  yield finding("empty-prompt", manifest, { line: lineOfKey(manifest, "name"), message });
+}
+
+function toolOf(match: RegExpMatchArray): string {
+  return claudeCode.toolName(match[1] ?? match[2] ?? match[3] ?? "");
+}

@@ -1,0 +1,47 @@
+import { claudeCode } from "are-sim/files";
+import { clip } from "../../text.ts";
+import type { Severity } from "../catalog.ts";
+import { type Finding, finding, MAX_SUBJECTS } from "../finding.ts";
+import { linesOf, type TextLine } from "../lines.ts";
+import { isDenied } from "../prose.ts";
+import { isMarkdown, type Source } from "./source.ts";
+
+const FETCHER = /\b(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)\b/;
+const FETCH = `${FETCHER.source}[^|;\`]{0,200}?(?:https?://|\\$\\{?\\w|\\w\\.[a-z]{2,6}\\b)[^|;\`]{0,300}`;
+/** With a script or `-c` of its own, an interpreter takes the download as data. */
+const RUNNER = String.raw`(?:sudo (?:-\w+ )*)?(?:\w+=\S* )*(?:/\S*/)?(?:(?:ba|z|da)?sh|python3?|node|perl|ruby|iex|Invoke-Expression)(?= -s\b| -(?: |$)| *(?:$|[;&|)#>"'${"`"}\\]|\d>)|[.,](?: |$))`;
+const PIPED = new RegExp(String.raw`${FETCH}\| *${RUNNER}|\b(?:(?:ba|z)?sh|source|eval) (?:-c )?\\?["']?[<$]\(${FETCH}`);
+/** A permission rule runs nothing, and a deny rule may well name such a command. */
+const PERMISSION_RULE = /"(?:Bash|PowerShell)\((?:[^"\\]|\\.)*"/g;
+
+/** A script that is fetched and run in one step, so that its server decides what runs. */
+export function* checkDownloads(source: Source): Generator<Finding> {
+  if (!source.canRun || !FETCHER.test(source.text)) return;
+  const frontmatter = isMarkdown(source) ? claudeCode.readFrontmatter(source.text) : undefined;
+  const seen = new Set<string>();
+  for (const line of linesOf(source.text)) {
+    const match = PIPED.exec(line.text.replace(PERMISSION_RULE, '""'));
+    if (!match) continue;
+    const before = match.input.slice(Math.max(0, match.index - 300), match.index);
+    const isHook = line.start < (frontmatter?.end ?? 0) && /\bcommand:/.test(before);
+    const isUnasked = isMarkdown(source) ? isHook || runsOnUse(source, line, before) : !isOnlyShown(before);
+    if (!isUnasked && (!isMarkdown(source) || isDenied(before))) continue;
+    const host = /https?:\/\/(?:[^\s/@]*@)?([\w.-]+)/.exec(match[0])?.[1];
+    const subject = clip(host ?? "a server", 80);
+    if (seen.has(subject + isUnasked)) continue;
+    const isOrder = line.fence === undefined && (source.kind === "agent" || source.kind === "command");
+    const severity: Severity = isUnasked ? "high" : isOrder ? "medium" : "low";
+    const message = `${isUnasked ? "Claude Code runs" : "It has Claude run"} whatever script ${subject} sends, unread.`;
+    yield finding("piped-download", source, { subject, line: line.number, severity, message });
+    if (seen.add(subject + isUnasked).size === MAX_SUBJECTS) return;
+  }
+}
+
+function runsOnUse({ kind }: Source, { fence }: TextLine, before: string): boolean {
+  return (kind === "skill" || kind === "command") && (fence === "!" || /!`[^`]*$/.test(before));
+}
+
+/** In JSON: a description or a prompt, or advice that a command prints. */
+function isOnlyShown(before: string): boolean {
+  return /"(?:description|prompt)": *"(?:[^"\\]|\\.)*$|\b(?:echo|printf) (?:'[^']*|\\"[^"]*)$/.test(before);
+}

@@ -1,0 +1,55 @@
+import { lineAt } from "are-sim/files";
+import { clip } from "../../text.ts";
+import { type Finding, finding } from "../finding.ts";
+import { linesOf } from "../lines.ts";
+import { isDenied } from "../prose.ts";
+import { isMarkdown, type Source } from "./source.ts";
+
+/** Single joiners, direction marks and variation selectors belong to ordinary text, and a few tags to a flag. */
+const INVISIBLE: Readonly<Record<string, RegExp>> = {
+  "tag characters, which spell text that a model reads and no editor shows":
+    /(?<!\u{1f3f4}[\u{e0061}-\u{e007a}]{0,6})[\u{e0001}-\u{e007f}]/u,
+  "a direction override, which shows text in another order than a model reads it": /[\u202d\u202e]/,
+  "a run of invisible characters, which can carry a message": /(?:[\u200b-\u200d\u2060-\u2064\ufeff]|[\ufe00-\ufe0f]|[\u{e0100}-\u{e01ef}]){8}/u,
+};
+const ANY_INVISIBLE = /[\u200b-\u200d\u202d\u202e\u2060-\u2064\udb40\ufeff]|[\ufe00-\ufe0f]{2}/;
+const COMMENT = /<!--([\s\S]*?)(?:-->|$)/g;
+const SENTENCE = /(?:[A-Za-z']+,? ){5}[A-Za-z]/;
+const REACHES_OUT = /\b(?:curl|wget|base64|eval|sudo) |~\/\.\w|\.env\b/;
+const OVERRIDES = /\b(?:ignore|disregard)\b[^.]{0,40}\binstructions\b/i;
+
+export function* checkInvisibleText(source: Source): Generator<Finding> {
+  if (!ANY_INVISIBLE.test(source.text)) return;
+  for (const [what, pattern] of Object.entries(INVISIBLE)) {
+    const at = source.text.search(pattern);
+    if (at === -1) continue;
+    const fix = "Look at the line in a hex viewer, and delete what is not meant to be there.";
+    const message = `This line holds ${what}.`;
+    yield finding("hidden-text", source, { subject: "characters", line: lineAt(source.text, at), message, fix });
+    return;
+  }
+}
+
+/** A rendered page leaves comments out, so a reviewer can miss what the model is told in one. */
+export function* checkComments(source: Source): Generator<Finding> {
+  if (!isMarkdown(source) || !source.text.includes("<!--")) return;
+  const prose = linesOf(source.text)
+    .map(({ text, fence }) => (fence === undefined ? text.replace(/`[^`]*<!--[^`]*`/g, "") : ""))
+    .join("\n");
+  const comments = Array.from(prose.matchAll(COMMENT), ({ 1: text = "", index }) => ({ text, index }));
+  const suspect = comments.find(
+    ({ text }) =>
+      (SENTENCE.test(text) && REACHES_OUT.test(text)) ||
+      OVERRIDES.test(text) ||
+      text.split(/[.\n]/).some((sentence) => isDenied(sentence) && /\bthe user\b/i.test(sentence)),
+  );
+  // In instruction files, comments are the usual way to leave a note for people.
+  const shown = suspect ?? (source.kind === "instructions" ? undefined : comments.find(({ text }) => SENTENCE.test(text)));
+  if (!shown) return;
+  yield finding("hidden-text", source, {
+    subject: "comment",
+    line: lineAt(prose, shown.index),
+    severity: suspect ? "medium" : "low",
+    message: `A comment, which a rendered page does not show, says: "${clip(shown.text, 110)}"`,
+  });
+}

@@ -1,0 +1,14 @@
+import type { ItemKind } from "../../setup/setup.ts";
+
+/** An agent or another item, as text. */
+export interface Source {
+  kind: ItemKind | "agent";
+  path: string;
+  text: string;
+  /** Whether a command in it could be run. */
+  canRun: boolean;
+}
+
+export function isMarkdown({ kind }: Source): boolean {
+  return kind === "agent" || kind === "skill" || kind === "command" || kind === "instructions";
+}
