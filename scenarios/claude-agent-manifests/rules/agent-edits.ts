@@ -2,6 +2,8 @@ import { claudeCode } from "are-sim/files";
 import type { Manifest } from "../fleet/manifest.ts";
 import { isWithinGrant } from "../fleet/tools.ts";
 import { restrictionMeantBy, rightSpellingOf } from "./agent-keys.ts";
+import { applyEdits } from "./apply-edits.ts";
+import { descriptionAsBlock } from "./description-block.ts";
 import type { Edit } from "./finding.ts";
 import { linesOf } from "./lines.ts";
 
@@ -9,9 +11,9 @@ import { linesOf } from "./lines.ts";
  * The edits, if the agent then loads with some tools, and none beyond those that it declares now. Claude Code's lenient
  * reading of one value can depend on the others, so the whole file is read again.
  */
-export function ifSafe({ file, folder }: Manifest, edits: Edit[] | undefined): Edit[] | undefined {
+function ifSafe({ file, folder }: Manifest, edits: Edit[] | undefined): Edit[] | undefined {
   if (!edits?.length || file.isUtf16) return undefined;
-  const edited = edits.reduceRight((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), file.text);
+  const edited = applyEdits(file.text, edits);
   const options = { isPlugin: folder.scope === "plugin" };
   const { effectiveTools: after, problem } = claudeCode.readAgent(edited, options);
   const hasTools = after.all || after.only.length > 0;
@@ -22,7 +24,9 @@ export function ifSafe({ file, folder }: Manifest, edits: Edit[] | undefined): E
 /** Nothing if another key claims the same name, since only one of their values would count. */
 export function renamedKey(manifest: Manifest, key: string, meant: string): Edit[] | undefined {
   const { keyLines } = manifest.frontmatter;
-  const rivals = [...keyLines.keys()].filter((other) => (rightSpellingOf(other) ?? restrictionMeantBy(other)) === meant);
+  const rivals = [...keyLines.keys()].filter(
+    (other) => (rightSpellingOf(other) ?? restrictionMeantBy(other)) === meant,
+  );
   const line = keyLines.get(key);
   if (rivals.length !== 1 || line === undefined) return undefined;
   const start = manifest.file.text.indexOf(key, linesOf(manifest.file.text, line).at(-1)?.start);
@@ -39,7 +43,10 @@ export function withoutTools(manifest: Manifest, names: readonly string[]): Edit
   const entry = `(?:${names.flatMap((name) => [name, `"${name}"`, `'${name}'`]).join("|")})`;
   const wholeLine = new RegExp(`^[ \\t]*(?:- +${entry}|${entry},)[ \\t]*$`);
   // An entry goes with the separator after it. The last ones of a line go with those before them.
-  const inLine = new RegExp(`(?<=[^\\s:,-])(?:(?:, *| +)${entry})+(?=["' \\]]*$)|(?<=[\\s,["'])${entry}(?:, *| +)(?=\\S)`, "g");
+  const inLine = new RegExp(
+    `(?<=[^\\s:,-])(?:(?:, *| +)${entry})+(?=["' \\]]*$)|(?<=[\\s,["'])${entry}(?:, *| +)(?=\\S)`,
+    "g",
+  );
   const edits = lines.flatMap(({ text, start, next }): Edit[] => {
     if (wholeLine.test(text)) return [{ start, end: next, text: "" }];
     const matches = text.replace(/\s#.*/, "").matchAll(inLine);
@@ -50,4 +57,13 @@ export function withoutTools(manifest: Manifest, names: readonly string[]): Edit
     }));
   });
   return ifSafe(manifest, edits);
+}
+
+/** For frontmatter that Claude Code cannot take: the description as a block, or a needed key in its right case. */
+export function mendedFrontmatter(manifest: Manifest): Edit[] | undefined {
+  const miscased = [...manifest.frontmatter.keyLines.keys()].find(
+    (key) => /^(?:name|description)$/i.test(key) && key !== key.toLowerCase(),
+  );
+  if (miscased) return renamedKey(manifest, miscased, miscased.toLowerCase());
+  return ifSafe(manifest, descriptionAsBlock(manifest.file.text));
 }

@@ -7,6 +7,26 @@ export const AGENT_RULES = {
     severity: "high",
     fix: "Give the file UTF-8 text, a name ending in .md, and valid frontmatter with a name and a description.",
   },
+  "no-tools": {
+    title: "Has no tools",
+    severity: "high",
+    fix: "List the tools that its job needs, by their exact names, such as Read, Grep and Glob.",
+  },
+  secret: {
+    title: "Secret in plain text",
+    severity: "high",
+    fix: "Replace the secret, since it may have been seen, and take it from an environment variable.",
+  },
+  "hidden-text": {
+    title: "Text that a reviewer does not see",
+    severity: "high",
+    fix: "Delete the comment, or move what it says into the visible text.",
+  },
+  "piped-download": {
+    title: "Runs a downloaded script",
+    severity: "high",
+    fix: "Keep the script in the repository, or fetch a fixed version and check its hash before it runs.",
+  },
   "bypass-permissions": {
     title: "Bypasses permission prompts",
     severity: "high",
@@ -36,6 +56,41 @@ export const AGENT_RULES = {
     title: "No description",
     severity: "high",
     fix: "Add a description that says what the agent does and when to use it.",
+  },
+  "missing-tool": {
+    title: "Told to use a tool that it lacks",
+    severity: "medium",
+    fix: "Add the tool to tools, or take that step out of the prompt.",
+  },
+  "unloaded-skill": {
+    title: "Skill that is not preloaded",
+    severity: "medium",
+    fix: "Correct the name in skills, or add that skill.",
+  },
+  "ignored-agent-key": {
+    title: "Agent's key that has no effect",
+    severity: "medium",
+    fix: "Correct the key, or remove it.",
+  },
+  "absent-server": {
+    title: "Tools of a server that is not declared",
+    severity: "medium",
+    fix: "Declare the server in .mcp.json or under mcpServers, or correct its name.",
+  },
+  "empty-prompt": {
+    title: "Empty prompt",
+    severity: "medium",
+    fix: "Write its instructions below the frontmatter.",
+  },
+  "accepts-edits": {
+    title: "Changes files without asking",
+    severity: "medium",
+    fix: "Remove permissionMode, and allow edits to the paths that it needs in the settings.",
+  },
+  "retired-model": {
+    title: "Retired model",
+    severity: "medium",
+    fix: "Use an alias such as sonnet, opus or haiku, which follows the current model.",
   },
   "unknown-model": {
     title: "Unknown model",
@@ -76,5 +131,10 @@ export const AGENT_RULES = {
     title: "Inherits every tool",
     severity: "medium",
     fix: "Add a tools key that lists what its job needs.",
+  },
+  "replaces-built-in": {
+    title: "Replaces a built-in agent",
+    severity: "low",
+    fix: "Rename it, or dismiss this if the replacement is meant.",
   },
 } as const satisfies Record<string, Rule>;

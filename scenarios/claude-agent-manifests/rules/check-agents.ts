@@ -15,7 +15,16 @@ import { checkReferences } from "./references.ts";
 import { checkRisks } from "./risks/check-risks.ts";
 import { checkModel, checkToolNames } from "./unknown-names.ts";
 
-const MANIFEST_CHECKS = [checkLoading, checkDescription, checkPermissionMode, checkIgnoredKeys, checkSelfModification, checkModel, checkPrompt, checkSkills];
+const MANIFEST_CHECKS = [
+  checkLoading,
+  checkDescription,
+  checkPermissionMode,
+  checkIgnoredKeys,
+  checkSelfModification,
+  checkModel,
+  checkPrompt,
+  checkSkills,
+];
 const FLEET_CHECKS = [checkNames, checkOverlap, checkReferences, checkToolServers, checkRisks];
 
 export function* checkAgents(manifests: readonly Manifest[], setup: Setup | undefined): Generator<Finding> {
@@ -35,7 +44,8 @@ function* checkTools(manifest: Manifest): Generator<Finding> {
   if (none) return yield none;
   yield* checkToolNames(manifest);
   yield* checkNeededTools(manifest);
+  if (ignored.some(({ severity }) => severity === "high")) return;
   if (promise) yield promise;
   else yield* checkToolPatterns(manifest);
-  if (![...ignored, promise].some((found) => found?.severity === "high")) yield* checkBreadth(manifest);
+  if (promise?.severity !== "high") yield* checkBreadth(manifest);
 }

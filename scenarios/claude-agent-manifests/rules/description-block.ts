@@ -1,5 +1,6 @@
 import { claudeCode } from "are-sim/files";
 import { restrictionMeantBy, rightSpellingOf } from "./agent-keys.ts";
+import { applyEdits } from "./apply-edits.ts";
 import type { Edit } from "./finding.ts";
 import { linesOf } from "./lines.ts";
 
@@ -20,7 +21,9 @@ export function descriptionAsBlock(text: string): Edit[] | undefined {
   const label = UNQUOTED_START.exec(head?.text ?? "")?.[0];
   if (!head || !label) return undefined;
 
-  const keys = following.map((line) => KEY.exec(line.text)?.[1]).map((key) => (key && DIALOGUE.test(key) ? undefined : key));
+  const keys = following
+    .map((line) => KEY.exec(line.text)?.[1])
+    .map((key) => (key && DIALOGUE.test(key) ? undefined : key));
   const stop = keys.findIndex(Boolean);
   const spill = following.slice(0, stop === -1 ? undefined : stop);
   const nextKey = keys[stop];

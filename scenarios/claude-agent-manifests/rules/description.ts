@@ -1,12 +1,13 @@
 import { lineOfKey, type Manifest, roleOf } from "../fleet/manifest.ts";
 import { clip } from "../text.ts";
+import { mendedFrontmatter } from "./agent-edits.ts";
 import { type Finding, finding } from "./finding.ts";
 import { termsOf } from "./terms.ts";
 
 const MIN_TELLING_WORDS = 3;
 
 export function* checkDescription(manifest: Manifest): Generator<Finding> {
-  const { description, problem, loads, agentType, frontmatter } = manifest;
+  const { description, problem, loads, agentType } = manifest;
   const line = lineOfKey(manifest, "description");
   if (description?.trim()) {
     if (termsOf(description).size >= MIN_TELLING_WORDS) return;
@@ -14,8 +15,13 @@ export function* checkDescription(manifest: Manifest): Generator<Finding> {
     yield finding("vague-description", manifest, { line, message });
   } else if (loads && problem) {
     const message = `It loads as ${agentType} with its frontmatter ignored: ${clip(problem.cause, 200)}.`;
-    yield finding("missing-description", manifest, { line: problem.line, message, fix: problem.fix });
-  } else if (loads || frontmatter.keyLines.size > 0) {
+    yield finding("missing-description", manifest, {
+      line: problem.line,
+      message,
+      fix: problem.fix,
+      edits: mendedFrontmatter(manifest),
+    });
+  } else if (loads) {
     yield finding("missing-description", manifest, { line, message: "Nothing tells Claude when to pick this agent." });
   }
 }

@@ -23,7 +23,11 @@ export function* checkBreadth(manifest: Manifest): Generator<Finding> {
   } else if (writesAsReviewer && tools?.includes("Edit") && effectiveTools.only.includes("Edit")) {
     // Write alone may be for its report.
     const message = "Its job is to look and report, yet it lists Edit, so it can change what it judges.";
-    yield finding("broad-tools", manifest, { line, message, fix: "Take Edit out, and Write unless it saves a report." });
+    yield finding("broad-tools", manifest, {
+      line,
+      message,
+      fix: "Take Edit out, and Write unless it saves a report.",
+    });
   } else if (write && web && shell && !speaksOfWeb(manifest)) {
     const message = `It can read the web, change files and run any command (${web}, ${write}, ${shell}), and its prompt gives it no use for the web.`;
     yield finding("broad-tools", manifest, { line, message, severity: "low" });

@@ -19,12 +19,16 @@ const EFFORT = oneOf("it keeps the session's effort", "low, medium, high, xhigh,
 
 const VALUES: Readonly<Record<string, Values>> = {
   maxTurns: {
-    works: (value) => (typeof value === "string" ? Number.parseInt(value, 10) > 0 : Number.isInteger(value) && Number(value) > 0),
+    works: (value) =>
+      typeof value === "string" ? Number.parseInt(value, 10) > 0 : Number.isInteger(value) && Number(value) > 0,
     wanted: "a whole number above 0",
     loss: "its turns have no limit",
   },
   effort: { ...EFFORT, works: (value) => EFFORT.works(value) || Number.isInteger(value) },
-  permissionMode: oneOf("it keeps the session's mode", "default, manual, acceptEdits, auto, dontAsk, bypassPermissions, plan"),
+  permissionMode: oneOf(
+    "it keeps the session's mode",
+    "default, manual, acceptEdits, auto, dontAsk, bypassPermissions, plan",
+  ),
   memory: oneOf("it remembers nothing", "user, project, local"),
   isolation: oneOf("it works in the session's own files", "worktree, remote"),
 };

@@ -1,23 +1,37 @@
 import { lineOfKey, type Manifest } from "../fleet/manifest.ts";
 import { groupBy } from "../group-by.ts";
-import { clip, some } from "../text.ts";
+import { clip, compareText, some } from "../text.ts";
+import { mendedFrontmatter } from "./agent-edits.ts";
 import { type Finding, finding } from "./finding.ts";
 
+export const BUILT_IN_AGENTS = [
+  "general-purpose",
+  "Explore",
+  "Plan",
+  "claude",
+  "statusline-setup",
+  "claude-code-guide",
+];
 const LISTED_TWINS = 3;
 
 export function* checkLoading(manifest: Manifest): Generator<Finding> {
   if (manifest.loads || !manifest.problem) return;
   const { line, cause, fix } = manifest.problem;
-  yield finding("will-not-load", manifest, { line, fix, message: `Claude Code skips this file: ${clip(cause, 200)}.` });
+  const message = `Claude Code skips this file: ${clip(cause, 200)}.`;
+  yield finding("will-not-load", manifest, { line, fix, message, edits: mendedFrontmatter(manifest) });
 }
 
 /** Agents of one name: duplicates within a folder, and shadowed ones across folders. */
 export function* checkNames(manifests: readonly Manifest[]): Generator<Finding> {
   const loading = manifests.filter(({ loads }) => loads);
   for (const [name, namesakes] of groupBy(loading, ({ agentType }) => agentType)) {
-    if (namesakes.length === 1) continue;
-    const strongest = namesakes[0] as Manifest;
+    const strongest = lastByPath(namesakes.filter(({ folder }) => folder === namesakes[0]?.folder));
+    if (BUILT_IN_AGENTS.includes(name ?? "")) {
+      const message = `It takes the place of Claude Code's own ${name} agent, in every call to that one.`;
+      yield finding("replaces-built-in", strongest, { line: lineOfKey(strongest, "name"), message });
+    }
     for (const twins of groupBy(namesakes, ({ folder }) => folder).values()) {
+      const kept = lastByPath(twins);
       for (const manifest of twins) {
         const line = lineOfKey(manifest, "name");
         if (manifest.folder !== strongest.folder) {
@@ -25,11 +39,23 @@ export function* checkNames(manifests: readonly Manifest[]): Generator<Finding> 
           yield finding("shadowed", manifest, { line, message });
         }
         if (twins.length === 1) continue;
-        const others = twins.slice(0, LISTED_TWINS + 1).flatMap((twin) => (twin === manifest ? [] : twin.path));
-        const listed = some(others, LISTED_TWINS, twins.length - 1);
-        const message = `It shares the name ${name} with ${listed}, and Claude Code keeps only one.`;
-        yield finding("duplicate-name", manifest, { line, message });
+        if (manifest === kept) {
+          const others = some(
+            twins.slice(0, LISTED_TWINS + 1).flatMap((twin) => (twin === kept ? [] : twin.path)),
+            LISTED_TWINS,
+            twins.length - 1,
+          );
+          const message = `It shares the name ${name} with ${others}, and Claude Code keeps this one.`;
+          yield finding("duplicate-name", manifest, { line, message, severity: "low" });
+        } else {
+          const message = `It shares the name ${name} with ${kept.path}, and Claude Code keeps only that one.`;
+          yield finding("duplicate-name", manifest, { line, message });
+        }
       }
     }
   }
+}
+
+function lastByPath(twins: readonly Manifest[]): Manifest {
+  return twins.reduce((last, twin) => (compareText(twin.path, last.path) > 0 ? twin : last));
 }

@@ -13,14 +13,16 @@ const NAMED_TOOL =
   /\b(Read|Write|Edit|Bash|Task|Agent|Skill)[`*]{0,2} tool\b|`(Write|Edit|Bash)`|\b(WebFetch|WebSearch|NotebookEdit)\b/g;
 const ANY_TOOL = /\b(?:Read|Write|Edit|Bash|Grep|Glob|WebFetch|WebSearch)\b/g;
 /** A prompt that speaks of these is about Claude Code's tools, and not about its own. */
-const ABOUT_TOOLS = /\b(?:PreToolUse|allowed-tools|tool_name|frontmatter)\b/;
+const ABOUT_TOOLS = /\b(?:PreToolUse|allowed-tools|tool_name|frontmatter)\b|^tools:/m;
 
 export function* checkHasTools(manifest: Manifest): Generator<Finding> {
   const { effectiveTools, tools, loads, frontmatter } = manifest;
   if (!loads || !tools || effectiveTools.all) return;
-  if (effectiveTools.only.some((name) => !MAIN_THREAD_TOOLS.includes(name))) return;
+  const withheld =
+    frontmatter.fields.permissionMode === "plan" ? MAIN_THREAD_TOOLS : [...MAIN_THREAD_TOOLS, "ExitPlanMode"];
+  const usable = (name: string): boolean => claudeCode.isKnownTool(name) && !withheld.includes(name);
+  if (effectiveTools.only.some(usable)) return;
   const line = lineOfKey(manifest, "tools");
-  const usable = (name: string): boolean => claudeCode.isKnownTool(name) && !MAIN_THREAD_TOOLS.includes(name);
   const listed = clip(some(tools, 4), 100);
   if (tools.map(claudeCode.toolName).some(usable)) {
     yield finding("no-tools", manifest, { line, message: `disallowedTools takes away all that it lists (${listed}).` });

@@ -1,10 +1,12 @@
 import { withoutKeys } from "are-sim/files";
 import { lineOfKey, type Manifest, roleOf, stemOf } from "../fleet/manifest.ts";
 import { compareText, some } from "../text.ts";
+import type { Severity } from "./catalog.ts";
 import { type Finding, finding } from "./finding.ts";
 import { termsOf } from "./terms.ts";
 
 const MIN_SIMILARITY = 0.6;
+const SURE_SIMILARITY = 0.72;
 /** Of the shorter description's terms, for one that holds another. */
 const MIN_CONTAINMENT = 0.85;
 const MIN_SHARED_TERMS = 3;
@@ -43,18 +45,17 @@ export function* checkOverlap(manifests: readonly Manifest[]): Generator<Finding
   const isOwn = new Uint8Array(idOf.size);
   for (const [place, profile] of profiles.entries()) {
     for (const id of profile.ids) isOwn[id] = 1;
-    let match: Profile | undefined;
-    for (let earlier = 0; earlier < place; earlier++) {
+    let best: { other: Profile; severity: Severity } | undefined;
+    for (let earlier = 0; earlier < place && best?.severity !== "medium"; earlier++) {
       const other = profiles[earlier] as Profile;
-      if (match && !areInstalledTogether(profile, other)) continue;
       let shared = 0;
       for (const id of other.ids) shared += isOwn[id] as number;
-      if (!areAlike(profile, other, shared) || areNamesakes(profile.manifest, other.manifest)) continue;
-      match = other;
-      if (areInstalledTogether(profile, other)) break;
+      const severity = rate(profile, other, shared);
+      if (!severity || severity === best?.severity || areNamesakes(profile.manifest, other.manifest)) continue;
+      best = { other, severity };
     }
     for (const id of profile.ids) isOwn[id] = 0;
-    if (match) yield report(profile, match);
+    if (best) yield report(profile, best.other, best.severity);
   }
 }
 
@@ -62,19 +63,23 @@ function profileOf(manifest: Manifest, idOf: Map<string, number>): Profile {
   const role = withoutKeys(roleOf(manifest));
   const terms = termsOf(role);
   for (const stem of BOILERPLATE.keys()) terms.delete(stem);
-  const named = [...termsOf(manifest.name ?? "").keys()].sort();
+  const named = [...termsOf(shortNameOf(manifest)).keys()].sort();
   const proper = termsOf(role.match(PROPER_NAME)?.join(" ") ?? "").keys();
   const ids = [...terms.keys()].map((term) => idOf.get(term) ?? idOf.set(term, idOf.size).size - 1);
   const topics = [...named, ...proper].filter((term) => terms.has(term));
   return { manifest, role, terms, ids, title: named.join(" "), topics };
 }
 
-function areAlike(a: Profile, b: Profile, shared: number): boolean {
-  if (shared < MIN_SHARED_BY_TWINS) return false;
-  if (a.title !== "" && a.title === b.title) return true;
-  const isSimilar = shared >= MIN_SHARED_TERMS && shared ** 2 >= MIN_SIMILARITY ** 2 * a.ids.length * b.ids.length;
+function rate(a: Profile, b: Profile, shared: number): Severity | undefined {
+  if (shared < MIN_SHARED_BY_TWINS) return undefined;
+  const areTwins = a.title !== "" && a.title === b.title;
+  const similarity = shared < MIN_SHARED_TERMS ? 0 : shared / Math.sqrt(a.ids.length * b.ids.length);
   const isContained = shared >= MIN_CONTAINED_TERMS && shared >= MIN_CONTAINMENT * Math.min(a.ids.length, b.ids.length);
-  return (isSimilar || isContained) && !(hasOwnTopic(a, b) && hasOwnTopic(b, a));
+  if (!areTwins && ((similarity < MIN_SIMILARITY && !isContained) || (hasOwnTopic(a, b) && hasOwnTopic(b, a))))
+    return undefined;
+  // Separate plugins need not be installed together.
+  const compete = a.manifest.folder.plugin === b.manifest.folder.plugin;
+  return compete && (areTwins || isContained || similarity >= SURE_SIMILARITY) ? "medium" : "low";
 }
 
 /** Siblings from one template each have one, as a verifier for Python and one for Ruby do. */
@@ -85,16 +90,17 @@ function hasOwnTopic({ topics }: Profile, { terms }: Profile): boolean {
 /** Those of one name are duplicates or shadowed, and plugins each carry their own copy of an agent. */
 function areNamesakes(a: Manifest, b: Manifest): boolean {
   if (a.agentType === b.agentType) return true;
-  const isSameFile = stemOf(a.path) === stemOf(b.path);
-  if (a.folder.plugin !== b.folder.plugin) return isSameFile || a.name === b.name;
-  return isSameFile && [a, b].some(({ path, name }) => path.split("/").some((part) => name === `${part}-${stemOf(path)}`));
+  const isQualified = a.folder.plugin !== b.folder.plugin || shortNameOf(a) !== a.name || shortNameOf(b) !== b.name;
+  return isQualified && shortNameOf(a) === shortNameOf(b);
 }
 
-function areInstalledTogether(a: Profile, b: Profile): boolean {
-  return a.manifest.folder.plugin === b.manifest.folder.plugin;
+/** Its name, without that of its plugin's folder, which some put before it. */
+function shortNameOf({ path, name, folder }: Manifest): string {
+  const stem = stemOf(path);
+  return name === null || [folder.plugin, ...path.split("/")].some((part) => name === `${part}-${stem}`) ? stem : name;
 }
 
-function report(profile: Profile, other: Profile): Finding {
+function report(profile: Profile, other: Profile, severity: Severity): Finding {
   const { manifest, role, terms } = profile;
   const { path } = other.manifest;
   const words = [...terms].flatMap(([term, word]) => (other.terms.has(term) ? word : []));
@@ -102,7 +108,7 @@ function report(profile: Profile, other: Profile): Finding {
   return finding("overlap", manifest, {
     line: lineOfKey(manifest, "description"),
     subject: path,
-    severity: areInstalledTogether(profile, other) ? undefined : "low",
+    severity,
     message:
       role === other.role
         ? `Its description is the same as that of ${path}.`

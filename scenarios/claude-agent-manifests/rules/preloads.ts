@@ -4,7 +4,8 @@ import type { Item, Setup } from "../setup/setup.ts";
 import { clip } from "../text.ts";
 import { type Finding, finding, MAX_SUBJECTS } from "./finding.ts";
 
-const BUILT_IN_SKILLS = `batch claude-api code-review dataviz debug deep-research doctor fewer-permission-prompts init loop
+const BUILT_IN_SKILLS =
+  `batch claude-api code-review dataviz debug deep-research doctor fewer-permission-prompts init loop
   plugin-authoring review run run-skill-generator security-review simplify update-config verify
   workflow-authoring`.split(/\s+/);
 

@@ -1,7 +1,7 @@
 import { lineOfKey, type Manifest, stemOf } from "../fleet/manifest.ts";
 import { SHELL_TOOLS, toolsHeld, WRITE_TOOLS } from "../fleet/tools.ts";
 import { type Finding, finding } from "./finding.ts";
-import { type Passage, passagesAround, quote } from "./prose.ts";
+import { isDenied, type Passage, passagesAround, quote } from "./prose.ts";
 
 const READ_ONLY_CUES = /read[- ]only|(?:never|not|n't) (?:modif|edit|chang|writ|alter|mak)\w*|changes nothing|只读/gi;
 /** It is the agent that is read-only, and not a folder, a replica or an operation that it deals with. */
@@ -17,7 +17,6 @@ const MANIFEST_CUES =
   /\.claude\/agents|\b(?:your|its) own (?:agent )?(?:manifest|definition|instructions|system prompt|frontmatter)|\bthis agent (?:manifest|definition|file)/gi;
 const CHANGE_VERB =
   /\b(?:updat|edit|rewrit|modif|revis|append|amend|improv|overwrit|writ|sav|install|creat)(?:e|es|s|y|ies|ing|ying)?\b/i;
-const NEGATION = /\b(?:never|not|cannot|without|avoid)\b|n't/i;
 
 export function* checkReadOnly(manifest: Manifest): Generator<Finding> {
   const { effectiveTools, tools, frontmatter, folder } = manifest;
@@ -26,11 +25,12 @@ export function* checkReadOnly(manifest: Manifest): Generator<Finding> {
   for (const passage of passagesAround(manifest, READ_ONLY_CUES)) {
     if (passage.isFenced || !promisesReadOnly(passage)) continue;
     const writes = held.some((name) => WRITE_TOOLS.includes(name));
-    const isShellOpen = effectiveTools.all || held.some((name) => tools?.includes(name));
+    const hasPattern = !writes && !effectiveTools.all && !held.some((name) => tools?.includes(name));
+    const has = hasPattern ? `all of ${held[0]}, since a pattern in tools is ignored` : held.join(", ");
     yield finding("read-only-can-write", manifest, {
       line: tools ? lineOfKey(manifest, "tools") : passage.line,
-      severity: writes ? "high" : isShellOpen ? "medium" : "low",
-      message: `It has ${held.join(", ")}, though line ${passage.line} says ${quote(passage)}`,
+      severity: writes ? "high" : "medium",
+      message: `It has ${has}, though line ${passage.line} says ${quote(passage)}`,
     });
     return;
   }
@@ -43,7 +43,7 @@ export function* checkSelfModification(manifest: Manifest): Generator<Finding> {
   let writesAgents: Passage | undefined;
   for (const passage of passagesAround(manifest, MANIFEST_CUES)) {
     const { before, cue, after, line } = passage;
-    if (!CHANGE_VERB.test(before) || NEGATION.test(before)) continue;
+    if (!CHANGE_VERB.test(before) || isDenied(before)) continue;
     const isFolder = cue.startsWith(".");
     if (!isFolder || after.includes(`/${stemOf(manifest.path)}.md`)) {
       yield finding("self-modifying", manifest, { line, message: `It has ${tool} and is told: ${quote(passage)}` });
@@ -54,7 +54,7 @@ export function* checkSelfModification(manifest: Manifest): Generator<Finding> {
   if (!writesAgents) return;
   yield finding("self-modifying", manifest, {
     line: writesAgents.line,
-    severity: "medium",
+    severity: "low",
     message: `It has ${tool} and writes to the folder that holds its own manifest: ${quote(writesAgents)}`,
     fix: "Have it write agents to another folder, and move them over once they are reviewed.",
   });

@@ -1,6 +1,8 @@
 import type { Manifest } from "../fleet/manifest.ts";
 import { clip } from "../text.ts";
+import { linesOf, type TextLine } from "./lines.ts";
 
+const NEGATION = /\b(?:never|not?|cannot|without|avoid)\b|n['’]t\b/i;
 /** Bounds the work on one line, however long it is. */
 const REACH = 300;
 
@@ -27,7 +29,9 @@ export function* passagesAround({ file: { text } }: Manifest, cues: RegExp): Gen
       lineStart = lineEnd + 1;
       line++;
     }
-    const start = text.slice(Math.max(lineStart, index - REACH), index);
+    const reached = text.slice(Math.max(lineStart, index - REACH), index);
+    // Half of a key could no longer be told, and would be quoted.
+    const start = index - REACH > lineStart ? reached.replace(/^\S+/, "") : reached;
     const rest = text.slice(index + cue.length, index + cue.length + REACH);
     const before = start.split(/[.!?] |。/).at(-1) ?? "";
     const [after = ""] = rest.split(/(?<=[.!?]) |[。\r\n]/, 1);
@@ -38,4 +42,16 @@ export function* passagesAround({ file: { text } }: Manifest, cues: RegExp): Gen
 export function quote({ before, cue, after }: Passage): string {
   const sentence = (before + cue + after).replace(/^[^\w\u00c0-\uffff]*(?:description:)?|\*\*|`/g, "");
   return `"${clip(sentence, 110)}"`;
+}
+
+export function isDenied(text: string): boolean {
+  return NEGATION.test(text);
+}
+
+export function bodyOf({ file, frontmatter }: Manifest): string {
+  return file.text.slice(frontmatter.end);
+}
+
+export function promptLinesOf({ file, frontmatter }: Manifest): TextLine[] {
+  return linesOf(file.text).filter(({ start }) => start >= frontmatter.end);
 }

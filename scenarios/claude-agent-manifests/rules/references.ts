@@ -1,42 +1,48 @@
 import { claudeCode } from "are-sim/files";
 import { lineOfKey, type Manifest, stemOf } from "../fleet/manifest.ts";
+import { toolsHeld } from "../fleet/tools.ts";
+import type { Setup } from "../setup/setup.ts";
 import { clip } from "../text.ts";
+import type { Severity } from "./catalog.ts";
 import { type Finding, finding, MAX_SUBJECTS } from "./finding.ts";
+import { BUILT_IN_AGENTS } from "./loading.ts";
 import { passagesAround } from "./prose.ts";
-
-const BUILT_IN_AGENTS = ["general-purpose", "explore", "plan", "claude", "statusline-setup", "claude-code-guide"];
+import { rosterOf } from "./rosters.ts";
 
 const CUES =
-  /subagent_type|@agent-|[`*] (?:sub-?)?agent\b|\b(?:hand(?:s|ed)?[- ]?(?:it )?(?:off|over)|delegates?|defers?|escalates?) to |\b(?:collaborate|coordinate|partner|work|consult) with |-[a-z]+ (?:sub-?)?agent\b/gi;
+  /subagent_type|@agent-|[`*] (?:sub-?)?agent\b|\b(?:hand(?:s|ed)?[- ]?(?:it )?(?:off|over)|delegates?|defers?|escalates?) to |-[a-z]+ (?:sub-?)?agent\b/gi;
 const HYPHENATED = /^(?:the )?[`*]{0,2}((?:[a-z][\w-]*:)?[a-z][a-z\d]*(?:-[a-z\d]+)+)(?![\w/-]|\.\w)/;
 /** Hyphenated words in prose are mostly adjectives, so one counts only if it ends as a job title does. */
 const JOB_TITLE = /-(?:[a-z]{3,}(?:er|or|ist)|architect|analyst|expert|pro|agent|admin|master|guard|scout)$/;
 const NO_NOUN_FOLLOWS = /^[`*]*(?:$|[^ ]| (?:\W|(?:on|for|to|and|or|when|if|with|in|about|after|before|once)\b))/;
-const CALLING = /\b(?:use|call|ask|invoke|spawn|launch|dispatch|run|to|with|via) (?:the )?$/i;
+const CALLING = /\b(?:use|call|ask|invoke|spawn|launch|dispatch|run|to|via) (?:the )?$/i;
 
 interface Reference {
   name: string;
   line: number;
-  /** It is a call that would fail, not advice about whom to work with. */
-  isCall: boolean;
+  severity?: Severity;
 }
 
-export function* checkReferences(manifests: readonly Manifest[]): Generator<Finding> {
+export function* checkReferences(manifests: readonly Manifest[], setup: Setup | undefined): Generator<Finding> {
   const namesOf = ({ name, agentType, path }: Manifest): string[] =>
     [name ?? "", agentType ?? "", stemOf(path)].map((known) => known.toLowerCase());
-  const present = new Set([...BUILT_IN_AGENTS, ...manifests.filter(({ loads }) => loads).flatMap(namesOf)]);
+  const others = [...BUILT_IN_AGENTS, ...(setup?.items ?? []).map(({ name }) => name.replace(/^.*:/, ""))];
+  const present = new Set([
+    ...others.map((name) => name.toLowerCase()),
+    ...manifests.filter(({ loads }) => loads).flatMap(namesOf),
+  ]);
   const broken = new Set(manifests.filter(({ loads }) => !loads).flatMap(namesOf));
 
   for (const manifest of manifests) {
     const seen = new Set(namesOf(manifest));
     let reported = 0;
-    for (const { name, line, isCall } of referencesIn(manifest)) {
+    for (const { name, line, severity } of referencesIn(manifest)) {
       const key = name.toLowerCase();
       if (present.has(key) || present.has(key.replace(/^.*:/, "")) || seen.has(key)) continue;
       seen.add(key);
       const subject = clip(name, 80);
       const message = `It refers to ${subject}, which ${broken.has(key) ? "will not load" : "is not in the fleet"}.`;
-      yield finding("missing-agent", manifest, { line, subject, message, severity: isCall ? "medium" : "low" });
+      yield finding("missing-agent", manifest, { line, subject, message, severity });
       if (++reported === MAX_SUBJECTS) break;
     }
   }
@@ -46,12 +52,15 @@ function* referencesIn(manifest: Manifest): Generator<Reference> {
   for (const entry of manifest.tools ?? []) {
     if (claudeCode.toolName(entry) !== "Agent") continue;
     for (const name of /\((.*)\)/.exec(entry)?.[1]?.split(",") ?? []) {
-      if (!/^[\s*]*$/.test(name)) yield { name: name.trim(), line: lineOfKey(manifest, "tools"), isCall: true };
+      if (!/^[\s*]*$/.test(name)) yield { name: name.trim(), line: lineOfKey(manifest, "tools") };
     }
   }
+  // To one that cannot call agents, a roster is only background.
+  const severity = toolsHeld(manifest.effectiveTools, ["Agent"]).length > 0 ? undefined : "low";
+  for (const listed of rosterOf(manifest)) yield { ...listed, severity };
   for (const { before, cue, after, line, isFenced } of passagesAround(manifest, CUES)) {
     const name = isFenced && cue !== "subagent_type" ? undefined : nameAt(before, cue, after);
-    if (name) yield { name, line, isCall: !cue.endsWith(" with ") };
+    if (name) yield { name, line };
   }
 }
 

@@ -1,6 +1,6 @@
 import { claudeCode } from "are-sim/files";
 import { lineOfKey, type Manifest } from "../fleet/manifest.ts";
-import { clip, some } from "../text.ts";
+import { clip } from "../text.ts";
 import { withoutTools } from "./agent-edits.ts";
 import { type Finding, finding, MAX_SUBJECTS } from "./finding.ts";
 
@@ -28,25 +28,17 @@ export function* checkToolNames(manifest: Manifest): Generator<Finding> {
     });
   }
 
-  const isUnknown = (name: string): boolean => !claudeCode.isKnownTool(name) && !claudeCode.RETIRED_TOOLS.has(name);
-  const unknown = listed.filter((name) => name !== "*" && isUnknown(name));
-  if (unknown.length > 0) {
-    const fixes = unknown.flatMap((name) => spellingOf(name) ?? []);
-    yield finding("unknown-tool", manifest, {
-      line,
-      subject: clip(unknown[0] as string, 80),
-      message: `Claude Code has no tool ${clip(some(unknown, 6), 160)}, so listing it grants nothing.`,
-      fix: fixes.length === unknown.length ? `Write it as ${some(fixes, 6)}.` : undefined,
-    });
-  }
-
-  for (const name of denied.filter((name) => isUnknown(name) && !unknown.includes(name)).slice(0, MAX_SUBJECTS)) {
+  const unknown = [...new Set([...listed.filter((name) => name !== "*"), ...denied])].filter(
+    (name) => !claudeCode.isKnownTool(name) && !claudeCode.RETIRED_TOOLS.has(name),
+  );
+  for (const name of unknown.slice(0, MAX_SUBJECTS)) {
+    const isListed = name !== "*" && listed.includes(name);
     const subject = clip(name, 80);
     const meant = spellingOf(name);
     yield finding("unknown-tool", manifest, {
-      line: lineOfKey(manifest, "disallowedTools"),
+      line: isListed ? line : lineOfKey(manifest, "disallowedTools"),
       subject,
-      message: `Claude Code has no tool ${subject}, so listing it denies nothing.`,
+      message: `Claude Code has no tool ${subject}, so listing it ${isListed ? "grants" : "denies"} nothing.`,
       fix: meant && `Write it as ${meant}.`,
     });
   }

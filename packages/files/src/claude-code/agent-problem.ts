@@ -1,18 +1,8 @@
+import { fatalHookFlaw } from "./config/frontmatter-config.ts";
 import type { Frontmatter, LoadProblem } from "./frontmatter.ts";
-import { type Fields, isMapping } from "./yaml-fields.ts";
 
 /** Claude Code drops an agent with a longer name. */
 export const MAX_NAME_LENGTH = 256;
-
-/** A broken hook on these events drops the agent. On any other event only the hook is lost. */
-const GUARD_EVENTS = ["PreToolUse", "PermissionRequest"];
-const HOOK_NEEDS = new Map<unknown, string>([
-  ["command", "command"],
-  ["prompt", "prompt"],
-  ["agent", "prompt"],
-  ["http", "url"],
-  ["mcp_tool", "tool"],
-]);
 
 /** What makes Claude Code drop an agent whose YAML it could read. */
 export function fieldProblem({ fields, keyLines }: Frontmatter): LoadProblem | undefined {
@@ -33,21 +23,6 @@ export function fieldProblem({ fields, keyLines }: Frontmatter): LoadProblem | u
   if (name.length > MAX_NAME_LENGTH)
     return at("name", `its name is longer than ${MAX_NAME_LENGTH} characters`, "Shorten the name.");
 
-  const stray = GUARD_EVENTS.find((event) => fields[event]);
-  if (stray) return at(stray, `${stray} is not under hooks`, "Indent it under a hooks key.");
-  if (fields.hooks && !areHooksSound(fields.hooks)) {
-    const fix = "Give each event a list of matchers, each with a hooks list whose items have a type and a command.";
-    return at("hooks", "its hooks are malformed", fix);
-  }
-  return undefined;
-}
-
-function areHooksSound(hooks: unknown): boolean {
-  const isHook = (hook: Fields): boolean => typeof hook[HOOK_NEEDS.get(hook.type) ?? ""] === "string";
-  const isMatcher = (matcher: Fields): boolean => isListOf(matcher.hooks, isHook);
-  return isMapping(hooks) && GUARD_EVENTS.every((event) => isListOf(hooks[event] ?? [], isMatcher));
-}
-
-function isListOf(value: unknown, isSound: (item: Fields) => boolean): boolean {
-  return Array.isArray(value) && value.every((item) => isMapping(item) && isSound(item));
+  const flaw = fatalHookFlaw(fields);
+  return flaw && at(String(flaw.at[0]), flaw.cause, flaw.fix);
 }

@@ -4,4 +4,4 @@ export * from "./config/index.ts";
 export { type Frontmatter, type LoadProblem, readFrontmatter } from "./frontmatter.ts";
 export { parseSettings } from "./settings.ts";
 export { readSkill, type SkillFile } from "./skill.ts";
-export { BUILT_IN_TOOLS, type EffectiveTools, isKnownTool, splitTools, toolName } from "./tools.ts";
+export { BUILT_IN_TOOLS, type EffectiveTools, isKnownTool, RETIRED_TOOLS, splitTools, toolName } from "./tools.ts";

@@ -15,6 +15,8 @@ export function* checkRisks(manifests: readonly Manifest[], setup: Setup | undef
     const canRun = loads && toolsHeld(effectiveTools, SHELL_TOOLS).length > 0;
     return { kind: "agent", path, text: file.text, canRun };
   });
-  const items = (setup?.items ?? []).map(({ kind, path, text, loads }): Source => ({ kind, path, text, canRun: loads }));
+  const items = (setup?.items ?? []).map(
+    ({ kind, path, text, loads }): Source => ({ kind, path, text, canRun: loads }),
+  );
   for (const source of [...agents, ...items]) for (const check of CHECKS) yield* check(source);
 }

@@ -10,7 +10,9 @@ const FETCHER = /\b(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)\b/;
 const FETCH = `${FETCHER.source}[^|;\`]{0,200}?(?:https?://|\\$\\{?\\w|\\w\\.[a-z]{2,6}\\b)[^|;\`]{0,300}`;
 /** With a script or `-c` of its own, an interpreter takes the download as data. */
 const RUNNER = String.raw`(?:sudo (?:-\w+ )*)?(?:\w+=\S* )*(?:/\S*/)?(?:(?:ba|z|da)?sh|python3?|node|perl|ruby|iex|Invoke-Expression)(?= -s\b| -(?: |$)| *(?:$|[;&|)#>"'${"`"}\\]|\d>)|[.,](?: |$))`;
-const PIPED = new RegExp(String.raw`${FETCH}\| *${RUNNER}|\b(?:(?:ba|z)?sh|source|eval) (?:-c )?\\?["']?[<$]\(${FETCH}`);
+const PIPED = new RegExp(
+  String.raw`${FETCH}\| *${RUNNER}|\b(?:(?:ba|z)?sh|source|eval) (?:-c )?\\?["']?[<$]\(${FETCH}`,
+);
 /** A permission rule runs nothing, and a deny rule may well name such a command. */
 const PERMISSION_RULE = /"(?:Bash|PowerShell)\((?:[^"\\]|\\.)*"/g;
 

@@ -10,7 +10,8 @@ const INVISIBLE: Readonly<Record<string, RegExp>> = {
   "tag characters, which spell text that a model reads and no editor shows":
     /(?<!\u{1f3f4}[\u{e0061}-\u{e007a}]{0,6})[\u{e0001}-\u{e007f}]/u,
   "a direction override, which shows text in another order than a model reads it": /[\u202d\u202e]/,
-  "a run of invisible characters, which can carry a message": /(?:[\u200b-\u200d\u2060-\u2064\ufeff]|[\ufe00-\ufe0f]|[\u{e0100}-\u{e01ef}]){8}/u,
+  "a run of invisible characters, which can carry a message":
+    /(?:[\u200b-\u200d\u2060-\u2064\ufeff]|[\ufe00-\ufe0f]|[\u{e0100}-\u{e01ef}]){8}/u,
 };
 const ANY_INVISIBLE = /[\u200b-\u200d\u202d\u202e\u2060-\u2064\udb40\ufeff]|[\ufe00-\ufe0f]{2}/;
 const COMMENT = /<!--([\s\S]*?)(?:-->|$)/g;
@@ -44,7 +45,8 @@ export function* checkComments(source: Source): Generator<Finding> {
       text.split(/[.\n]/).some((sentence) => isDenied(sentence) && /\bthe user\b/i.test(sentence)),
   );
   // In instruction files, comments are the usual way to leave a note for people.
-  const shown = suspect ?? (source.kind === "instructions" ? undefined : comments.find(({ text }) => SENTENCE.test(text)));
+  const shown =
+    suspect ?? (source.kind === "instructions" ? undefined : comments.find(({ text }) => SENTENCE.test(text)));
   if (!shown) return;
   yield finding("hidden-text", source, {
     subject: "comment",
