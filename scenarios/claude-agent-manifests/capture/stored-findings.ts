@@ -1,47 +1,81 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { SetupError, z } from "are-sim";
-import { readJson, shaped } from "are-sim/files";
-import type { EarlierFinding, Inputs } from "../fleet/inputs.ts";
+import { claudeCode, readJson, shaped } from "are-sim/files";
+import { agentId, toolGrants } from "../changes/holders.ts";
 import { LIMITS } from "../fleet/limits.ts";
-import { RULE_IDS } from "../rules/catalog.ts";
+import { parsePolicy } from "../policy/policy-file.ts";
+import type { EarlierFinding, Holder, Stored } from "../policy/stored.ts";
+import { SEVERITIES } from "../rules/catalog.ts";
 import { hostPath, reasonOf } from "./host-paths.ts";
 
-export function readDismissed(given: string): Inputs["dismissed"] {
-  const optionalText = z.string().optional();
-  // Strict, since a misspelt `subject` would dismiss more than was meant.
-  const entry = z.strictObject({
-    rule: z.enum(RULE_IDS),
-    path: z.string(),
-    subject: optionalText,
-    reason: optionalText,
-  });
-  const schema = z.object({ version: z.literal(1), dismissed: z.array(entry) });
-  return readShaped("dismissed", hostPath(given), schema).dismissed;
+const texts = z.array(z.string());
+const finding = z.object({
+  rule: z.string(),
+  subject: z.string().optional(),
+  message: z.string(),
+  severity: z.enum(SEVERITIES).optional(),
+});
+const item = z.object({ path: z.string(), findings: z.array(finding) });
+const manifest = item.extend({
+  agentType: z.string().nullish(),
+  model: z.string().nullish(),
+  effectiveTools: z
+    .union([z.object({ all: z.literal(false), only: texts }), z.object({ all: z.literal(true), except: texts })])
+    .nullish(),
+});
+const auditFile = z.object({
+  version: z.literal(1),
+  manifests: z.array(manifest),
+  items: z.array(item).default([]),
+  otherFindings: z.array(finding.extend({ path: z.string() })).default([]),
+  grants: z
+    .array(z.object({ path: z.string(), id: z.string(), grants: texts.optional(), model: z.string().nullish() }))
+    .optional(),
+});
+
+/** What the scenario's parameters `dismissed` and `compareWith` name. */
+export function readStored({ dismissed, compareWith }: { dismissed?: string; compareWith?: string }): Stored {
+  const policy = dismissed
+    ? readAs("dismissed", hostPath(dismissed), (value) => parsePolicy(value, { mayBeOlder: true }))
+    : { dismissed: [] };
+  return { ...policy, ...(compareWith && readEarlier(hostPath(compareWith))) };
 }
 
 /** From an audit.json, or from the run folder that holds one. */
-export function readEarlierFindings(given: string): EarlierFinding[] {
-  const finding = z.object({ rule: z.string(), subject: z.string().optional(), message: z.string() });
-  const manifest = z.object({ path: z.string(), findings: z.array(finding) });
-  const schema = z.object({ version: z.literal(1), manifests: z.array(manifest) });
-  const location = hostPath(given);
-  const isFolder = statSync(location, { throwIfNoEntry: false })?.isDirectory();
-  const { manifests } = readShaped("compareWith", isFolder ? auditIn(location) : location, schema);
-  return manifests.flatMap(({ path, findings }) => findings.map((earlier) => ({ path, ...earlier })));
+function readEarlier(location: string): Omit<Stored, "dismissed"> {
+  const file = statSync(location, { throwIfNoEntry: false })?.isDirectory() ? auditIn(location) : location;
+  const { manifests, items, otherFindings, grants } = readAs("compareWith", file, (value) => shaped(auditFile, value));
+  const own = [...manifests, ...items].flatMap(({ path, findings }) => findings.map((found) => ({ path, ...found })));
+  if (grants) return { earlier: [...own, ...otherFindings], earlierHolders: grants };
+  return { earlier: own.map(ratedAsToday), earlierHolders: manifests.map(olderHolder), isEarlierToolsOnly: true };
+}
+
+/** The first release took `Bash(git log:*)` for less than all of Bash. The file is no worse for that. */
+function ratedAsToday(found: EarlierFinding): EarlierFinding {
+  return found.rule === "read-only-can-write" && found.severity === "low" ? { ...found, severity: "medium" } : found;
+}
+
+function olderHolder({ path, agentType, model, effectiveTools, findings }: z.output<typeof manifest>): Holder {
+  const id = agentId(agentType ?? path);
+  if (!effectiveTools || findings.some(({ rule }) => rule === "shadowed")) return { path, id, model };
+  // It left out the tools that it did not know, some of which are real.
+  const unknown = findings.flatMap(({ rule, subject }) => (rule === "unknown-tool" && subject ? subject : []));
+  const real = effectiveTools.all ? [] : unknown.map(claudeCode.toolName).filter(claudeCode.isKnownTool);
+  return { path, id, model, grants: [id, ...toolGrants(effectiveTools), ...real] };
 }
 
 function auditIn(runFolder: string): string {
   const schema = z.object({ episodes: z.array(z.object({ artifacts: z.record(z.string(), z.string()).optional() })) });
-  const { episodes } = readShaped("compareWith", join(runFolder, "results.json"), schema);
+  const { episodes } = readAs("compareWith", join(runFolder, "results.json"), (value) => shaped(schema, value));
   const path = episodes.map(({ artifacts }) => artifacts?.["audit.json"]).find(Boolean);
   if (!path) throw new SetupError(`compareWith: the run in ${runFolder} has no audit.json`);
   return join(runFolder, path);
 }
 
-function readShaped<Schema extends z.ZodType>(parameter: string, location: string, schema: Schema): z.output<Schema> {
+function readAs<Value>(parameter: string, location: string, parse: (value: unknown) => Value): Value {
   try {
-    return shaped(schema, readJson(location, LIMITS.jsonBytes));
+    return parse(readJson(location, LIMITS.jsonBytes));
   } catch (error) {
     throw new SetupError(`${parameter}: cannot read ${location}: ${reasonOf(error)}`);
   }

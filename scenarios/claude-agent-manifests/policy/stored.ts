@@ -28,17 +28,20 @@ export interface Holder {
   /** Absent if the file has no effect, since it does not load or is shadowed. */
   grants?: string[];
   model?: string | null;
-  contextBytes?: number;
 }
 
-/** What the owner has decided, and what an earlier audit saw. */
-export interface Stored {
+/** What the owner has decided. */
+export interface Policy {
   dismissed: Dismissal[];
   severity?: Record<string, Severity | "off">;
   /** Each glob with the source of its regular expression, so that an audit needs no library to apply it. */
   ignore?: { glob: string; pattern: string }[];
+}
+
+/** The policy, and what an earlier audit saw. */
+export interface Stored extends Policy {
   earlier?: EarlierFinding[];
   earlierHolders?: Holder[];
-  /** The first release wrote the earlier audit. It recorded only tools, and rated some findings otherwise. */
+  /** The first release wrote the earlier audit. Of all grants, it recorded only agents' tools. */
   isEarlierToolsOnly?: boolean;
 }

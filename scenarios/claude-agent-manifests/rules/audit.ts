@@ -1,78 +1,93 @@
-import type { EarlierFinding, FindingKey, Inputs } from "../fleet/inputs.ts";
+import { withoutKeys } from "are-sim/files";
+import { type Change, changesBetween } from "../changes/changes.ts";
+import { type Comparison, compare, pairUp, toolsOnly, wideningOf } from "../changes/comparison.ts";
+import { holdersOf } from "../changes/holders.ts";
+import type { Inputs } from "../fleet/inputs.ts";
 import { type Fleet, readFleet } from "../fleet/manifest.ts";
-import { checkDescription } from "./description.ts";
-import { compareFindings, type Finding, identityOf } from "./finding.ts";
-import { checkBreadth, checkIgnoredRestrictions, checkPermissionMode } from "./grants.ts";
-import { checkLoading, checkNames } from "./loading.ts";
-import { checkOverlap } from "./overlap.ts";
-import { checkReadOnly, checkSelfModification } from "./promises.ts";
-import { checkReferences } from "./references.ts";
-import { checkModel, checkToolNames } from "./unknown-names.ts";
+import { applyDismissals, type Dismissed, type Evidence } from "../policy/dismissals.ts";
+import { olderPaths, withPaths } from "../policy/older-paths.ts";
+import type { Holder, Policy } from "../policy/stored.ts";
+import { readSetup } from "../setup/read-setup.ts";
+import type { Setup } from "../setup/setup.ts";
+import type { Severity } from "./catalog.ts";
+import { checkAgents } from "./check-agents.ts";
+import { checkConfig } from "./config/check-config.ts";
+import { compareFindings, type Finding } from "./finding.ts";
+import { checkSetup } from "./setup/check-setup.ts";
 
-const MANIFEST_CHECKS = [
-  checkLoading,
-  checkDescription,
-  checkBreadth,
-  checkPermissionMode,
-  checkIgnoredRestrictions,
-  checkReadOnly,
-  checkSelfModification,
-  checkToolNames,
-  checkModel,
-];
-const FLEET_CHECKS = [checkNames, checkOverlap, checkReferences];
-
-interface AuditChanges {
-  fixed: EarlierFinding[];
-  new: Finding[];
-  stillOpen: Finding[];
-}
-
-/** All that code can tell about a fleet. */
+/** All that code can tell about a fleet, and the set-up around it. */
 export interface Audit extends Fleet {
+  setup: Setup | undefined;
   /** Worst first, the dismissed ones too. */
   findings: Finding[];
   /** The findings that are not dismissed. */
   open: Finding[];
-  /** Dismissals that match no finding any more. */
-  staleDismissals: FindingKey[];
-  comparison?: AuditChanges;
+  dismissals: Dismissed;
+  evidence: Evidence;
+  /** Worked out when first asked for. */
+  holders(): Holder[];
+  comparison?: Comparison;
+  changes?: Change[];
 }
 
-export function auditFleet({ files, folders, dismissed, earlier }: Inputs): Audit {
-  const { manifests, documents } = readFleet(files, folders);
-  const findings = [
-    ...manifests.flatMap((manifest) => MANIFEST_CHECKS.flatMap((check) => [...check(manifest)])),
-    ...FLEET_CHECKS.flatMap((check) => [...check(manifests)]),
-  ].sort(compareFindings);
-  const staleDismissals = markDismissed(findings, dismissed);
-  const open = findings.filter((found) => !found.dismissed);
-  return { manifests, documents, findings, open, staleDismissals, comparison: earlier && compare(findings, earlier) };
-}
-
-/** A dismissal with no subject covers all of its rule's findings in its file. Returns those that cover nothing. */
-function markDismissed(findings: readonly Finding[], dismissals: readonly FindingKey[]): FindingKey[] {
-  if (dismissals.length === 0) return [];
-  const listed = new Set(dismissals.map(identityOf));
-  const used = new Set<string>();
-  for (const found of findings) {
-    for (const identity of [identityOf(found), identityOf({ ...found, subject: undefined })]) {
-      if (!listed.has(identity)) continue;
-      found.dismissed = true;
-      used.add(identity);
-    }
-  }
-  return dismissals.filter((dismissal) => !used.has(identityOf(dismissal)));
-}
-
-/** Dismissing a finding does not fix it, so a dismissed one is in none of the three lists. */
-function compare(findings: readonly Finding[], earlier: readonly EarlierFinding[]): AuditChanges {
-  const before = new Set(earlier.map(identityOf));
-  const now = new Set(findings.map(identityOf));
-  const open = findings.filter((found) => !found.dismissed);
-  return {
-    fixed: earlier.filter((found) => !now.has(identityOf(found))),
-    new: open.filter((found) => !before.has(identityOf(found))),
-    stillOpen: open.filter((found) => before.has(identityOf(found))),
+/** `isCompared` leaves a file's grants out of the comparison with the earlier audit. */
+export function auditFleet(inputs: Inputs, isCompared: (holder: Holder) => boolean = () => true): Audit {
+  const { manifests, documents } = readFleet(inputs.files, inputs.folders);
+  const setup = readSetup(inputs);
+  const { earlier, earlierHolders, isEarlierToolsOnly } = inputs;
+  const isIgnored = ignoring(inputs);
+  const olderPath = olderPaths(manifests);
+  let held: Map<string, Holder> | undefined;
+  const holdersAt = (): Map<string, Holder> => {
+    held ??= new Map(holdersOf(manifests, setup?.items ?? []).map((holder) => [holder.path, holder]));
+    return held;
   };
+  const holders = (): Holder[] => [...holdersAt().values()];
+
+  const placeOf = isEarlierToolsOnly ? olderPath : (path: string) => path;
+  const compared = (all: readonly Holder[]): Holder[] => all.filter((one) => isCompared(one) && !isIgnored(one));
+  const changes =
+    earlierHolders &&
+    changesBetween(
+      compared(earlierHolders.map((holder) => ({ ...holder, path: placeOf(holder.path) }))),
+      compared(isEarlierToolsOnly ? toolsOnly(holders()) : holders()),
+    );
+  const toolLines = new Map(manifests.map(({ path, frontmatter }) => [path, frontmatter.keyLines.get("tools")]));
+  const widenings = (changes ?? [])
+    .filter(({ gained }) => gained.length > 0)
+    .map((change) => wideningOf(change, toolLines.get(change.path) ?? 1));
+  const checked = [checkAgents, checkConfig, checkSetup].flatMap((check) => [...check(manifests, setup)]);
+  const findings = [...widenings, ...underPolicy(checked, inputs).map(withoutSecrets)].sort(compareFindings);
+
+  const movedTo = new Map(changes?.map(({ movedFrom, path }) => [movedFrom, path]));
+  const before = (earlier ?? []).map((found) => withPaths(found, (path) => movedTo.get(placeOf(path)) ?? placeOf(path)));
+  const pairs = pairUp(findings, underPolicy(before, inputs));
+  const changeAt = new Map(changes?.map((change) => [change.path, change]));
+  const evidence: Evidence = { holderAt: (path) => holdersAt().get(path), changeAt, was: pairs.was, olderPath };
+  const dismissals = applyDismissals(findings, inputs.dismissed, evidence);
+  const open = findings.filter((found) => !found.dismissed);
+  const comparison = earlier && compare(open, pairs);
+  return { manifests, documents, setup, findings, open, dismissals, evidence, holders, comparison, changes };
+}
+
+function ignoring({ ignore = [] }: Policy): (file: { path: string }) => boolean {
+  const patterns = ignore.map(({ pattern }) => new RegExp(pattern));
+  return ({ path }) => patterns.some((pattern) => pattern.test(path));
+}
+
+function underPolicy<Found extends { rule: string; path: string; severity?: Severity }>(
+  findings: readonly Found[],
+  policy: Policy,
+): Found[] {
+  const isIgnored = ignoring(policy);
+  return findings.flatMap((found) => {
+    const severity = policy.severity?.[found.rule] ?? found.severity;
+    return severity === "off" || isIgnored(found) ? [] : { ...found, severity };
+  });
+}
+
+/** Done here once, so that no rule and no format can forget it. */
+function withoutSecrets(found: Finding): Finding {
+  const { message, fix, subject } = found;
+  return { ...found, message: withoutKeys(message), fix: withoutKeys(fix), subject: subject && withoutKeys(subject) };
 }

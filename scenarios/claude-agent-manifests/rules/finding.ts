@@ -1,4 +1,4 @@
-import type { FindingKey } from "../fleet/inputs.ts";
+import type { FindingKey } from "../policy/stored.ts";
 import { compareText } from "../text.ts";
 import { RULE_IDS, RULES, type RuleId, SEVERITIES, type Severity } from "./catalog.ts";
 
@@ -22,6 +22,8 @@ export interface Finding {
   edits?: Edit[];
   /** The file of dismissed findings lists it. */
   dismissed?: true;
+  /** Why its dismissal no longer covers it. */
+  lapsed?: string;
 }
 
 /** Keeps the findings of one rule in one file, and so the outputs, in proportion to the fleet. */
@@ -38,6 +40,12 @@ export function finding(
 
 export function identityOf({ rule, path, subject }: FindingKey): string {
   return `${rule}\0${path}\0${subject ?? ""}`.normalize();
+}
+
+/** The same for an overlap, whichever of its two files it is listed under. */
+export function pairIdentityOf(key: FindingKey): string {
+  const { rule, path, subject } = key;
+  return identityOf(rule === "overlap" && subject && subject < path ? { rule, path: subject, subject: path } : key);
 }
 
 /** Worst first. */

@@ -1,0 +1,32 @@
+import { hash } from "node:crypto";
+import { type claudeCode, withoutKeys } from "are-sim/files";
+
+type Grant = claudeCode.ConfigGrant;
+
+const ALWAYS_RESTRICTS = ["deny", "ask", "guard"];
+/** Their values are a label, a colon and a command or an address. */
+const RUNS_SOMETHING = ["hook", "guard", "server", "command"];
+const LIMIT = "limit ";
+/** A program and what it is to run. Flags, variables and further words are where secrets go. */
+const OPENING = /^(?:(?:"?\$\{?\w+\}?"?)?[\w@~./-]+"?(?= |$))(?: (?:-y )?(?:"?\$\{?\w+\}?"?|[\w@~./])[\w@./-]*"?(?= |$))?/;
+const ORIGIN = /^(?:http )?(\w+:\/\/)(?:[^/\s]*@)?([\w.-]+)(?::\d+)?(?=[/?#]|$)/;
+
+/** A grant as it is shown and stored, like `allow Bash(git *)`. What could be a secret is there only as a hash. */
+export function grantText({ kind, value, restricts, hidden }: Grant): string {
+  const shown = withoutKeys(RUNS_SOMETHING.includes(kind) ? openingOf(value) : value);
+  const digest = shown !== value || hidden ? ` #${hash("sha256", `${value}\0${hidden ?? ""}`).slice(0, 16)}` : "";
+  return `${restricts && !ALWAYS_RESTRICTS.includes(kind) ? LIMIT : ""}${kind} ${shown}${digest}`;
+}
+
+export function parseGrant(text: string): Grant {
+  const isLimit = text.startsWith(LIMIT);
+  const [kind = "", ...words] = text.slice(isLimit ? LIMIT.length : 0).split(" ");
+  return { kind: kind as Grant["kind"], value: words.join(" "), restricts: isLimit || ALWAYS_RESTRICTS.includes(kind) };
+}
+
+function openingOf(value: string): string {
+  const [label = ""] = value.split(": ", 1);
+  const action = value.slice(label.length + 2);
+  const opening = ORIGIN.exec(action)?.slice(1).join("") ?? OPENING.exec(action)?.[0] ?? "";
+  return opening === action ? value : `${label}: ${opening && `${opening} `}…`;
+}

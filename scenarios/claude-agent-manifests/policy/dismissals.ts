@@ -1,0 +1,84 @@
+import { type Change, isSession } from "../changes/changes.ts";
+import { hasRisen } from "../changes/comparison.ts";
+import { gainsOf } from "../changes/gains.ts";
+import { groupBy } from "../group-by.ts";
+import { type Finding, identityOf, isAtLeast, pairIdentityOf } from "../rules/finding.ts";
+import { some } from "../text.ts";
+import { withPaths } from "./older-paths.ts";
+import type { Dismissal, EarlierFinding, Holder } from "./stored.ts";
+
+/** Each of a settings file's rules has findings of its own, so another rule beside it is no reason to look again. */
+const PERMISSION_RULE = /^(?:allow|deny|ask) /;
+
+export interface Evidence {
+  holderAt(path: string): Holder | undefined;
+  changeAt: ReadonlyMap<string, Change>;
+  was: ReadonlyMap<Finding, EarlierFinding>;
+  olderPath(path: string): string;
+}
+
+export interface Dismissed {
+  /** The entry that dismisses each finding. */
+  by: Map<Finding, Dismissal>;
+  /** The entries that still have a use. */
+  used: Set<Dismissal>;
+  /** The entries that name no finding. */
+  stale: Dismissal[];
+}
+
+/** Marks the findings that are dismissed, and those whose dismissal has lapsed. */
+export function applyDismissals(findings: readonly Finding[], entries: readonly Dismissal[], evidence: Evidence): Dismissed {
+  const placed = entries.map((entry) => ({ entry, key: entry.severity ? entry : withPaths(entry, evidence.olderPath) }));
+  const listed = groupBy(placed, ({ key }) => pairIdentityOf(key));
+  const [by, used, named] = [new Map<Finding, Dismissal>(), new Set<Dismissal>(), new Set<Dismissal>()];
+  for (const found of entries.length > 0 ? findings : []) {
+    const files = found.rule === "overlap" && found.subject ? [found.path, found.subject] : [found.path];
+    const wholeFile = files.flatMap((path) => listed.get(identityOf({ rule: found.rule, path })) ?? []);
+    const candidates = [...(listed.get(pairIdentityOf(found)) ?? []), ...wholeFile.filter(({ key }) => !key.severity)];
+    for (const { entry, key } of candidates) {
+      named.add(entry);
+      // One that records what it covered stands for one finding, so that a second like it is seen.
+      if (found.dismissed || (entry.severity && used.has(entry))) continue;
+      found.lapsed = found.rule === "widened" ? beyond(found, candidates, evidence) : lapseOf(found, key, evidence);
+      if (found.lapsed) continue;
+      found.dismissed = true;
+      by.set(found, entry);
+      used.add(entry);
+    }
+  }
+  // An accepted widening is found only against a commit from before it, which some branch may still start from.
+  for (const entry of entries) {
+    if (entry.rule === "widened" && (named.has(entry) || evidence.holderAt(entry.path))) used.add(entry);
+  }
+  return { by, used, stale: entries.filter((entry) => !named.has(entry) && !used.has(entry)) };
+}
+
+/** The entry that dismisses a finding as it is today. */
+export function dismissalOf(found: Finding, { holderAt, changeAt }: Evidence, reason: string | undefined): Dismissal {
+  const { rule, path, subject, severity } = found;
+  const grants = rule === "widened" ? changeAt.get(path)?.gained : grantsWatched(holderAt(path));
+  return { rule, path, subject, severity, grants, reason };
+}
+
+function lapseOf(found: Finding, { path, severity, grants }: Dismissal, evidence: Evidence): string | undefined {
+  // An entry that records nothing covered what the earlier audit saw, if there is one.
+  const earlier = evidence.was.get(found);
+  if (severity ? !isAtLeast(severity, found.severity) : hasRisen(found, earlier))
+    return `it was ${severity ?? earlier?.severity}`;
+  const gained = grants
+    ? gainsOf(grants, grantsWatched(evidence.holderAt(path)) ?? grants)
+    : evidence.changeAt.get(path)?.gained;
+  return gained?.length ? `the file has gained ${some(gained, 5)}` : undefined;
+}
+
+function beyond({ path }: Finding, entries: readonly { key: Dismissal }[], { changeAt }: Evidence): string | undefined {
+  const accepted = new Set(entries.flatMap(({ key }) => key.grants ?? []));
+  const rest = changeAt.get(path)?.gained.filter((grant) => !accepted.has(grant)) ?? [];
+  return rest.length > 0 ? `it does not cover ${some(rest, 5)}` : undefined;
+}
+
+function grantsWatched(holder: Holder | undefined): string[] | undefined {
+  if (!holder) return undefined;
+  const { grants = [] } = holder;
+  return isSession(holder) ? grants.filter((grant) => !PERMISSION_RULE.test(grant)) : grants;
+}
