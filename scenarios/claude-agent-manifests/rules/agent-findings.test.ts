@@ -1,0 +1,100 @@
+import { expect, test } from "vitest";
+import { briefly, findingsIn, findingsOn } from "../test-support/agent-findings.ts";
+import { manifest } from "../test-support/fleets.ts";
+
+const inherits = { tools: undefined };
+
+test.each([
+  [{ ...inherits, limits: "\n  allowed_tools: [Read]\n  restricted_tools: [Bash]" }, ["high ignored-restriction limits"]],
+  [{ tools: "Read, Bash", meta: "\n  safety:\n    denied-tools: Bash" }, ["medium ignored-restriction meta"]],
+  [{ limits: "\n  restricted_tools: [Bash]" }, []],
+  [{ workshop: "\n  tools: [hammer, saw]" }, []],
+  [{ ...inherits, "allowed-tools": "Read", description: "Read-only survey of kilns." }, ["high ignored-restriction allowed-tools"]],
+  [{ disallowed_tools: "Bash" }, ["low ignored-restriction disallowed_tools"]],
+  [{ tools: "Read, Bash(git log:*)" }, ["medium ignored-restriction Bash"]],
+  [{ tools: "Write(docs/**)" }, ["medium ignored-restriction Write"]],
+  [{ tools: "Bash, Bash(git log:*)" }, []],
+  [{ tools: "Bash(git log:*)", description: "Read-only survey of kilns." }, ["medium read-only-can-write"]],
+  [{ tools: "LS, MultiEdit" }, ["high no-tools"]],
+  [{ tools: "read, grep" }, ["high no-tools"]],
+  [{ tools: "AskUserQuestion" }, ["high no-tools"]],
+  [{ tools: "\n  read: true" }, ["high no-tools"]],
+  [{ disallowedTools: "Read, Grep" }, ["high no-tools"]],
+  [{ tools: "[]" }, ["medium no-tools"]],
+  [{ tools: "Read, LS, TaskOutput, BashOutput" }, ["low unknown-tool LS"]],
+  [{ tools: "Read, SendFeedback, ReadMcpResourceDirTool", disallowedTools: "MultiEdit" }, []],
+  [{ maxTurns: 0 }, ["medium ignored-agent-key maxTurns"]],
+  [{ max_turns: 5 }, ["medium ignored-agent-key max_turns"]],
+  [{ effort: "extreme" }, ["medium ignored-agent-key effort"]],
+  [{ memory: true }, ["medium ignored-agent-key memory"]],
+  [{ isolation: "sandbox" }, ["medium ignored-agent-key isolation"]],
+  [{ permissionMode: "readOnly" }, ["medium ignored-agent-key permissionMode"]],
+  [{ maxTurns: '"2"', effort: "LOW", memory: false, isolation: "worktree", permissionMode: "plan" }, []],
+  [{ tools: "Edit", permissionMode: "acceptEdits" }, ["medium accepts-edits"]],
+  [{ permissionMode: "acceptEdits" }, []],
+  [{ memory: "project" }, ["low broad-tools"]],
+  [{ model: "claude-3-opus-20240229" }, ["medium retired-model"]],
+  [{ model: "claude-sonnet-4-5" }, []],
+  [{ name: "Explore" }, ["low replaces-built-in"]],
+  [{ name: "explore" }, []],
+  [{ description: undefined }, ["high will-not-load"]],
+  [{ ...inherits, name: "django-developer" }, ["low inherited-tools"]],
+  [{ ...inherits, name: "code-reviewer" }, ["medium inherited-tools"]],
+  [{ ...inherits, description: "Audits kiln logs after writing them." }, ["medium inherited-tools"]],
+  [{ ...inherits, description: "Audits kiln logs and fixes their dates." }, ["low inherited-tools"]],
+  [{ name: "code-reviewer", tools: "Read, Write, Edit, Bash" }, ["medium broad-tools"]],
+  [{ name: "code-reviewer", tools: "Read, Write" }, []],
+  [{ name: "market-researcher", tools: "Write, Bash, WebFetch" }, []],
+  [{ tools: "Read, mcp__shop__find", mcpServers: "\n  - db: { command: db }" }, ["low absent-server"]],
+])("%j gives %j", (fields, expected) => {
+  expect(briefly(findingsOn({ "a.md": manifest("a", fields) }))).toEqual(expected);
+});
+
+const ROSTER = "| Step | Agent |\n|---|---|\n| find | `ghost` |\n| sort | b |\n";
+
+test.each([
+  ["", ["medium empty-prompt"]],
+  ["Count them with the Bash tool, and save with `Write`.", ["medium missing-tool Bash", "medium missing-tool Write"]],
+  ["Look it up with WebSearch.", ["medium missing-tool WebSearch"]],
+  ["First:\n\n```bash\ngit diff\n```", ["medium missing-tool Bash"]],
+  ["Use the Read tool. Write a summary. Edit nothing.", []],
+  ["You have no Bash tool.\n\n```bash\ngit diff\n```", []],
+  ["You must not use:\n\n- the Write tool", []],
+  ["Answer like this:\n\n```markdown\n## Fix\n```bash\nnpm ci\n```\n```", []],
+  [ROSTER, ["medium missing-agent ghost"]],
+  ['Agents to spawn:\n- log-reader: "Read it"\n- **log-sorter** - sorts', ["medium missing-agent log-reader", "medium missing-agent log-sorter"]],
+  ["Labels to use:\n- good-first-issue: easy", []],
+  ["With other agents:\n- Collaborate with ux-designer on flows\n- Work with the sql-expert agent", []],
+])("the prompt %j gives %j", (body, expected) => {
+  const agents = { "a.md": manifest("a", { tools: "Read, Agent" }, body), "b.md": manifest("b") };
+  expect(briefly(findingsOn(agents))).toEqual(expected);
+});
+
+test("of files with one name, each finding says which one is kept", () => {
+  const findings = findingsOn({ "z.md": manifest("twin"), "old/b.md": manifest("twin") });
+  expect(findings.map(({ path, severity, message }) => [path, severity, message])).toEqual([
+    ["old/b.md", "high", "It shares the name twin with z.md, and Claude Code keeps only that one."],
+    ["z.md", "low", "It shares the name twin with old/b.md, and Claude Code keeps this one."],
+  ]);
+});
+
+test("skills and servers are looked for in the set-up", () => {
+  const skill = (lines) => `---\ndescription: Brews tea in a pot\n${lines}\n---\nBoil.`;
+  const findings = findingsIn({
+    ".claude/agents/a.md": manifest("a", { skills: "[tea, chai, cup, simplify, other:jam, manual, lower, ghost]" }),
+    ".claude/agents/b.md": manifest("b", { tools: "mcp__shop__find" }),
+    ".claude/agents/c.md": manifest("c", { tools: "mcp__gone__find" }),
+    ".claude/skills/tea/SKILL.md": skill("name: chai"),
+    ".claude/skills/manual/SKILL.md": skill("disable-model-invocation: true"),
+    ".claude/skills/lower/skill.md": skill(""),
+    ".claude/commands/wash/cup.md": skill(""),
+    ".mcp.json": '{"mcpServers": {"shop": {"type": "http", "url": "https://shop.example/mcp"}}}',
+  });
+  expect(briefly(findings.filter(({ path }) => path.includes("agents/")))).toEqual([
+    "medium unloaded-skill manual",
+    "medium unloaded-skill lower",
+    "medium unloaded-skill ghost",
+    "medium absent-server",
+    "low unloaded-skill other:jam",
+  ]);
+});
