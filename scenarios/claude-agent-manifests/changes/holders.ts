@@ -20,8 +20,10 @@ export function holdersOf(manifests: readonly Manifest[], items: readonly Item[]
     ({ agentType }) => agentType,
   );
   const agents = manifests.map((manifest): Holder => {
-    const { path, agentType, model, loads, folder } = manifest;
-    const isUsed = loads && namesakes.get(agentType)?.[0]?.folder === folder;
+    const { path, agentType, model, loads } = manifest;
+    const rivals = (loads && namesakes.get(agentType)) || [];
+    // Of the strongest folder's, Claude Code keeps the last.
+    const isUsed = rivals.findLast(({ folder }) => folder === rivals[0]?.folder) === manifest;
     const id = agentId(agentType ?? path);
     return { path, id, model: model && withoutKeys(model), grants: isUsed ? [id, ...agentGrants(manifest)] : undefined };
   });

@@ -1,4 +1,4 @@
-import { markdown } from "are-sim";
+import { markdown } from "are-sim/files";
 import type { ReportPart } from "../batches/run.ts";
 import { type Manifest, roleOf } from "../fleet/manifest.ts";
 import { groupBy } from "../group-by.ts";
@@ -6,7 +6,7 @@ import type { Audit } from "../rules/audit.ts";
 import { RULES, type RuleId } from "../rules/catalog.ts";
 import type { Finding } from "../rules/finding.ts";
 import { clip, count, some } from "../text.ts";
-import { comparisonLine, rankedList, tally } from "./summary.ts";
+import { comparisonLine, paragraphs, rankedList, tally } from "./summary.ts";
 
 const EXAMPLES = 3;
 const MAX_TOOLS_SHOWN = 40;
@@ -104,6 +104,3 @@ function toolList(tools: readonly string[]): string {
   return some(shown, MAX_TOOLS_SHOWN, tools.length) || "none";
 }
 
-function paragraphs(...blocks: readonly (string | false | undefined)[]): string {
-  return blocks.filter(Boolean).join("\n\n");
-}

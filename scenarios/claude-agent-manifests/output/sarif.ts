@@ -1,36 +1,58 @@
 import { hash } from "node:crypto";
-import { oneLine } from "are-sim";
-import type { Manifest } from "../fleet/manifest.ts";
-import type { Audit } from "../rules/audit.ts";
-import { RULE_IDS, RULES, type Severity } from "../rules/catalog.ts";
-import { identityOf } from "../rules/finding.ts";
+import { oneLine } from "are-sim/files";
+import { RULES, type Severity } from "../rules/catalog.ts";
+import { type Finding, identityOf } from "../rules/finding.ts";
+import { messageOf } from "./summary.ts";
 
 const LEVELS: Readonly<Record<Severity, string>> = { high: "error", medium: "warning", low: "note" };
 /** GitHub rejects a run with more. The findings are ranked, so the least are dropped. */
 export const MAX_SARIF_RESULTS = 25_000;
 
-/** SARIF 2.1.0. Dismissed findings are left out, so that code scanning closes their alerts. */
-export function toSarif({ manifests, open }: Audit): object {
-  const uris = new Map(manifests.map((manifest) => [manifest.path, uriOf(manifest)]));
-  const rules = Object.entries(RULES).map(([id, { title, severity, fix }]) => ({
+/** A finding, or something else that code scanning is to show. */
+export type Remark = Omit<Finding, "rule"> & { rule: string };
+
+/** What `are audit` reports besides findings. No policy can change or dismiss these. */
+export const REMARKS = {
+  "policy-changed": {
+    title: "The audit's own policy changed",
+    severity: "medium",
+    fix: "Review it, since it applies to this very change.",
+  },
+  "context-over-budget": {
+    title: "Context over budget",
+    severity: "high",
+    fix: "Shorten the largest items, which --all lists, or raise --max-context.",
+  },
+} as const;
+
+const ALL_RULES = Object.entries({ ...RULES, ...REMARKS });
+
+/** SARIF 2.1.0. Dismissed findings are to be left out, so that code scanning closes their alerts. */
+export function toSarif(remarks: readonly Remark[], placeOf: (path: string) => string): object {
+  const rules = ALL_RULES.map(([id, { title, severity, fix }]) => ({
     id,
     shortDescription: { text: title },
     fullDescription: { text: `${title}. ${fix}` },
     help: { text: fix },
     defaultConfiguration: { level: LEVELS[severity] },
   }));
-  const results = open.slice(0, MAX_SARIF_RESULTS).map((found) => ({
+  const results = remarks.slice(0, MAX_SARIF_RESULTS).map((found) => ({
     ruleId: found.rule,
-    ruleIndex: RULE_IDS.indexOf(found.rule),
+    ruleIndex: rules.findIndex(({ id }) => id === found.rule),
     level: LEVELS[found.severity],
     // In a SARIF message, square brackets make a link, and braces a placeholder.
     message: {
-      text: oneLine(`${found.message} ${found.fix}`)
+      text: oneLine(`${messageOf(found)} ${found.fix}`)
         .replace(/[\\[\]]/g, "\\$&")
         .replace(/[{}]/g, "$&$&"),
     },
     locations: [
-      { physicalLocation: { artifactLocation: { uri: uris.get(found.path) }, region: { startLine: found.line } } },
+      {
+        physicalLocation: {
+          artifactLocation: { uri: placeOf(found.path).split("/").map(encodeURIComponent).join("/") },
+          region: { startLine: found.line },
+        },
+      },
     ],
     partialFingerprints: { "finding/v1": hash("sha256", identityOf(found)).slice(0, 32) },
   }));
@@ -39,8 +61,4 @@ export function toSarif({ manifests, open }: Audit): object {
     version: "2.1.0",
     runs: [{ tool: { driver: { name: "are-sim", rules } }, results }],
   };
-}
-
-function uriOf({ path, folder }: Manifest): string {
-  return (folder.repositoryPrefix + path.slice(folder.prefix.length)).split("/").map(encodeURIComponent).join("/");
 }

@@ -1,4 +1,4 @@
-import { markdown } from "are-sim";
+import { markdown } from "are-sim/files";
 import { groupBy } from "../group-by.ts";
 import type { Audit } from "../rules/audit.ts";
 import { RULES, SEVERITIES } from "../rules/catalog.ts";
@@ -9,7 +9,6 @@ import { count, some } from "../text.ts";
 export interface Group {
   /** Like `[high] Will not load (2 files)`. */
   heading: string;
-  /** With each overlapping pair once. */
   findings: Finding[];
   paths: string[];
 }
@@ -18,20 +17,19 @@ export interface Group {
 export function groupFindings(findings: readonly Finding[]): Group[] {
   return [...groupBy(findings, ({ severity, rule }) => `[${severity}] ${RULES[rule].title}`)].map(([title, all]) => {
     const paths = [...new Set(all.map(({ path }) => path))];
-    const pairs = groupBy(all, (found) =>
-      found.rule === "overlap" ? [found.path, found.subject].sort().join("\0") : found,
-    );
-    const distinct = [...pairs.values()].map((pair) => pair.at(-1) as Finding);
-    return { heading: `${title} (${count(paths.length, "file")})`, findings: distinct, paths };
+    return { heading: `${title} (${count(paths.length, "file")})`, findings: all, paths };
   });
 }
 
 export function tally({ open, findings }: Audit): string {
+  return tallyOf(open, findings.length - open.length);
+}
+
+export function tallyOf(open: readonly Finding[], dismissed: number): string {
   const bySeverity = groupBy(open, ({ severity }) => severity);
   const parts = SEVERITIES.flatMap((severity) =>
     bySeverity.has(severity) ? `${bySeverity.get(severity)?.length} ${severity}` : [],
   );
-  const dismissed = findings.length - open.length;
   return `${count(open.length, "finding")}${parts.length > 0 ? ` (${parts.join(", ")})` : ""}${dismissed > 0 ? `, and ${dismissed} dismissed` : ""}`;
 }
 
@@ -40,13 +38,13 @@ export function rankedList(findings: readonly Finding[], examples: number): stri
   return groupFindings(findings)
     .map((group, at) => {
       const marker = `${at + 1}. `;
-      const repeats = [...groupBy(group.findings, ({ message }) => message).values()].sort(
+      const repeats = [...groupBy(group.findings, messageOf).values()].sort(
         (a, b) => b.length - a.length,
       );
       const shown = repeats.slice(0, examples);
       const fixes = new Set(shown.map(([first]) => first?.fix ?? ""));
       const items = shown.map((same) => {
-        const { message, fix } = same[0] as Finding;
+        const [message, { fix }] = [messageOf(same[0] as Finding), same[0] as Finding];
         const places = same.slice(0, examples).map(({ path, line }) => markdown.code(`${path}:${line}`));
         return `${some(places, examples, same.length)}: ${markdown.inline(message)}${fixes.size > 1 ? ` ${markdown.inline(fix)}` : ""}`;
       });
@@ -62,4 +60,25 @@ export function comparisonLine({ comparison }: Audit): string | undefined {
   if (!comparison) return undefined;
   const { fixed, new: added, stillOpen } = comparison;
   return `Since the earlier run: ${fixed.length} fixed, ${added.length} new, ${stillOpen.length} still open.`;
+}
+
+export function messageOf({ message, lapsed }: Pick<Finding, "message" | "lapsed">): string {
+  return lapsed ? `${message} Its dismissal has lapsed: ${lapsed}.` : message;
+}
+
+/** Like `2 of 17 agents and 1 other file will not load`. Nothing if all load. */
+export function notLoading({ manifests, setup, findings }: Audit): string | undefined {
+  const reported = new Set(findings.map(({ path }) => path));
+  const [agents = 0, others = 0] = [manifests, setup?.items ?? []].map(
+    (files) => files.filter(({ loads, path }) => !loads && reported.has(path)).length,
+  );
+  const parts = [
+    agents > 0 && `${agents} of ${count(manifests.length, "agent")}`,
+    others > 0 && count(others, agents > 0 ? "other file" : "file"),
+  ].filter(Boolean);
+  return parts.length > 0 ? `${parts.join(" and ")} will not load` : undefined;
+}
+
+export function paragraphs(...blocks: readonly (string | false | undefined)[]): string {
+  return blocks.filter(Boolean).join("\n\n");
 }

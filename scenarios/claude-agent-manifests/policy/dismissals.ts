@@ -53,8 +53,26 @@ export function applyDismissals(findings: readonly Finding[], entries: readonly 
   return { by, used, stale: entries.filter((entry) => !named.has(entry) && !used.has(entry)) };
 }
 
-/** The entry that dismisses a finding as it is today. */
-export function dismissalOf(found: Finding, { holderAt, changeAt }: Evidence, reason: string | undefined): Dismissal {
+/** The entries that are still in use, with new ones for `findings`. One that recorded nothing now does. */
+export function dismissing(
+  findings: readonly Finding[],
+  entries: readonly Dismissal[],
+  { dismissals: { by, used }, evidence }: { dismissals: Dismissed; evidence: Evidence },
+  reason?: string,
+): Dismissal[] {
+  const covered = groupBy(by.keys(), (found) => by.get(found));
+  const renewed = new Set(findings.map(pairIdentityOf));
+  const kept = entries.flatMap((entry) => {
+    const own = covered.get(entry) ?? [];
+    if (entry.rule === "widened" && renewed.has(identityOf(entry))) return [];
+    if (own.length === 0) return used.has(entry) ? entry : [];
+    const isForWholeFile = !entry.subject && own.some(({ subject }) => subject);
+    return entry.severity || isForWholeFile ? entry : own.map((found) => dismissalOf(found, evidence, entry.reason));
+  });
+  return [...kept, ...findings.map((found) => dismissalOf(found, evidence, reason))];
+}
+
+function dismissalOf(found: Finding, { holderAt, changeAt }: Evidence, reason: string | undefined): Dismissal {
   const { rule, path, subject, severity } = found;
   const grants = rule === "widened" ? changeAt.get(path)?.gained : grantsWatched(holderAt(path));
   return { rule, path, subject, severity, grants, reason };

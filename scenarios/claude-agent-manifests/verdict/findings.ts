@@ -1,6 +1,6 @@
 import { oneLine } from "are-sim";
 import { MAX_SARIF_RESULTS } from "../output/sarif.ts";
-import { comparisonLine, groupFindings, tally } from "../output/summary.ts";
+import { comparisonLine, groupFindings, messageOf, notLoading, tally } from "../output/summary.ts";
 import type { Audit } from "../rules/audit.ts";
 import type { Severity } from "../rules/catalog.ts";
 import { isAtLeast } from "../rules/finding.ts";
@@ -11,12 +11,14 @@ const GROUPS_NOTED = 6;
 
 /** The rule findings: the `failOn` gate, the comparison with an earlier run, and the top of the ranked list. */
 export function judgeFindings(audit: Audit, failOn: Severity | undefined): Section {
-  const { open, findings, documents, comparison, staleDismissals } = audit;
+  const { open, findings, documents, comparison, dismissals } = audit;
   const failing = failOn ? open.filter(({ severity }) => isAtLeast(severity, failOn)) : [];
   const places = failing.map(({ rule, path, line }) => `${rule} at ${oneLine(path)}:${line}`);
   const countOf = (wanted: Severity): number => open.filter(({ severity }) => severity === wanted).length;
+  const unloaded = notLoading(audit);
+  const unrecorded = new Set([...dismissals.by.values()].filter(({ severity }) => !severity)).size;
   const groups = groupFindings(open);
-  const stale = staleDismissals.map(({ rule, path }) => `${rule} at ${path}`);
+  const stale = dismissals.stale.map(({ rule, path }) => `${rule} at ${path}`);
   return {
     fails: failing.length > 0,
     clauses:
@@ -36,15 +38,18 @@ export function judgeFindings(audit: Audit, failOn: Severity | undefined): Secti
         findingsStillOpen: comparison.stillOpen.length,
       }),
     },
-    details: { documents },
+    details: { documents, ...(unloaded && { notLoading: unloaded }) },
     notes: [
       `Rules: ${tally(audit)}${open.length > 0 ? "; findings.md lists all that are open" : ""}.`,
       ...groups.slice(0, GROUPS_NOTED).map(({ heading, paths }) => `${heading}: ${some(paths, 3)}`),
       ...[comparisonLine(audit) ?? []].flat(),
       ...cappedNotes(
-        comparison?.new.map(({ path, line, message }) => `New: ${path}:${line}: ${message}`) ?? [],
+        comparison?.new.map((found) => `New: ${found.path}:${found.line}: ${messageOf(found)}`) ?? [],
         "new findings",
       ),
+      ...(unrecorded > 0 && !comparison
+        ? [`${count(unrecorded, "dismissal")} with no severity cannot lapse. This run's dismissed.json records it.`]
+        : []),
       ...(stale.length > 0 ? [`Dismissed, but no longer found: ${some(stale, 5)}`] : []),
       ...(open.length > MAX_SARIF_RESULTS
         ? [`audit.sarif holds only the worst ${MAX_SARIF_RESULTS}, the most that GitHub takes.`]

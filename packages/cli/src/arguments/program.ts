@@ -1,6 +1,7 @@
 import { Command, Help, type Option } from "commander";
 import { oneLine, printProgress } from "../terminal/output.ts";
 import { VERSION } from "../version.ts";
+import { AUDIT_COMMAND } from "./audit-command.ts";
 import { BENCHMARK_COMMANDS } from "./benchmark-commands.ts";
 import type { CommandSpec } from "./command-spec.ts";
 import { EVAL_COMMANDS } from "./eval-commands.ts";
@@ -21,6 +22,7 @@ export function createProgram(name: "are" | "are-run"): Command {
     .exitOverride()
     .configureOutput({ outputError: (text) => printProgress(usageError(text)) });
   if (name === "are-run") return define(program, RUN);
+  define(program.command("audit"), AUDIT_COMMAND);
   for (const [command, spec] of Object.entries(SCENARIO_COMMANDS)) define(program.command(command), spec);
   defineGroup(program.command("suite"), "Regression suites for Claude Code agents.", SUITE_COMMANDS);
   defineGroup(program.command("benchmark"), "Run and judge datasets of ARE's files.", BENCHMARK_COMMANDS);
@@ -29,7 +31,7 @@ export function createProgram(name: "are" | "are-run"): Command {
   defineGroup(queue.command("eval"), "Score the queue's work, and test its agent, skills and judge.", EVAL_COMMANDS);
   return program
     .description("Tells you, by code, whether an AI agent did its job. are-run is short for are run.")
-    .addHelpText("after", examplesText([`are run ${AUDIT}`, "are new my_task", "are run -s my_task", "are view"]));
+    .addHelpText("after", examplesText(["are audit", `are run ${AUDIT}`, "are new my_task", "are run -s my_task", "are view"]));
 }
 
 function usageError(text: string): string {

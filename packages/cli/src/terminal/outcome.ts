@@ -20,6 +20,7 @@ import {
   summaryTables,
   writeUsersFile,
 } from "@are-sim/runner";
+import { BUILT_IN_SCENARIOS } from "@are-sim/scenarios";
 import type { Flags } from "../arguments/flags.ts";
 import { adviceOn, allRowsOf, resumeFlags } from "./advice.ts";
 import { concludeGate, gateCode } from "./gate.ts";
@@ -28,6 +29,8 @@ import { episodeLine, MAX_EPISODE_LINES, paintStatus } from "./progress.ts";
 import { shellWord } from "./shell-word.ts";
 
 const FAILURES_SHOWN = 10;
+/** A final message of more lines than `max` would bury the verdict. */
+const MESSAGE_LINES = { max: 200, shown: 40 };
 
 /** Prints a finished run, writes what else was asked for, and sets the exit code. */
 export async function showOutcome(
@@ -49,6 +52,15 @@ export async function showOutcome(
   }
   await writeExports(results, flags);
   if (gated) concludeGate(gated, basename(path), flags);
+  if (!flags.json) showLastWord(entries, results);
+}
+
+function showLastWord(entries: Iterable<JournalEntry>, { summary }: Analysis): void {
+  if (!summary.some(({ scenario }) => BUILT_IN_SCENARIOS.get(scenario ?? "")?.lastWord)) return;
+  for (const { row } of entries) {
+    const word = BUILT_IN_SCENARIOS.get(row.scenario)?.lastWord?.(row.details ?? {});
+    if (word) return print(`${paint("yellow", "WARN")} ${oneLine(word)}`);
+  }
 }
 
 export function whereToLook(path: string): string {
@@ -92,7 +104,12 @@ export function requireWritableExports({ junit, csv }: Flags): void {
 }
 
 function showEpisode({ row, finalMessage, isAuthored }: JournalEntry): void {
-  if (finalMessage) print(`\n${isAuthored ? printable(finalMessage).trimEnd() : quoted(finalMessage)}`);
+  if (finalMessage) {
+    const lines = (isAuthored ? printable(finalMessage).trimEnd() : quoted(finalMessage)).split("\n");
+    const hidden = lines.length > MESSAGE_LINES.max ? lines.length - MESSAGE_LINES.shown - 1 : 0;
+    if (hidden > 0) lines.splice(MESSAGE_LINES.shown, hidden, `… ${hidden} more lines are in the report.`);
+    print(`\n${lines.join("\n")}`);
+  }
   print(`\n${paintStatus(row.status)} ${oneLine(row.rationale)}`);
   for (const note of row.notes ?? []) print(`  ${oneLine(note)}`);
   if (row.usage.requests > 0 || row.usage.inputTokens > 0) print(paint("dim", formatSpending(spendingOf(row))));

@@ -76,6 +76,11 @@ export function print(text: string): void {
   resultStream.write(`${withoutCommands(redact(text))}\n`);
 }
 
+/** One of GitHub's workflow commands. What follows its `::` is still kept from being a second. */
+export function printWorkflowCommand(line: string): void {
+  resultStream.write(`::${withoutCommands(oneLine(line.slice(2)))}\n`);
+}
+
 export function printJson(value: object): void {
   print(printableJson(JSON.stringify(value, null, 2)));
 }

@@ -1,0 +1,26 @@
+import type { AuditFlags } from "../commands/audit.ts";
+import type { CommandSpec } from "./command-spec.ts";
+import { flag } from "./flags.ts";
+import { wholeNumber } from "./parsers.ts";
+
+export const AUDIT_COMMAND: CommandSpec = {
+  description:
+    "Check a Claude Code set-up by rules, and run nothing of it. PATH is a repository (by default the one that you are in), a .claude folder, a plugin, a marketplace or a folder of agents.\n\n" +
+    "Exit codes: 1 for an open finding at --fail-on, a widening or context over budget; 2 for wrong usage.",
+  argument: "[path]",
+  flags: [
+    flag("--user", "also read the home folder's set-up"),
+    flag("--since <ref>", "count only what changed since the branch left this git ref, and fail on a widening"),
+    flag("--fail-on <severity>", "the least severity that exits 1 (default: high)").choices(["high", "medium", "low"]),
+    flag("--max-context <bytes>", "the most that the set-up may add to each request", wholeNumber(0)),
+    flag("--all", "list every finding, and the context by item"),
+    flag("--format <name>", "what to print (default: text)").choices(["text", "json", "sarif", "markdown", "github"]),
+    flag("--json", "print audit.json, as --format json does").conflicts("format"),
+    flag("--policy <file>", "severities, ignored paths and dismissals (default: .are-audit.json in the set-up's root)"),
+    flag("--patch <file>", "write the mechanical fixes as a patch for git apply").conflicts("fix"),
+    flag("--fix", "apply the mechanical fixes"),
+    flag("--dismiss <reason>", "have --fix or --patch dismiss what fails in the policy, and change no other file"),
+  ],
+  examples: ["are audit", "are audit --since origin/main --format markdown", "are audit --user --all"],
+  run: async (flags, [path]) => (await import("../commands/audit.ts")).audit(flags as AuditFlags, path),
+};

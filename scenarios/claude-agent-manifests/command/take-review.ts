@@ -1,0 +1,48 @@
+import { captureSetup } from "../capture/capture-setup.ts";
+import { isSession } from "../changes/changes.ts";
+import type { Inputs } from "../fleet/inputs.ts";
+import { policyChanges } from "../policy/policy-changes.ts";
+import type { Holder, Policy } from "../policy/stored.ts";
+import { auditFleet } from "../rules/audit.ts";
+import type { Severity } from "../rules/catalog.ts";
+import { earlierPolicy, type PolicySource } from "./policy-source.ts";
+import { type Base, contextOf, type Review, reviewOf } from "./review.ts";
+
+export interface Request {
+  path?: string;
+  user?: boolean;
+  failOn?: Severity;
+  since?: string;
+  maxContext?: number;
+}
+
+export interface Place {
+  root: string;
+  source: PolicySource;
+  warn(message: string): void;
+}
+
+export async function takeReview(request: Request, policy: Policy, { root, source, warn }: Place): Promise<Review> {
+  const { path, user, since, maxContext, failOn = "high" } = request;
+  const wanted = { path, user, ignore: policy.ignore?.map(({ glob }) => glob) };
+  const now: Inputs = { ...captureSetup(wanted, warn), ...policy };
+  const common = { policyPath: source.path, failOn };
+  if (since === undefined) return reviewOf({ ...common, inputs: now, audit: auditFleet(now), base: undefined }, maxContext);
+
+  const { baseCommit, fileAt, ignoredByGit } = await import("./git.ts");
+  const commit = baseCommit(root, since, warn);
+  const before = auditFleet(captureSetup({ ...wanted, gitRef: commit }, () => {}));
+  const isIgnored = ignoredByGit(root);
+  const hadFile = new Set([...before.manifests, ...(before.setup?.items ?? [])].map((file) => file.path));
+  const isLocal = (file: string): boolean => isIgnored(file) && !hadFile.has(file);
+  const isUnversioned = (file: string): boolean => file.startsWith("~/") || isLocal(file);
+  // One person's own settings must not hide what the others gain. Their agents can still come out of a shadow.
+  const isCompared = (holder: Holder): boolean => !(isSession(holder) ? isUnversioned : isLocal)(holder.path);
+  const base: Base = {
+    ...{ ref: since, commit, isUnversioned },
+    contextBytes: contextOf(before, isUnversioned).bytes,
+    policyChanges: policyChanges(await earlierPolicy(fileAt(root, commit, source.path), source), policy),
+  };
+  const inputs: Inputs = { ...now, earlier: before.findings, earlierHolders: before.holders() };
+  return reviewOf({ ...common, inputs, audit: auditFleet(inputs, isCompared), base }, maxContext);
+}

@@ -1,0 +1,52 @@
+import { withoutKeys } from "are-sim/files";
+import { groupBy } from "../group-by.ts";
+import type { Audit } from "../rules/audit.ts";
+import type { Finding } from "../rules/finding.ts";
+
+export function auditJson({ manifests, documents, setup, findings, comparison, changes, holders }: Audit): object {
+  const items = setup?.items ?? [];
+  const shown = findings.map(({ edits, ...found }) => ({ ...found, fixable: edits ? true : undefined }));
+  const unlisted = groupBy(shown, ({ path }) => path);
+  const take = (path: string): object[] => {
+    const own = unlisted.get(path) ?? [];
+    unlisted.delete(path);
+    return own.map(({ path: _, ...found }) => found);
+  };
+  const safe = (text: string | null): string | null => text && withoutKeys(text);
+  return {
+    version: 1,
+    changes,
+    manifests: manifests.map(({ path, name, agentType, folder, tools, effectiveTools, model, loads, contextBytes }) => ({
+      path,
+      name: safe(name),
+      agentType: safe(agentType),
+      scope: folder.scope,
+      tools: tools?.map(withoutKeys) ?? null,
+      effectiveTools: loads ? effectiveTools : null,
+      model: safe(model),
+      loads,
+      contextBytes,
+      findings: take(path),
+    })),
+    items: items.map(({ kind, path, name, scope, loads, listing, contextBytes }) => ({
+      ...{ kind, path, name: safe(name), scope, loads, listing, contextBytes },
+      findings: take(path),
+    })),
+    otherFindings: [...unlisted.values()].flat(),
+    documents,
+    comparison: comparison && {
+      fixed: comparison.fixed.map((found) => ({ ...keyOf(found), message: withoutKeys(found.message) })),
+      new: comparison.new.map(keyOf),
+      stillOpen: comparison.stillOpen.map(keyOf),
+    },
+    grants: holders(),
+  };
+}
+
+function keyOf({ rule, path, subject }: Pick<Finding, "path" | "subject"> & { rule: string }): object {
+  return { rule, path, subject };
+}
+
+export function jsonText(value: object): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
