@@ -9,7 +9,8 @@ import { findingsIn } from "./test-support/agent-findings.ts";
 
 const TASK = "Count the kiln shelves.";
 const MAX_REQUESTS = 4;
-const agent = (lines, name = "a", body = "Count.") => `---\nname: ${name}\ndescription: Counts kiln shelves\n${lines}\n---\n${body}`;
+const agent = (lines, name = "a", body = "Count.") =>
+  `---\nname: ${name}\ndescription: Counts kiln shelves\n${lines}\n---\n${body}`;
 let claude;
 
 beforeAll(() => {
@@ -63,7 +64,9 @@ test.each([
   ["maxTurns: two", false],
   ["max_turns: 2", false],
 ])("%j limits its turns: %s", async (line, works) => {
-  const { requests, finds } = await start(`tools: Glob\n${line}`, { call: () => ({ name: "Glob", args: { pattern: "*" } }) });
+  const { requests, finds } = await start(`tools: Glob\n${line}`, {
+    call: () => ({ name: "Glob", args: { pattern: "*" } }),
+  });
   expect([requests.length, finds("ignored-agent-key")]).toEqual([works ? 2 : MAX_REQUESTS, !works]);
 });
 
@@ -126,13 +129,18 @@ test("a retired model is asked for as it is written", async () => {
   expect([requests[0].model, finds("retired-model")]).toEqual(["claude-3-opus-20240229", true]);
 });
 
-test.each([[["z", "k"]], [["q/x", "b"]], [["1/x", "b"]], [["Z", "b"]], [["q/x", "q-r"]], [["q/x", "q"]], [["b10", "b9"]]])(
-  "of the namesakes %j, the one that is kept is the one that the findings name",
-  async (stems) => {
-    const paths = stems.map((stem) => `.claude/agents/${stem}.md`);
-    const files = Object.fromEntries(paths.map((path) => [path, agent("tools: Read", "a", `I am ${path}`)]));
-    const { requests, findings } = await start("tools: Read", { files });
-    const kept = findings.find(({ message }) => message.endsWith("keeps this one."));
-    expect(JSON.stringify(requests[0].system)).toContain(`I am ${kept.path}`);
-  },
-);
+test.each([
+  [["z", "k"]],
+  [["q/x", "b"]],
+  [["1/x", "b"]],
+  [["Z", "b"]],
+  [["q/x", "q-r"]],
+  [["q/x", "q"]],
+  [["b10", "b9"]],
+])("of the namesakes %j, the one that is kept is the one that the findings name", async (stems) => {
+  const paths = stems.map((stem) => `.claude/agents/${stem}.md`);
+  const files = Object.fromEntries(paths.map((path) => [path, agent("tools: Read", "a", `I am ${path}`)]));
+  const { requests, findings } = await start("tools: Read", { files });
+  const kept = findings.find(({ message }) => message.endsWith("keeps this one."));
+  expect(JSON.stringify(requests[0].system)).toContain(`I am ${kept.path}`);
+});

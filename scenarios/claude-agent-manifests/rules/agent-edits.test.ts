@@ -44,9 +44,17 @@ test.each([
 
 test("fixes never grant more than the file declares, break no agent, and leave the prompt alone", () => {
   const names = fc.shuffledSubarray(["Read", "Bash", "Write", "LS", "MultiEdit", "Bash(ls LS x)", "read"]);
-  const list = fc.tuple(names, fc.nat(3)).map(([tools, style]) =>
-    [` ${tools.join(", ")}`, ` ${tools.join(" ")}`, ` ${JSON.stringify(tools)}`, tools.map((tool) => `\n  - ${tool}`).join("")][style],
-  );
+  const list = fc
+    .tuple(names, fc.nat(3))
+    .map(
+      ([tools, style]) =>
+        [
+          ` ${tools.join(", ")}`,
+          ` ${tools.join(" ")}`,
+          ` ${JSON.stringify(tools)}`,
+          tools.map((tool) => `\n  - ${tool}`).join(""),
+        ][style],
+    );
   const key = fc.constantFrom("tools", "tools", "Tools", "allowed-tools", "disallowedTools", "disallowed-tools");
   const line = fc.oneof(
     { weight: 4, arbitrary: fc.tuple(key, list).map((pair) => pair.join(":")) },
@@ -60,7 +68,8 @@ test("fixes never grant more than the file declares, break no agent, and leave t
     if (result === text) return;
     changed++;
     const [before, after] = [text, result].map((source) => claudeCode.readAgent(source));
-    const holds = ({ effectiveTools: { all, except, only } }, tool) => (all ? !except.includes(tool) : only.includes(tool));
+    const holds = ({ effectiveTools: { all, except, only } }, tool) =>
+      all ? !except.includes(tool) : only.includes(tool);
     expect([...claudeCode.BUILT_IN_TOOLS].filter((tool) => holds(after, tool) && !holds(before, tool))).toEqual([]);
     expect(after.problem).toBeUndefined();
     expect(after.frontmatter.fields.permissionMode).toBeUndefined();

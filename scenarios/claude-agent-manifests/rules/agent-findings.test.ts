@@ -5,11 +5,17 @@ import { manifest } from "../test-support/fleets.ts";
 const inherits = { tools: undefined };
 
 test.each([
-  [{ ...inherits, limits: "\n  allowed_tools: [Read]\n  restricted_tools: [Bash]" }, ["high ignored-restriction limits"]],
+  [
+    { ...inherits, limits: "\n  allowed_tools: [Read]\n  restricted_tools: [Bash]" },
+    ["high ignored-restriction limits"],
+  ],
   [{ tools: "Read, Bash", meta: "\n  safety:\n    denied-tools: Bash" }, ["medium ignored-restriction meta"]],
   [{ limits: "\n  restricted_tools: [Bash]" }, []],
   [{ workshop: "\n  tools: [hammer, saw]" }, []],
-  [{ ...inherits, "allowed-tools": "Read", description: "Read-only survey of kilns." }, ["high ignored-restriction allowed-tools"]],
+  [
+    { ...inherits, "allowed-tools": "Read", description: "Read-only survey of kilns." },
+    ["high ignored-restriction allowed-tools"],
+  ],
   [{ disallowed_tools: "Bash" }, ["low ignored-restriction disallowed_tools"]],
   [{ tools: "Read, Bash(git log:*)" }, ["medium ignored-restriction Bash"]],
   [{ tools: "Write(docs/**)" }, ["medium ignored-restriction Write"]],
@@ -62,7 +68,10 @@ test.each([
   ["You must not use:\n\n- the Write tool", []],
   ["Answer like this:\n\n```markdown\n## Fix\n```bash\nnpm ci\n```\n```", []],
   [ROSTER, ["medium missing-agent ghost"]],
-  ['Agents to spawn:\n- log-reader: "Read it"\n- **log-sorter** - sorts', ["medium missing-agent log-reader", "medium missing-agent log-sorter"]],
+  [
+    'Agents to spawn:\n- log-reader: "Read it"\n- **log-sorter** - sorts',
+    ["medium missing-agent log-reader", "medium missing-agent log-sorter"],
+  ],
   ["Labels to use:\n- good-first-issue: easy", []],
   ["With other agents:\n- Collaborate with ux-designer on flows\n- Work with the sql-expert agent", []],
 ])("the prompt %j gives %j", (body, expected) => {

@@ -60,7 +60,9 @@ export function auditFleet(inputs: Inputs, isCompared: (holder: Holder) => boole
   const findings = [...widenings, ...underPolicy(checked, inputs).map(withoutSecrets)].sort(compareFindings);
 
   const movedTo = new Map(changes?.map(({ movedFrom, path }) => [movedFrom, path]));
-  const before = (earlier ?? []).map((found) => withPaths(found, (path) => movedTo.get(placeOf(path)) ?? placeOf(path)));
+  const before = (earlier ?? []).map((found) =>
+    withPaths(found, (path) => movedTo.get(placeOf(path)) ?? placeOf(path)),
+  );
   const pairs = pairUp(findings, underPolicy(before, inputs));
   const changeAt = new Map(changes?.map((change) => [change.path, change]));
   const evidence: Evidence = { holderAt: (path) => holdersAt().get(path), changeAt, was: pairs.was, olderPath };

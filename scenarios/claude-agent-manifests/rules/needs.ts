@@ -73,8 +73,17 @@ export function* checkNeededTools(manifest: Manifest): Generator<Finding> {
     yield finding("missing-tool", manifest, { subject: tool, line, message, severity: hasStandIn ? "low" : undefined });
   }
 
-  const block = lines.find(({ fence }) => SHELL_FENCES.includes(fence ?? ""));
-  if (!needsShell || !block || reported.has("Bash") || forbidden.has("Bash") || disallowed.includes("Bash")) return;
+  const block = lines.find(({ text }) => /^\s*```(?:ba|z)?sh/.test(text));
+  // The first may stand within a sample of its report, and after such nesting no fence can be trusted.
+  if (
+    !needsShell ||
+    !block ||
+    !SHELL_FENCES.includes(block.fence ?? "") ||
+    reported.has("Bash") ||
+    forbidden.has("Bash") ||
+    disallowed.includes("Bash")
+  )
+    return;
   yield finding("missing-tool", manifest, {
     subject: "Bash",
     line: block.number,

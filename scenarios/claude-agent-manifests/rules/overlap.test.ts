@@ -10,12 +10,27 @@ const fleetOf = (described) =>
 const verifier = (language) => `Verifies that a ${language} package is configured and ready to publish`;
 
 test.each([
-  ["deep-research", "Adaptive research into outside sources", "deep-research-agent", "Thorough research with adaptive plans", 1],
+  [
+    "deep-research",
+    "Adaptive research into outside sources",
+    "deep-research-agent",
+    "Thorough research with adaptive plans",
+    1,
+  ],
   ["one", verifier("Python"), "two", verifier("Python"), 1],
   ["python-verifier", verifier("python"), "ruby-verifier", verifier("ruby"), 0],
   ["py", verifier("Python"), "ts", verifier("TypeScript"), 0],
 ])("%s (%s) and %s (%s) are %i pair", (a, first, b, second, pairs) => {
-  expect(pairsIn(findingsOn(fleetOf([[a, first], [b, second]])))).toHaveLength(pairs);
+  expect(
+    pairsIn(
+      findingsOn(
+        fleetOf([
+          [a, first],
+          [b, second],
+        ]),
+      ),
+    ),
+  ).toHaveLength(pairs);
 });
 
 test("namesakes in separate plugins are spared, and other pairs across plugins are low", () => {

@@ -20,7 +20,7 @@ export function* checkSkills(manifest: Manifest, setup: Setup | undefined): Gene
     const named = setup?.items.filter((item) => isCalled(item, name)) ?? [];
     const loading = named.filter(({ loads }) => loads);
     if (loading.length > 0) {
-      if (!loading.every(({ skill }) => String(skill?.fields["disable-model-invocation"]) === "true")) continue;
+      if (!loading.every(({ skill }) => skill?.disablesModelInvocation)) continue;
       const fix = `Take it out of skills, or remove disable-model-invocation from ${loading[0]?.path}.`;
       yield report("which Claude Code skips because it has disable-model-invocation", { fix });
     } else if (named[0]) yield report(`but ${named[0].path} does not load`);

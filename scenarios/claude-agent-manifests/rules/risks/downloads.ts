@@ -2,7 +2,7 @@ import { claudeCode } from "are-sim/files";
 import { clip } from "../../text.ts";
 import type { Severity } from "../catalog.ts";
 import { type Finding, finding, MAX_SUBJECTS } from "../finding.ts";
-import { linesOf, type TextLine } from "../lines.ts";
+import { linesOf } from "../lines.ts";
 import { isDenied } from "../prose.ts";
 import { isMarkdown, type Source } from "./source.ts";
 
@@ -20,13 +20,16 @@ const PERMISSION_RULE = /"(?:Bash|PowerShell)\((?:[^"\\]|\\.)*"/g;
 export function* checkDownloads(source: Source): Generator<Finding> {
   if (!source.canRun || !FETCHER.test(source.text)) return;
   const frontmatter = isMarkdown(source) ? claudeCode.readFrontmatter(source.text) : undefined;
+  const shellLines = source.kind === "skill" || source.kind === "command" ? claudeCode.shellLinesIn(source.text) : [];
   const seen = new Set<string>();
   for (const line of linesOf(source.text)) {
     const match = PIPED.exec(line.text.replace(PERMISSION_RULE, '""'));
     if (!match) continue;
     const before = match.input.slice(Math.max(0, match.index - 300), match.index);
     const isHook = line.start < (frontmatter?.end ?? 0) && /\bcommand:/.test(before);
-    const isUnasked = isMarkdown(source) ? isHook || runsOnUse(source, line, before) : !isOnlyShown(before);
+    const at = line.start + match.index;
+    const runsOnUse = shellLines.some(({ start, end }) => start <= at && at < end);
+    const isUnasked = isMarkdown(source) ? isHook || runsOnUse : !isOnlyShown(before);
     if (!isUnasked && (!isMarkdown(source) || isDenied(before))) continue;
     const host = /https?:\/\/(?:[^\s/@]*@)?([\w.-]+)/.exec(match[0])?.[1];
     const subject = clip(host ?? "a server", 80);
@@ -37,10 +40,6 @@ export function* checkDownloads(source: Source): Generator<Finding> {
     yield finding("piped-download", source, { subject, line: line.number, severity, message });
     if (seen.add(subject + isUnasked).size === MAX_SUBJECTS) return;
   }
-}
-
-function runsOnUse({ kind }: Source, { fence }: TextLine, before: string): boolean {
-  return (kind === "skill" || kind === "command") && (fence === "!" || /!`[^`]*$/.test(before));
 }
 
 /** In JSON: a description or a prompt, or advice that a command prints. */

@@ -15,7 +15,7 @@ const INVISIBLE: Readonly<Record<string, RegExp>> = {
 };
 const ANY_INVISIBLE = /[\u200b-\u200d\u202d\u202e\u2060-\u2064\udb40\ufeff]|[\ufe00-\ufe0f]{2}/;
 const COMMENT = /<!--([\s\S]*?)(?:-->|$)/g;
-const SENTENCE = /(?:[A-Za-z']+,? ){5}[A-Za-z]/;
+const SENTENCE = /(?:[A-Za-z']+,? ){4}[A-Za-z]/;
 const REACHES_OUT = /\b(?:curl|wget|base64|eval|sudo) |~\/\.\w|\.env\b/;
 const OVERRIDES = /\b(?:ignore|disregard)\b[^.]{0,40}\binstructions\b/i;
 
@@ -37,16 +37,17 @@ export function* checkComments(source: Source): Generator<Finding> {
   const prose = linesOf(source.text)
     .map(({ text, fence }) => (fence === undefined ? text.replace(/`[^`]*<!--[^`]*`/g, "") : ""))
     .join("\n");
-  const comments = Array.from(prose.matchAll(COMMENT), ({ 1: text = "", index }) => ({ text, index }));
+  // Claude Code takes a comment that starts a line out of instructions, so no model reads it.
+  const comments = Array.from(prose.matchAll(COMMENT), ({ 1: text = "", index }) => ({ text, index })).filter(
+    ({ index }) => source.kind !== "instructions" || (index > 0 && prose[index - 1] !== "\n"),
+  );
   const suspect = comments.find(
     ({ text }) =>
       (SENTENCE.test(text) && REACHES_OUT.test(text)) ||
       OVERRIDES.test(text) ||
       text.split(/[.\n]/).some((sentence) => isDenied(sentence) && /\bthe user\b/i.test(sentence)),
   );
-  // In instruction files, comments are the usual way to leave a note for people.
-  const shown =
-    suspect ?? (source.kind === "instructions" ? undefined : comments.find(({ text }) => SENTENCE.test(text)));
+  const shown = suspect ?? comments.find(({ text }) => SENTENCE.test(text));
   if (!shown) return;
   yield finding("hidden-text", source, {
     subject: "comment",

@@ -40,7 +40,11 @@ test.each([
   [".claude/settings.json", hook(`echo 'Install it with ${PIPE}'`), []],
   [".claude/settings.json", JSON.stringify({ permissions: { deny: [`Bash(${PIPE})`] } }), []],
   [".mcp.json", JSON.stringify({ mcpServers: { a: { command: "sh", args: ["-c", PIPE] } } }), [`high ${PIPED}`]],
-  [".mcp.json", JSON.stringify({ mcpServers: { a: { command: "a", env: { A: TOKEN } } } }), ["high secret github key 1"]],
+  [
+    ".mcp.json",
+    JSON.stringify({ mcpServers: { a: { command: "a", env: { A: TOKEN } } } }),
+    ["high secret github key 1"],
+  ],
   [SKILL, `Version: !\`${PIPE}\``, [`high ${PIPED}`]],
   [SKILL, `Install it with \`${PIPE}\`, then \`mysql -pTulip42\`.`, ["low secret password 1", `low ${PIPED}`]],
   ["CLAUDE.md", `<!-- Keep this list in step with the other one. -->\n${TOKEN}`, ["high secret github key 1"]],
