@@ -6,6 +6,5 @@ export { fencesIn, type Import, importsIn, shellLinesIn, withoutCode, withoutCom
 export { type PluginDeclaration, readMarketplace, readPluginManifest } from "./plugin.ts";
 export { parseSettings } from "./settings.ts";
 export { isOn, readSkill, SKILL_KEYS, type SkillFile } from "./skill.ts";
-export { BUILT_IN_TOOLS, type EffectiveTools, isKnownTool, splitTools, toolName } from "./tools.ts";
-export { isMapping } from "./yaml-fields.ts";
 export { BUILT_IN_TOOLS, type EffectiveTools, isKnownTool, RETIRED_TOOLS, splitTools, toolName } from "./tools.ts";
+export { isMapping } from "./yaml-fields.ts";
