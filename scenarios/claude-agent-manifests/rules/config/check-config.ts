@@ -31,9 +31,9 @@ export function* checkConfig(manifests: readonly Manifest[], setup: Setup | unde
       checkVariables(source, variables),
       checkServers(source, disabled),
       checkServerNames(source, servers, setup),
-      checkPermissions(source, rules, setup),
+      checkPermissions(source, rules),
       checkModes(source),
-      checkPins(source, setup),
+      checkPins(source),
     ]);
   }
   for (const manifest of manifests) yield* checkPluginAgent(manifest);

@@ -1,5 +1,4 @@
 import { claudeCode } from "are-sim/files";
-import type { Setup } from "../../setup/setup.ts";
 import { some } from "../../text.ts";
 import type { Report } from "./report.ts";
 import type { Source } from "./sources.ts";
@@ -35,24 +34,23 @@ const BLANKETS = [
   },
 ] as const;
 /** A project is unlikely to have these, while every machine does. */
-const SYSTEM_PATH =
-  /^(Read|Edit)\(\/((?:etc|home|Users|root|tmp|usr|var|opt|private|proc|sys|dev|bin|sbin|boot|System))\//;
+const SYSTEM_PATH = /^(?:Read|Edit)\(\/(etc|home|Users|root|tmp|usr|opt|proc|sys|boot|System)\//;
 /** Each allow rule is compared with each of them. */
 const MAX_RESTRICTIONS = 300;
 
 /** `all` holds the rules in force in every settings file. */
-export function* checkPermissions(source: Source, all: Rules, setup: Setup | undefined): Generator<Report> {
+export function* checkPermissions(source: Source, all: Rules): Generator<Report> {
   const { settings } = source;
   if (!settings) return;
   const restrictions = all.filter(({ list }) => list !== "allow").slice(0, MAX_RESTRICTIONS);
   const own = new Set(settings.rules);
-  const allowed: claudeCode.PermissionRule[] = [];
+  let allowed: claudeCode.PermissionRule[] = [];
   const beaten = new Map<claudeCode.PermissionRule, claudeCode.PermissionRule[]>();
   for (const rule of settings.rules.filter(({ list }) => list === "allow")) {
     const winner = restrictions.find(({ text }) => claudeCode.ruleCovers(text, rule.text));
     if (!winner) allowed.push(rule);
     // To overrule another file is a choice.
-    else if (own.has(winner)) beaten.set(winner, [...(beaten.get(winner) ?? []), rule]);
+    else if (own.has(winner)) beaten.set(winner, [...(beaten.get(winner) ?? []), rule].slice(0, MAX_RESTRICTIONS));
   }
 
   for (const [{ list, text }, losers] of beaten) {
@@ -70,27 +68,25 @@ export function* checkPermissions(source: Source, all: Rules, setup: Setup | und
     if (!rules[0]) continue;
     const message = `Allowing ${namesOf(rules)} lets Claude ${lets}, without asking.`;
     yield { ...rest, rule: "blanket-allow", at: rules[0].at, subject, message, severity };
-    if (subject === "every command")
-      allowed.splice(0, Infinity, ...allowed.filter(({ text }) => !text.startsWith("Bash")));
+    if (subject === "every command") allowed = allowed.filter(({ text }) => !text.startsWith("Bash"));
   }
-  yield* checkRoots(settings.rules, setup);
+  yield* checkRoots(settings.rules);
 }
 
-function* checkRoots(rules: Rules, setup: Setup | undefined): Generator<Report> {
+function* checkRoots(rules: Rules): Generator<Report> {
   const texts = new Set(rules.map(({ list, text }) => list + text));
   for (const { list, text, at } of rules) {
-    const folder = SYSTEM_PATH.exec(text)?.[2];
+    const folder = SYSTEM_PATH.exec(text)?.[1];
     const meant = text.replace("(/", "(//");
-    if (!folder || texts.has(list + meant) || setup?.lookUp(folder) === "folder") continue;
-    // A project may well make these later, and keep them out of git.
-    const isDoubtful = ["tmp", "var", "bin", "private", "dev"].includes(folder);
+    if (!folder || texts.has(list + meant)) continue;
     yield {
       rule: "dead-rule",
       at,
       subject: `${list}: ${text}`,
       message: `The ${list} rule ${text} does not cover the machine's /${folder}, because one leading slash is not the file system's root.`,
       fix: `Write it as ${meant}.`,
-      severity: isDoubtful ? "low" : list === "allow" ? "medium" : "high",
+      // Many a project has a tmp of its own.
+      severity: folder === "tmp" ? "low" : list === "allow" ? "medium" : "high",
     };
   }
 }

@@ -1,4 +1,3 @@
-import type { Setup } from "../../setup/setup.ts";
 import type { Report } from "./report.ts";
 import type { Source } from "./sources.ts";
 
@@ -15,10 +14,10 @@ const TAKES_VALUE =
   /^(?:--(?:python|with|with-\w+|index[\w-]*|extra-index-url|default-index|env-file|directory|registry|cache|prefix|node-options)|-p)$/;
 const DOCKER_SWITCH = /^(?:-[itd]+|--(?:rm|init|interactive|tty|read-only|privileged)|-.*=.*)$/;
 
-export function* checkPins({ servers }: Source, setup: Setup | undefined): Generator<Report> {
+export function* checkPins({ servers, scope }: Source): Generator<Report> {
   for (const { name, at, command } of servers) {
     const words = command[0] === "cmd" ? command.slice(2) : command;
-    const found = unpinnedIn([words[0]?.split("/").at(-1) ?? "", ...words.slice(1)], setup);
+    const found = unpinnedIn([words[0]?.split("/").at(-1) ?? "", ...words.slice(1)], scope === "project");
     if (!found) continue;
     yield {
       rule: "unpinned-server",
@@ -31,14 +30,14 @@ export function* checkPins({ servers }: Source, setup: Setup | undefined): Gener
   }
 }
 
-function unpinnedIn(words: readonly string[], setup: Setup | undefined): Unpinned | undefined {
+function unpinnedIn(words: readonly string[], isInProject: boolean): Unpinned | undefined {
   const line = words.slice(0, 4).join(" ");
   const after = (runner: RegExp): readonly string[] | undefined => {
     const start = runner.exec(line)?.[0];
     return start ? words.slice(start.split(" ").length - 1) : undefined;
   };
   const [npm, python, docker] = [NPM_RUNNER, PYTHON_RUNNER, /^(?:docker|podman) run /].map(after);
-  if (npm) return npmPackage(npm, setup);
+  if (npm) return npmPackage(npm, isInProject);
   if (python) return pythonPackage(python);
   return docker && image(docker);
 }
@@ -53,14 +52,13 @@ function packageIn(args: readonly string[], options: readonly string[]): string 
   return "";
 }
 
-function npmPackage(args: readonly string[], setup: Setup | undefined): Unpinned | undefined {
+function npmPackage(args: readonly string[], isInProject: boolean): Unpinned | undefined {
   const spec = packageIn(args, ["-p", "--package"]);
   if (/^(?:github:|git\+)/.test(spec)) return spec.includes("#") ? undefined : { spec, example: `${spec}#COMMIT` };
   const [, name, version] = /^((?:@[\w.-]+\/)?\w[\w.-]*)(?:@([^$]+))?$/.exec(spec) ?? [];
   if (!name || /^v?\d+\.\d+\.\d/.test(version ?? "") || args.includes("--no-install") || args.includes("--no"))
     return undefined;
-  const mayBeOwn =
-    !version && !args.includes("-y") && !args.includes("--yes") && setup?.lookUp("package.json") === "file";
+  const mayBeOwn = !version && !args.includes("-y") && !args.includes("--yes") && isInProject;
   // These only run the project's own script.
   const isDoubtful = mayBeOwn || ["tsx", "ts-node"].includes(name) || /^[\^~]?\d/.test(version ?? "");
   return { spec, example: `${name}@1.2.3`, isDoubtful };

@@ -1,5 +1,6 @@
 import { claudeCode } from "are-sim/files";
 import { clip, count, some } from "../../text.ts";
+import { applyEdits } from "../apply-edits.ts";
 import type { Edit } from "../finding.ts";
 import type { Report } from "./report.ts";
 import type { Source } from "./sources.ts";
@@ -62,9 +63,9 @@ function lossesOf({ settings, serverNames = [] }: Source): string {
 
 /** Keeps a fix only if the file then loads, and allows nothing more. That its own hooks then run is the point. */
 function safeEdits({ kind, text, scope }: Source, edits: Edit[] | undefined): Edit[] | undefined {
-  if (!edits || (kind !== "settings" && kind !== "mcp")) return edits;
   if (kind === "mcp") return undefined;
-  const mended = edits.reduceRight((all, edit) => all.slice(0, edit.start) + edit.text + all.slice(edit.end), text);
+  if (!edits || kind !== "settings") return edits;
+  const mended = applyEdits(text, edits);
   const allowances = (written: string): number =>
     claudeCode
       .configGrants(kind, written, { isUser: scope !== "project" })

@@ -32,8 +32,9 @@ function sourceOfItem(item: Item): Source[] {
   const { kind, path, text, scope, plugin } = item;
   const base = { kind, path, text, scope, pluginRoot: plugin?.root, hooks: [], servers: [] };
   if (kind === "hooks" && plugin) {
-    const file = claudeCode.readPluginHooks(text);
-    return item.skipped && !file.dropsPlugin ? [] : [{ ...base, ...file }];
+    const file = claudeCode.readPluginHooks(item.hasBom ? `\ufeff${text}` : text);
+    // With a fix of its own, the file lies where it is never read.
+    return item.skipped && (item.skipped.fix || !file.dropsPlugin) ? [] : [{ ...base, ...file }];
   }
   if (item.skipped) return [];
   if (kind === "settings") {

@@ -28,8 +28,7 @@ export function fatalHookFlaw(fields: Fields): Flaw | undefined {
 export function readFrontmatterHooks(text: string, frontmatter: Frontmatter): FrontmatterHooks {
   const locate = locateUnder(text, frontmatter, "hooks");
   const { hooks, flaws } = readHooks(frontmatter.fields.hooks || undefined);
-  const isLost = flaws.some(({ dropsFile }) => dropsFile);
-  return { hooks: isLost ? [] : hooks, problems: placeFlaws(flaws, text, locate), locate };
+  return { hooks, problems: placeFlaws(flaws, text, locate), locate };
 }
 
 /** Reads an agent's `mcpServers`. */

@@ -66,8 +66,14 @@ const SHAPE_FIX =
   'Write each event as a list like [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}].';
 const OUTCOMES = { never: "never matches", partly: "matches less than it names", always: "filters nothing" };
 
-/** Reads the value of a `hooks` key. */
+/** Reads the value of a `hooks` key. After a flaw with `dropsFile`, Claude Code takes none of its hooks. */
 export function readHooks(value: unknown): Hooks {
+  const { hooks, flaws } = readDeclaredHooks(value);
+  return { hooks: flaws.some(({ dropsFile }) => dropsFile) ? [] : hooks, flaws };
+}
+
+/** The same, with each hook that is sound in itself. */
+export function readDeclaredHooks(value: unknown): Hooks {
   const found: Hooks = { hooks: [], flaws: [] };
   const at = ["hooks"];
   if (value === undefined || value === null) return found;

@@ -25,9 +25,9 @@ export function readPluginHooks(text: string): PluginHooks {
   });
   const whole = (cause: string, fix: string, at: string[] = []): ConfigProblem[] =>
     placeFlaws([{ about: "hook", at, subject: "hooks", cause, fix, dropsFile: true }], text, locate);
-  if (problem) return lost([problem]);
   if (text.startsWith("\ufeff"))
     return lost(whole("it starts with a byte order mark", "Save it as UTF-8 without one."));
+  if (problem) return lost([problem]);
 
   const { hooks, flaws } = readHooks(fields.hooks);
   // Settings survive an empty list for `hooks`, but a plugin does not.

@@ -1,5 +1,5 @@
 import type { Fields } from "../yaml-fields.ts";
-import { type Hook, readHooks, strayGuards } from "./hooks.ts";
+import { type Hook, readDeclaredHooks, strayGuards } from "./hooks.ts";
 import { ignoredSettings } from "./ignored-settings.ts";
 import { readJsonFile } from "./json-file.ts";
 import { isInForce, type PermissionRule, readPermissions } from "./permissions.ts";
@@ -32,7 +32,7 @@ const KEYED_BY_USER = `mcpServers managedMcpServers lspServers pluginConfigs ena
 export function readSettings(text: string): SettingsFile {
   const { fields, problem, repeats, locate } = readJsonFile(text, "setting");
   const permissions = readPermissions(fields.permissions);
-  const hooks = readHooks(fields.hooks);
+  const hooks = readDeclaredHooks(fields.hooks);
   const badValues = SETTINGS(fields, []).map(
     ({ at, wanted, isAbsent }): Flaw => ({
       about: "setting",
