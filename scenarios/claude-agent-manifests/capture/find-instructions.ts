@@ -1,7 +1,9 @@
 import { posix } from "node:path";
 import { claudeCode, lineAt } from "are-sim/files";
+import picomatch from "picomatch";
 import type { Loss, SetupFile } from "../fleet/inputs.ts";
 import { LIMITS } from "../fleet/limits.ts";
+import { settingValues } from "../setup/settings.ts";
 import { isUsable } from "./find-skills.ts";
 import { type Owner, pathIn, type SetupReader } from "./setup-reader.ts";
 
@@ -51,7 +53,8 @@ export class InstructionFinder {
     const key = `${owner.skipped ? path : (this.#reader.follow(path).location ?? path)}`;
     if (this.#seen.has(key) || this.#reader.isIgnored(path)) return;
     this.#seen.add(key);
-    const file = this.#reader.add({ ...owner, kind: "instructions", path, name: path });
+    const skipped = this.#isExcluded(path) ? { cause: "claudeMdExcludes names it" } : owner.skipped;
+    const file = this.#reader.add({ ...owner, ...(skipped && { skipped }), kind: "instructions", path, name: path });
     if (file.skipped) return;
     const { body, waitsForPaths } = claudeCode.readSkill(file.text);
     if (isRule && waitsForPaths) file.onDemand = true;
@@ -61,6 +64,11 @@ export class InstructionFinder {
       const line = lineAt(file.text, file.text.length - body.length + found.offset);
       file.losses = [...(file.losses ?? []), { ...loss, line }];
     }
+  }
+
+  #isExcluded(path: string): boolean {
+    const globs = settingValues(this.#reader.files, "claudeMdExcludes").flat().filter(Boolean) as string[];
+    return globs.length > 0 && picomatch.isMatch(this.#reader.locate(path), globs, { dot: true });
   }
 
   #import(

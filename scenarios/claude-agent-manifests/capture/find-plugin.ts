@@ -141,7 +141,7 @@ export class PluginFinder {
     // The deepest first, so that a listed skill is not taken for a stray one of a folder above it.
     for (const folder of [...listed, ...usual].sort((a, b) => b.split("/").length - a.split("/").length)) {
       if (folder === this.#root && this.#present(SKILL_FILE).length > 0) this.#addRootSkill();
-      else findSkills(this.#reader, folder, this.#owner);
+      else findSkills(this.#reader, folder, this.#owner, { areListed: listed.length > 0 });
     }
     if (listed.length + usual.length === 0 && this.#present(SKILL_FILE).length > 0) this.#addRootSkill();
   }

@@ -10,7 +10,7 @@ const NEAR_SKILL_FILE = /^skills?\.(?:md|markdown|mdx|txt)$/i;
 const NEAR_MARKDOWN = /\.(?:md|markdown|mdx|txt)$/i;
 
 /** Reads a folder of skills, with the files that were meant as skills and that Claude Code passes over. */
-export function findSkills(reader: SetupReader, folder: string, owner: Owner): void {
+export function findSkills(reader: SetupReader, folder: string, owner: Owner, { areListed = false } = {}): void {
   if (!isUsable(reader, folder, { ...owner, kind: "skill" })) return;
   if (owner.plugin && reader.has(pathIn(folder, SKILL_FILE))) {
     addSkill(reader, pathIn(folder, SKILL_FILE), owner);
@@ -35,7 +35,8 @@ export function findSkills(reader: SetupReader, folder: string, owner: Owner): v
       for (const stray of strayFilesIn(reader, path)) {
         if (posix.dirname(stray) === path)
           miss(stray, `its name is not exactly ${SKILL_FILE}`, `Rename it to ${SKILL_FILE}.`);
-        else {
+        // A plugin that lists its skills leaves the others out on purpose.
+        else if (!areListed) {
           const fix = owner.plugin
             ? `Add ./${posix.relative(owner.plugin.root, posix.dirname(posix.dirname(stray)))} to skills in plugin.json.`
             : `Move its folder up into ${folder}.`;

@@ -41,7 +41,7 @@ export class SetupReader {
   readonly root: string;
   readonly isIgnored: (path: string) => boolean;
   readonly #tree: Tree;
-  readonly #added = new Set<string>();
+  readonly #added = new Map<string, SetupFile>();
   readonly #listings = new Map<string, Entry[]>();
   #entries = 0;
   #bytes = 0;
@@ -183,8 +183,11 @@ export class SetupReader {
     const split = splitFrontmatter(file.text, "claude-code");
     if (split?.body !== undefined && split.source.length > LIMITS.frontmatterCharacters)
       refuse(`the frontmatter of ${path} has more than ${LIMITS.frontmatterCharacters} characters`);
-    if (this.#added.has(path) || this.isIgnored(path)) return file;
-    this.#added.add(path);
+    const earlier = this.#added.get(path);
+    if (this.isIgnored(path) || (earlier && (file.skipped || !earlier.skipped))) return earlier ?? file;
+    // One plugin may load what another, with the same root, passes over.
+    if (earlier) this.files.splice(this.files.indexOf(earlier), 1);
+    this.#added.set(path, file);
     if (this.files.push(file) > LIMITS.files) refuse(`it has more than ${LIMITS.files} files that are not agents`);
     return file;
   }

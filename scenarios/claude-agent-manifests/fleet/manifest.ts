@@ -3,6 +3,8 @@ import { claudeCode } from "are-sim/files";
 import type { FleetFile, FleetFolder } from "./inputs.ts";
 import { declaresAgent, hiddenAgentProblem } from "./intent.ts";
 
+const MEMORY_TOOLS = /^(?:Read|Write|Edit)$/;
+
 /** A file that is an agent, or was meant as one. */
 export interface Manifest extends claudeCode.AgentFile {
   path: string;
@@ -73,10 +75,13 @@ export function readManifest(file: FleetFile, folder: FleetFolder): Manifest | u
 function listedBytes(agentType: string | null, agent: claudeCode.AgentFile, { plugin }: FleetFolder): number {
   const description = agent.description?.trim() ?? `Agent from ${plugin} plugin`;
   const denied = claudeCode.splitTools(agent.frontmatter?.fields.disallowedTools);
+  const added = agent.effectiveTools.all ? [] : agent.effectiveTools.only.filter((tool) => MEMORY_TOOLS.test(tool));
   const tools =
-    !agent.tools || agent.tools.length === 0
+    !agent.tools || agent.tools.length === 0 || agent.tools.includes("*")
       ? `All tools${denied.length > 0 ? ` except ${denied.join(", ")}` : ""}`
-      : agent.tools.filter((tool) => !denied.includes(tool)).join(", ") || "None";
+      : [...new Set([...agent.tools, ...(agent.frontmatter?.fields.memory ? added : [])])]
+          .filter((tool) => !denied.includes(tool))
+          .join(", ") || "None";
   return Buffer.byteLength(`- ${agentType}: ${description} (Tools: ${tools})`) + 2;
 }
 

@@ -22,17 +22,23 @@ describe.skipIf(!hasCorpus)("public set-ups", () => {
     const { agents, names, items: all, manifests } = load(unpack(name));
     // Plugins were loaded from an empty project.
     const items = all.filter(({ plugin }) => Boolean(plugin) === (expected.loadedAs === "plugins"));
-    const skills = items.filter(({ skill, loads, onDemand }) => skill && loads && !onDemand);
+    const skills = items.filter(({ skill, loads, onDemand, shadowedBy }) => skill && loads && !onDemand && !shadowedBy);
     const namesOf = (some) => some.map((item) => item.name).sort();
     const roots = items.flatMap(({ kind, plugin, loads }) => (kind === "plugin" && loads ? plugin.root : []));
     const place = ({ plugin }) => expected.pluginDirs?.indexOf(plugin.root) ?? 0;
     const listed = skills.filter(({ listing }) => listing !== "hidden").sort((a, b) => place(a) - place(b));
-    const problems = items.flatMap((item) => (item.kind === "settings" ? settingsOf(item).problems : []));
+    const skippedRules = items.flatMap((item) => {
+      const allowed = item.kind === "settings" ? (JSON.parse(item.text).permissions?.allow ?? []) : [];
+      return allowed.flatMap((rule) =>
+        settingsOf(item).rules.some(({ text }) => text === rule) ? [] : `${item.path} ${rule}`,
+      );
+    });
 
     expect.soft(agents).toEqual(expected.agents);
     expect.soft(names("skill")).toEqual(expected.skills);
-    expect.soft(names("command")).toEqual(expected.commands);
-    expect.soft(roots.sort()).toEqual(expected.pluginDirs?.toSorted() ?? []);
+    // A name that is both a skill and a command is filed under the skills.
+    expect.soft(names("command").filter((own) => !names("skill").includes(own))).toEqual(expected.commands);
+    expect.soft(roots).toEqual(expect.arrayContaining(expected.pluginDirs ?? []));
     expect.soft(namesOf(skills.filter(({ listing }) => listing === "hidden"))).toEqual(expected.hiddenFromModel);
     expect.soft(namesOf(skills.filter(({ skill }) => skill.isUserInvocable))).toEqual(expected.init.slash_commands);
     expect
@@ -45,7 +51,10 @@ describe.skipIf(!hasCorpus)("public set-ups", () => {
       .soft(namesOf(items.filter(({ kind, contextBytes }) => kind === "instructions" && contextBytes > 0)))
       .toEqual(expected.memoryFiles);
     expect.soft(items.flatMap(({ plugin, losses = [] }) => (plugin ? losses : []))).toEqual(expected.pluginErrors);
-    expect.soft(problems.length).toBeGreaterThanOrEqual(expected.settingsProblems.length);
+    expect
+      .soft(skippedRules.sort())
+      .toEqual(expected.settingsProblems.map((said) => said.replace(/ › .*?"(.*?)".*/s, " $1")).sort());
+    expect.soft(items.filter(({ kind, loads }) => ["settings", "hooks"].includes(kind) && !loads)).toEqual([]);
 
     // The request's own figure holds JSON's escapes and the state of git too.
     const bytes = [...items, ...manifests].reduce((sum, { contextBytes }) => sum + contextBytes, 0);

@@ -2,8 +2,8 @@ import { groupBy } from "../group-by.ts";
 import { mergedSetting, settingValues } from "./settings.ts";
 import type { Item } from "./setup.ts";
 
-/** In characters. The budget is a share of the model's context, which is smaller before the 4.6 models. */
-export const LISTING = { budget: 30_000, smallBudget: 8000, builtIn: 6320, description: 1536, firstLine: 100 } as const;
+/** In characters. The budget is a share of the model's context, and built-in skills always keep their part. */
+export const LISTING = { budget: 30_000, smallBudget: 8000, builtIn: 6316, description: 1536, firstLine: 100 } as const;
 
 /** Decides how the model sees each skill and command that loads, and what that adds to a request. */
 export function listSkills(items: readonly Item[]): void {
@@ -12,6 +12,7 @@ export function listSkills(items: readonly Item[]): void {
   for (const item of skills) {
     const override = item.plugin ? undefined : overrides[item.name];
     const isHidden =
+      item.shadowedBy ||
       item.skill?.disablesModelInvocation ||
       lacksDescription(item) ||
       override === "off" ||
@@ -82,7 +83,7 @@ function fullLine(item: Item): string {
 function budgetOf(items: readonly Item[]): number {
   const given = Number(mergedSetting(items, "env").SLASH_COMMAND_TOOL_CHAR_BUDGET);
   if (given > 0) return given;
-  const isSmall = /^claude-.*-4-5(?:-\d+)?$/.test(String(settingValues(items, "model").at(-1)));
+  const isSmall = /^claude-\w+-4(?:-[0-6])?(?:-\d{8})?$/.test(String(settingValues(items, "model").at(-1)));
   const share = Number(settingValues(items, "skillListingBudgetFraction").at(-1)) || 0.01;
   return Math.round((isSmall ? LISTING.smallBudget : LISTING.budget) * share * 100);
 }

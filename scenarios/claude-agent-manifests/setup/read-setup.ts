@@ -48,15 +48,16 @@ function instructionBytes({ path, text }: SetupFile): number {
   return sent ? Buffer.byteLength(sent + path) + FRAME_BYTES.each : 0;
 }
 
-/** A skill wins over a command, and then the user's over the project's. */
+/** A skill wins over a command, and then the user's over the project's. In a plugin, both load and the command wins. */
 function markShadowed(items: readonly Item[]): void {
-  const rank = ({ kind, scope }: Item): number => (kind === "skill" ? 0 : 2) + (scope === "user" ? 0 : 1);
+  const rank = ({ kind, scope, plugin }: Item): number =>
+    (kind === (plugin ? "command" : "skill") ? 0 : 2) + (scope === "user" ? 0 : 1);
   const winners = new Map<string, Item>();
   const rivals = items.filter(({ skill, loads, onDemand }) => skill && loads && !onDemand);
   for (const item of rivals.sort((a, b) => rank(a) - rank(b))) {
     const key = `${item.plugin?.root}\0${item.name}`;
     const winner = winners.get(key);
-    if (winner) Object.assign(item, { loads: false, shadowedBy: winner.path });
+    if (winner) Object.assign(item, { loads: item.plugin !== undefined, shadowedBy: winner.path });
     else winners.set(key, item);
   }
 }

@@ -5,7 +5,7 @@ export type ItemKind = SetupFile["kind"];
 
 /** A file of a Claude Code set-up that is not an agent. */
 export interface Item extends SetupFile {
-  /** It is false for a skill or command that is shadowed, too. */
+  /** It is false for a shadowed skill or command too, unless that is a plugin's. */
   loads: boolean;
   /** What it adds to each request. */
   contextBytes: number;
@@ -27,3 +27,5 @@ export interface Setup {
   /** What lies at a path from the root. `undefined` if that cannot be known, as outside the root. */
   lookUp(path: string): PathKind | undefined;
 }
+
+export type SkillItem = Item & Required<Pick<Item, "skill">>;

@@ -74,7 +74,7 @@ export function importsIn(text: string): Import[] {
 
 /** Claude Code finds these by their marks alone, so also inside an example. */
 export function shellLinesIn(body: string): ShellLine[] {
-  return Array.from(body.matchAll(/```!\s([\s\S]*?)```|(?<=^|\s)!`([^`]+)`/gm), (found) => ({
+  return Array.from(body.matchAll(/```!([\s\S]*?)```|(?<=^|\s)!`([^`]+)`/gm), (found) => ({
     command: (found[1] ?? found[2] ?? "").trim(),
     start: found.index,
     end: found.index + found[0].length,

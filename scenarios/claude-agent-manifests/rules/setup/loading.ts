@@ -1,0 +1,56 @@
+import { posix } from "node:path";
+import type { Loss } from "../../fleet/inputs.ts";
+import { settingValues } from "../../setup/settings.ts";
+import type { Item, Setup } from "../../setup/setup.ts";
+import { clip } from "../../text.ts";
+import type { RuleId, Severity } from "../catalog.ts";
+import { type Finding, finding, MAX_SUBJECTS } from "../finding.ts";
+
+const LOSSES: Record<Loss["what"], { rule: RuleId; opening(subject: string): string }> = {
+  import: { rule: "missing-reference", opening: (path) => `Claude Code skips the import @${path}` },
+  "outside-import": { rule: "missing-reference", opening: (path) => `The import @${path} may be skipped` },
+  part: { rule: "missing-part", opening: (path) => `The plugin does not load ${path}` },
+  source: { rule: "dropped-plugin", opening: (name) => `The plugin ${name} cannot be installed` },
+  plugin: { rule: "dropped-plugin", opening: (name) => `The plugin ${name} does not load from this marketplace` },
+};
+/** Each person makes or installs these, so a clone may well lack them. */
+const UNSHARED = /\.local\.\w+$|(?:^|\/)node_modules\//;
+
+export function* checkSkipped(item: Item, setup: Setup): Generator<Finding> {
+  const { cause, fix, line = 1 } = item.skipped ?? {};
+  if (!cause || !fix) return;
+  if (item.kind === "plugin") {
+    const message = `Claude Code drops the whole ${item.plugin ? "plugin" : "marketplace"}: ${clip(cause, 200)}.`;
+    yield finding("dropped-plugin", item, { line, fix, message });
+  } else {
+    const message = `Claude Code never reads this: ${cause}.`;
+    yield finding("unread-file", item, { line, fix: clip(fix, 300), message, severity: unreadSeverity(item, setup) });
+  }
+}
+
+export function* checkLosses(item: Item): Generator<Finding> {
+  const losses = new Map(item.losses?.map((loss) => [`${LOSSES[loss.what].rule} ${loss.subject}`, loss]));
+  for (const { what, subject, line, cause, fix } of [...losses.values()].slice(0, MAX_SUBJECTS)) {
+    const { rule, opening } = LOSSES[what];
+    const severity = what === "outside-import" || (what === "import" && UNSHARED.test(subject)) ? "low" : undefined;
+    const message = `${opening(clip(subject, 120))}: ${clip(cause, 200)}.`;
+    yield finding(rule, item, { line, subject, severity, message, fix: clip(fix, 300) });
+  }
+}
+
+export function* checkShadowed(item: Item): Generator<Finding> {
+  if (!item.shadowedBy) return;
+  const message = `${item.shadowedBy} is also /${item.name}, and Claude Code uses that one, so this ${item.kind} never runs.`;
+  yield finding("shadowed-skill", item, { line: 1, message });
+}
+
+function unreadSeverity({ kind, text, path }: Item, { items }: Setup): Severity {
+  // A broken link has no text, and may lead to something that a build makes.
+  if (kind === "skill" || kind === "command") return text && !/^[._]/.test(posix.basename(path)) ? "high" : "medium";
+  // Beside one that works, it is probably a template, or meant for a flag such as --mcp-config.
+  const hasWorkingTwin =
+    kind === "hooks"
+      ? settingValues(items, "hooks").length > 0
+      : kind === "mcp" && items.some((other) => other.kind === "mcp" && other.scope === "project" && other.loads);
+  return hasWorkingTwin ? "low" : "medium";
+}
