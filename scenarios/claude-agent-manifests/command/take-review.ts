@@ -24,7 +24,7 @@ export interface Place {
 
 export async function takeReview(request: Request, policy: Policy, { root, source, warn }: Place): Promise<Review> {
   const { path, user, since, maxContext, failOn = "high" } = request;
-  const wanted = { path, user, ignore: policy.ignore?.map(({ glob }) => glob) };
+  const wanted = { path, user, ignore: policy.ignore };
   const now: Inputs = { ...captureSetup(wanted, warn), ...policy };
   const common = { policyPath: source.path, failOn };
   if (since === undefined) return reviewOf({ ...common, inputs: now, audit: auditFleet(now), base: undefined }, maxContext);
