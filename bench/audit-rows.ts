@@ -18,7 +18,10 @@ function rivalsOn(root: string): [name: string, command: Command][] {
   const at = (path: string): string => resolve(LINTER_MODULES, path);
   const claude = at(`@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`);
   const all: [string, Command][] = [
-    ["claude plugin validate", [claude, "plugin", "validate", existsSync(join(root, ".claude-plugin")) ? "." : ".claude"]],
+    [
+      "claude plugin validate",
+      [claude, "plugin", "validate", existsSync(join(root, ".claude-plugin")) ? "." : ".claude"],
+    ],
     ["claudelint", [at(".bin/claudelint"), "check-all", "--no-cache"]],
     ["cclint", [at(".bin/cclint"), "--root", "."]],
     ["ecc-agentshield", [at(".bin/agentshield"), "scan", "--path", "."]],
@@ -51,11 +54,18 @@ export async function* auditRows(wanted: (work: string) => boolean): AsyncGenera
     const ours = await timesOf([process.execPath, resolve("bin/are.js"), "audit", "."], root);
     const rivals: (Times & { name: string })[] = [];
     for (const [rival, command] of rivalsOn(root)) rivals.push({ name: rival, ...(await timesOf(command, root)) });
-    for (const [kind, label] of [["seconds", work], ["cpuSeconds", `${work}, CPU time`]] as const) {
+    for (const [kind, label] of [
+      ["seconds", work],
+      ["cpuSeconds", `${work}, CPU time`],
+    ] as const) {
       const row = { work: label, unit: "ms", ours: ours[kind] * 1000 } as const;
       if (rivals.length === 0) yield row;
       for (const [at, rival] of rivals.toSorted((a, b) => a[kind] - b[kind]).entries())
-        yield { ...row, peer: { name: rival.name, figure: rival[kind] * 1000 }, target: at === 0 ? { ratio: 2 } : undefined };
+        yield {
+          ...row,
+          peer: { name: rival.name, figure: rival[kind] * 1000 },
+          target: at === 0 ? { ratio: 2 } : undefined,
+        };
     }
   }
 }

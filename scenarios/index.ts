@@ -18,7 +18,9 @@ export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map<
       load: async () => (await import("./claude-agent-manifests/scenario.ts")).ClaudeAgentManifests,
       examines: async (params) => (await import("./claude-agent-manifests/capture/capture.ts")).foldersOf(params),
       lastWord: ({ notLoading }) =>
-        typeof notLoading === "string" ? `${notLoading}, whatever the verdict on the report. are audit says why.` : undefined,
+        typeof notLoading === "string"
+          ? `${notLoading}, whatever the verdict on the report. are audit says why.`
+          : undefined,
     },
   ],
   [

@@ -82,6 +82,7 @@ function* sessionChanges(before: readonly Holder[], after: readonly Holder[]): G
     const [was, is] = [earlier?.get(id) ?? [], later?.get(id) ?? []];
     const [had, has] = [was.flatMap(({ grants = [] }) => grants), is.flatMap(({ grants = [] }) => grants)];
     for (const { path, grants = [] } of is) yield { path, gained: addedBy(grants, had), lost: liftedFrom(grants, had) };
-    for (const { path, grants = [] } of was) yield { path, gained: liftedFrom(grants, has), lost: addedBy(grants, has) };
+    for (const { path, grants = [] } of was)
+      yield { path, gained: liftedFrom(grants, has), lost: addedBy(grants, has) };
   }
 }

@@ -8,7 +8,8 @@ const ALWAYS_RESTRICTS = ["deny", "ask", "guard"];
 const RUNS_SOMETHING = ["hook", "guard", "server", "command"];
 const LIMIT = "limit ";
 /** A program and what it is to run. Flags, variables and further words are where secrets go. */
-const OPENING = /^(?:(?:"?\$\{?\w+\}?"?)?[\w@~./-]+"?(?= |$))(?: (?:-y )?(?:"?\$\{?\w+\}?"?|[\w@~./])[\w@./-]*"?(?= |$))?/;
+const OPENING =
+  /^(?:(?:"?\$\{?\w+\}?"?)?[\w@~./-]+"?(?= |$))(?: (?:-y )?(?:"?\$\{?\w+\}?"?|[\w@~./])[\w@./-]*"?(?= |$))?/;
 const ORIGIN = /^(?:http )?(\w+:\/\/)(?:[^/\s]*@)?([\w.-]+)(?::\d+)?(?=[/?#]|$)/;
 
 /** A grant as it is shown and stored, like `allow Bash(git *)`. What could be a secret is there only as a hash. */

@@ -25,7 +25,12 @@ export function holdersOf(manifests: readonly Manifest[], items: readonly Item[]
     // Of the strongest folder's, Claude Code keeps the last.
     const isUsed = rivals.findLast(({ folder }) => folder === rivals[0]?.folder) === manifest;
     const id = agentId(agentType ?? path);
-    return { path, id, model: model && withoutKeys(model), grants: isUsed ? [id, ...agentGrants(manifest)] : undefined };
+    return {
+      path,
+      id,
+      model: model && withoutKeys(model),
+      grants: isUsed ? [id, ...agentGrants(manifest)] : undefined,
+    };
   });
   return [...agents, ...items.flatMap(itemHolder)];
 }
@@ -62,7 +67,8 @@ function itemHolder(item: Item): Holder | [] {
   const { kind, path, name, loads, skill, plugin, shadowedBy } = item;
   if (kind === "instructions") return [];
   const grants = loads && !shadowedBy ? [...new Set(itemGrants(item).map(grantText))] : undefined;
-  if (kind !== "skill" && kind !== "command") return { path, id: plugin ? `${SESSION} ${plugin.name}` : SESSION, grants };
+  if (kind !== "skill" && kind !== "command")
+    return { path, id: plugin ? `${SESSION} ${plugin.name}` : SESSION, grants };
   const model = skill?.fields.model;
   return { path, id: `skill ${name}`, grants, model: typeof model === "string" ? withoutKeys(model) : null };
 }

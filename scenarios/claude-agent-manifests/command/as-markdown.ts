@@ -1,7 +1,15 @@
 import { markdown } from "are-sim/files";
 import { paragraphs, rankedList } from "../output/summary.ts";
 import type { Review } from "./review.ts";
-import { bytesText, contextLine, inventory, labelledChanges, otherThanWidenings, sinceOf, verdictLine } from "./wording.ts";
+import {
+  bytesText,
+  contextLine,
+  inventory,
+  labelledChanges,
+  otherThanWidenings,
+  sinceOf,
+  verdictLine,
+} from "./wording.ts";
 
 /** GitHub refuses a longer comment. */
 const MAX_COMMENT = 65_536;
@@ -11,7 +19,11 @@ const ALL = Number.POSITIVE_INFINITY;
 export function asMarkdown(review: Review, showsAll: boolean): string {
   if (showsAll) return commentOf(review, ALL, ALL);
   let comment = "";
-  for (const [listed, examples] of [[200, 10], [50, 3], [10, 1]] as const) {
+  for (const [listed, examples] of [
+    [200, 10],
+    [50, 3],
+    [10, 1],
+  ] as const) {
     comment = commentOf(review, listed, examples);
     if (comment.length < MAX_COMMENT) return comment;
   }
@@ -26,15 +38,21 @@ function commentOf(review: Review, listed: number, examples: number): string {
   };
   const findings = otherThanWidenings(counted);
   const changes = labelledChanges(review, listed).map(
-    ({ label, path, text }) => `${label === "widened" ? "**Widened**" : `(${label})`} ${markdown.code(path)}: ${markdown.inline(text)}`,
+    ({ label, path, text }) =>
+      `${label === "widened" ? "**Widened**" : `(${label})`} ${markdown.code(path)}: ${markdown.inline(text)}`,
   );
   return paragraphs(
     "## Audit of the Claude Code set-up",
     base && section(`This change adds to ${markdown.code(policyPath)}`, base.policyChanges.map(markdown.inline)),
     verdictLine(review).replace(/^\w+/, "**$&**"),
     base && section(`Since ${markdown.code(sinceOf(base))}`, changes),
-    findings.length > 0 && `### ${base ? "New findings" : "Findings"}, worst first\n\n${rankedList(findings, examples)}`,
-    section("Context", context.items.map(({ path, bytes }) => `${markdown.code(path)}: ${bytesText(bytes)}`), Math.max(examples / 2, 5)),
+    findings.length > 0 &&
+      `### ${base ? "New findings" : "Findings"}, worst first\n\n${rankedList(findings, examples)}`,
+    section(
+      "Context",
+      context.items.map(({ path, bytes }) => `${markdown.code(path)}: ${bytesText(bytes)}`),
+      Math.max(examples / 2, 5),
+    ),
     `Read ${inventory(review)}. ${contextLine(review)}`,
   );
 }

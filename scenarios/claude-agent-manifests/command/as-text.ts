@@ -4,7 +4,15 @@ import { type Group, groupFindings, messageOf } from "../output/summary.ts";
 import type { Finding } from "../rules/finding.ts";
 import { clip, count, some } from "../text.ts";
 import type { Review } from "./review.ts";
-import { bytesText, contextLine, inventory, labelledChanges, otherThanWidenings, sinceOf, verdictLine } from "./wording.ts";
+import {
+  bytesText,
+  contextLine,
+  inventory,
+  labelledChanges,
+  otherThanWidenings,
+  sinceOf,
+  verdictLine,
+} from "./wording.ts";
 
 /** A terminal's usual height, less the prompt. */
 const ROWS = 23;
@@ -50,7 +58,12 @@ function* lessAndLess(): Generator<Detail> {
   yield { listed: 1, detailed: 0, headed: 1, examples: 1 };
 }
 
-function pageOf(review: Review, groups: readonly Group[], detail: Detail, { showsAll, columns, command }: Screen): string[] {
+function pageOf(
+  review: Review,
+  groups: readonly Group[],
+  detail: Detail,
+  { showsAll, columns, command }: Screen,
+): string[] {
   const { base, policyPath, context, audit } = review;
   const inset = (text: string): string => `  ${showsAll ? oneLine(text) : clip(text, 3 * columns - 2)}`;
   const listed = (title: string, lines: readonly string[], limit = detail.listed): string[] => {
@@ -58,10 +71,15 @@ function pageOf(review: Review, groups: readonly Group[], detail: Detail, { show
     const more = hidden > 0 ? [`and ${hidden} more`] : [];
     return lines.length > 0 ? [oneLine(title), ...[...lines.slice(0, limit), ...more].map(inset), ""] : [];
   };
-  const changes = labelledChanges(review, showsAll ? ALL : 8).map(({ label, path, text }) => `[${label}] ${path}: ${text}`);
+  const changes = labelledChanges(review, showsAll ? ALL : 8).map(
+    ({ label, path, text }) => `[${label}] ${path}: ${text}`,
+  );
   const findings = groups.slice(0, detail.headed).flatMap((group, at) => {
     if (at >= detail.detailed) return clip(`${group.heading}: ${some(group.paths, 1)}`, columns);
-    return [showsAll ? `${group.heading} ${group.findings[0]?.rule}` : group.heading, ...examplesOf(group, detail.examples).map(inset)];
+    return [
+      showsAll ? `${group.heading} ${group.findings[0]?.rule}` : group.heading,
+      ...examplesOf(group, detail.examples).map(inset),
+    ];
   });
   const unheaded = groups.slice(detail.headed).flatMap((group) => group.findings).length;
   const stale = audit.dismissals.stale.map(({ rule, path }) => `${rule} in ${path}`);
@@ -73,7 +91,12 @@ function pageOf(review: Review, groups: readonly Group[], detail: Detail, { show
     ...(unheaded > 0 ? [`and ${count(unheaded, "lesser finding")}`] : []),
     ...(findings.length > 0 ? [""] : []),
     ...(showsAll ? listed("Dismissed, but no longer found:", stale) : []),
-    ...(showsAll ? listed("Context, by item:", context.items.map(({ path, bytes }) => `${bytesText(bytes)}: ${path}`)) : []),
+    ...(showsAll
+      ? listed(
+          "Context, by item:",
+          context.items.map(({ path, bytes }) => `${bytesText(bytes)}: ${path}`),
+        )
+      : []),
     `Read ${inventory(review)}.`,
     oneLine(`${contextLine(review)}${largest && !showsAll ? ` Largest: ${clip(largest.path, 80)}` : ""}`),
     verdictLine(review),
@@ -87,11 +110,18 @@ function examplesOf({ findings }: Group, limit: number): string[] {
   const fixes = new Set(repeats.map(([first]) => first?.fix));
   const lines = repeats.flatMap((same) => {
     const first = same[0] as Finding;
-    const places = some(same.map(({ path, line }) => `${path}:${line}`), limit);
+    const places = some(
+      same.map(({ path, line }) => `${path}:${line}`),
+      limit,
+    );
     return [`- ${places}: ${messageOf(first)}`, ...(fixes.size > 1 ? [`Fix: ${first.fix}`] : [])];
   });
   const hidden = findings.length - repeats.flat().length;
-  return [...lines, ...(hidden > 0 && limit > 1 ? [`and ${hidden} more`] : []), ...(fixes.size === 1 ? [`Fix: ${[...fixes][0]}`] : [])];
+  return [
+    ...lines,
+    ...(hidden > 0 && limit > 1 ? [`and ${hidden} more`] : []),
+    ...(fixes.size === 1 ? [`Fix: ${[...fixes][0]}`] : []),
+  ];
 }
 
 function adviceOn({ counted, failing, context }: Review, showsAll: boolean): [flags: string, purpose: string][] {

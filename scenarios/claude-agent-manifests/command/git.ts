@@ -18,8 +18,11 @@ export function baseCommit(folder: string, ref: string, warn: (message: string) 
   const line = (...args: string[]): string | undefined => git(folder, args)?.toString().trim();
   const commit = line("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
   if (!commit) {
-    if (!line("rev-parse", "--git-dir")) throw new SetupError(`--since needs a git repository, and git finds none that it trusts at ${folder}`);
-    throw new SetupError(`--since: the repository has no commit ${ref}; fetch it, or in GitHub Actions set fetch-depth: 0`);
+    if (!line("rev-parse", "--git-dir"))
+      throw new SetupError(`--since needs a git repository, and git finds none that it trusts at ${folder}`);
+    throw new SetupError(
+      `--since: the repository has no commit ${ref}; fetch it, or in GitHub Actions set fetch-depth: 0`,
+    );
   }
   // While a merge is being committed, the files hold what the other side brought too.
   const merging = line("rev-parse", "--verify", "--quiet", "MERGE_HEAD");

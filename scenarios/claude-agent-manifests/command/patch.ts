@@ -16,7 +16,10 @@ export function patchOf(rewrites: readonly Rewrite[], { root, warn }: Place): { 
     return [];
   });
   // In Latin-1 each byte is one character, so bytes that are no text come through as they were.
-  return { patch: Buffer.from(parts.map(({ text }) => text).join(""), "latin1"), held: parts.map(({ rewrite }) => rewrite) };
+  return {
+    patch: Buffer.from(parts.map(({ text }) => text).join(""), "latin1"),
+    held: parts.map(({ rewrite }) => rewrite),
+  };
 }
 
 function hunksOf({ before, after }: Rewrite): string | undefined {
@@ -26,10 +29,14 @@ function hunksOf({ before, after }: Rewrite): string | undefined {
   // git apply wants at least one line around a change.
   for (const context of [3, 1]) {
     const { hunks } = structuredPatch("", "", old, fixed, "", "", { context });
-    if (!hunks.every(({ lines }) => lines.every((line) => line.startsWith("\\") || safeLines.has(line.slice(1))))) continue;
+    if (!hunks.every(({ lines }) => lines.every((line) => line.startsWith("\\") || safeLines.has(line.slice(1)))))
+      continue;
     const range = (start: number, lines: number): string => `${lines === 0 ? start - 1 : start},${lines}`;
     return hunks
-      .map(({ oldStart, oldLines, newStart, newLines, lines }) => `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@\n${lines.join("\n")}\n`)
+      .map(
+        ({ oldStart, oldLines, newStart, newLines, lines }) =>
+          `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@\n${lines.join("\n")}\n`,
+      )
       .join("");
   }
   return undefined;
@@ -44,5 +51,7 @@ function headerOf(path: string, isNew: boolean): string {
 function quoted(path: string): string {
   if (/^[\w./-]+$/.test(path)) return path;
   const octal = (byte: string): string => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
-  return `"${Buffer.from(path).toString("latin1").replace(/[^ -~]|["\\]/g, octal)}"`;
+  return `"${Buffer.from(path)
+    .toString("latin1")
+    .replace(/[^ -~]|["\\]/g, octal)}"`;
 }

@@ -22,8 +22,13 @@ export interface Rewrite {
 }
 
 export function fixesOf({ counted, audit }: Review, { root, warn }: Place): Rewrite[] {
-  const texts = new Map([...audit.manifests.map(({ file }) => file), ...(audit.setup?.items ?? [])].map(({ path, text }) => [path, text]));
-  const fixable = groupBy(counted.filter(({ edits }) => edits), ({ path }) => path);
+  const texts = new Map(
+    [...audit.manifests.map(({ file }) => file), ...(audit.setup?.items ?? [])].map(({ path, text }) => [path, text]),
+  );
+  const fixable = groupBy(
+    counted.filter(({ edits }) => edits),
+    ({ path }) => path,
+  );
   const rewrites = new Map<string, Rewrite>();
   for (const [path, findings] of fixable) {
     const leave = (reason: string): void => warn(`${path} is not fixed: ${reason}`);

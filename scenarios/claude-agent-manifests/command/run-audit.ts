@@ -35,7 +35,11 @@ interface Messages {
 }
 
 /** The whole of `are audit`, but for the printing. */
-export async function runAudit(options: AuditOptions, screen: Screen, { warn, tell }: Messages): Promise<AuditOutput & { fails: boolean }> {
+export async function runAudit(
+  options: AuditOptions,
+  screen: Screen,
+  { warn, tell }: Messages,
+): Promise<AuditOutput & { fails: boolean }> {
   const root = setupRootOf(options.path);
   const place: Place = { root, source: policySource(root, options.policy), warn };
   const { patch, fix, dismiss } = options;
@@ -45,15 +49,23 @@ export async function runAudit(options: AuditOptions, screen: Screen, { warn, te
   if (patch !== undefined || fix) {
     const rewrites = dismiss === undefined ? fixesOf(review, place) : dismissalsOf(review, dismiss, place);
     const summary = (done: readonly Rewrite[]): string =>
-      `${count(done.reduce((sum, { settles }) => sum + settles, 0), "finding")} in ${dismiss === undefined ? count(done.length, "file") : place.source.path}`;
+      `${count(
+        done.reduce((sum, { settles }) => sum + settles, 0),
+        "finding",
+      )} in ${dismiss === undefined ? count(done.length, "file") : place.source.path}`;
     if (patch !== undefined) {
       const { patch: bytes, held } = (await import("./patch.ts")).patchOf(rewrites, place);
       write(patch, bytes);
-      tell(held.length > 0 ? `Wrote ${patch}, which settles ${summary(held)}. git apply takes it.` : `${patch} is empty, as there is nothing to patch.`);
+      tell(
+        held.length > 0
+          ? `Wrote ${patch}, which settles ${summary(held)}. git apply takes it.`
+          : `${patch} is empty, as there is nothing to patch.`,
+      );
     } else {
       for (const { location, after } of rewrites) write(location, after);
       tell(`${dismiss === undefined ? "Fixed" : "Dismissed"} ${summary(rewrites)}.`);
-      if (rewrites.length > 0) review = await takeReview(options, await readPolicy(place.source), { ...place, warn: () => {} });
+      if (rewrites.length > 0)
+        review = await takeReview(options, await readPolicy(place.source), { ...place, warn: () => {} });
     }
   }
   return { ...outputOf(review, options.format, screen), fails: review.fails };

@@ -27,7 +27,8 @@ export async function takeReview(request: Request, policy: Policy, { root, sourc
   const wanted = { path, user, ignore: policy.ignore };
   const now: Inputs = { ...captureSetup(wanted, warn), ...policy };
   const common = { policyPath: source.path, failOn };
-  if (since === undefined) return reviewOf({ ...common, inputs: now, audit: auditFleet(now), base: undefined }, maxContext);
+  if (since === undefined)
+    return reviewOf({ ...common, inputs: now, audit: auditFleet(now), base: undefined }, maxContext);
 
   const { baseCommit, fileAt, ignoredByGit } = await import("./git.ts");
   const commit = baseCommit(root, since, warn);

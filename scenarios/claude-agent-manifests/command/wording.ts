@@ -70,7 +70,9 @@ export function remarksOf(review: Review): Remark[] {
   });
   const largest = context.isOver ? context.items.slice(0, 1) : [];
   return [
-    ...(base?.policyChanges ?? []).map((text) => remark("policy-changed", policyPath, `${text}.`.replace(/\.\.$/, "."), text)),
+    ...(base?.policyChanges ?? []).map((text) =>
+      remark("policy-changed", policyPath, `${text}.`.replace(/\.\.$/, "."), text),
+    ),
     ...largest.map(({ path, bytes }) =>
       remark("context-over-budget", path, `${contextLine(review)} This file adds the most, ${bytesText(bytes)}.`),
     ),

@@ -16,18 +16,20 @@ export function auditJson({ manifests, documents, setup, findings, comparison, c
   return {
     version: 1,
     changes,
-    manifests: manifests.map(({ path, name, agentType, folder, tools, effectiveTools, model, loads, contextBytes }) => ({
-      path,
-      name: safe(name),
-      agentType: safe(agentType),
-      scope: folder.scope,
-      tools: tools?.map(withoutKeys) ?? null,
-      effectiveTools: loads ? effectiveTools : null,
-      model: safe(model),
-      loads,
-      contextBytes,
-      findings: take(path),
-    })),
+    manifests: manifests.map(
+      ({ path, name, agentType, folder, tools, effectiveTools, model, loads, contextBytes }) => ({
+        path,
+        name: safe(name),
+        agentType: safe(agentType),
+        scope: folder.scope,
+        tools: tools?.map(withoutKeys) ?? null,
+        effectiveTools: loads ? effectiveTools : null,
+        model: safe(model),
+        loads,
+        contextBytes,
+        findings: take(path),
+      }),
+    ),
     items: items.map(({ kind, path, name, scope, loads, listing, contextBytes }) => ({
       ...{ kind, path, name: safe(name), scope, loads, listing, contextBytes },
       findings: take(path),

@@ -103,4 +103,3 @@ function toolList(tools: readonly string[]): string {
     .map((tool) => (/^[A-Za-z]{1,80}$/.test(tool) ? tool : markdown.code(clip(tool, 120))));
   return some(shown, MAX_TOOLS_SHOWN, tools.length) || "none";
 }
-

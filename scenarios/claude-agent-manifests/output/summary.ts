@@ -38,9 +38,7 @@ export function rankedList(findings: readonly Finding[], examples: number): stri
   return groupFindings(findings)
     .map((group, at) => {
       const marker = `${at + 1}. `;
-      const repeats = [...groupBy(group.findings, messageOf).values()].sort(
-        (a, b) => b.length - a.length,
-      );
+      const repeats = [...groupBy(group.findings, messageOf).values()].sort((a, b) => b.length - a.length);
       const shown = repeats.slice(0, examples);
       const fixes = new Set(shown.map(([first]) => first?.fix ?? ""));
       const items = shown.map((same) => {

@@ -27,8 +27,15 @@ export interface Dismissed {
 }
 
 /** Marks the findings that are dismissed, and those whose dismissal has lapsed. */
-export function applyDismissals(findings: readonly Finding[], entries: readonly Dismissal[], evidence: Evidence): Dismissed {
-  const placed = entries.map((entry) => ({ entry, key: entry.severity ? entry : withPaths(entry, evidence.olderPath) }));
+export function applyDismissals(
+  findings: readonly Finding[],
+  entries: readonly Dismissal[],
+  evidence: Evidence,
+): Dismissed {
+  const placed = entries.map((entry) => ({
+    entry,
+    key: entry.severity ? entry : withPaths(entry, evidence.olderPath),
+  }));
   const listed = groupBy(placed, ({ key }) => pairIdentityOf(key));
   const [by, used, named] = [new Map<Finding, Dismissal>(), new Set<Dismissal>(), new Set<Dismissal>()];
   for (const found of entries.length > 0 ? findings : []) {

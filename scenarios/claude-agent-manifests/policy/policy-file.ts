@@ -9,7 +9,10 @@ const ruleOf = (ids: readonly string[]): z.ZodEnum<Record<string, string>> =>
 const path = z
   .string()
   .min(1)
-  .refine((text) => !/^(?:\/|\.\.\/|!)|\\/.test(text), "write it from the set-up's root with /, and with no ! in front");
+  .refine(
+    (text) => !/^(?:\/|\.\.\/|!)|\\/.test(text),
+    "write it from the set-up's root with /, and with no ! in front",
+  );
 
 // Strict, since a misspelt key would dismiss more, or ignore less, than was meant.
 const dismissal = z

@@ -31,7 +31,10 @@ export function createProgram(name: "are" | "are-run"): Command {
   defineGroup(queue.command("eval"), "Score the queue's work, and test its agent, skills and judge.", EVAL_COMMANDS);
   return program
     .description("Tells you, by code, whether an AI agent did its job. are-run is short for are run.")
-    .addHelpText("after", examplesText(["are audit", `are run ${AUDIT}`, "are new my_task", "are run -s my_task", "are view"]));
+    .addHelpText(
+      "after",
+      examplesText(["are audit", `are run ${AUDIT}`, "are new my_task", "are run -s my_task", "are view"]),
+    );
 }
 
 function usageError(text: string): string {

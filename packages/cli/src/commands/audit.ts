@@ -1,6 +1,14 @@
 import { SetupError } from "@are-sim/core/errors";
 import { type AuditOptions, runAudit } from "@are-sim/scenarios/audit";
-import { oneLine, paint, print, printJson, printProgress, printWarning, printWorkflowCommand } from "../terminal/output.ts";
+import {
+  oneLine,
+  paint,
+  print,
+  printJson,
+  printProgress,
+  printWarning,
+  printWorkflowCommand,
+} from "../terminal/output.ts";
 import { shellWord } from "../terminal/shell-word.ts";
 
 export type AuditFlags = Omit<AuditOptions, "path"> & { json?: boolean; all?: boolean };
@@ -29,8 +37,8 @@ function coloured(word: string): string {
 
 /** With the flags that choose what is audited and what fails. */
 function commandOf({ user, since, failOn, maxContext, policy }: AuditFlags, path: string | undefined): string {
-  const valued = Object.entries({ since, "fail-on": failOn, "max-context": maxContext, policy }).flatMap(([name, value]) =>
-    value === undefined ? [] : `--${name} ${shellWord(String(value))}`,
+  const valued = Object.entries({ since, "fail-on": failOn, "max-context": maxContext, policy }).flatMap(
+    ([name, value]) => (value === undefined ? [] : `--${name} ${shellWord(String(value))}`),
   );
   return ["are audit", path && shellWord(path), user && "--user", ...valued].filter(Boolean).join(" ");
 }

@@ -51,7 +51,9 @@ const auditDetails = z.object({
 /** Joins audit.json, which says what is in the files, to the row's details, which say what the report made of them. */
 export function auditOf(episode: OpenEpisode): AuditView {
   const { path: file } = artifactFileOf(episode, AUDIT_FILE);
-  const { manifests, items, otherFindings, documents } = reading(AUDIT_FILE, () => shaped(auditFile, readJson(file, MAX_BYTES.storedJson)));
+  const { manifests, items, otherFindings, documents } = reading(AUDIT_FILE, () =>
+    shaped(auditFile, readJson(file, MAX_BYTES.storedJson)),
+  );
   const details = reading("the episode's details", () => shaped(auditDetails, episode.row.details));
   const [missing, unread, readOnly] = [details.missing, details.namedButNotRead, details.readButNotNamed].map(
     (paths) => paths && new Set(paths),
