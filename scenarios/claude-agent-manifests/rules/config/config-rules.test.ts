@@ -9,16 +9,17 @@ import { CORPUS, namesInCorpus } from "../../../../test-support/corpus.ts";
 import { folderOf } from "../../../../test-support/folder.ts";
 import { captureSetup } from "../../capture/capture-setup.ts";
 import { manifest } from "../../test-support/fleets.ts";
+import { setupOf } from "../../test-support/setups.ts";
 import { applyEdits } from "../apply-edits.ts";
 import { auditFleet } from "../audit.ts";
 import { CONFIG_RULES } from "./config-rules.ts";
 
 const SETTINGS = ".claude/settings.json";
 const PLUGIN = { ".claude-plugin/plugin.json": { name: "kit" } };
-const textOf = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
+const textOf = (value) => JSON.stringify(value, null, 2);
 
 function findingsIn(files, executable = []) {
-  const path = folderOf(Object.fromEntries(Object.entries(files).map(([name, value]) => [name, textOf(value)])));
+  const path = setupOf(files);
   for (const name of executable) chmodSync(join(path, name), 0o755);
   return auditFleet(captureSetup({ path }, () => {})).findings.filter(({ rule }) => rule in CONFIG_RULES);
 }

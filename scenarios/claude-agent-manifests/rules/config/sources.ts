@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { claudeCode } from "are-sim/files";
 import type { Scope } from "../../fleet/inputs.ts";
 import type { Manifest } from "../../fleet/manifest.ts";
+import { settingsOf } from "../../setup/settings.ts";
 import type { Item, Setup } from "../../setup/setup.ts";
 
 /** A file that may hold settings, hooks or servers, and what Claude Code takes from it. */
@@ -38,7 +39,7 @@ function sourceOfItem(item: Item): Source[] {
   }
   if (item.skipped) return [];
   if (kind === "settings") {
-    const settings = claudeCode.readSettings(text);
+    const settings = settingsOf(item);
     return [{ ...base, settings, hooks: settings.hooks, problems: settings.problems, locate: settings.locate }];
   }
   if (kind === "mcp") {
@@ -46,7 +47,7 @@ function sourceOfItem(item: Item): Source[] {
     return [{ ...base, ...file, serverNames: file.declared }];
   }
   if (!item.loads) return [];
-  if (kind === "plugin") return [{ ...base, ...claudeCode.readPluginConfig(text) }];
+  if (kind === "plugin" && plugin) return [{ ...base, ...claudeCode.readPluginConfig(text) }];
   const frontmatter = item.skill?.frontmatter;
   if (!frontmatter?.fields.hooks || frontmatter.problem) return [];
   // Outside a plugin, the variable names a skill's own folder.
