@@ -38,13 +38,16 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
     return captureInputs(params, context);
   }
 
-  /** A fleet is the same wherever it lies, and an earlier run changes neither the task nor a pass or a fail. */
-  static identifyInputs({ folders, files, dismissed }: Inputs): unknown {
+  /** A fleet is the same wherever it lies, and an earlier run counts only where it can decide a pass or a fail. */
+  static identifyInputs({ folders, files, dismissed, severity, ignore, ...stored }: Inputs): unknown {
     return {
       folders: folders.map(({ repositoryPrefix: _, ...folder }) => folder),
       // Hashed one by one, so that a large fleet is not copied into one string.
       files: files.map((file) => ({ ...file, text: hash("sha256", file.text) })),
       dismissed,
+      ...(severity && { severity }),
+      ...(ignore && { ignore: ignore.map(({ glob }) => glob) }),
+      ...(stored.isEarlierDecisive && { earlier: stored.earlier, earlierHolders: stored.earlierHolders }),
     };
   }
 
@@ -126,6 +129,10 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
 
   /** A planted flaw would show as new since the earlier run. */
   #auditCopy(files: FleetFile[]): Audit {
-    return auditFleet({ ...this.inputs, files, ...(this.#flaws.length > 0 && { earlier: undefined }) });
+    return auditFleet({
+      ...this.inputs,
+      files,
+      ...(this.#flaws.length > 0 && { earlier: undefined, earlierHolders: undefined }),
+    });
   }
 }

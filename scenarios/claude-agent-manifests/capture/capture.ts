@@ -10,7 +10,7 @@ import { findSetup, holdsAgent, startOf } from "./find-setup.ts";
 import { FolderReader } from "./folder-reader.ts";
 import { hostPath, reasonOf, repositoryPrefixOf } from "./host-paths.ts";
 import { asPrefix, SetupReader } from "./setup-reader.ts";
-import { readDismissed, readEarlierFindings } from "./stored-findings.ts";
+import { readStored } from "./stored-findings.ts";
 import { HOST } from "./tree.ts";
 
 const USER_FOLDER = "~/.claude/agents";
@@ -49,8 +49,7 @@ export function captureInputs(params: Params, { warn }: CaptureContext): Inputs 
     version: 1,
     folders,
     files: files.sort((a, b) => a.folder - b.folder || compareText(a.path, b.path)),
-    dismissed: params.dismissed ? readDismissed(params.dismissed) : [],
-    ...(params.compareWith && { earlier: readEarlierFindings(params.compareWith) }),
+    ...readStored(params),
   };
 }
 

@@ -4,6 +4,7 @@ import { SetupError, z } from "are-sim";
 import { claudeCode, readJson, shaped } from "are-sim/files";
 import { agentId, toolGrants } from "../changes/holders.ts";
 import { LIMITS } from "../fleet/limits.ts";
+import type { Params } from "../params.ts";
 import { parsePolicy } from "../policy/policy-file.ts";
 import type { EarlierFinding, Holder, Stored } from "../policy/stored.ts";
 import { SEVERITIES } from "../rules/catalog.ts";
@@ -35,11 +36,12 @@ const auditFile = z.object({
 });
 
 /** What the scenario's parameters `dismissed` and `compareWith` name. */
-export function readStored({ dismissed, compareWith }: { dismissed?: string; compareWith?: string }): Stored {
+export function readStored({ dismissed, compareWith, failOn }: Params): Stored {
   const policy = dismissed
     ? readAs("dismissed", hostPath(dismissed), (value) => parsePolicy(value, { mayBeOlder: true }))
     : { dismissed: [] };
-  return { ...policy, ...(compareWith && readEarlier(hostPath(compareWith))) };
+  if (!compareWith) return policy;
+  return { ...policy, ...readEarlier(hostPath(compareWith)), ...(failOn && { isEarlierDecisive: true }) };
 }
 
 /** From an audit.json, or from the run folder that holds one. */

@@ -77,20 +77,21 @@ function itemGrants({ kind, text, scope, skill }: Item): Grant[] {
   if (kind === "settings" || kind === "hooks" || kind === "mcp")
     return claudeCode.configGrants(kind, text, { isPlugin: scope === "plugin", isUser: scope === "user" });
   if (kind === "plugin") {
-    const fields = claudeCode.parseSettings(text);
-    return [...hooksIn(fields), ...claudeCode.serverGrants(claudeCode.readServers(fields.mcpServers).servers)];
+    const { hooks, servers } = claudeCode.readPluginConfig(text);
+    return [...claudeCode.hookGrants(hooks), ...claudeCode.serverGrants(servers)];
   }
   if (!skill) return [];
   const rules = (list: "allow" | "deny", texts: readonly string[]): Grant[] =>
     texts
       .filter((rule) => !claudeCode.faultOfRule(rule, list))
       .map((value) => ({ kind: list, value, restricts: list === "deny" }));
-  const isUsersOnly = String(skill.fields["disable-model-invocation"]) === "true";
   return [
     ...rules("allow", skill.allowedTools),
     ...rules("deny", skill.disallowedTools),
     ...hooksIn(skill.fields),
-    ...(isUsersOnly ? [{ kind: "switch", value: "disable-model-invocation", restricts: true } as const] : []),
+    ...(skill.disablesModelInvocation
+      ? [{ kind: "switch", value: "disable-model-invocation", restricts: true } as const]
+      : []),
   ];
 }
 

@@ -44,4 +44,6 @@ export interface Stored extends Policy {
   earlierHolders?: Holder[];
   /** The first release wrote the earlier audit. Of all grants, it recorded only agents' tools. */
   isEarlierToolsOnly?: boolean;
+  /** A widening since the earlier audit can fail the run. */
+  isEarlierDecisive?: boolean;
 }

@@ -59,7 +59,9 @@ function showLastWord(entries: Iterable<JournalEntry>, { summary }: Analysis): v
   if (!summary.some(({ scenario }) => BUILT_IN_SCENARIOS.get(scenario ?? "")?.lastWord)) return;
   for (const { row } of entries) {
     const word = BUILT_IN_SCENARIOS.get(row.scenario)?.lastWord?.(row.details ?? {});
-    if (word) return print(`${paint("yellow", "WARN")} ${oneLine(word)}`);
+    if (!word) continue;
+    print(`${paint("yellow", "WARN")} ${oneLine(word)}`);
+    return;
   }
 }
 
