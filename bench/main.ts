@@ -1,5 +1,6 @@
 // npm run bench [-- WORD…] prints a Markdown table. Words pick the rows whose names hold one of them.
 import { cpus } from "node:os";
+import { auditRows } from "./audit-rows.ts";
 import { commandRows } from "./command-rows.ts";
 import { everydayRows } from "./everyday-rows.ts";
 import { libraryRows } from "./library-rows.ts";
@@ -38,6 +39,7 @@ console.log(`${cpus().length} cores (${cpus()[0]?.model.trim()}), Node ${process
 console.log("| Work | are-sim | Peer | Ratio | Target |\n| --- | --- | --- | --- | --- |");
 for (const rows of [
   commandRows,
+  auditRows,
   oneRequestRows,
   libraryRows,
   everydayRows,
