@@ -13,7 +13,7 @@ const NAMED_TOOL =
   /\b(Read|Write|Edit|Bash|Task|Agent|Skill)[`*]{0,2} tool\b|`(Write|Edit|Bash)`|\b(WebFetch|WebSearch|NotebookEdit)\b/g;
 const ANY_TOOL = /\b(?:Read|Write|Edit|Bash|Grep|Glob|WebFetch|WebSearch)\b/g;
 /** A prompt that speaks of these is about Claude Code's tools, and not about its own. */
-const ABOUT_TOOLS = /\b(?:PreToolUse|allowed-tools|tool_name|frontmatter)\b|^tools:/m;
+const ABOUT_TOOLS = /\b(?:PreToolUse|allowed-tools|tool_name|frontmatter)\b|^[ \t]*tools:/m;
 
 export function* checkHasTools(manifest: Manifest): Generator<Finding> {
   const { effectiveTools, tools, loads, frontmatter } = manifest;

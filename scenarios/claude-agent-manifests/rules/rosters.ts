@@ -7,7 +7,9 @@ const AGENT_CELL = /^[*`@]*([a-z][\w:-]*)[*`]*$/;
 const LEAD = /^#.*\b(?:sub-?)?agents\b|\b(?:sub-?)?agents?\b[^.:]{0,30}:\**$/i;
 const ITEM = /^(?:[-*+]|\d+\.) +(.*)/;
 const AGENT_ITEM = /^[*`@]*([a-z][a-z\d]*(?:[-:][a-z\d]+)+)[*`]*(?:$|:[* ]| [-–—(→])/;
-const ANY_ROSTER = /\|[ *`]*(?:sub-?)?agent|^(?:[-*+]|\d+\.) +[*`@]*[a-z][a-z\d]*[-:][a-z]/im;
+/** Spares most prompts the walk through their lines. */
+const ANY_ROSTER =
+  /\|[ *`]*(?:[Ss]ub-?)?(?:[Aa]gent|AGENT)|\n(?:[-*+]|\d+\.) +[*`@]*[a-z][a-z\d]*[-:][\w:-]+[*`]*(?:[\r\n:]|$| [-–—(→])/;
 
 /** The names in a table's column of agents, and those that open the items of a list of agents. */
 export function* rosterOf(manifest: Manifest): Generator<{ name: string; line: number }> {

@@ -12,9 +12,11 @@ interface Scanner {
   create(context: object, options: object): { file(source: { content: string }): void };
 }
 
-const LONG_WORD = /(?<![\w+/-])[\w+/-]{20,}/g;
-const RANDOM_STRETCH =
-  /[A-Za-z\d]{26}|(?:AKIA|ASIA)[A-Z\d]{16}|(?:^|\W)(?:glpat|xox[a-z]|xapp)-|dckr_pat_|\/services\/T/;
+/** A long word with a digit or an underscore. To start from those is many times faster than from each letter. */
+const LONG_WORD = /[\d_](?:(?<=[\w+/-]{10})|(?=[\w+/-]{10}))(?<=([\w+/-]+))([\w+/-]*)/g;
+const RANDOM_STRETCH = /[A-Za-z\d]{26}/;
+/** These keys can be too short to look random. */
+const SHORT_KEY = /A[KS]IA[A-Z\d]{16}|glpat-|xox[a-z]-|xapp-|dckr_pat_|\/services\/T/;
 const CHANGE_OF_CLASS = /[a-z][A-Z]|[A-Za-z]\d|\d[A-Z]/g;
 const URL_PASSWORD = /(:\/\/[^\s:/]{1,256}:)([^\s@/]{1,256})@/;
 
@@ -41,11 +43,12 @@ export function secretlintFinds(content: string): Secret[] {
 
 /** Most texts hold nothing that a rule could match, and need not wait for the rules to load. */
 function mayHoldSecret(text: string): boolean {
-  for (const [word] of text.matchAll(LONG_WORD)) {
+  for (const [, start = "", rest = ""] of text.matchAll(LONG_WORD)) {
+    const word = start + rest;
     const isHash = /^[\da-f-]+$/.test(word);
     if (!isHash && (RANDOM_STRETCH.test(word) || (word.match(CHANGE_OF_CLASS)?.length ?? 0) > 5)) return true;
   }
-  return URL_PASSWORD.test(text);
+  return SHORT_KEY.test(text) || URL_PASSWORD.test(text);
 }
 
 function secretOf({ message, range }: Report, rule: string, content: string): Secret {
