@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { claudeCode } from "are-sim/files";
 import type { Scope } from "../../fleet/inputs.ts";
 import type { Manifest } from "../../fleet/manifest.ts";
+import { settingsOf } from "../../setup/settings.ts";
 import type { Item, Setup } from "../../setup/setup.ts";
 
 /** A file that may hold settings, hooks or servers, and what Claude Code takes from it. */
@@ -32,12 +33,13 @@ function sourceOfItem(item: Item): Source[] {
   const { kind, path, text, scope, plugin } = item;
   const base = { kind, path, text, scope, pluginRoot: plugin?.root, hooks: [], servers: [] };
   if (kind === "hooks" && plugin) {
-    const file = claudeCode.readPluginHooks(text);
-    return item.skipped && !file.dropsPlugin ? [] : [{ ...base, ...file }];
+    const file = claudeCode.readPluginHooks(item.hasBom ? `\ufeff${text}` : text);
+    // With a fix of its own, the file lies where it is never read.
+    return item.skipped && (item.skipped.fix || !file.dropsPlugin) ? [] : [{ ...base, ...file }];
   }
   if (item.skipped) return [];
   if (kind === "settings") {
-    const settings = claudeCode.readSettings(text);
+    const settings = settingsOf(item);
     return [{ ...base, settings, hooks: settings.hooks, problems: settings.problems, locate: settings.locate }];
   }
   if (kind === "mcp") {
@@ -45,7 +47,7 @@ function sourceOfItem(item: Item): Source[] {
     return [{ ...base, ...file, serverNames: file.declared }];
   }
   if (!item.loads) return [];
-  if (kind === "plugin") return [{ ...base, ...claudeCode.readPluginConfig(text) }];
+  if (kind === "plugin" && plugin) return [{ ...base, ...claudeCode.readPluginConfig(text) }];
   const frontmatter = item.skill?.frontmatter;
   if (!frontmatter?.fields.hooks || frontmatter.problem) return [];
   // Outside a plugin, the variable names a skill's own folder.
