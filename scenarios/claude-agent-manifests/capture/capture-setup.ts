@@ -1,9 +1,10 @@
 import { basename } from "node:path";
-import { SetupError } from "are-sim/files";
+import { claudeCode, SetupError } from "are-sim/files";
 import { type FleetFolder, type Inputs, SCOPES } from "../fleet/inputs.ts";
 import { LIMITS } from "../fleet/limits.ts";
 import { readManifest } from "../fleet/manifest.ts";
 import { compareText } from "../text.ts";
+import { PLUGIN_FILE } from "./find-plugin.ts";
 import { findSetup, holdsAgent, startOf } from "./find-setup.ts";
 import { FolderReader } from "./folder-reader.ts";
 import { GitTree } from "./git-tree.ts";
@@ -23,6 +24,8 @@ export interface SetupChoice {
   ignore?: Inputs["ignore"];
 }
 
+/** Outside a real folder of agents, in which Claude Code would read even these. */
+export const NOT_AGENTS = /(?:^|\/)(?:node_modules\/|\.git\/|\.claude\/(?:skills|commands|rules)\/|SKILL\.md)$/;
 const ADVICE = "name a repository, a .claude folder, a plugin, a marketplace or a folder of agents";
 
 /** The folder that the paths of a set-up count from. */
@@ -79,18 +82,18 @@ export function readAgentFolders(
   setup: SetupReader,
   agents: FolderReader,
   describe: (found: AgentFolder) => FleetFolder,
+  folders: readonly AgentFolder[] = setup.agentFolders,
 ): void {
   const taken = new Set<string>();
   const claimed = new Set(setup.claimed.map(asPrefix).filter(Boolean));
-  for (const found of setup.agentFolders.toSorted((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope))) {
+  for (const found of folders.toSorted((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope))) {
     if (setup.kindOf(found.path) !== "folder") continue;
     const folder = { ...describe(found), ...(found.isSkipped && { isSkipped: true }) };
     const last = agents.folders.at(-1);
     const before = agents.files.length;
     const isLeftOut = (path: string): boolean => {
       const own = asPrefix(found.path) + path.slice(folder.prefix.length);
-      // In a real folder of agents, Claude Code reads even these.
-      const isForeign = found.path === "." && (claimed.has(own) || /(?:^|\/)(?:node_modules|\.git)\/$/.test(own));
+      const isForeign = found.isCollection && (claimed.has(own) || NOT_AGENTS.test(own));
       return taken.has(path) || isForeign || setup.isIgnored(own);
     };
     const isSame = last !== undefined && JSON.stringify(last) === JSON.stringify(folder);
@@ -113,9 +116,16 @@ function isCollection(reader: SetupReader): boolean {
 
 function addCollection(reader: SetupReader, location: string): void {
   const isUsers = location === reader.locate("~/.claude/agents");
-  const isPlugins = basename(location) === "agents" && reader.has("../.claude-plugin/plugin.json");
-  const plugin = isPlugins ? basename(reader.locate("..")) : undefined;
-  reader.agentFolders.unshift({ path: ".", scope: isUsers ? "user" : isPlugins ? "plugin" : "project", plugin });
+  const isPlugins = basename(location) === "agents" && reader.has(`../${PLUGIN_FILE}`);
+  const plugin = isPlugins
+    ? (claudeCode.readPluginManifest(reader.read(`../${PLUGIN_FILE}`).text).name ?? basename(reader.locate("..")))
+    : undefined;
+  reader.agentFolders.unshift({
+    path: ".",
+    scope: isUsers ? "user" : isPlugins ? "plugin" : "project",
+    plugin,
+    isCollection: !startOf(location).isAgentsFolder && !isPlugins,
+  });
 }
 
 function locationOf(path: string | undefined): string {

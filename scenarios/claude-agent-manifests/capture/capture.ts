@@ -5,7 +5,7 @@ import { type FleetFolder, type Inputs, SCOPES, type Scope } from "../fleet/inpu
 import { readManifest } from "../fleet/manifest.ts";
 import { type Params, paramsSchema } from "../params.ts";
 import { compareText, count } from "../text.ts";
-import { readAgentFolders, setupRootOf } from "./capture-setup.ts";
+import { NOT_AGENTS, readAgentFolders, setupRootOf } from "./capture-setup.ts";
 import { findSetup, holdsAgent, startOf } from "./find-setup.ts";
 import { FolderReader } from "./folder-reader.ts";
 import { hostPath, reasonOf, repositoryPrefixOf } from "./host-paths.ts";
@@ -71,8 +71,12 @@ function readSource(source: FolderChoice, prefix: string, reader: FolderReader, 
   if (others.length > 0)
     warn(`${location} also holds skills or commands, which this scenario leaves out; are audit checks them too`);
   const before = reader.files.length;
-  readAgentFolders(setup, reader, ({ path, plugin }) => folderAt(path, plugin));
-  if (reader.files.length > before && !holdsAgent(setup, start.inner)) return;
+  const within = setup.agentFolders.filter(
+    ({ path }) => !path.startsWith("~/") && asPrefix(path).startsWith(asPrefix(start.inner)),
+  );
+  readAgentFolders(setup, reader, ({ path, plugin }) => folderAt(path, plugin), within);
+  const isDone = reader.files.length > before || (start.inner !== "." && setup.kindOf(start.inner) === "folder");
+  if (isDone && !holdsAgent(setup, start.inner)) return;
 
   // Agents that lie loose in it, as in a collection to copy from.
   const taken = new Set([
@@ -80,7 +84,8 @@ function readSource(source: FolderChoice, prefix: string, reader: FolderReader, 
     ...others.map(({ path }) => prefix + pathOf(path)),
     ...setup.claimed.filter((path) => path !== ".").map((path) => prefix + asPrefix(pathOf(path))),
   ]);
-  reader.read(location, folderAt(start.inner), { isLeftOut: (path) => taken.has(path) });
+  const isLeftOut = (path: string): boolean => taken.has(path) || (!start.isAgentsFolder && NOT_AGENTS.test(path));
+  reader.read(setup.locate(start.inner), folderAt(start.inner), { isLeftOut });
 }
 
 function adviceFor({ folders }: Params): string {

@@ -1,4 +1,4 @@
-import { claudeCode, readJson } from "are-sim/files";
+import { claudeCode, readText, UnreadableFile } from "are-sim/files";
 import { LIMITS } from "../fleet/limits.ts";
 import { mergedSetting } from "../setup/settings.ts";
 import type { InstructionFinder } from "./find-instructions.ts";
@@ -74,6 +74,12 @@ export function findInstalledPlugins(reader: SetupReader, folder: string): void 
 }
 
 function objectIn(reader: SetupReader, path: string): Record<string, unknown> {
-  const value = reader.has(path) ? readJson(reader.locate(path), LIMITS.jsonBytes) : undefined;
-  return claudeCode.isMapping(value) ? value : {};
+  if (!reader.has(path)) return {};
+  const text = readText(reader.locate(path), LIMITS.jsonBytes);
+  try {
+    // Its errors quote nothing of the text, which holds a login.
+    return claudeCode.parseSettings(text);
+  } catch (error) {
+    throw new UnreadableFile(path, error);
+  }
 }

@@ -50,7 +50,7 @@ export class InstructionFinder {
   }
 
   add(path: string, owner: Owner, { hops = 0, isRule = false } = {}): void {
-    const key = `${owner.skipped ? path : (this.#reader.follow(path).location ?? path)}`;
+    const key = owner.skipped ? path : (this.#reader.follow(path).location ?? path);
     if (this.#seen.has(key) || this.#reader.isIgnored(path)) return;
     this.#seen.add(key);
     const skipped = this.#isExcluded(path) ? { cause: "claudeMdExcludes names it" } : owner.skipped;
@@ -80,7 +80,7 @@ export class InstructionFinder {
     const reader = this.#reader;
     const subject = paths.at(-1) as string;
     const base = reader.realFolderOf(file.path);
-    const targets = paths.map((path) => (/^~?\//.test(path) ? pathIn(path) : reader.pathOf(base, path)));
+    const targets = paths.map((path) => reader.pathOf(base, path.startsWith("~/") ? reader.locate(path) : path));
     const isMeant = PLAINLY_A_FILE.test(subject) || (standsAlone && /\.\w+$/.test(subject));
     if (owner.scope !== "user" && !targets.every((target) => reader.isInside(target))) {
       const cause = "it lies outside the project, and loads only for those who have approved that";

@@ -27,8 +27,8 @@ const PLUGIN_DEPTH = 2;
 
 export function startOf(location: string): Start {
   const [name, parent] = [basename(location), dirname(location)];
-  if (name === ".claude" || name === ".claude-plugin")
-    return { root: realPathOf(parent), inner: name, isAgentsFolder: false };
+  if (name === ".claude-plugin") return startOf(parent);
+  if (name === ".claude") return { root: realPathOf(parent), inner: name, isAgentsFolder: false };
   if (basename(parent) === ".claude" && ["skills", "commands", "rules", "hooks"].includes(name))
     return { root: realPathOf(dirname(parent)), inner: `.claude/${name}`, isAgentsFolder: false };
   const isAgentsFolder = /[\\/]\.claude[\\/]agents(?:[\\/]|$)/.test(location);
@@ -63,23 +63,18 @@ export function holdsAgent(reader: SetupReader, folder: string): boolean {
 /** Returns whether it searched all that it should. */
 function findProject(reader: SetupReader, inner: string, instructions: InstructionFinder): boolean {
   const { folders, isWhole } = inner === "." ? subfoldersOf(reader) : { folders: [], isWhole: true };
-  const isPlugin =
-    reader.has(PLUGIN_FILE) ||
-    (!reader.has(".claude") && !reader.has(MARKETPLACE_FILE) && !reader.has("settings.json") && hasParts(reader, "."));
-  // A copy of a .claude folder under another name, as among dotfiles.
-  const isCopy =
-    !isPlugin &&
-    !reader.has(".claude") &&
-    reader.has("settings.json") &&
-    (hasParts(reader, ".") || reader.has("agents"));
-  const folder = isCopy ? "." : ".claude";
+  const layout = inner === "." ? layoutOf(reader) : "project";
+  const folder = layout === "copy" ? "." : ".claude";
+  const addServers = (): unknown =>
+    reader.addIfPresent({ ...PROJECT, kind: "mcp", path: ".mcp.json", name: ".mcp.json" });
   findClaudeFolder(reader, folder, PROJECT, instructions);
-  // A plugin's CLAUDE.md reaches only those who work on the plugin, in its repository.
-  if (!isPlugin || reader.has(".claude")) instructions.findInProject(".", PROJECT);
-  if (!inner.startsWith(".claude/") && (inner !== ".claude" || !isPlugin))
-    findPlugins(reader, inner === ".claude" ? undefined : folders, isPlugin);
-  reader.addIfPresent({ ...PROJECT, kind: "mcp", path: ".mcp.json", name: ".mcp.json" });
-  if (!isCopy) findNeverRead(reader, folder, PROJECT);
+  // A plugin's CLAUDE.md reaches only those who work on the plugin.
+  if (!reader.has(PLUGIN_FILE) || reader.has(".claude")) instructions.findInProject(".", PROJECT);
+  const isProject = reader.has(".claude") || reader.files.some(({ scope }) => scope === "project");
+  if (isProject && !reader.has(PLUGIN_FILE)) addServers();
+  findPlugins(reader, inner === "." ? folders : undefined, { isPlugin: layout === "plugin", isProject });
+  addServers();
+  if (layout !== "copy") findNeverRead(reader, folder, PROJECT);
 
   const pluginRoots = [...new Set(reader.files.flatMap(({ plugin }) => (plugin ? asPrefix(plugin.root) : [])))];
   const nested = { ...PROJECT, onDemand: true };
@@ -87,15 +82,27 @@ function findProject(reader: SetupReader, inner: string, instructions: Instructi
     if (reader.has(`${path}/.claude/skills`)) findSkills(reader, `${path}/.claude/skills`, nested);
     instructions.findInProject(path, nested);
   }
-  if (inner === "." && !reader.has(".claude") && pluginRoots.length === 0 && !isCopy) {
+  if (inner === "." && !reader.has(".claude") && pluginRoots.length === 0 && layout !== "copy") {
     if (reader.has(SKILL_FILE)) addSkill(reader, SKILL_FILE, PROJECT);
     else if (holdsSkills(reader, ".")) findSkills(reader, ".", PROJECT);
   }
   return isWhole;
 }
 
+/** A `copy` is a .claude folder under another name, as among dotfiles. */
+function layoutOf(reader: SetupReader): "project" | "plugin" | "copy" {
+  if (reader.has(PLUGIN_FILE)) return "plugin";
+  if (reader.has(".claude") || reader.has(MARKETPLACE_FILE) || holdsAgent(reader, ".")) return "project";
+  if (reader.has("settings.json") && (hasParts(reader, ".") || holdsAgent(reader, "agents"))) return "copy";
+  return hasParts(reader, ".") ? "plugin" : "project";
+}
+
 /** With no `folders` to search, it reads only the marketplaces that the settings name. */
-function findPlugins(reader: SetupReader, folders: readonly string[] | undefined, isPlugin: boolean): void {
+function findPlugins(
+  reader: SetupReader,
+  folders: readonly string[] | undefined,
+  { isPlugin, isProject }: { isPlugin: boolean; isProject: boolean },
+): void {
   const near = folders ? [".", ...folders.filter((path) => path.split("/").length <= PLUGIN_DEPTH)] : [];
   const named = Object.values(mergedSetting(reader.files, "extraKnownMarketplaces")).flatMap((known) => {
     const source = claudeCode.isMapping(known) && claudeCode.isMapping(known.source) ? known.source : {};
@@ -110,7 +117,7 @@ function findPlugins(reader: SetupReader, folders: readonly string[] | undefined
   const declared = near.filter((path) => (path === "." ? isPlugin : reader.has(pathIn(path, PLUGIN_FILE))));
   // In a folder of plugins, one needs no plugin.json.
   const parents = new Set(declared.filter((path) => path !== ".").map(posix.dirname));
-  if (reader.has(".claude") || reader.has(MARKETPLACE_FILE) || isPlugin) parents.delete(".");
+  if (isProject || isPlugin || reader.has(MARKETPLACE_FILE)) parents.delete(".");
   else parents.add(".");
   const bare = near.filter(
     (path) =>
@@ -121,18 +128,18 @@ function findPlugins(reader: SetupReader, folders: readonly string[] | undefined
   for (const root of new Set([...declared, ...bare])) if (!listed.has(root)) new PluginFinder(reader, root).find();
 }
 
-/** Whether a folder has what only a plugin or a `.claude` folder has. */
+/** Whether a folder has what only a plugin or a `.claude` folder has. Many a manual has a folder named commands. */
 function hasParts(reader: SetupReader, root: string): boolean {
   const commands = pathIn(root, "commands");
-  const isCommand = (name: string): boolean =>
-    name.endsWith(".md") &&
-    claudeCode.readSkill(reader.read(`${commands}/${name}`, LIMITS.skillBytes).text).description !== null;
+  const isCommand = (name: string): boolean => {
+    const { fields } = claudeCode.readSkill(reader.read(`${commands}/${name}`, LIMITS.skillBytes).text);
+    return "description" in fields && Object.keys(fields).every((key) => claudeCode.SKILL_KEYS.includes(key));
+  };
+  const names = reader.list(commands).flatMap(({ name }) => (name.endsWith(".md") ? name : []));
   return (
     reader.has(pathIn(root, "hooks/hooks.json")) ||
     holdsSkills(reader, pathIn(root, "skills")) ||
-    reader
-      .list(commands)
-      .some(({ name }) => (reader.has(pathIn(root, "agents")) ? name.endsWith(".md") : isCommand(name)))
+    (names.length > 0 && (holdsAgent(reader, pathIn(root, "agents")) || names.some(isCommand)))
   );
 }
 

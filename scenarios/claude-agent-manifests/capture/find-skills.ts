@@ -40,7 +40,8 @@ export function findSkills(reader: SetupReader, folder: string, owner: Owner, { 
           const fix = owner.plugin
             ? `Add ./${posix.relative(owner.plugin.root, posix.dirname(posix.dirname(stray)))} to skills in plugin.json.`
             : `Move its folder up into ${folder}.`;
-          miss(stray, `its folder is not directly in ${folder}`, fix);
+          const skipped = { cause: `a skill's folder must lie directly in ${folder}`, fix, group: path };
+          addSkill(reader, stray, { skipped, ...owner });
         }
       }
     } else if (entry.name === "synced" && !owner.plugin) {

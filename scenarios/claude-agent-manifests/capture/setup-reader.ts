@@ -20,6 +20,8 @@ export interface AgentFolder {
   /** The one file to read from it. */
   only?: string;
   isSkipped?: boolean;
+  /** Claude Code does not read it, and it may hold other things beside agents. */
+  isCollection?: boolean;
 }
 
 /** A folder's path, as the start of its files' paths. */

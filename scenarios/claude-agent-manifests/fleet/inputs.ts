@@ -55,7 +55,13 @@ export interface SetupFile {
   hasBom?: boolean;
   isUtf16?: boolean;
   /** Why Claude Code does not read it. It has no `fix` if nothing is wrong with this file itself. */
-  skipped?: { cause: string; fix?: string; line?: number };
+  skipped?: {
+    cause: string;
+    fix?: string;
+    line?: number;
+    /** A folder whose files are all lost for this one cause. */
+    group?: string;
+  };
   /** It arrives only once Claude has read a matching file. */
   onDemand?: boolean;
   /** Takes the place of the file's own, for a command that a plugin.json describes. */

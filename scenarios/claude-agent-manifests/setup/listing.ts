@@ -3,7 +3,7 @@ import { mergedSetting, settingValues } from "./settings.ts";
 import type { Item } from "./setup.ts";
 
 /** In characters. The budget is a share of the model's context, and built-in skills always keep their part. */
-export const LISTING = { budget: 30_000, smallBudget: 8000, builtIn: 6316, description: 1536, firstLine: 100 } as const;
+export const LISTING = { budget: 30_000, smallBudget: 8000, builtIn: 6314, description: 1536, firstLine: 100 } as const;
 
 /** Decides how the model sees each skill and command that loads, and what that adds to a request. */
 export function listSkills(items: readonly Item[]): void {

@@ -18,12 +18,20 @@ export function readSetup({ setup }: Pick<Inputs, "setup">): Setup | undefined {
   if (first) first.contextBytes += FRAME_BYTES.once;
 
   const kinds = new Map(setup.paths);
-  const lookUp = (path: string): PathKind | undefined => {
-    const folder = posix.dirname(path);
-    if (kinds.has(path) || folder === path) return path === "." ? "folder" : kinds.get(path);
-    return (lookUp(folder) ?? "folder") === "folder" ? undefined : "missing";
-  };
-  return { items, hasUser: setup.hasUser, lookUp: (path) => lookUp(posix.normalize(path).replace(/(?<=.)\/$/, "")) };
+  return { items, hasUser: setup.hasUser, lookUp: (path) => lookUp(kinds, path) };
+}
+
+function lookUp(kinds: ReadonlyMap<string, PathKind>, path: string): PathKind | undefined {
+  let [reached, kind]: [string, PathKind | undefined] = ["", "folder"];
+  for (const name of posix
+    .normalize(path)
+    .replace(/(?<=.)\/$/, "")
+    .split("/")) {
+    if (kind !== "folder") return kind && "missing";
+    reached += reached ? `/${name}` : name;
+    if (name !== "." && name !== "~") kind = kinds.get(reached);
+  }
+  return kind;
 }
 
 function readItem(file: SetupFile): Item {

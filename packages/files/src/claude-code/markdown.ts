@@ -51,10 +51,11 @@ export function withoutCode(text: string): string {
 /** Without the comments that start a line outside code. */
 export function withoutComments(text: string): string {
   if (!text.includes("<!--")) return text;
-  const fences = fencesIn(text);
-  return text.replace(/^<!--[\s\S]*?(?:-->\s*|(?![\s\S]))/gm, (comment, offset: number) =>
-    comment.includes("-->") && !fences.some(({ start, end }) => start < offset && offset < end) ? "" : comment,
-  );
+  const fences = fencesIn(text).reverse();
+  return text.replace(/^<!--[\s\S]*?(?:-->\s*|(?![\s\S]))/gm, (comment, offset: number) => {
+    while ((fences.at(-1)?.end ?? offset) < offset) fences.pop();
+    return comment.includes("-->") && offset < (fences.at(-1)?.start ?? text.length) ? "" : comment;
+  });
 }
 
 export function importsIn(text: string): Import[] {

@@ -12,8 +12,8 @@ const SKILL_CHECKS = [checkSkillKeys, checkVisibility, checkAllowedTools, checkE
 /** The rules on what loads from a set-up, and on its skills, commands, plugins and instructions. */
 export function* checkSetup(manifests: readonly Manifest[], setup: Setup | undefined): Generator<Finding> {
   if (!setup) return;
+  yield* checkSkipped(setup);
   for (const item of setup.items) {
-    yield* checkSkipped(item, setup);
     yield* checkLosses(item);
     yield* checkShadowed(item);
     if (item.kind === "instructions" && item.loads) yield* checkRuleKeys(item);

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import type { Loss } from "../../fleet/inputs.ts";
+import { groupBy } from "../../group-by.ts";
 import { settingValues } from "../../setup/settings.ts";
 import type { Item, Setup } from "../../setup/setup.ts";
-import { clip } from "../../text.ts";
+import { clip, count } from "../../text.ts";
 import type { RuleId, Severity } from "../catalog.ts";
 import { type Finding, finding, MAX_SUBJECTS } from "../finding.ts";
 
@@ -16,14 +17,20 @@ const LOSSES: Record<Loss["what"], { rule: RuleId; opening(subject: string): str
 /** Each person makes or installs these, so a clone may well lack them. */
 const UNSHARED = /\.local\.\w+$|(?:^|\/)node_modules\//;
 
-export function* checkSkipped(item: Item, setup: Setup): Generator<Finding> {
-  const { cause, fix, line = 1 } = item.skipped ?? {};
+export function* checkSkipped(setup: Setup): Generator<Finding> {
+  for (const alike of groupBy(setup.items, ({ skipped, path }) => skipped?.group ?? path).values())
+    yield* reportSkipped(alike[0] as Item, alike.length - 1, setup);
+}
+
+function* reportSkipped(item: Item, others: number, setup: Setup): Generator<Finding> {
+  const { cause, fix, group, line = 1 } = item.skipped ?? {};
   if (!cause || !fix) return;
   if (item.kind === "plugin") {
     const message = `Claude Code drops the whole ${item.plugin ? "plugin" : "marketplace"}: ${clip(cause, 200)}.`;
     yield finding("dropped-plugin", item, { line, fix, message });
   } else {
-    const message = `Claude Code never reads this: ${cause}.`;
+    const more = others > 0 ? `, nor ${count(others, "more skill")} in ${group}` : "";
+    const message = `Claude Code never reads this${more}: ${cause}.`;
     yield finding("unread-file", item, { line, fix: clip(fix, 300), message, severity: unreadSeverity(item, setup) });
   }
 }
@@ -44,7 +51,9 @@ export function* checkShadowed(item: Item): Generator<Finding> {
   yield finding("shadowed-skill", item, { line: 1, message });
 }
 
-function unreadSeverity({ kind, text, path }: Item, { items }: Setup): Severity {
+function unreadSeverity({ kind, text, path, skipped }: Item, { items }: Setup): Severity {
+  // A folder of skills may be an archive.
+  if (skipped?.group) return "medium";
   // A broken link has no text, and may lead to something that a build makes.
   if (kind === "skill" || kind === "command") return text && !/^[._]/.test(posix.basename(path)) ? "high" : "medium";
   // Beside one that works, it is probably a template, or meant for a flag such as --mcp-config.

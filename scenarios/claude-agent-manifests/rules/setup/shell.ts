@@ -9,11 +9,14 @@ export function* checkAllowedTools(item: SkillItem): Generator<Finding> {
   const { allowedTools, disallowedTools, frontmatter } = item.skill;
   const blanket = allowedTools.find((rule) => EVERY_COMMAND.test(rule));
   if (!blanket || disallowedTools.some((rule) => claudeCode.ruleCovers(rule, blanket))) return;
+  // A person starts a hidden one, and installs a plugin. A project's skill has its grant even in an untrusted folder.
+  const isChosen =
+    item.listing === "hidden" ||
+    (item.plugin !== undefined && allowedTools.every((rule) => !/^Bash\(|^Web/.test(rule)));
   yield finding("blanket-skill-tools", item, {
     line: frontmatter?.keyLines.get("allowed-tools") ?? 1,
     subject: blanket,
-    // Otherwise a person chooses when it runs.
-    severity: item.listing === "hidden" ? "low" : "medium",
+    severity: isChosen ? "low" : "medium",
     message: `allowed-tools approves and never restricts, so with ${blanket} any command runs without asking once this ${item.kind} starts.`,
   });
 }
