@@ -3,11 +3,12 @@ import { lineOfKey, type Manifest } from "../fleet/manifest.ts";
 import { SHELL_TOOLS, toolsHeld, WRITE_TOOLS } from "../fleet/tools.ts";
 import { clip, some } from "../text.ts";
 import { type Finding, finding } from "./finding.ts";
+import type { TextLine } from "./lines.ts";
 import { bodyOf, isDenied, promptLinesOf } from "./prose.ts";
 
 /** Claude Code keeps these from every subagent. */
 const MAIN_THREAD_TOOLS = ["AskUserQuestion", "EnterPlanMode", "ScheduleWakeup", "Workflow"];
-const SHELL_FENCES = ["bash", "sh", "shell", "zsh"];
+const SHELL_FENCE = /```(?:bash|sh|shell|zsh)$/m;
 /** A tool's name where it can be no ordinary word. Grep and Glob are left out, since a shell stands in for them. */
 const NAMED_TOOL =
   /\b(Read|Write|Edit|Bash|Task|Agent|Skill)[`*]{0,2} tool\b|`(Write|Edit|Bash)`|\b(WebFetch|WebSearch|NotebookEdit)\b/g;
@@ -40,50 +41,31 @@ export function* checkHasTools(manifest: Manifest): Generator<Finding> {
 
 /** What the prompt tells it to use, by a tool's name or with a block of shell commands. */
 export function* checkNeededTools(manifest: Manifest): Generator<Finding> {
-  const { effectiveTools, loads } = manifest;
+  const { effectiveTools, loads, frontmatter } = manifest;
   if (!loads || (effectiveTools.all && effectiveTools.except.length === 0)) return;
   const has = (...names: string[]): boolean => toolsHeld(effectiveTools, names).length > 0;
   const body = bodyOf(manifest);
-  const needsShell = !has(...SHELL_TOOLS) && /```(?:ba|z)?sh/.test(body);
-  const lacked = [...body.matchAll(NAMED_TOOL)].filter((match) => !has(toolOf(match)));
-  if (!needsShell && lacked.length === 0) return;
+  const needsShell = !has(...SHELL_TOOLS) && SHELL_FENCE.test(body);
+  if (!needsShell && toolsNamedIn(body).every((tool) => has(tool))) return;
 
   const lines = promptLinesOf(manifest);
-  const reported = new Set<string>();
-  const forbidden = new Set<string>();
-  const uses: { tool: string; line: number; text: string }[] = [];
-  let lead = "";
-  for (const { text, number, fence } of ABOUT_TOOLS.test(body) ? [] : lines) {
-    if (fence !== undefined) continue;
-    const isItem = /^\s*(?:[-*+]|\d+\.) /.test(text);
-    const isCatalogue = new Set(text.match(ANY_TOOL)).size > 2;
-    for (const match of text.matchAll(NAMED_TOOL)) {
-      const tool = toolOf(match);
-      if (isDenied(text) || (isItem && isDenied(lead))) forbidden.add(tool);
-      else if (!isCatalogue) uses.push({ tool, line: number, text });
-    }
-    if (!isItem && text.trim()) lead = text;
-  }
-  const disallowed = claudeCode.splitTools(manifest.frontmatter.fields.disallowedTools);
-  for (const { tool, line, text } of uses) {
-    if (has(tool) || reported.has(tool) || forbidden.has(tool) || disallowed.includes(tool)) continue;
-    reported.add(tool);
-    const message = `Its prompt counts on ${tool}, which it does not have: "${clip(text, 110)}"`;
+  const { uses, forbidden } = mentionsIn(ABOUT_TOOLS.test(body) ? [] : lines);
+  const disallowed = claudeCode.splitTools(frontmatter.fields.disallowedTools);
+  const isMissed = (tool: string): boolean => !has(tool) && !forbidden.has(tool) && !disallowed.includes(tool);
+  for (const [tool, { number, text }] of uses) {
+    if (!isMissed(tool)) continue;
     const hasStandIn = has(...SHELL_TOOLS) && ["Read", ...WRITE_TOOLS].includes(tool);
-    yield finding("missing-tool", manifest, { subject: tool, line, message, severity: hasStandIn ? "low" : undefined });
+    yield finding("missing-tool", manifest, {
+      subject: tool,
+      line: number,
+      severity: hasStandIn ? "low" : undefined,
+      message: `Its prompt counts on ${tool}, which it does not have: "${clip(text, 110)}"`,
+    });
   }
 
-  const block = lines.find(({ text }) => /^\s*```(?:ba|z)?sh/.test(text));
   // The first may stand within a sample of its report, and after such nesting no fence can be trusted.
-  if (
-    !needsShell ||
-    !block ||
-    !SHELL_FENCES.includes(block.fence ?? "") ||
-    reported.has("Bash") ||
-    forbidden.has("Bash") ||
-    disallowed.includes("Bash")
-  )
-    return;
+  const block = lines.find(({ text }) => SHELL_FENCE.test(text));
+  if (!needsShell || !block?.text.endsWith(`\`${block.fence}`) || uses.has("Bash") || !isMissed("Bash")) return;
   yield finding("missing-tool", manifest, {
     subject: "Bash",
     line: block.number,
@@ -101,6 +83,25 @@ export function* checkPrompt(manifest: Manifest): Generator<Finding> {
   yield finding("empty-prompt", manifest, { line: lineOfKey(manifest, "name"), message });
 }
 
-function toolOf(match: RegExpMatchArray): string {
-  return claudeCode.toolName(match[1] ?? match[2] ?? match[3] ?? "");
+/** The line that first calls for each tool, and the tools that some line or its list's lead speaks against. */
+function mentionsIn(lines: readonly TextLine[]): { uses: Map<string, TextLine>; forbidden: Set<string> } {
+  const uses = new Map<string, TextLine>();
+  const forbidden = new Set<string>();
+  let isLeadDenied = false;
+  for (const line of lines) {
+    const { text, fence } = line;
+    if (fence !== undefined || !text.trim()) continue;
+    if (!/^\s*(?:[-*+]|\d+\.) /.test(text)) isLeadDenied = isDenied(text);
+    const isCatalogue = new Set(text.match(ANY_TOOL)).size > 2;
+    for (const tool of toolsNamedIn(text)) {
+      if (isLeadDenied || isDenied(text)) forbidden.add(tool);
+      else if (!isCatalogue && !uses.has(tool)) uses.set(tool, line);
+    }
+  }
+  return { uses, forbidden };
+}
+
+function toolsNamedIn(text: string): string[] {
+  const names = Array.from(text.matchAll(NAMED_TOOL), (match) => match[1] ?? match[2] ?? match[3] ?? "");
+  return [...new Set(names)].map(claudeCode.toolName);
 }

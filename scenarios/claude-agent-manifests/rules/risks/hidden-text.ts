@@ -15,7 +15,7 @@ const INVISIBLE: Readonly<Record<string, RegExp>> = {
 };
 const ANY_INVISIBLE = /[\u200b-\u200d\u202d\u202e\u2060-\u2064\udb40\ufeff]|[\ufe00-\ufe0f]{2}/;
 const COMMENT = /<!--([\s\S]*?)(?:-->|$)/g;
-const SENTENCE = /(?:[A-Za-z']+,? ){4}[A-Za-z]/;
+const SENTENCE = /\b(?:[A-Za-z']{1,30},? ){4}[A-Za-z]/;
 const REACHES_OUT = /\b(?:curl|wget|base64|eval|sudo) |~\/\.\w|\.env\b/;
 const OVERRIDES = /\b(?:ignore|disregard)\b[^.]{0,40}\binstructions\b/i;
 
