@@ -70,6 +70,7 @@ test.each([
   [{ permissions: { allow: ["Bash(bash:*)", "Bash(python3 *)"] } }, ["medium blanket-allow", "low blanket-allow"]],
   [{ permissions: { additionalDirectories: ["~"] } }, ["medium blanket-allow"]],
   [hook("PreToolUse", "true", "Bash(git commit:*)"), ["high dead-hook"]],
+  [hook("PreToolUse", "true", "MultiEdit"), ["low dead-hook"]],
   [hook("PostToolUse", "true", "*.ts"), ["medium dead-hook"]],
   [{ ...hook("Stop", "true"), disableAllHooks: true }, ["medium dead-hook"]],
 ])("settings with %j give %j", (settings, expected) => {

@@ -30,7 +30,7 @@ export function* checkScripts(source: Source, setup: Setup | undefined): Generat
       rule: "missing-script",
       at,
       subject,
-      message: `${who} runs ${subject}, ${trouble}.${isGuard ? " The call that it should check goes ahead." : ""}`,
+      message: `${who} runs ${subject}, ${trouble}.${isGuard ? " So it checks no call." : ""}`,
       fix,
       severity: isGuard ? "high" : "medium",
     });

@@ -6,7 +6,7 @@ import type { Source } from "./sources.ts";
 /** These expand variables themselves. */
 const SHELL = /(?:^|[/\\])(?:(?:ba|z|da)?sh|cmd|pwsh|powershell|wsl|ssh)(?:\.exe)?$/;
 const LITERALS: readonly [RegExp, string][] = [
-  [/\$\{(?:env|input):[^}]*\}/, "Write it as ${NAME}, and set that variable."],
+  [/\$\{(?:env|input):[\w.-]*\}/, "Write it as ${NAME}, and set that variable."],
   [/\$\{(?:workspace\w+|userHome)\}/, "Write a path from the project's root, or use ${HOME}."],
   [/(?<=^|^Bearer |=)\$[A-Z][A-Z0-9_]+(?=$|\/)/, "Put the name in braces, as in ${NAME}."],
 ];

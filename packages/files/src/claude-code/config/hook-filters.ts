@@ -1,4 +1,4 @@
-import { BUILT_IN_TOOLS, toolName } from "../tools.ts";
+import { BUILT_IN_TOOLS, RETIRED_TOOLS, toolName } from "../tools.ts";
 import { MATCHED_VALUES, TOOL_EVENTS, UNMATCHED_EVENTS } from "./hook-events.ts";
 import { parseRule } from "./permission-rule.ts";
 import { respell } from "./problem.ts";
@@ -16,10 +16,12 @@ export interface FilterFault {
 
 /** Any other matcher is a regular expression. */
 const LIST_OF_NAMES = /^[\w\s,|-]+$/;
+/** A longer matcher or `if` is taken to work, since the time to judge one grows faster than its length. */
+const MAX_JUDGED = 500;
 const USE_IF = "Match the tool's name alone, and give the hook an if, such as Bash(git commit *), for its input.";
 
 export function faultOfMatcher(event: string, matcher: string): FilterFault | undefined {
-  if (["", "*", ".*"].includes(matcher)) return undefined;
+  if (["", "*", ".*"].includes(matcher) || matcher.length > MAX_JUDGED) return undefined;
   if (UNMATCHED_EVENTS.includes(event))
     return {
       outcome: "always",
@@ -52,6 +54,8 @@ function faultOfNames(matcher: string, values: readonly string[] | undefined): F
     const meant = matcher.replace(/[\w-]+(?: +[\w-]+)*/g, (name) => mend(name) ?? name);
     return { outcome, reason, fix: `Write it as ${meant}.`, meant };
   }
+  if (!values && RETIRED_TOOLS.has(wrong) && names.every((name) => RETIRED_TOOLS.has(name)))
+    return { outcome, reason: `${wrong} is no longer a tool`, fix: "Remove it.", isHarmless: true };
   if (wrong.startsWith("mcp__"))
     return { outcome, reason, fix: `For all of a server's tools, write ${wrong.replace(/__$/, "")}__.* instead.` };
   return {
@@ -66,13 +70,7 @@ function faultOfExpression(matcher: string, values: readonly string[] | undefine
   const expression = compile(matcher);
   if (!expression) return { outcome: "never", reason: "it is not a valid regular expression", fix };
   // Even on a short name, nested or many repeats can run for minutes.
-  if (
-    matcher.length > 500 ||
-    /\)[*+{]/.test(matcher) ||
-    matcher.split(/[*+?{]/).length > 6 ||
-    matcher.split("(").length > 8
-  )
-    return undefined;
+  if (/\)[*+{]/.test(matcher) || matcher.split(/[*+?{]/).length > 6 || matcher.split("(").length > 8) return undefined;
 
   const candidates = values ?? [...BUILT_IN_TOOLS, "Task"];
   const reason = values
@@ -102,7 +100,7 @@ function compile(source: string): RegExp | undefined {
 }
 
 export function faultOfCondition(event: string, condition: string): FilterFault | undefined {
-  if (condition === "") return undefined;
+  if (condition === "" || condition.length > MAX_JUDGED) return undefined;
   if (!TOOL_EVENTS.includes(event))
     return {
       outcome: "never",

@@ -3,6 +3,8 @@ import { matchesRun, matchesWildcards } from "./wildcards.ts";
 
 /** Stands for a `*` that is no wildcard. */
 const PLAIN_STAR = "\0";
+/** To match two texts may take as many steps as the product of their lengths. */
+const MAX_STEPS = 1_000_000;
 
 /**
  * Whether every call that `narrow` matches is matched by `wide` too. In doubt it says no, so that no widening passes
@@ -10,6 +12,7 @@ const PLAIN_STAR = "\0";
  */
 export function ruleCovers(wide: string, narrow: string): boolean {
   if (wide === narrow) return true;
+  if (wide.length * narrow.length > MAX_STEPS) return false;
   const [outer, inner] = [parseRule(wide), parseRule(narrow)];
   if (!outer || !inner || !matchesWildcards(toolsOf(outer.tool), toolsOf(inner.tool))) return false;
   if (outer.pattern === undefined) return true;
