@@ -6,7 +6,7 @@ export interface BuiltInScenario {
   /** The folders that it looks into with these parameters. No config that belongs with them is run unasked. */
   examines?(params: object): Promise<string[]>;
   /** What the terminal is to end on, whatever the verdict, given an episode's details. */
-  lastWord?(details: Record<string, unknown>): string | undefined;
+  lastWord?(details: unknown): string | undefined;
 }
 
 /** By id. Listing them loads none, which keeps start-up short. */
@@ -17,10 +17,10 @@ export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map<
       description: "Audit the Claude Code agents in CLAUDE_AGENTS_DIR, and check that the report covers them.",
       load: async () => (await import("./claude-agent-manifests/scenario.ts")).ClaudeAgentManifests,
       examines: async (params) => (await import("./claude-agent-manifests/capture/capture.ts")).foldersOf(params),
-      lastWord: ({ notLoading }) =>
-        typeof notLoading === "string"
-          ? `${notLoading}, whatever the verdict on the report. are audit says why.`
-          : undefined,
+      lastWord: (details) => {
+        const { notLoading } = (details ?? {}) as { notLoading?: string };
+        return notLoading && `${notLoading}, whatever the verdict on the report. are audit says why.`;
+      },
     },
   ],
   [

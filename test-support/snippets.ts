@@ -7,7 +7,7 @@ import { ROOT, workspace } from "./cli.ts";
 const TYPE_CHECK = "--noEmit --strict --skipLibCheck --types node --module nodenext --target es2022".split(" ");
 /** Such a command needs a model, a server, a person or a file of the reader's. */
 const NEEDS_MORE =
-  / -[ma] | mcp |--redis|are view|suite (run|doctor)|queue (watch|doctor|run(?! --dry)|eval (?!golden --no-judge))|runs\/|\.json|folders|failOn/;
+  / -[ma] | mcp |--redis|are view|are audit|suite (run|doctor)|queue (watch|doctor|run(?! --dry)|eval (?!golden --no-judge))|runs\/|\.json|folders|failOn/;
 
 const blocksIn = (markdown, language) =>
   Array.from(markdown.matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms")), ([, code]) => code);

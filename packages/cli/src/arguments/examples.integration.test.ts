@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, onTestFinished, test } from "vitest";
+import { git } from "../../../../scenarios/claude-agent-manifests/test-support/setups.ts";
 import { installClaude, isolatedClaudeEnv } from "../../../../test-support/claude-install.ts";
 import { COUNTER_FILE, EXAMPLE_FLEET, isFirstTurn, workspace } from "../../../../test-support/cli.ts";
 import { answering, grading, isExtraction } from "../../../../test-support/evidence-judge.ts";
@@ -54,6 +55,7 @@ async function project() {
       "agent.ts": 'export default ({ call }) => call("Counter__bump", { by: 3 });',
       "suite.yaml": suiteText(),
       "suites/a.yaml": suiteText({ path: "../agent" }),
+      ".claude/agents/greeter.md": "---\nname: greeter\ndescription: Greets new customers by letter\ntools: Read\n---\nGreet.",
       "agent/CLAUDE.md": "Be kind.\n",
       "dataset/a.json": ARE_FILE,
       "compare-routers.md": "Compare the routers.",
@@ -92,6 +94,10 @@ async function project() {
     "are-run --scenario-file dataset/a.json -e --output-dir exported",
   ])
     expect(await start(line), line).toMatchObject({ code: 0 });
+  git(folder.path, "init", "-q");
+  git(folder.path, "add", ".claude/agents");
+  git(folder.path, "commit", "-qm", "Add an agent");
+  git(folder.path, "update-ref", "refs/remotes/origin/main", "HEAD");
   cpSync(folder.at("exported/hf"), folder.at("traces"), { recursive: true });
   return start;
 }

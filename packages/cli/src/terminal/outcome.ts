@@ -58,7 +58,7 @@ export async function showOutcome(
 function showLastWord(entries: Iterable<JournalEntry>, { summary }: Analysis): void {
   if (!summary.some(({ scenario }) => BUILT_IN_SCENARIOS.get(scenario ?? "")?.lastWord)) return;
   for (const { row } of entries) {
-    const word = BUILT_IN_SCENARIOS.get(row.scenario)?.lastWord?.(row.details ?? {});
+    const word = BUILT_IN_SCENARIOS.get(row.scenario)?.lastWord?.(row.details);
     if (!word) continue;
     print(`${paint("yellow", "WARN")} ${oneLine(word)}`);
     return;

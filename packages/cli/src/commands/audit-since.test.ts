@@ -1,0 +1,91 @@
+import { expect, test } from "vitest";
+import { manifest } from "../../../../scenarios/claude-agent-manifests/test-support/fleets.ts";
+import { repository } from "../../../../test-support/audited.ts";
+
+const A = ".claude/agents/a.md";
+const B = ".claude/agents/b.md";
+const SETTINGS = ".claude/settings.json";
+const LOCAL = ".claude/settings.local.json";
+const SKILL = ".claude/skills/tea/SKILL.md";
+const agent = (fields) => ({ [A]: manifest("a", fields) });
+const skill = (lines) => ({ [SKILL]: `---\ndescription: Brews tea\n${lines}\n---\nBoil.` });
+const permissions = (given) => ({ [SETTINGS]: { permissions: given } });
+const hook = (event, command) => ({ [SETTINGS]: { hooks: { [event]: [{ hooks: [{ type: "command", command }] }] } } });
+const server = (env) => ({ ".mcp.json": { mcpServers: { db: { command: "db", env } } } });
+const DENIES = permissions({ deny: ["Read(.env)"] });
+const FREED = ["freedom from deny Read(.env)"];
+
+async function since(before, after) {
+  const { change, json } = repository({ "CLAUDE.md": "Be brief.", ...before });
+  change(after);
+  return json("--since", "main");
+}
+
+test.each([
+  ["listed tools", agent(), agent({ tools: "Read, Grep, Write, Bash" }), A, ["Write", "Bash"]],
+  ["inherited tools", agent(), agent({ tools: undefined }), A, expect.arrayContaining(["all tools", "Bash"])],
+  ["a refusal lost", agent({ tools: undefined, disallowedTools: "Agent" }), agent({ tools: undefined }), A, ["Agent"]],
+  ["a server's tool", agent({ tools: "mcp__s", disallowedTools: "mcp__s__rm" }), agent({ tools: "mcp__s" }), A, ["mcp__s__rm"]],
+  ["a mode", agent(), agent({ permissionMode: "acceptEdits" }), A, ["mode acceptEdits"]],
+  ["plan mode lost", agent({ permissionMode: "plan" }), agent(), A, ["freedom from limit mode plan"]],
+  ["a new agent", {}, agent(), A, ["agent a", "Read", "Grep"]],
+  ["an agent that now loads", agent({ description: undefined }), agent(), A, ["agent a", "Read", "Grep"]],
+  ["a twin that now wins", { ...agent({ tools: "Bash" }), [B]: manifest("a") }, { [B]: null }, A, ["agent a", "Bash"]],
+  ["a skill's rules", skill("allowed-tools: Bash(git log *)"), skill("allowed-tools: Bash(git *)"), SKILL, ["allow Bash(git *)"]],
+  ["an allow rule", permissions({}), permissions({ allow: ["Bash(rm *)"] }), SETTINGS, ["allow Bash(rm *)"]],
+  ["a deny rule lost", DENIES, permissions({}), SETTINGS, FREED],
+  ["a file deleted", DENIES, { [SETTINGS]: null }, SETTINGS, FREED],
+  ["a file dropped", DENIES, { [SETTINGS]: { ...DENIES[SETTINGS], model: 5 } }, SETTINGS, FREED],
+  ["a hook", {}, hook("Stop", "npm test"), SETTINGS, ["hook Stop: npm test"]],
+  ["a guard lost", hook("PreToolUse", "guard"), { [SETTINGS]: {} }, SETTINGS, ["freedom from guard PreToolUse: guard"]],
+  ["a server's variable", server({ A: "1" }), server({ A: "2" }), ".mcp.json", [expect.stringMatching(/^server db: db #\w+$/)]],
+])("%s is a widening", async (_, before, after, path, gained) => {
+  const { code, changes } = await since(before, after);
+  expect([code, changes.filter((change) => change.gained.length > 0)]).toMatchObject([1, [{ path, gained }]]);
+});
+
+test.each([
+  ["another model", agent(), agent({ model: "opus" }), [{ path: A, gained: [], lost: [], model: { from: "haiku", to: "opus" } }]],
+  ["fewer tools", agent({ tools: undefined }), agent(), [{ gained: [], lost: expect.arrayContaining(["Bash"]) }]],
+  ["a narrower rule", permissions({ allow: ["Bash(git *)"] }), permissions({ allow: ["Bash(git log *)"] }), [{ gained: [] }]],
+  ["a rule that moves", DENIES, { [SETTINGS]: null, [LOCAL]: DENIES[SETTINGS] }, []],
+  ["a deleted agent", agent({ permissionMode: "plan" }), { [A]: null }, [{ gained: [] }]],
+  ["a skill that grants nothing", {}, skill(""), []],
+  ["a high finding from before", agent({ description: undefined }), agent({ description: undefined, color: "red" }), []],
+  [
+    "a move of a file with a high finding",
+    agent({ "allowed-tools": "Read", tools: undefined }),
+    { [A]: null, [B]: manifest("a", { "allowed-tools": "Read", tools: undefined }) },
+    [{ path: B, movedFrom: A, gained: [] }],
+  ],
+])("%s does not fail", async (_, before, after, changes) => {
+  expect(await since(before, after)).toMatchObject({ code: 0, changes });
+});
+
+test("a new finding fails with no widening", async () => {
+  expect(await since(agent(), agent({ description: undefined }))).toMatchObject({ code: 1, changes: [{ gained: [] }] });
+});
+
+test("what the ref has gained since the branch began is not held against it", async () => {
+  const { git, commit, json } = repository(agent({ tools: "Read, Bash" }));
+  git("branch", "topic");
+  commit({ ...agent({ tools: "Read" }), ...DENIES });
+  git("checkout", "-q", "topic");
+  commit({ "CLAUDE.md": "Be brief." });
+  expect(await json("--since", "main")).toMatchObject({ code: 0, changes: [] });
+});
+
+test("settings that git ignores, and the user's, neither count nor hide a widening", async () => {
+  const { change, json, home } = repository({ ...DENIES, ".gitignore": "*.local.json" });
+  change({ [LOCAL]: { permissions: { allow: ["Bash(*)"], deny: ["Read(.env)"] } } });
+  home.write(SETTINGS, JSON.stringify(DENIES[SETTINGS]));
+  expect(await json("--since", "main", "--user", "--fail-on", "low")).toMatchObject({ code: 0, changes: [] });
+  change(permissions({}));
+  expect(await json("--since", "main", "--user")).toMatchObject({ code: 1, changes: [{ gained: FREED }] });
+});
+
+test("a change that deletes the whole set-up is still compared", async () => {
+  const { change, json } = repository(DENIES);
+  change({ [SETTINGS]: null });
+  expect(await json("--since", "main")).toMatchObject({ code: 1, changes: [{ path: SETTINGS, gained: FREED }] });
+});
