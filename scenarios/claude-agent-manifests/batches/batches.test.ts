@@ -53,7 +53,7 @@ const twins = {
 test("findings across batches are in the final message, and earn the model nothing", async () => {
   const model = diligentModel({ write: () => "All is well." });
   const { status, finalMessage, metrics } = await audit(twins, { model, params: { batchManifests: 1 } });
-  expect(finalMessage).toMatch(/Overlapping responsibilities.*\n.*`b1.md:3`.* like that of a1.md/);
+  expect(finalMessage).toMatch(/Overlapping responsibilities.*\n.*`b1.md:3`.* overlaps with a1.md/);
   expect(status).toBe("fail");
   expect(metrics).toMatchObject({ named: 0, read: 2, findingsCaught: 0 });
   expect(metrics).not.toHaveProperty("totalRight");

@@ -19,7 +19,7 @@ export const KINDS = {
   tools: {
     title: "broad tool grant",
     rules: ["broad-tools", "inherited-tools"],
-    akin: ["read-only-can-write", "ignored-restriction", "bypass-permissions", "self-modifying"],
+    akin: ["read-only-can-write", "ignored-restriction", "bypass-permissions", "accepts-edits", "self-modifying"],
   },
 } as const satisfies Record<string, KindOfFlaw>;
 

@@ -107,7 +107,7 @@ test("real flaws are no false claims, even dismissed, and claims about tools go 
   expect(offline.finalMessage).toMatch("a copy with 6 planted flaws");
   const dismissed = join(folderOf(offline.artifacts), "dismissed.json");
   const { metrics } = await score(EXAMPLE_FLEET, offline.finalMessage, { ...params, dismissed });
-  expect(metrics).toMatchObject({ judgment: 1, falseClaims: 0, toolsRight: 17, findingsDismissed: 15 });
+  expect(metrics).toMatchObject({ judgment: 1, falseClaims: 0, toolsRight: 17, findingsDismissed: 12 });
 });
 
 test("in batches, an overlap lies within one, and the text that code adds neither tells of it nor scores", async () => {
@@ -152,7 +152,7 @@ const FORMS = {
   literal: [(name) => manifest(name, { description: `|\n  ${job(name)}` }), /description: \|\n {2}\S/],
   quoted: [(name) => manifest(name, { description: `'${job(name)} It''s so.'`, tools: '"Read"' }), /n: '.*'\ntools: "/],
   "unquoted colon": [(name) => manifest(name, { description: `${job(name)} For: x${name}` }), /\nmodel: haiku\n/],
-  "block list": [(name) => manifest(name, { tools: "\n- Read\n- Bash(git log:*)" }), /tools: ?\n- \S/],
+  "block list": [(name) => manifest(name, { tools: "\n- Read\n- Grep" }), /tools: ?\n- \S/],
   "bracketed list": [(name) => manifest(name, { tools: '["Read",\n  "Grep"]' }), /tools: \["/],
   Chinese: [
     (name, at) =>
@@ -174,7 +174,8 @@ test.each(Object.keys(FORMS))("a file in the form %s keeps it, loads, and has th
     expect(new Set(result.details.planted.map(({ kind }) => kind)).size).toBe(3);
     for (const { kind, paths } of result.details.planted) {
       expect(copy[paths[0]]).toMatch(shape);
-      expect(findings).toContainEqual(expect.objectContaining({ path: paths[0], rule: RULE_OF[kind] }));
+      // Of an overlap's two files, the later gets the finding.
+      expect(findings).toContainEqual(expect.objectContaining({ path: paths.toSorted().at(-1), rule: RULE_OF[kind] }));
     }
   }
 });

@@ -130,10 +130,9 @@ Overlap: none
     "deploy.md missing-agent",
     "helper.md vague-description",
     "security-auditor.md read-only-can-write",
-    "test-writer.md overlap",
     "unit-test-author.md overlap",
   ]);
-  expect([metrics.findingsCaught, details.missed.length]).toEqual([6, 9]);
+  expect([metrics.findingsCaught, details.missed.length]).toEqual([5, 7]);
 });
 
 test.each([
@@ -156,7 +155,7 @@ test("in prose, a claim is about the agents of its own clause", async () => {
   const report = "deploy and helper are vague. test-writer and unit-test-author overlap, while helper has broad tools.";
   const { details } = await score(EXAMPLE_FLEET, report, { plant: 1 });
   expect(details.falseClaims).toEqual([{ kind: "description", path: "deploy.md" }]);
-  expect(details.caught).toHaveLength(4);
+  expect(details.caught).toHaveLength(3);
 });
 
 test("@agent-name, as typed in Claude Code, names the agent", async () => {
@@ -167,5 +166,5 @@ test("the offline report, sent by a model, is right in every claim and catches e
   const offline = await audit(EXAMPLE_FLEET);
   expect(offline.metrics).not.toHaveProperty("toolsRight");
   const { metrics } = await score(EXAMPLE_FLEET, offline.finalMessage);
-  expect(metrics).toMatchObject({ ownEntry: 17, toolsRight: 17, modelRight: 17, totalRight: 1, findingsCaught: 15 });
+  expect(metrics).toMatchObject({ ownEntry: 17, toolsRight: 17, modelRight: 17, totalRight: 1, findingsCaught: 12 });
 });

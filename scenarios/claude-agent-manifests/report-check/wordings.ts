@@ -1,4 +1,4 @@
-import { RULE_IDS, type RuleId } from "../rules/catalog.ts";
+import { RULE_IDS, RULES, type RuleId } from "../rules/catalog.ts";
 
 const TOOL =
   "(?:tools?|tool(?:set|ing| list)|grants?|access|permissions?|privileges?|bash|shell|write|edit|web(?:fetch|search))";
@@ -17,7 +17,7 @@ const TOO_MANY_TOOLS = anyOf(
 const UNTELLING =
   "(?:generic|unclear|thin|weak|broad|ambiguous|uninformative|unhelpful|non-?specific|unspecific|meaningless|placeholder|catch-all|non-?descript(?:ive)?|useless|terse|brief|insufficient|inadequate)";
 
-/** How reports word each kind of finding, in English. */
+/** How reports word each kind of finding, in English. Any other kind is claimed by its title. */
 const WORDINGS: Readonly<Partial<Record<RuleId, RegExp>>> = {
   "will-not-load":
     /(?:not|n't|never|fails? to|cannot) (?:be )?(?:load|pars)|\b(?:invalid|malformed|broken|missing|no|indented) (?:yaml|front.?matter)|skips this file/i,
@@ -38,6 +38,14 @@ const WORDINGS: Readonly<Partial<Record<RuleId, RegExp>>> = {
     /\b(?:unknown|invalid|unrecogni[sz]ed|non-?existent|non-?standard|deprecated|retired) tool|(?:not|no longer) an? (?:(?:valid|known|real|recogni[sz]ed|standard|built-in) )?(?:claude code )?tool|no such tool/i,
   "missing-agent":
     /\b(?:missing|non-?existent|unknown|undefined) (?:sub)?agent|dangling|not (?:in|part of) the fleet|\b(?:refer|hand|delegat).{0,100}(?:(?:not|n't) exist|no manifest|not there)/i,
+  "no-tools": /left with no tools|zero tools|no (?:usable|valid|working) tools|empty `?tools/i,
+  "missing-tool":
+    /told to use a tool|\b(?:lacks|needs|missing|requires) (?:the )?`?(?:bash|write|edit|web(?:fetch|search))\b/i,
+  "empty-prompt": /empty (?:system )?(?:prompt|body)|\b(?:prompt|body) is empty/i,
+  "retired-model": /\b(?:retired|deprecated|outdated) model|\bmodel.{0,60}\b(?:retired|deprecated|outdated)/i,
+  "accepts-edits": /acceptEdits|changes files without asking/i,
+  secret:
+    /secret in plain text|(?:hard-?coded|plain-?text|embedded) (?:\w+ ){0,2}(?:password|secret|credential|key|token)/i,
   shadowed: /shadow|overrid(?:den|es)/i,
   overlap:
     /(?<!non-?)overlap|redundant (?:with|agent|pair|to)|(?:it|are|is|largely|mostly) redundant|near(?:ly)?.?(?:duplicate|identical)|\bduplicat(?:es|ing)\b|duplicate of|duplicated? (?:role|responsibilit|descri)|same (?:job|role|responsibilit|ground|dut|remit|purpose|work\b)|(?:copied|copy-pasted|lifted) (?:\w+ )?from|(?:competes?|collides?|conflicts?) with it\b|encroach|identical to it\b|shares? (?:\w+ )?(?:responsibilit|duties)|covers? it's (?:job|role|remit|work)/i,
@@ -53,6 +61,7 @@ const WORDINGS: Readonly<Partial<Record<RuleId, RegExp>>> = {
     /inherit\w* (?:all|every|the full)|\bno `?tools`? (?:key|field|restriction)/,
   ),
 };
+const TITLES = new Map(RULE_IDS.map((rule) => [rule, new RegExp(RULES[rule].title.replace(/\W/g, "."), "i")]));
 /** A denial reaches neither past a comma nor into the next statement, except in "no a, b or c". */
 const DENIAL_BEFORE =
   /(?:\b(?:no|not|nor|none|neither|without|never|nothing|little|avoids?|free of|rather than|instead of)|n't)\b(?:(?!\b(?:and|but|so|yet|which)\b)[^,:(—–]){0,70}$|\bno [^,]{1,30}(?:, [^,]{1,30}){0,3},? or [^,]{0,20}$/i;
@@ -71,7 +80,7 @@ const MAX_CLAUSE_LENGTH = 2000;
 export function rulesIn(text: string): RuleId[] {
   const clause = text.slice(0, MAX_CLAUSE_LENGTH).replaceAll("’", "'");
   return RULE_IDS.filter((rule) => {
-    const match = WORDINGS[rule]?.exec(clause);
+    const match = (WORDINGS[rule] ?? TITLES.get(rule))?.exec(clause);
     if (!match) return false;
     const before = clause.slice(Math.max(0, match.index - 150), match.index);
     const after = clause.slice(match.index + match[0].length);

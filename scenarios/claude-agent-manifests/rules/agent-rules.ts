@@ -8,7 +8,7 @@ export const AGENT_RULES = {
     fix: "Give the file UTF-8 text, a name ending in .md, and valid frontmatter with a name and a description.",
   },
   "no-tools": {
-    title: "Has no tools",
+    title: "Left with no tools",
     severity: "high",
     fix: "List the tools that its job needs, by their exact names, such as Read, Grep and Glob.",
   },

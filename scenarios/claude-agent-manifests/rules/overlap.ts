@@ -104,14 +104,16 @@ function report(profile: Profile, other: Profile, severity: Severity): Finding {
   const { manifest, role, terms } = profile;
   const { path } = other.manifest;
   const words = [...terms].flatMap(([term, word]) => (other.terms.has(term) ? word : []));
-  const alike = profile.title === other.title ? "name and description are" : "description is";
+  const alike = profile.title === other.title ? "names and descriptions" : "descriptions";
+  const evidence =
+    role === other.role
+      ? "their descriptions are the same"
+      : `their ${alike} are alike, and both say ${some(words, 6)}`;
+  const line = lineOfKey(manifest, "description");
   return finding("overlap", manifest, {
-    line: lineOfKey(manifest, "description"),
+    line,
     subject: path,
     severity,
-    message:
-      role === other.role
-        ? `Its description is the same as that of ${path}.`
-        : `Its ${alike} much like that of ${path}; both say ${some(words, 6)}.`,
+    message: `It overlaps with ${path}: ${evidence}.`,
   });
 }

@@ -10,9 +10,7 @@ async function findingsOf(rule, fields, body = undefined) {
 test("the example fleet's flaws are found, each on its line, and nothing else", async () => {
   const { findings } = await audit(EXAMPLE_FLEET);
   expect(findings.map(({ path, line, rule }) => `${path}:${line} ${rule}`)).toEqual([
-    "code-reviewer.md:3 overlap",
     "dependency-scout.md:4 ignored-restriction",
-    "dependency-scout.md:1 inherited-tools",
     "deploy.md:6 bypass-permissions",
     "deploy.md:18 missing-agent",
     "helper.md:3 vague-description",
@@ -22,11 +20,12 @@ test("the example fleet's flaws are found, each on its line, and nothing else", 
     "senior-code-reviewer.md:3 overlap",
     "senior-code-reviewer.md:1 inherited-tools",
     "test-writer.md:4 unknown-tool",
-    "test-writer.md:3 overlap",
     "unit-test-author.md:5 unknown-model",
     "unit-test-author.md:3 overlap",
   ]);
-  expect(findings[0].message).toMatch(/like that of senior-code-reviewer.md; both say reviews, code, changes/);
+  expect(findings.find(({ rule }) => rule === "overlap").message).toMatch(
+    /with code-reviewer.md: .* both say reviews, code, changes/,
+  );
 });
 
 test.each([
@@ -37,7 +36,7 @@ test.each([
   ["vague-description", { description: "Проверяет схемы базы данных" }, undefined],
   ["missing-description", { description: '" "' }, "high"],
   ["broad-tools", { tools: "Read, Write, Bash, WebFetch" }, "low"],
-  ["broad-tools", { tools: "Read, Write, Bash(git diff:*), WebFetch" }, undefined],
+  ["broad-tools", { tools: "Read, Write, Bash(git diff:*), WebFetch" }, "low"],
   ["inherited-tools", { tools: undefined, disallowedTools: "Write, Edit, NotebookEdit, Bash" }, "low"],
   ["inherited-tools", { tools: "[]" }, undefined],
   ["ignored-restriction", { tools: undefined, "allowed-tools": "Read" }, "high"],
@@ -45,9 +44,9 @@ test.each([
   ["ignored-restriction", { disallowed_tools: "Grep" }, "medium"],
   ["ignored-restriction", { description: "Sorts mail --- by sender and date" }, "high"],
   ["ignored-restriction", { disallowedTools: "Grep", readonly: false }, undefined],
-  ["unknown-tool", { tools: "read" }, "medium"],
+  ["unknown-tool", { tools: "read, Grep" }, "medium"],
   ["unknown-tool", { disallowedTools: "Wirte" }, "medium"],
-  ["unknown-tool", { tools: "MultiEdit" }, "low"],
+  ["unknown-tool", { tools: "Read, MultiEdit" }, "low"],
   ["unknown-tool", { tools: "Task, mcp__db__*, Bash(ls:*)" }, undefined],
   ["unknown-model", { model: "gpt-4o" }, "medium"],
   ["unknown-model", { model: "claude-sonnet-4.5" }, "medium"],
@@ -110,14 +109,14 @@ test("overlap is found in Chinese", async () => {
     "b.md": manifest("b", { description: "审查代码变更的质量和性能问题" }),
     "c.md": manifest("c", { description: "整理茶叶的口感笔记" }),
   });
-  expect(findings.map(({ path, subject }) => `${path} ${subject}`)).toEqual(["a.md b.md", "b.md a.md"]);
+  expect(findings.map(({ path, subject }) => `${path} ${subject}`)).toEqual(["b.md a.md"]);
 });
 
-test("among hundreds that are alike each gets one finding, and a distinct pair is still found", async () => {
-  const alike = numbered(400).map((name) => [
+test("among hundreds that are alike each but the first gets one finding, and a distinct pair is still found", async () => {
+  const alike = numbered(400).map((name, at) => [
     `${name}.md`,
     manifest(name, {
-      description: `Reviews pull requests of ${name} for style, naming, typos, dead code and missing tests.`,
+      description: `Reviews pull requests of team${at} for style, naming, typos, dead code and missing tests.`,
     }),
   ]);
   const { findings } = await audit({
@@ -125,6 +124,6 @@ test("among hundreds that are alike each gets one finding, and a distinct pair i
     "x.md": manifest("x", { description: "Audits lighthouse wick stock and lamp oil orders." }),
     "y.md": manifest("y", { description: "Tracks lamp oil orders and lighthouse wick stock." }),
   });
-  expect(findings).toHaveLength(402);
+  expect(findings).toHaveLength(400);
   expect(findings.at(-1)).toMatchObject({ rule: "overlap", path: "y.md", subject: "x.md" });
 });
