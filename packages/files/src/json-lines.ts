@@ -1,4 +1,5 @@
-import { messageOf, SetupError, validText } from "@are-sim/core";
+import { validText } from "@are-sim/core/decode";
+import { messageOf, SetupError } from "@are-sim/core/errors";
 import { LINE_FEED, linesOf, runsIn } from "./lines.ts";
 import { parseJson } from "./parse-json.ts";
 

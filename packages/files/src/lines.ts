@@ -1,5 +1,5 @@
 import { closeSync, readSync } from "node:fs";
-import { encodingOf, validText } from "@are-sim/core";
+import { encodingOf, validText } from "@are-sim/core/decode";
 import { MAX_BYTES, sizeText } from "./limits.ts";
 import { openFile, readBytes, reading, UnreadableFile } from "./read.ts";
 

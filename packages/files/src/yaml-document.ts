@@ -1,4 +1,4 @@
-import { SetupError } from "@are-sim/core";
+import { SetupError } from "@are-sim/core/errors";
 import {
   Composer,
   type CST,

@@ -19,6 +19,8 @@ export interface SetupChoice {
   user?: boolean;
   /** The commit to read in place of the working folder. One with no set-up gives empty inputs. */
   gitRef?: string;
+  /** The set-up may have been deleted, so to find none is no error. */
+  mayBeEmpty?: boolean;
   /** Paths that are not read. A folder's path is tested with a slash at its end. */
   ignore?: Inputs["ignore"];
 }
@@ -32,7 +34,7 @@ export function setupRootOf(path?: string): string {
 
 /** Reads a set-up as Claude Code finds it, and runs nothing of it. */
 export function captureSetup(
-  { path, user = false, gitRef, ignore = [] }: SetupChoice,
+  { path, user = false, gitRef, mayBeEmpty = gitRef !== undefined, ignore = [] }: SetupChoice,
   warn: (message: string) => void,
 ): Inputs {
   const location = locationOf(path);
@@ -59,7 +61,7 @@ export function captureSetup(
   const { folders, files } = agents;
   const isEmpty =
     reader.files.length === 0 && !files.some((file) => readManifest(file, folders[file.folder] as FleetFolder));
-  if (isEmpty && gitRef === undefined) {
+  if (isEmpty && !mayBeEmpty) {
     const rest = patterns.length > 0 ? " that are not ignored" : "";
     throw new SetupError(`${location} holds no agents, skills, commands, settings or instructions${rest}; ${ADVICE}`);
   }

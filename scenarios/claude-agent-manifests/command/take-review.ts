@@ -25,10 +25,12 @@ export interface Place {
 export async function takeReview(request: Request, policy: Policy, { root, source, warn }: Place): Promise<Review> {
   const { path, user, since, maxContext, failOn = "high" } = request;
   const wanted = { path, user, ignore: policy.ignore };
-  const now: Inputs = { ...captureSetup(wanted, warn), ...policy };
+  const capture = (mayBeEmpty: boolean): Inputs => ({ ...captureSetup({ ...wanted, mayBeEmpty }, warn), ...policy });
   const common = { policyPath: source.path, failOn };
-  if (since === undefined)
-    return reviewOf({ ...common, inputs: now, audit: auditFleet(now), base: undefined }, maxContext);
+  if (since === undefined) {
+    const inputs = capture(false);
+    return reviewOf({ ...common, inputs, audit: auditFleet(inputs), base: undefined }, maxContext);
+  }
 
   const { baseCommit, fileAt, ignoredByGit } = await import("./git.ts");
   const commit = baseCommit(root, since, warn);
@@ -44,6 +46,6 @@ export async function takeReview(request: Request, policy: Policy, { root, sourc
     contextBytes: contextOf(before, isUnversioned).bytes,
     policyChanges: policyChanges(await earlierPolicy(fileAt(root, commit, source.path), source), policy),
   };
-  const inputs: Inputs = { ...now, earlier: before.findings, earlierHolders: before.holders() };
+  const inputs: Inputs = { ...capture(hadFile.size > 0), earlier: before.findings, earlierHolders: before.holders() };
   return reviewOf({ ...common, inputs, audit: auditFleet(inputs, isCompared), base }, maxContext);
 }

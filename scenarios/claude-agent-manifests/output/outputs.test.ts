@@ -63,7 +63,7 @@ test("audit.json holds each manifest and its findings", async () => {
         tools: null,
         model: null,
         loads: true,
-        findings: [{ rule: "inherited-tools", severity: "medium", line: 1 }],
+        findings: [{ rule: "inherited-tools", severity: "low", line: 1 }],
       },
     ],
     documents: ["README.md"],
@@ -119,7 +119,7 @@ test("with a run's dismissed.json committed, only a new finding fails", async ()
 test("a dismissal with no subject covers its rule in that file, and keeps its reason", async () => {
   const stored = { version: 1, dismissed: [{ rule: "unknown-tool", path: "a.md", reason: "ours" }] };
   const params = { dismissed: fileWith(JSON.stringify(stored)) };
-  const { metrics, artifacts } = await audit({ "a.md": manifest("a", { tools: "Zap, Zip" }) }, { params });
+  const { metrics, artifacts } = await audit({ "a.md": manifest("a", { tools: "Read, Zap, Zip" }) }, { params });
   expect(metrics).toMatchObject({ findings: 0, findingsDismissed: 2 });
   expect(JSON.parse(artifacts["dismissed.json"])).toEqual(stored);
 });
@@ -135,19 +135,19 @@ test.each([
 });
 
 test("an earlier run, as a file or a folder, sorts findings into fixed, new and still open", async () => {
-  const earlier = await audit({ "a.md": manifest("a", { tools: "Zap", model: "gpt-4o" }) });
+  const earlier = await audit({ "a.md": manifest("a", { tools: "Read, Zap", model: "gpt-4o" }) });
   const runFolder = folderOf({
     "kept/audit.json": earlier.artifacts["audit.json"],
     "results.json": JSON.stringify({ version: 1, episodes: [{ artifacts: { "audit.json": "kept/audit.json" } }] }),
   });
-  const now = { "a.md": manifest("a", { tools: "Zap", permissionMode: "bypassPermissions" }) };
+  const now = { "a.md": manifest("a", { tools: "Read, Zap", permissionMode: "bypassPermissions" }) };
   for (const compareWith of [runFolder, join(runFolder, "kept/audit.json")]) {
     const { json, notes } = await audit(now, { params: { compareWith } });
     expect(json.comparison).toMatchObject({
       fixed: [{ rule: "unknown-model" }],
-      new: [{ rule: "bypass-permissions" }],
+      new: [{ rule: "widened" }, { rule: "bypass-permissions" }],
       stillOpen: [{ rule: "unknown-tool" }],
     });
-    expect(notes).toContain("Since the earlier run: 1 fixed, 1 new, 1 still open.");
+    expect(notes).toContain("Since the earlier run: 1 fixed, 2 new, 1 still open.");
   }
 });

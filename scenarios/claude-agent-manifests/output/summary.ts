@@ -65,11 +65,10 @@ export function messageOf({ message, lapsed }: Pick<Finding, "message" | "lapsed
 }
 
 /** Like `2 of 17 agents and 1 other file will not load`. Nothing if all load. */
-export function notLoading({ manifests, setup, findings }: Audit): string | undefined {
-  const reported = new Set(findings.map(({ path }) => path));
-  const [agents = 0, others = 0] = [manifests, setup?.items ?? []].map(
-    (files) => files.filter(({ loads, path }) => !loads && reported.has(path)).length,
-  );
+export function notLoading({ manifests, setup }: Audit): string | undefined {
+  const agents = manifests.filter(({ loads }) => !loads).length;
+  // One that is skipped with no fix is sound, such as an AGENTS.md beside a CLAUDE.md.
+  const others = setup?.items.filter(({ loads, skipped }) => !loads && (!skipped || skipped.fix)).length ?? 0;
   const parts = [
     agents > 0 && `${agents} of ${count(manifests.length, "agent")}`,
     others > 0 && count(others, agents > 0 ? "other file" : "file"),

@@ -19,7 +19,8 @@ const fleetOf = (r, w, s) => ({
 });
 const BEFORE = fleetOf("Read, Bash(git log:*)", "Read, Write, Bash, WebFetch", "Read");
 const AFTER = fleetOf("Read, Write, Edit, Bash", '"*"', "Read, Write, Edit, Bash");
-const openIn = ({ findings }) => findings.flatMap(({ dismissed, rule, path }) => (dismissed ? [] : `${rule} ${path}`)).sort();
+const openIn = ({ findings }) =>
+  findings.flatMap(({ dismissed, rule, path }) => (dismissed ? [] : `${rule} ${path}`)).sort();
 const LAPSED = ["broad-tools w.md", "read-only-can-write r.md"];
 const WIDENED = ["widened r.md", "widened s.md", "widened w.md"];
 
@@ -78,7 +79,9 @@ test.each([{ path: "a.md" }, { path: "b.md" }, { path: "a.md", subject: "b.md" }
     const description = "Plans database schema migrations with rollback scripts and index changes";
     const fleet = { "a.md": manifest("a", { description }), "b.md": manifest("b", { description }) };
     const dismissed = fileWith({ version: 1, dismissed: [{ rule: "overlap", ...key }] });
-    expect((await audit(fleet, { params: { dismissed } })).findings).toMatchObject([{ rule: "overlap", dismissed: true }]);
+    expect((await audit(fleet, { params: { dismissed } })).findings).toMatchObject([
+      { rule: "overlap", dismissed: true },
+    ]);
   },
 );
 
@@ -91,7 +94,10 @@ test("the shipped JSON Schema is the one that validates, and the example is vali
 });
 
 test("an edit of the text changes those bytes alone, whatever stands around them", () => {
-  const piece = fc.oneof(fc.uint8Array({ maxLength: 4 }), fc.constantFrom("é", "🍵", "\r\n", "\ufeff").map(Buffer.from));
+  const piece = fc.oneof(
+    fc.uint8Array({ maxLength: 4 }),
+    fc.constantFrom("é", "🍵", "\r\n", "\ufeff").map(Buffer.from),
+  );
   const bytes = fc.array(piece, { maxLength: 8 }).map((pieces) => Buffer.concat(pieces));
   fc.assert(
     fc.property(fc.constantFrom("", "\ufeff"), bytes, bytes, (mark, head, tail) => {

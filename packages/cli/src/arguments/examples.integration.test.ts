@@ -55,7 +55,8 @@ async function project() {
       "agent.ts": 'export default ({ call }) => call("Counter__bump", { by: 3 });',
       "suite.yaml": suiteText(),
       "suites/a.yaml": suiteText({ path: "../agent" }),
-      ".claude/agents/greeter.md": "---\nname: greeter\ndescription: Greets new customers by letter\ntools: Read\n---\nGreet.",
+      ".claude/agents/greeter.md":
+        "---\nname: greeter\ndescription: Greets new customers by letter\ntools: Read\n---\nGreet.",
       "agent/CLAUDE.md": "Be kind.\n",
       "dataset/a.json": ARE_FILE,
       "compare-routers.md": "Compare the routers.",

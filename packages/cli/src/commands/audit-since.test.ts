@@ -25,33 +25,66 @@ test.each([
   ["listed tools", agent(), agent({ tools: "Read, Grep, Write, Bash" }), A, ["Write", "Bash"]],
   ["inherited tools", agent(), agent({ tools: undefined }), A, expect.arrayContaining(["all tools", "Bash"])],
   ["a refusal lost", agent({ tools: undefined, disallowedTools: "Agent" }), agent({ tools: undefined }), A, ["Agent"]],
-  ["a server's tool", agent({ tools: "mcp__s", disallowedTools: "mcp__s__rm" }), agent({ tools: "mcp__s" }), A, ["mcp__s__rm"]],
+  [
+    "a server's tool",
+    agent({ tools: "mcp__s", disallowedTools: "mcp__s__rm" }),
+    agent({ tools: "mcp__s" }),
+    A,
+    ["mcp__s__rm"],
+  ],
   ["a mode", agent(), agent({ permissionMode: "acceptEdits" }), A, ["mode acceptEdits"]],
   ["plan mode lost", agent({ permissionMode: "plan" }), agent(), A, ["freedom from limit mode plan"]],
   ["a new agent", {}, agent(), A, ["agent a", "Read", "Grep"]],
   ["an agent that now loads", agent({ description: undefined }), agent(), A, ["agent a", "Read", "Grep"]],
   ["a twin that now wins", { ...agent({ tools: "Bash" }), [B]: manifest("a") }, { [B]: null }, A, ["agent a", "Bash"]],
-  ["a skill's rules", skill("allowed-tools: Bash(git log *)"), skill("allowed-tools: Bash(git *)"), SKILL, ["allow Bash(git *)"]],
+  [
+    "a skill's rules",
+    skill("allowed-tools: Bash(git log *)"),
+    skill("allowed-tools: Bash(git *)"),
+    SKILL,
+    ["allow Bash(git *)"],
+  ],
   ["an allow rule", permissions({}), permissions({ allow: ["Bash(rm *)"] }), SETTINGS, ["allow Bash(rm *)"]],
   ["a deny rule lost", DENIES, permissions({}), SETTINGS, FREED],
   ["a file deleted", DENIES, { [SETTINGS]: null }, SETTINGS, FREED],
   ["a file dropped", DENIES, { [SETTINGS]: { ...DENIES[SETTINGS], model: 5 } }, SETTINGS, FREED],
   ["a hook", {}, hook("Stop", "npm test"), SETTINGS, ["hook Stop: npm test"]],
   ["a guard lost", hook("PreToolUse", "guard"), { [SETTINGS]: {} }, SETTINGS, ["freedom from guard PreToolUse: guard"]],
-  ["a server's variable", server({ A: "1" }), server({ A: "2" }), ".mcp.json", [expect.stringMatching(/^server db: db #\w+$/)]],
+  [
+    "a server's variable",
+    server({ A: "1" }),
+    server({ A: "2" }),
+    ".mcp.json",
+    [expect.stringMatching(/^server db: db #\w+$/)],
+  ],
 ])("%s is a widening", async (_, before, after, path, gained) => {
   const { code, changes } = await since(before, after);
   expect([code, changes.filter((change) => change.gained.length > 0)]).toMatchObject([1, [{ path, gained }]]);
 });
 
 test.each([
-  ["another model", agent(), agent({ model: "opus" }), [{ path: A, gained: [], lost: [], model: { from: "haiku", to: "opus" } }]],
+  [
+    "another model",
+    agent(),
+    agent({ model: "opus" }),
+    [{ path: A, gained: [], lost: [], model: { from: "haiku", to: "opus" } }],
+  ],
   ["fewer tools", agent({ tools: undefined }), agent(), [{ gained: [], lost: expect.arrayContaining(["Bash"]) }]],
-  ["a narrower rule", permissions({ allow: ["Bash(git *)"] }), permissions({ allow: ["Bash(git log *)"] }), [{ gained: [] }]],
+  [
+    "a narrower rule",
+    permissions({ allow: ["Bash(git *)"] }),
+    permissions({ allow: ["Bash(git log *)"] }),
+    [{ gained: [] }],
+  ],
   ["a rule that moves", DENIES, { [SETTINGS]: null, [LOCAL]: DENIES[SETTINGS] }, []],
   ["a deleted agent", agent({ permissionMode: "plan" }), { [A]: null }, [{ gained: [] }]],
   ["a skill that grants nothing", {}, skill(""), []],
-  ["a high finding from before", agent({ description: undefined }), agent({ description: undefined, color: "red" }), []],
+  [
+    "a high finding from before",
+    agent({ description: undefined }),
+    agent({ description: undefined, color: "red" }),
+    [],
+  ],
   [
     "a move of a file with a high finding",
     agent({ "allowed-tools": "Read", tools: undefined }),

@@ -42,8 +42,11 @@ test.each([
 });
 
 test("a large fleet gets one screen, and --all every finding and the context by item", async () => {
-  const flawed = (name, at) => manifest(name, [{ model: `m${at}` }, { tools: `Read, Zap${at}` }, { name: "twin" }][at % 3]);
-  const { audit } = repository(Object.fromEntries(numbered(90).map((name, at) => [`.claude/agents/${name}.md`, flawed(name, at)])));
+  const flawed = (name, at) =>
+    manifest(name, [{ model: `m${at}` }, { tools: `Read, Zap${at}` }, { name: "twin" }][at % 3]);
+  const { audit } = repository(
+    Object.fromEntries(numbered(90).map((name, at) => [`.claude/agents/${name}.md`, flawed(name, at)])),
+  );
   const { stdout } = await audit();
   expect(stdout.split("\n").length).toBeLessThanOrEqual(24);
   expect(stdout).toMatch(/^\[high\] Duplicate name.*^FAIL .*^Next: are audit --all /ms);
@@ -53,15 +56,24 @@ test("a large fleet gets one screen, and --all every finding and the context by 
 });
 
 test("no PASS stands over a file that does not load", async () => {
-  const { audit, areRun, at } = repository({ [A]: BROKEN, [POLICY]: { version: 1, severity: { "will-not-load": "off", "missing-description": "off" } } });
+  const { audit, areRun, at } = repository({
+    [A]: BROKEN,
+    [POLICY]: { version: 1, severity: { "will-not-load": "off", "missing-description": "off" } },
+  });
   expect(await audit()).toMatchObject({ code: 0, stdout: expect.stringMatching(/^WARN 1 of 1 agent will not load/m) });
-  const { code, stdout } = await areRun(["-s", "scenario_claude_agent_manifests"], { CLAUDE_AGENTS_DIR: at(".claude/agents") });
+  const { code, stdout } = await areRun(["-s", "scenario_claude_agent_manifests"], {
+    CLAUDE_AGENTS_DIR: at(".claude/agents"),
+  });
   expect([code, stdout]).toEqual([0, expect.stringMatching(/^PASS .*\nWARN 1 of 1 agent will not load[^\n]*\n$/ms)]);
 });
 
 test("the scenario shortens a large fleet's report in the terminal, and keeps it whole in the run folder", async () => {
-  const { areRun, at, read } = workspace(Object.fromEntries(numbered(200).map((name) => [`fleet/${name}.md`, manifest(name)])));
-  const { stdout } = await areRun(["-s", "scenario_claude_agent_manifests", "--output-dir", "out"], { CLAUDE_AGENTS_DIR: at("fleet") });
+  const { areRun, at, read } = workspace(
+    Object.fromEntries(numbered(200).map((name) => [`fleet/${name}.md`, manifest(name)])),
+  );
+  const { stdout } = await areRun(["-s", "scenario_claude_agent_manifests", "--output-dir", "out"], {
+    CLAUDE_AGENTS_DIR: at("fleet"),
+  });
   expect(stdout.split("\n").length).toBeLessThan(60);
   expect(stdout).toMatch(/more lines are in the report.\nTotal manifests audited: 200\n/);
   expect(read("out/report.md")).toContain("unit-199.md");
@@ -120,7 +132,10 @@ describe("the policy", () => {
       [POLICY]: { version: 1, severity: { "unknown-model": "high", "unknown-tool": "off" }, ignore: ["**/old/"] },
     });
     const { code, manifests } = await json();
-    expect([code, manifests.flatMap(({ findings }) => findings)]).toMatchObject([1, [{ rule: "unknown-model", severity: "high" }]]);
+    expect([code, manifests.flatMap(({ findings }) => findings)]).toMatchObject([
+      1,
+      [{ rule: "unknown-model", severity: "high" }],
+    ]);
   });
 
   test.each([
@@ -138,7 +153,9 @@ describe("the policy", () => {
   });
 
   test("--dismiss accepts what fails, until the grant widens", async () => {
-    const scanner = (tools) => ({ [A]: manifest("a", { description: "Read-only scanner for licence headers", tools }) });
+    const scanner = (tools) => ({
+      [A]: manifest("a", { description: "Read-only scanner for licence headers", tools }),
+    });
     const { audit, change, read, git, at } = repository(scanner("Read, Write"));
     await audit("--dismiss", "ours", "--patch", "p");
     expect(existsSync(at(POLICY))).toBe(false);
@@ -149,7 +166,10 @@ describe("the policy", () => {
     change(scanner("Write"));
     expect((await audit()).code).toBe(0);
     change(scanner("Read, Write, Edit"));
-    expect(await audit()).toMatchObject({ code: 1, stdout: expect.stringContaining("lapsed: the file has gained Edit") });
+    expect(await audit()).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("lapsed: the file has gained Edit"),
+    });
     expect((await audit("--dismiss", "again", "--fix")).code).toBe(0);
     expect(JSON.parse(read(POLICY)).dismissed).toMatchObject([{ reason: "again" }]);
   });
@@ -162,17 +182,26 @@ describe("the policy", () => {
       "dismissed.json": { version: 1, note: "mine", dismissed: [{ rule: "unknown-model", path: "a.md" }] },
     });
     const { manifests } = await json("--policy", "dismissed.json");
-    expect(manifests.map(({ path, findings }) => [path, findings[0].dismissed])).toEqual([[A, true], ["kit/agents/a.md", undefined]]);
+    expect(manifests.map(({ path, findings }) => [path, findings[0].dismissed])).toEqual([
+      [A, true],
+      ["kit/agents/a.md", undefined],
+    ]);
   });
 
   test("what a change adds to it takes effect, and comes first in every format", async () => {
     const { audit, change } = repository({ [A]: manifest("a"), [POLICY]: { version: 1, ignore: ["old"] } });
-    change({ [A]: manifest("a", { tools: "Read, Edit", model: "gpt-4o" }), [POLICY]: { version: 1, ignore: ["old", "fresh"] } });
+    change({
+      [A]: manifest("a", { tools: "Read, Edit", model: "gpt-4o" }),
+      [POLICY]: { version: 1, ignore: ["old", "fresh"] },
+    });
     await audit("--since", "main", "--dismiss", "meant", "--fix");
     for (const format of FORMATS) {
       const { code, stdout } = await audit("--since", "main", "--format", format);
       const shown = format === "sarif" ? JSON.stringify(JSON.parse(stdout).runs[0].results) : stdout;
-      expect([code, shown], format).toEqual([0, expect.stringMatching(/Ignores fresh.*Accepts that \S+a.md gains Edit. Reason: meant.*gpt-4o/s)]);
+      expect([code, shown], format).toEqual([
+        0,
+        expect.stringMatching(/Ignores fresh.*Accepts that \S+a.md gains Edit. Reason: meant.*gpt-4o/s),
+      ]);
       expect(shown.split("Ignores fresh")[0], format).not.toMatch(/a\.md|PASS|Ignores/);
     }
     change({ [A]: manifest("a", { tools: "Read, Edit, Bash" }) });
@@ -191,7 +220,10 @@ describe("fixes", () => {
 
   test.each(["--fix", "--patch"])("%s changes no other byte, nor the mode or a link", async (flag) => {
     const real = "shared/é a.md";
-    const { audit, at, git } = repository({ [`sub/${real}`]: bytesOf("disallowed-tools"), "sub/.claude/agents/b.md": manifest("b") });
+    const { audit, at, git } = repository({
+      [`sub/${real}`]: bytesOf("disallowed-tools"),
+      "sub/.claude/agents/b.md": manifest("b"),
+    });
     symlinkSync(`../../${real}`, at("sub", A));
     chmodSync(at("sub", real), 0o755);
     if (flag === "--fix") await audit("sub", "--fix");
@@ -211,12 +243,19 @@ describe("fixes", () => {
     symlinkSync(outside.at("policy.json"), at(POLICY));
     expect((await audit("--fix")).stderr).toMatch(/a.md is not fixed: it lies outside/);
     expect((await audit("--dismiss", "ours", "--fix")).code).toBe(2);
-    expect([readFileSync(outside.at("a.md")), outside.read("policy.json")]).toEqual([bytesOf("disallowed-tools"), '{"version":1}']);
+    expect([readFileSync(outside.at("a.md")), outside.read("policy.json")]).toEqual([
+      bytesOf("disallowed-tools"),
+      '{"version":1}',
+    ]);
   });
 
   test("a patch shows no secret among the lines around a fix", async () => {
-    const text = (gap) => `---\nname: a\ndescription: Sorts menus by price and region\ndisallowed-tools: Bash\n${gap}key: ${KEY}\n---\n`;
-    const { audit, read, git } = repository({ [A]: text("model: haiku\n"), ".claude/agents/b.md": text("").replace(": a", ": b") });
+    const text = (gap) =>
+      `---\nname: a\ndescription: Sorts menus by price and region\ndisallowed-tools: Bash\n${gap}key: ${KEY}\n---\n`;
+    const { audit, read, git } = repository({
+      [A]: text("model: haiku\n"),
+      ".claude/agents/b.md": text("").replace(": a", ": b"),
+    });
     expect((await audit("--patch", "p")).stderr).toMatch(/b.md is left out, since the patch would show a secret/);
     expect(read("p")).not.toContain(KEY);
     git("apply", "p");
