@@ -1,4 +1,5 @@
 import { claudeCode } from "are-sim/files";
+import { groupBy } from "../../group-by.ts";
 import { some } from "../../text.ts";
 import type { Report } from "./report.ts";
 import type { Source } from "./sources.ts";
@@ -35,25 +36,26 @@ const BLANKETS = [
 ] as const;
 /** A project is unlikely to have these, while every machine does. */
 const SYSTEM_PATH = /^(?:Read|Edit)\(\/(etc|home|Users|root|tmp|usr|opt|proc|sys|boot|System)\//;
-/** Each allow rule is compared with each of them. */
-const MAX_RESTRICTIONS = 300;
+/** Of allow rules with deny and ask rules. Past it, an allow rule is taken to be in force. */
+const MAX_COMPARISONS = 200_000;
 
 /** `all` holds the rules in force in every settings file. */
 export function* checkPermissions(source: Source, all: Rules): Generator<Report> {
   const { settings } = source;
   if (!settings) return;
-  const restrictions = all.filter(({ list }) => list !== "allow").slice(0, MAX_RESTRICTIONS);
+  const restrictions = all.filter(({ list }) => list !== "allow");
   const own = new Set(settings.rules);
-  let allowed: claudeCode.PermissionRule[] = [];
-  const beaten = new Map<claudeCode.PermissionRule, claudeCode.PermissionRule[]>();
-  for (const rule of settings.rules.filter(({ list }) => list === "allow")) {
-    const winner = restrictions.find(({ text }) => claudeCode.ruleCovers(text, rule.text));
-    if (!winner) allowed.push(rule);
-    // To overrule another file is a choice.
-    else if (own.has(winner)) beaten.set(winner, [...(beaten.get(winner) ?? []), rule].slice(0, MAX_RESTRICTIONS));
-  }
+  const allows = settings.rules.filter(({ list }) => list === "allow");
+  const compared = new Set(allows.slice(0, MAX_COMPARISONS / restrictions.length));
+  const byWinner = groupBy(allows, (rule) =>
+    compared.has(rule) ? restrictions.find(({ text }) => claudeCode.ruleCovers(text, rule.text)) : undefined,
+  );
+  let allowed = byWinner.get(undefined) ?? [];
 
-  for (const [{ list, text }, losers] of beaten) {
+  for (const [winner, losers] of byWinner) {
+    // To overrule another file is a choice.
+    if (!winner || !own.has(winner)) continue;
+    const { list, text } = winner;
     yield {
       rule: "dead-rule",
       at: losers[0]?.at ?? 1,

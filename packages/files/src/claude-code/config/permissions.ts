@@ -15,8 +15,8 @@ const OUTCOMES = {
   inert: ["has no effect", "have no effect"],
   narrowed: ["does not match what it seems to", "do not match what they seem to"],
 };
-/** Each is compared with every other rule of its list. */
-const MAX_TWIN_CHECKS = 200;
+/** Of faulty rules with sound ones, in search of one that does the same job. */
+const MAX_COMPARISONS = 100_000;
 
 export function isInForce({ fault }: PermissionRule): boolean {
   return !fault || fault.outcome === "narrowed";
@@ -45,7 +45,7 @@ export function readPermissions(permissions: unknown): { rules: PermissionRule[]
 
 /** Each lost restriction stands alone, while allow rules that fail in one way make one flaw. */
 function flawsOf(rules: readonly PermissionRule[]): Flaw[] {
-  const inForce = rules.filter(isInForce);
+  const sound = rules.filter(({ fault }) => !fault);
   const groups = new Map<string, { flaw: Flaw; texts: string[]; list: RuleList; fault: RuleFault }>();
   let twinChecks = 0;
   for (const { list, text, at, fault } of rules) {
@@ -54,8 +54,8 @@ function flawsOf(rules: readonly PermissionRule[]): Flaw[] {
     const restricts = list !== "allow";
     const twin =
       meant &&
-      twinChecks++ < MAX_TWIN_CHECKS &&
-      inForce.find((rule) => rule.list === list && !rule.fault && doesJobOf(rule, meant));
+      ++twinChecks * sound.length < MAX_COMPARISONS &&
+      sound.find((rule) => rule.list === list && doesJobOf(rule, meant));
     // People write headings among their rules, since JSON has no comments.
     const isHeading = /^\s*(?:\/\/ |#|--|==|$)/.test(text);
     const loses = twin || isHeading ? "little" : (fault.loses ?? (restricts ? "guard" : undefined));

@@ -13,6 +13,8 @@ const MAX_STEPS = 1_000_000;
 export function ruleCovers(wide: string, narrow: string): boolean {
   if (wide === narrow) return true;
   if (wide.length * narrow.length > MAX_STEPS) return false;
+  // Most pairs are rules on different programs, which need no parsing.
+  if (!narrow.startsWith(/^Bash\(\w+/.exec(wide)?.[0] ?? "")) return false;
   const [outer, inner] = [parseRule(wide), parseRule(narrow)];
   if (!outer || !inner || !matchesWildcards(toolsOf(outer.tool), toolsOf(inner.tool))) return false;
   if (outer.pattern === undefined) return true;
