@@ -109,6 +109,7 @@ export const DENIALS = [
   [" Bash(touch @)", "Bash", "touch @", false],
   ["Shell(touch @)", "Bash", "touch @", false],
   ["Bash(touch @ .*)", "Bash", "touch @ x", false],
+  ["Bash(touch\u00a0@)", "Bash", "touch @", false],
   ["Bash(^touch @)", "Bash", "touch @", false],
   ["Bash(touch:* @)", "Bash", "touch x @", false],
   ["Bash(command:touch @ *)", "Bash", "touch @ x", false],

@@ -20,7 +20,8 @@ export function* checkProblems(source: Source): Generator<Report> {
       message: `${cause.replace(/^(?:the|an?) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`,
       fix,
       severity: loses === "guard" ? "high" : loses === "little" ? "low" : "medium",
-      edits: safeEdits(source, edits),
+      // The readers mend no allow rule, and no hook that would drop its file.
+      edits: about === "setting" ? safeEdits(source, edits) : edits,
     };
   }
 }

@@ -150,6 +150,10 @@ function whyNoMatch({ tool, pattern }: ParsedRule, list: RuleList): RuleFault | 
 }
 
 function whyNoCommand(pattern: string, list: RuleList): RuleFault | undefined {
+  if (/^[\w.-]+\u00a0/.test(pattern)) {
+    const meant = `Bash(${pattern.replaceAll("\u00a0", " ")})`;
+    return { ...narrowed("it holds a no-break space", "Type its spaces anew."), meant };
+  }
   if (/\w[=/]:\*$/.test(pattern) && !pattern.slice(0, -2).includes("*")) {
     const meant = `Bash(${pattern.slice(0, -2)}*)`;
     return {
