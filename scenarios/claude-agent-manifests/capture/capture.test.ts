@@ -6,6 +6,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import { folderOf } from "../../../test-support/folder.ts";
 import { ClaudeAgentManifests } from "../scenario.ts";
 import { audit, filesNamed, manifest, numbered, score } from "../test-support/fleets.ts";
+import { under } from "../test-support/setups.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -106,4 +107,39 @@ test("a fleet's identity is its content, not its place", () => {
   const identity = identify(folderOf(filesNamed(["a"])));
   expect(identify(join(folderOf({ ".git/HEAD": "", "team/a.md": manifest("a") }), "team"))).toEqual(identity);
   expect(identify(folderOf(filesNamed(["a"], "Another body.")))).not.toEqual(identity);
+});
+
+const PARTS = { "agents/r.md": manifest("r"), "skills/s/SKILL.md": manifest("s"), "commands/c.md": manifest("c") };
+
+test.each([
+  ["a .claude folder", under(".claude", PARTS), ".claude", { "agents/r.md": "r" }],
+  ["a repository", { ...under(".claude", PARTS), "docs/d.md": manifest("d") }, "", { ".claude/agents/r.md": "r" }],
+  ["a plugin", { ...PARTS, ".claude-plugin/plugin.json": '{"name":"kit"}' }, "", { "agents/r.md": "kit:r" }],
+  ["a folder of plugins", under("kit", PARTS), "", { "kit/agents/r.md": "kit:r" }],
+  ["a collection", { "team/r.md": manifest("r"), ".claude/commands/c.md": manifest("c") }, "", { "team/r.md": "r" }],
+])("of %s it takes only the agents, and points to are audit", async (_, files, path, expected) => {
+  const warnings = [];
+  const { json } = await audit(join(folderOf(files), path), { onWarning: (message) => warnings.push(message) });
+  expect(Object.fromEntries(json.manifests.map((found) => [found.path, found.agentType]))).toEqual(expected);
+  expect(warnings).toEqual([expect.stringContaining("are audit")]);
+});
+
+test("a folder of agents may have a subfolder named commands", async () => {
+  const files = filesNamed(["a", "commands/b"]);
+  expect((await audit(files)).json.manifests).toHaveLength(2);
+  expect((await audit(filesNamed(["team/a", "commands/b"]))).json.manifests).toHaveLength(2);
+});
+
+test("a folder of skills is no fleet", async () => {
+  await expect(audit(join(folderOf(under(".claude", PARTS)), ".claude/skills"))).rejects.toThrow(/no readable agent/);
+});
+
+test("with no agents at home, the error points to the repository's own and to are audit", async () => {
+  const repository = folderOf({ ".git/HEAD": "", ...under(".claude", PARTS) });
+  vi.stubEnv("HOME", folderOf());
+  vi.stubEnv("CLAUDE_AGENTS_DIR", "");
+  const cwd = vi.spyOn(process, "cwd").mockReturnValue(repository);
+  const error = await runScenario(ClaudeAgentManifests).catch((thrown) => thrown);
+  cwd.mockRestore();
+  expect(error.message).toContain(`such as ${repository}/.claude/agents, or check a whole set-up with are audit`);
 });
