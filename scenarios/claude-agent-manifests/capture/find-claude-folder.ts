@@ -2,7 +2,7 @@ import { claudeCode, readText, UnreadableFile } from "are-sim/files";
 import { LIMITS } from "../fleet/limits.ts";
 import { mergedSetting } from "../setup/settings.ts";
 import type { InstructionFinder } from "./find-instructions.ts";
-import { PluginFinder } from "./find-plugin.ts";
+import { PLUGIN_FILE, PluginFinder } from "./find-plugin.ts";
 import { findCommands, findSkills } from "./find-skills.ts";
 import { type Owner, pathIn, type SetupReader } from "./setup-reader.ts";
 
@@ -29,6 +29,11 @@ export function findClaudeFolder(
     reader.addIfPresent({ ...owner, kind: "settings", path: at(name), name });
   if (reader.kindOf(at("agents")) === "folder") reader.agentFolders.push({ path: at("agents"), scope: owner.scope });
   findSkills(reader, at("skills"), owner);
+  // A plugin that lies among the skills loads without being installed.
+  for (const { name, type } of reader.list(at("skills"))) {
+    const root = at(`skills/${name}`);
+    if (type !== "file" && reader.has(`${root}/${PLUGIN_FILE}`)) new PluginFinder(reader, root).find();
+  }
   findCommands(reader, at("commands"), owner);
   if (owner.scope === "user" && reader.has(at("CLAUDE.md"))) instructions.add(at("CLAUDE.md"), owner);
   instructions.findRules(at("rules"), owner);
@@ -69,7 +74,7 @@ export function findInstalledPlugins(reader: SetupReader, folder: string): void 
       .find(({ projectPath }) => !projectPath || projectPath === reader.root);
     if (!enabled[id] || typeof install?.installPath !== "string") continue;
     const root = reader.pathOf(install.installPath);
-    if (reader.kindOf(root) === "folder") new PluginFinder(reader, root).find();
+    if (reader.kindOf(root) === "folder") new PluginFinder(reader, root, { name: id.replace(/@.*/, "") }).find();
   }
 }
 

@@ -35,14 +35,14 @@ export class PluginFinder {
   readonly #owner: Owner & Required<Pick<Owner, "plugin">>;
   readonly #file: SetupFile;
 
-  constructor(reader: SetupReader, root: string, entry?: Declared) {
+  constructor(reader: SetupReader, root: string, { entry, name: given }: { entry?: Declared; name?: string } = {}) {
     this.#reader = reader;
     this.#root = root;
     this.#entry = entry;
     const path = pathIn(root, PLUGIN_FILE);
     const content = reader.has(path) ? reader.read(path) : undefined;
     const declared = content && claudeCode.readPluginManifest(content.text);
-    const name = declared?.name ?? entry?.name ?? basename(reader.locate(root));
+    const name = declared?.name ?? entry?.name ?? given ?? basename(reader.locate(root));
     this.#owner = { scope: "plugin", plugin: { name, root } };
     const skipped = content?.skipped ?? declared?.problem ?? (entry?.problem && DROPPED);
     // Without a plugin.json, the folder stands for the plugin.
@@ -147,7 +147,10 @@ export class PluginFinder {
   }
 
   #addRootSkill(): void {
-    const file = addSkill(this.#reader, pathIn(this.#root, SKILL_FILE), this.#owner);
+    const path = pathIn(this.#root, SKILL_FILE);
+    // In .claude/skills, it is already a skill under its folder's name.
+    if (this.#reader.isAdded(path)) return;
+    const file = addSkill(this.#reader, path, this.#owner);
     const { name } = claudeCode.readSkill(file.text).fields;
     if (typeof name === "string") file.name = qualified(this.#owner, name);
   }

@@ -1,8 +1,6 @@
 import type { claudeCode } from "are-sim/files";
 import type { Stored } from "../policy/stored.ts";
 
-export type { EarlierFinding, FindingKey } from "../policy/stored.ts";
-
 /** Strongest first: of two agents with one name, Claude Code uses the one from the earlier scope. */
 export const SCOPES = ["managed", "project", "user", "plugin"] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -69,7 +67,7 @@ export interface SetupFile {
   losses?: Loss[];
 }
 
-export interface CapturedSetup {
+interface CapturedSetup {
   /** The root's place in the git repository that holds it. */
   repositoryPrefix: string;
   /** Whether the home folder's files were read too. */

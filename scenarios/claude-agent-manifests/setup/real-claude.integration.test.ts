@@ -7,8 +7,9 @@ import { text as textOf } from "node:stream/consumers";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
 import { installClaude, isolatedClaudeEnv } from "../../../test-support/claude-install.ts";
 import { ENTRIES, HOME, MARKETPLACE, PLUGINS, PROJECT } from "../test-support/setup-forms.ts";
-import { git, load, setupOf, skill, under } from "../test-support/setups.ts";
+import { agent, git, load, setupOf, skill, under } from "../test-support/setups.ts";
 
+const SESSION = ["-p", "--output-format", "stream-json", "--verbose"];
 let claude;
 beforeAll(() => {
   claude = installClaude();
@@ -16,7 +17,7 @@ beforeAll(() => {
 afterEach(() => vi.unstubAllEnvs());
 
 /** What Claude Code says at its start, and its first request, which is refused. */
-async function launch(cwd, { home = setupOf(), args = [], prompt = "Hello" } = {}) {
+async function launch(cwd, { home = setupOf(), args = [], prompt = "Hello", command = [...SESSION, ...args] } = {}) {
   let request = "";
   const server = createServer(async (incoming, response) => {
     const body = await textOf(incoming);
@@ -27,14 +28,13 @@ async function launch(cwd, { home = setupOf(), args = [], prompt = "Hello" } = {
   const { CLAUDE_CONFIG_DIR: _, ...env } = isolatedClaudeEnv(home, `http://127.0.0.1:${server.address().port}`);
   git(cwd, "init", "-q");
   const stdout = await new Promise((resolve) => {
-    const command = ["-p", "--output-format", "stream-json", "--verbose", ...args];
     execFile(claude, command, { cwd, env }, (__, output) => resolve(output)).stdin.end(prompt);
   });
   server.close();
   const init = stdout
     .trim()
     .split("\n")
-    .map((line) => JSON.parse(line))
+    .flatMap((line) => (line.startsWith("{") ? JSON.parse(line) : []))
     .find(({ subtype }) => subtype === "init");
   const { messages = [] } = JSON.parse(request || "{}");
   const text = messages
@@ -86,6 +86,28 @@ test("a project and a home folder load as predicted", async () => {
     kind === "mcp" && loads ? Object.keys(JSON.parse(text).mcpServers) : [],
   );
   expect(servers.sort()).toEqual(real.init.mcp_servers.map(({ name }) => name).sort());
+});
+
+test("a plugin among the skills of a trusted project loads as predicted", async () => {
+  const kit = (name, files) =>
+    under(`.claude/skills/${name}`, { ".claude-plugin/plugin.json": { name }, "agents/a.md": agent("a"), ...files });
+  const cwd = setupOf({ ...kit("one", { "skills/s/SKILL.md": skill() }), ...kit("two", { "SKILL.md": skill() }) });
+  const home = setupOf({ ".claude.json": { projects: { [cwd]: { hasTrustDialogAccepted: true } } } });
+  await expectSame(await launch(cwd, { home }), load(cwd));
+});
+
+test("installed plugins load as predicted", async () => {
+  const [home, shop] = [setupOf(), setupOf(MARKETPLACE)];
+  for (const args of [
+    ["marketplace", "add", shop],
+    ["install", "rooted@shop"],
+  ])
+    await launch(setupOf(), { home, command: ["plugin", ...args] });
+  vi.stubEnv("HOME", home);
+  vi.stubEnv("CLAUDE_CONFIG_DIR", "");
+  const predicted = load({}, { user: true });
+  expect(predicted.agents).toEqual(["rooted:a"]);
+  await expectSame(await launch(setupOf(), { home }), predicted);
 });
 
 test("a folder of plugins loads as predicted", async () => {

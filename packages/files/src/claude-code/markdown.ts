@@ -14,7 +14,7 @@ export interface Import {
 }
 
 /** A command that runs when its skill is invoked. */
-export interface ShellLine extends Stretch {
+interface ShellLine extends Stretch {
   command: string;
 }
 

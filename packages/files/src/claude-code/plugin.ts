@@ -15,7 +15,7 @@ export interface PluginDeclaration {
   locate: Locate;
 }
 
-export interface Marketplace extends PluginDeclaration {
+interface Marketplace extends PluginDeclaration {
   entries: PluginDeclaration[];
 }
 
