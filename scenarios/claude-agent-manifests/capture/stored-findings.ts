@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { SetupError, z } from "are-sim";
 import { claudeCode, readJson, shaped } from "are-sim/files";
-import { agentId, toolGrants } from "../changes/holders.ts";
+import { AGENT, agentId, toolGrants } from "../changes/holders.ts";
 import { LIMITS } from "../fleet/limits.ts";
 import type { Params } from "../params.ts";
 import { parsePolicy } from "../policy/policy-file.ts";
@@ -17,8 +17,9 @@ const finding = z.object({
   message: z.string(),
   severity: z.enum(SEVERITIES).optional(),
 });
-const item = z.object({ path: z.string(), findings: z.array(finding) });
-const manifest = item.extend({
+const manifest = z.object({
+  path: z.string(),
+  findings: z.array(finding),
   agentType: z.string().nullish(),
   model: z.string().nullish(),
   effectiveTools: z
@@ -28,8 +29,6 @@ const manifest = item.extend({
 const auditFile = z.object({
   version: z.literal(1),
   manifests: z.array(manifest),
-  items: z.array(item).default([]),
-  otherFindings: z.array(finding.extend({ path: z.string() })).default([]),
   grants: z
     .array(z.object({ path: z.string(), id: z.string(), grants: texts.optional(), model: z.string().nullish() }))
     .optional(),
@@ -47,9 +46,10 @@ export function readStored({ dismissed, compareWith, failOn }: Params): Stored {
 /** From an audit.json, or from the run folder that holds one. */
 function readEarlier(location: string): Omit<Stored, "dismissed"> {
   const file = statSync(location, { throwIfNoEntry: false })?.isDirectory() ? auditIn(location) : location;
-  const { manifests, items, otherFindings, grants } = readAs("compareWith", file, (value) => shaped(auditFile, value));
-  const own = [...manifests, ...items].flatMap(({ path, findings }) => findings.map((found) => ({ path, ...found })));
-  if (grants) return { earlier: [...own, ...otherFindings], earlierHolders: grants };
+  const { manifests, grants } = readAs("compareWith", file, (value) => shaped(auditFile, value));
+  const own = manifests.flatMap(({ path, findings }) => findings.map((found) => ({ path, ...found })));
+  // The scenario reads only agents, so the rest of a set-up would seem to be gone.
+  if (grants) return { earlier: own, earlierHolders: grants.filter(({ id }) => id.startsWith(AGENT)) };
   return { earlier: own.map(ratedAsToday), earlierHolders: manifests.map(olderHolder), isEarlierToolsOnly: true };
 }
 

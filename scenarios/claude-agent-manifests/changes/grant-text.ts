@@ -1,5 +1,5 @@
-import { hash } from "node:crypto";
 import { type claudeCode, withoutKeys } from "are-sim/files";
+import { digestOf } from "../digest.ts";
 
 type Grant = claudeCode.ConfigGrant;
 
@@ -15,7 +15,7 @@ const ORIGIN = /^(?:http )?(\w+:\/\/)(?:[^/\s]*@)?([\w.-]+)(?::\d+)?(?=[/?#]|$)/
 /** A grant as it is shown and stored, like `allow Bash(git *)`. What could be a secret is there only as a hash. */
 export function grantText({ kind, value, restricts, hidden }: Grant): string {
   const shown = withoutKeys(RUNS_SOMETHING.includes(kind) ? openingOf(value) : value);
-  const digest = shown !== value || hidden ? ` #${hash("sha256", `${value}\0${hidden ?? ""}`).slice(0, 16)}` : "";
+  const digest = shown !== value || hidden ? ` #${digestOf(`${value}\0${hidden ?? ""}`).slice(0, 16)}` : "";
   return `${restricts && !ALWAYS_RESTRICTS.includes(kind) ? LIMIT : ""}${kind} ${shown}${digest}`;
 }
 

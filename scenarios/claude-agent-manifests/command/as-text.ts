@@ -1,6 +1,6 @@
 import { oneLine } from "are-sim/files";
 import { groupBy } from "../group-by.ts";
-import { type Group, groupFindings, messageOf } from "../output/summary.ts";
+import { type Group, groupFindings, messageOf, unrecordedDismissals } from "../output/summary.ts";
 import type { Finding } from "../rules/finding.ts";
 import { clip, count, some } from "../text.ts";
 import type { Review } from "./review.ts";
@@ -83,6 +83,7 @@ function pageOf(
   });
   const unheaded = groups.slice(detail.headed).flatMap((group) => group.findings).length;
   const stale = audit.dismissals.stale.map(({ rule, path }) => `${rule} in ${path}`);
+  const unrecorded = unrecordedDismissals(audit);
   const [largest] = context.items;
   return [
     ...listed(`This change adds to ${policyPath}:`, base?.policyChanges ?? []),
@@ -98,6 +99,9 @@ function pageOf(
         )
       : []),
     `Read ${inventory(review)}.`,
+    ...(unrecorded > 0
+      ? [`${count(unrecorded, "dismissal")} with no severity cannot lapse. --dismiss records it.`]
+      : []),
     oneLine(`${contextLine(review)}${largest && !showsAll ? ` Largest: ${clip(largest.path, 80)}` : ""}`),
     verdictLine(review),
     ...adviceOn(review, showsAll).map(([flags, purpose]) => `Next: ${command} ${flags}   # ${purpose}`),
@@ -126,8 +130,11 @@ function examplesOf({ findings }: Group, limit: number): string[] {
 
 function adviceOn({ counted, failing, context }: Review, showsAll: boolean): [flags: string, purpose: string][] {
   const fixable = counted.filter(({ edits }) => edits).length;
-  const isMostlyMeant = failing.length > 0 && (showsAll || otherThanWidenings(failing).length === 0);
-  if (isMostlyMeant && fixable === 0) return [['--dismiss "REASON" --fix', "accepts what fails"]];
-  const fix: [string, string][] = fixable > 0 ? [["--fix", `mends ${count(fixable, "finding")}`]] : [];
-  return !showsAll && (counted.length > 0 || context.isOver) ? [...fix, ["--all", "lists everything"]] : fix;
+  const hasWidening = otherThanWidenings(failing).length < failing.length;
+  const advice: ([string, string] | false)[] = [
+    fixable > 0 && ["--fix", `mends ${count(fixable, "finding")}`],
+    !showsAll && (counted.length > 0 || context.isOver) && ["--all", "lists everything"],
+    (hasWidening || (showsAll && failing.length > 0)) && ['--dismiss "REASON" --fix', "accepts what fails"],
+  ];
+  return advice.filter((step) => step !== false);
 }

@@ -47,16 +47,18 @@ export function fixesOf({ counted, audit }: Review, { root, warn }: Place): Rewr
   return [...rewrites.values()];
 }
 
-/** The policy with what fails dismissed, and without the dismissals that have no use left. */
+/** The policy with what fails dismissed. */
 export function dismissalsOf({ failing, inputs, audit }: Review, reason: string, { root, source }: Place): Rewrite[] {
-  if (failing.length === 0) return [];
+  // An entry that names no finding today may be for a file that only a colleague has, or that --user reads.
+  const dismissed = dismissing(failing, inputs.dismissed, audit, { reason, keepsStale: true });
+  if (JSON.stringify(dismissed) === JSON.stringify(inputs.dismissed)) return [];
   const isThere = lstatSync(source.location, { throwIfNoEntry: false }) !== undefined;
   const existing = isThere ? source.location : dirname(source.location);
   const location = existsSync(existing) && join(realpathSync(existing), isThere ? "" : basename(source.location));
   if (!location || !pathWithin(root, location))
     throw new SetupError(`--dismiss writes only to a folder that is in the set-up, and ${source.location} is in none`);
   const stored = isThere ? (readJson(location, MAX_BYTES.settings) as object) : { version: 1 };
-  const after = Buffer.from(jsonText({ ...stored, dismissed: dismissing(failing, inputs.dismissed, audit, reason) }));
+  const after = Buffer.from(jsonText({ ...stored, dismissed }));
   const before = isThere ? Buffer.from(readBytes(location, MAX_BYTES.settings)) : undefined;
   return [{ location, before, after, settles: failing.length }];
 }

@@ -34,7 +34,7 @@ export async function takeReview(request: Request, policy: Policy, { root, sourc
 
   const { baseCommit, fileAt, ignoredByGit } = await import("./git.ts");
   const commit = baseCommit(root, since, warn);
-  const before = auditFleet(captureSetup({ ...wanted, gitRef: commit }, () => {}));
+  const before = auditFleet(captureSetup({ ...wanted, gitRef: commit }, (message) => warn(`at ${since}: ${message}`)));
   const isIgnored = ignoredByGit(root);
   const hadFile = new Set([...before.manifests, ...(before.setup?.items ?? [])].map((file) => file.path));
   const isLocal = (file: string): boolean => isIgnored(file) && !hadFile.has(file);

@@ -1,5 +1,5 @@
-import { hash } from "node:crypto";
 import { oneLine } from "are-sim/files";
+import { digestOf } from "../digest.ts";
 import { RULES, type Severity } from "../rules/catalog.ts";
 import { type Finding, identityOf } from "../rules/finding.ts";
 import { messageOf } from "./summary.ts";
@@ -54,7 +54,7 @@ export function toSarif(remarks: readonly Remark[], placeOf: (path: string) => s
         },
       },
     ],
-    partialFingerprints: { "finding/v1": hash("sha256", identityOf(found)).slice(0, 32) },
+    partialFingerprints: { "finding/v1": digestOf(identityOf(found)).slice(0, 32) },
   }));
   return {
     $schema: "https://json.schemastore.org/sarif-2.1.0.json",

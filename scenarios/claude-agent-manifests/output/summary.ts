@@ -79,3 +79,8 @@ export function notLoading({ manifests, setup }: Audit): string | undefined {
 export function paragraphs(...blocks: readonly (string | false | undefined)[]): string {
   return blocks.filter(Boolean).join("\n\n");
 }
+
+/** How many dismissals are in use with nothing to hold them against: no record of their own, and no earlier audit. */
+export function unrecordedDismissals({ dismissals, comparison }: Audit): number {
+  return comparison ? 0 : [...new Set(dismissals.by.values())].filter(({ severity }) => !severity).length;
+}

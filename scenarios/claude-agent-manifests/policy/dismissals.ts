@@ -64,15 +64,16 @@ export function applyDismissals(
 export function dismissing(
   findings: readonly Finding[],
   entries: readonly Dismissal[],
-  { dismissals: { by, used }, evidence }: { dismissals: Dismissed; evidence: Evidence },
-  reason?: string,
+  { dismissals: { by, used, stale }, evidence }: { dismissals: Dismissed; evidence: Evidence },
+  { reason, keepsStale = false }: { reason?: string; keepsStale?: boolean } = {},
 ): Dismissal[] {
   const covered = groupBy(by.keys(), (found) => by.get(found));
+  const wanted = new Set([...used, ...(keepsStale ? stale : [])]);
   const renewed = new Set(findings.map(pairIdentityOf));
   const kept = entries.flatMap((entry) => {
     const own = covered.get(entry) ?? [];
     if (entry.rule === "widened" && renewed.has(identityOf(entry))) return [];
-    if (own.length === 0) return used.has(entry) ? entry : [];
+    if (own.length === 0) return wanted.has(entry) ? entry : [];
     const isForWholeFile = !entry.subject && own.some(({ subject }) => subject);
     return entry.severity || isForWholeFile ? entry : own.map((found) => dismissalOf(found, evidence, entry.reason));
   });

@@ -1,6 +1,13 @@
 import { oneLine } from "are-sim";
 import { MAX_SARIF_RESULTS } from "../output/sarif.ts";
-import { comparisonLine, groupFindings, messageOf, notLoading, tally } from "../output/summary.ts";
+import {
+  comparisonLine,
+  groupFindings,
+  messageOf,
+  notLoading,
+  tally,
+  unrecordedDismissals,
+} from "../output/summary.ts";
 import type { Audit } from "../rules/audit.ts";
 import type { Severity } from "../rules/catalog.ts";
 import { isAtLeast } from "../rules/finding.ts";
@@ -16,7 +23,7 @@ export function judgeFindings(audit: Audit, failOn: Severity | undefined): Secti
   const places = failing.map(({ rule, path, line }) => `${rule} at ${oneLine(path)}:${line}`);
   const countOf = (wanted: Severity): number => open.filter(({ severity }) => severity === wanted).length;
   const unloaded = notLoading(audit);
-  const unrecorded = new Set([...dismissals.by.values()].filter(({ severity }) => !severity)).size;
+  const unrecorded = unrecordedDismissals(audit);
   const groups = groupFindings(open);
   const stale = dismissals.stale.map(({ rule, path }) => `${rule} at ${path}`);
   return {
@@ -47,7 +54,7 @@ export function judgeFindings(audit: Audit, failOn: Severity | undefined): Secti
         comparison?.new.map((found) => `New: ${found.path}:${found.line}: ${messageOf(found)}`) ?? [],
         "new findings",
       ),
-      ...(unrecorded > 0 && !comparison
+      ...(unrecorded > 0
         ? [`${count(unrecorded, "dismissal")} with no severity cannot lapse. This run's dismissed.json records it.`]
         : []),
       ...(stale.length > 0 ? [`Dismissed, but no longer found: ${some(stale, 5)}`] : []),

@@ -188,6 +188,17 @@ describe("the policy", () => {
     ]);
   });
 
+  test("--dismiss records what an older entry covers, and keeps one for a file that was not read", async () => {
+    const others = { rule: "unknown-model", path: "~/.claude/agents/z.md", severity: "medium" };
+    const { audit, read } = repository({
+      [A]: manifest("a", { model: "gpt-4o" }),
+      [POLICY]: { version: 1, dismissed: [{ rule: "unknown-model", path: "a.md", reason: "ours" }, others] },
+    });
+    expect((await audit()).stdout).toContain("1 dismissal with no severity cannot lapse");
+    await audit("--dismiss", "unused", "--fix");
+    expect(JSON.parse(read(POLICY)).dismissed).toMatchObject([{ path: A, severity: "medium", reason: "ours" }, others]);
+  });
+
   test("what a change adds to it takes effect, and comes first in every format", async () => {
     const { audit, change } = repository({ [A]: manifest("a"), [POLICY]: { version: 1, ignore: ["old"] } });
     change({

@@ -28,12 +28,7 @@ const manifest = z.object({
     .nullable(),
   findings: z.array(finding),
 });
-const auditFile = z.object({
-  manifests: z.array(manifest),
-  items: z.array(manifest.pick({ path: true, findings: true })).default([]),
-  otherFindings: z.array(finding.extend({ path: text })).default([]),
-  documents: texts,
-});
+const auditFile = z.object({ manifests: z.array(manifest), documents: texts });
 
 const claims = z.array(z.object({ about: text, path: text.optional(), stated: text.default(""), actual: text }));
 const findingKeys = z.array(z.object({ rule: text, path: text, subject: text.optional() }));
@@ -51,9 +46,7 @@ const auditDetails = z.object({
 /** Joins audit.json, which says what is in the files, to the row's details, which say what the report made of them. */
 export function auditOf(episode: OpenEpisode): AuditView {
   const { path: file } = artifactFileOf(episode, AUDIT_FILE);
-  const { manifests, items, otherFindings, documents } = reading(AUDIT_FILE, () =>
-    shaped(auditFile, readJson(file, MAX_BYTES.storedJson)),
-  );
+  const { manifests, documents } = reading(AUDIT_FILE, () => shaped(auditFile, readJson(file, MAX_BYTES.storedJson)));
   const details = reading("the episode's details", () => shaped(auditDetails, episode.row.details));
   const [missing, unread, readOnly] = [details.missing, details.namedButNotRead, details.readButNotNamed].map(
     (paths) => paths && new Set(paths),
@@ -67,9 +60,8 @@ export function auditOf(episode: OpenEpisode): AuditView {
     ...details.missed.map((key) => [keyOf(key), false] as const),
   ]);
 
-  const findings = [...manifests, ...items]
+  const findings = manifests
     .flatMap(({ path, findings: own }) => own.map((found) => ({ ...found, path })))
-    .concat(otherFindings)
     .map((found) => ({ ...found, caught: caught.get(keyOf(found)) }))
     .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const overlaps = findings.flatMap(({ rule, path: a, subject: b, message }) =>
