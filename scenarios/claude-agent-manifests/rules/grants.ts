@@ -45,7 +45,7 @@ export function* checkPermissionMode(manifest: Manifest): Generator<Finding> {
   if (mode === "bypassPermissions") {
     const message = isPlugin
       ? "It asks for bypassPermissions, which Claude Code ignores in a plugin's agent."
-      : "It asks for bypassPermissions, to act with no prompt at all. Claude Code does not grant that from an agent's file, so it is either stopped by prompts or run in a session that bypasses them all.";
+      : "It asks for bypassPermissions, to act with no prompt at all. Claude Code does not grant that from an agent's file, so it keeps the session's mode.";
     yield finding("bypass-permissions", manifest, { line, message, severity: isPlugin ? "medium" : undefined });
   } else if ((mode === "acceptEdits" || mode === "auto") && manifest.loads) {
     if (isPlugin) {

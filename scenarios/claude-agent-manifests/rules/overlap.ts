@@ -107,13 +107,13 @@ function report(profile: Profile, other: Profile, severity: Severity): Finding {
   const alike = profile.title === other.title ? "names and descriptions" : "descriptions";
   const evidence =
     role === other.role
-      ? "their descriptions are the same"
-      : `their ${alike} are alike, and both say ${some(words, 6)}`;
+      ? "Their descriptions are the same"
+      : `Their ${alike} are alike, and both say ${some(words, 6)}`;
   const line = lineOfKey(manifest, "description");
   return finding("overlap", manifest, {
     line,
     subject: path,
     severity,
-    message: `It overlaps with ${path}: ${evidence}.`,
+    message: `It overlaps with ${path}. ${evidence}.`,
   });
 }

@@ -24,7 +24,7 @@ test("the example fleet's flaws are found, each on its line, and nothing else", 
     "unit-test-author.md:3 overlap",
   ]);
   expect(findings.find(({ rule }) => rule === "overlap").message).toMatch(
-    /with code-reviewer.md: .* both say reviews, code, changes/,
+    /with code-reviewer.md. .* both say reviews, code, changes/,
   );
 });
 
