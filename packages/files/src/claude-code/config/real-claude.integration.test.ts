@@ -109,6 +109,33 @@ describe("settings", () => {
 });
 
 describe("permission rules", () => {
+  test.each([true, false])("a project's allow rule counts only with trust: %s", async (isTrusted) => {
+    const calls = () => [{ name: "Bash", args: { command: "touch a" } }];
+    const { failed } = await launch(
+      { [SETTINGS]: { permissions: { allow: ["Bash(touch a)"] } } },
+      { calls, isTrusted },
+    );
+    expect(failed(0)).toBe(!isTrusted);
+  });
+
+  test("deny rules refuse an agent and a skill by name, and do not see inside sh -c", async () => {
+    const permissions = { allow: ["Skill", "Bash"], deny: ["Agent(no)", "Skill(no)", "Bash(touch *)"] };
+    const files = { [SETTINGS]: { permissions } };
+    for (const name of ["no", "yes"]) {
+      files[`.claude/agents/${name}.md`] = agentFile(name, {});
+      files[`.claude/skills/${name}/SKILL.md`] = agentFile(name, {});
+    }
+    const calls = () => [
+      ...["no", "yes"].flatMap((name) => [
+        { name: "Agent", args: { description: "d", prompt: "p", subagent_type: name, run_in_background: false } },
+        { name: "Skill", args: { skill: name } },
+      ]),
+      { name: "Bash", args: { command: "sh -c 'touch a'" } },
+    ];
+    const { failed } = await launch(files, { calls });
+    expect([0, 1, 2, 3, 4].map(failed)).toEqual([true, true, false, false, false]);
+  });
+
   test("deny rules stop just the calls that they should, whatever is allowed", async () => {
     const reads = forms.DENIALS.filter(([, tool]) => tool === "Read").map(([, , path]) => path);
     const filled = (paths) => Object.fromEntries(paths.map((path) => [path.replace("~/", ""), "text"]));
