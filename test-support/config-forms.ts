@@ -143,6 +143,7 @@ export const MATCHERS = [
     true,
   ]),
   ["Write|bash", "Write", true],
+  ["Bash(touch)|", "Bash Write", true],
   ["Write|Bash(touch:*)", "Write", true],
   ['tool == "Edit" || tool == "Read"', "Bash Write", true],
 ];

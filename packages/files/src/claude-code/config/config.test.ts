@@ -143,10 +143,15 @@ describe("hooks", () => {
     expect([hooks[0].fires, flaws.length > 0]).toEqual([tools !== "", isAtFault]);
   });
 
-  test.each(["mcp__s__.*", ".*create_issue", "mcp__s__t", "Task", "(Edit|Write)", "(.*)*(.*)*(.*)*(.*)*!"])(
-    "nothing is said against the matcher %s",
-    (matcher) => expect(read("PreToolUse", matcher).flaws).toEqual([]),
-  );
+  test.each([
+    "mcp__s__.*",
+    ".*create_issue",
+    "mcp__s__t",
+    "Task",
+    "(Edit|Write)",
+    "(==|mcp__.*)",
+    "(.*)*(.*)*(.*)*(.*)*!",
+  ])("nothing is said against the matcher %s", (matcher) => expect(read("PreToolUse", matcher).flaws).toEqual([]));
 
   test.each(forms.CONDITIONS)("the condition %j fires on %j", (condition, tools) => {
     expect(read("PreToolUse", "", condition).hooks[0].fires).toBe(tools !== "");

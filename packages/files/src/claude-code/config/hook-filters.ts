@@ -83,12 +83,14 @@ function faultOfExpression(matcher: string, values: readonly string[] | undefine
   const isDead = (part: string): boolean => !matchesSome(part) && (values !== undefined || testsInput(part));
   const parts = matcher.match(/(?:\\.|\([^)]*\)|\[[^\]]*\]|[^|])+/g) ?? [];
   if (!parts.some(isDead)) return undefined;
-  return { outcome: parts.every(isDead) ? "never" : "partly", reason, fix };
+  return { outcome: parts.every(isDead) && !matchesSome(matcher) ? "never" : "partly", reason, fix };
 }
 
 function testsInput(part: string): boolean {
   const tool = /^\^?(\w+)\s*\\?[(:]/.exec(part)?.[1];
-  return (tool !== undefined && BUILT_IN_TOOLS.has(toolName(tool))) || /==|\\\.(?![?*])/.test(part);
+  // What stands in a group or a class may be only one choice of several.
+  const required = part.replace(/[([].*[)\]]/s, " ");
+  return (tool !== undefined && BUILT_IN_TOOLS.has(toolName(tool))) || /==|\\\.(?![?*{])/.test(required);
 }
 
 function compile(source: string): RegExp | undefined {

@@ -9,7 +9,7 @@ export interface Span {
 }
 
 /** Where a value is written. Of one that is absent, only the line of what should hold it is known. */
-export interface Place {
+interface Place {
   line: number;
   key?: Span;
   value?: Span;

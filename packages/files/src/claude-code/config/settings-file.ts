@@ -7,7 +7,7 @@ import { type ConfigProblem, type Flaw, keysOf, type Locate, placeFlaws } from "
 import { SETTING_SHAPES } from "./setting-shapes.ts";
 import { objectOf } from "./shapes.ts";
 
-export interface SettingsContent {
+interface SettingsContent {
   values: Fields;
   rules: PermissionRule[];
   hooks: Hook[];
