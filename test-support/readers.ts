@@ -13,7 +13,7 @@ import { loadSuite } from "../packages/suite/src/file/load-suite.ts";
 import { captureAgentFolder } from "../packages/suite/src/workspace/agent-folder.ts";
 import { instructionsIn } from "../packages/suite/src/workspace/instructions.ts";
 import { startingFiles } from "../packages/suite/src/workspace/starting-files.ts";
-import { readDismissed, readEarlierFindings } from "../scenarios/claude-agent-manifests/capture/stored-findings.ts";
+import { readStored } from "../scenarios/claude-agent-manifests/capture/stored-findings.ts";
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 const SKILL = "plugins/common/skills/tea";
@@ -83,8 +83,8 @@ export const READERS = {
   "list.jsonl": (at) => openDataset({ path: at("list.jsonl") }).list(undefined),
   "reviewer.md": (at) => readManifest(at("reviewer.md"))(),
   ".claude/settings.json": (at) => findClaude({ billing: "api", env: { HOME: at(), CLAUDE_BIN: process.execPath } }),
-  "dismissed.json": (at) => readDismissed(at("dismissed.json")),
-  "audit.json": (at) => readEarlierFindings(at("audit.json")),
+  "dismissed.json": (at) => readStored({ dismissed: at("dismissed.json") }),
+  "audit.json": (at) => readStored({ compareWith: at("audit.json") }),
   "notes/inbox/task-queue/task.md": (at) => readNote(at("notes/inbox/task-queue/task.md")),
   "notes/tea.md": async (at) => (await Vault.open(at("notes"), [])).read("tea.md").catch(({ message }) => message),
   [`${SKILL}/SKILL.md`]: skillsIn,

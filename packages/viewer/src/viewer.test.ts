@@ -474,3 +474,15 @@ describe("an export", () => {
     expect(readdirSync(view.path)).toEqual(["runs"]);
   });
 });
+
+test("an audit shows the findings of any rule, a widening among them", async () => {
+  const view = await viewing();
+  const audit = (tools, name, params) => {
+    view.write("fleet/a.md", `---\nname: a\ndescription: Sorts menus by price and region\ntools: ${tools}\n---\nSort.`);
+    const kwargs = JSON.stringify({ folders: ["fleet"], ...params });
+    return view.areRun(["-s", "scenario_claude_agent_manifests", "--kwargs", kwargs, "--output-dir", `runs/${name}`]);
+  };
+  await audit("Read", "a");
+  await audit("Read, Edit", "b", { compareWith: "runs/a" });
+  expect((await view.get(urls.audit(B))).findings).toMatchObject([{ rule: "widened", path: "a.md", severity: "high" }]);
+});
