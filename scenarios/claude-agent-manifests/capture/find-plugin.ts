@@ -53,8 +53,8 @@ export class PluginFinder {
 
   find(): void {
     const hooks = this.#findConfig("hooks", "hooks", "hooks/hooks.json");
-    const dropsPlugin = ({ text, hasBom }: SetupFile): boolean =>
-      claudeCode.readPluginHooks(hasBom ? `\ufeff${text}` : text).dropsPlugin;
+    const dropsPlugin = ({ text, hasBom, skipped }: SetupFile): boolean =>
+      !skipped && claudeCode.readPluginHooks(hasBom ? `\ufeff${text}` : text).dropsPlugin;
     if (this.#file.skipped || hooks.some(dropsPlugin)) {
       this.#owner.skipped = DROPPED;
       for (const file of [this.#file, ...hooks]) file.skipped ??= DROPPED;

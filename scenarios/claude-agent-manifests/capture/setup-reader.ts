@@ -24,6 +24,9 @@ export interface AgentFolder {
   isCollection?: boolean;
 }
 
+/** The only JSON that Claude Code reads in UTF-16. */
+const SETTINGS = /(?:^|\/)settings(?:\.local)?\.json$/;
+
 /** A folder's path, as the start of its files' paths. */
 export function asPrefix(folder: string): string {
   return folder === "" || folder === "." ? "" : `${folder}/`;
@@ -167,7 +170,13 @@ export class SetupReader {
       const bytes = this.#tree.read(target.location, maxBytes);
       const isUtf16 = encodingOf(bytes) !== "utf-8";
       const hasBom = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
-      return { text: decodeText(bytes), ...(isUtf16 && { isUtf16 }), ...(hasBom && { hasBom }) };
+      const isLost = isUtf16 && path.endsWith(".json") && !(SETTINGS.test(path) && encodingOf(bytes) === "utf-16le");
+      return {
+        ...(isLost && lost("it is saved as UTF-16", "Save it as UTF-8.")),
+        text: decodeText(bytes),
+        ...(isUtf16 && { isUtf16 }),
+        ...(hasBom && { hasBom }),
+      };
     } catch (error) {
       return lost(`it cannot be read (${reasonOf(error)})`);
     }

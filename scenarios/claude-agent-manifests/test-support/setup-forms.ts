@@ -3,6 +3,7 @@ import { agent, skill, under } from "./setups.ts";
 const skills = (forms) =>
   Object.fromEntries(Object.entries(forms).map(([name, text]) => [`.claude/skills/${name}/SKILL.md`, text]));
 const pages = (...paths) => Object.fromEntries(paths.map((path) => [path, `Text of ${path}`]));
+export const utf16 = (value) => Buffer.from(`\ufeff${JSON.stringify(value)}`, "utf16le");
 const OFF = "description: Brews tea\ndisable-model-invocation: true";
 const BAD_GUARD = { PreToolUse: [{ matcher: "Bash", command: "true" }] };
 
@@ -145,6 +146,8 @@ export const PLUGINS = {
   ...plugin("spaced", { name: "two words" }),
   ...plugin("dotless", { skills: "skills" }),
   ...plugin("agent-folder", { agents: "./agents" }),
+  ...plugin("wide", undefined, { ".claude-plugin/plugin.json": utf16({ name: "wide" }) }),
+  ...plugin("wide-hooks", {}, { "hooks/hooks.json": utf16({ hooks: BAD_GUARD }) }),
   ...plugin("numbered", { version: 1 }),
   ...plugin("bad-guard", {}, { "hooks/hooks.json": { hooks: BAD_GUARD } }),
   ...plugin("bad-inline", { hooks: BAD_GUARD }),

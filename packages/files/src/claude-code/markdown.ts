@@ -75,6 +75,7 @@ export function importsIn(text: string): Import[] {
 
 /** Claude Code finds these by their marks alone, so also inside an example. */
 export function shellLinesIn(body: string): ShellLine[] {
+  if (!body.includes("!`") && !body.includes("```!")) return [];
   return Array.from(body.matchAll(/```!([\s\S]*?)```|(?<=^|\s)!`([^`]+)`/gm), (found) => ({
     command: (found[1] ?? found[2] ?? "").trim(),
     start: found.index,

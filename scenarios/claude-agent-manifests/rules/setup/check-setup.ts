@@ -3,7 +3,7 @@ import type { Setup } from "../../setup/setup.ts";
 import type { Finding } from "../finding.ts";
 import { checkFrontmatter, checkRuleKeys, checkSkillKeys } from "./frontmatter.ts";
 import { checkBudget, checkVisibility } from "./listing.ts";
-import { checkLosses, checkShadowed, checkSkipped } from "./loading.ts";
+import { checkEncoding, checkLosses, checkShadowed, checkSkipped } from "./loading.ts";
 import { checkEnabledPlugins, checkNamedAgents, checkSkillFiles } from "./references.ts";
 import { checkAllowedTools, checkExamples } from "./shell.ts";
 
@@ -16,7 +16,7 @@ export function* checkSetup(manifests: readonly Manifest[], setup: Setup | undef
   for (const item of setup.items) {
     yield* checkLosses(item);
     yield* checkShadowed(item);
-    if (item.kind === "instructions" && item.loads) yield* checkRuleKeys(item);
+    if (item.kind === "instructions" && item.loads) yield* [...checkEncoding(item), ...checkRuleKeys(item)];
     const { skill } = item;
     if (!skill || !item.loads || item.shadowedBy) continue;
     // With its frontmatter ignored, all else that is wrong with it may follow from that.

@@ -45,6 +45,12 @@ export function* checkLosses(item: Item): Generator<Finding> {
   }
 }
 
+export function* checkEncoding(item: Item): Generator<Finding> {
+  if (!item.isUtf16) return;
+  const message = "It is saved as UTF-16, which Claude Code reads as UTF-8, so the model gets it garbled.";
+  yield finding("unread-file", item, { line: 1, severity: "medium", message, fix: "Save it as UTF-8." });
+}
+
 export function* checkShadowed(item: Item): Generator<Finding> {
   if (!item.shadowedBy) return;
   const message = `${item.shadowedBy} is also /${item.name}, and Claude Code uses that one, so this ${item.kind} never runs.`;
@@ -54,6 +60,7 @@ export function* checkShadowed(item: Item): Generator<Finding> {
 function unreadSeverity({ kind, text, path, skipped }: Item, { items }: Setup): Severity {
   // A folder of skills may be an archive.
   if (skipped?.group) return "medium";
+  if (kind === "settings" && text) return "high";
   // A broken link has no text, and may lead to something that a build makes.
   if (kind === "skill" || kind === "command") return text && !/^[._]/.test(posix.basename(path)) ? "high" : "medium";
   // Beside one that works, it is probably a template, or meant for a flag such as --mcp-config.

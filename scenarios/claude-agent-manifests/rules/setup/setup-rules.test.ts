@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readSetup } from "../../setup/read-setup.ts";
-import { MARKETPLACE, PLUGINS } from "../../test-support/setup-forms.ts";
+import { MARKETPLACE, PLUGINS, utf16 } from "../../test-support/setup-forms.ts";
 import { agent, load, skill, under } from "../../test-support/setups.ts";
 import { applyEdits } from "../apply-edits.ts";
 import { checkSetup } from "./check-setup.ts";
@@ -53,6 +53,10 @@ test.each(
     [{ [SKILL]: skill(), ".claude/skills/s/samples/x/SKILL.md": skill(), ".claude/skills/_old/y/SKILL.md": skill() }],
     [{ ".claude/skills": "-> nowhere" }, "medium unread-file 1"],
     [{ ".claude/commands/c.txt": skill(), ".claude/commands/notes.txt": "Notes" }, "high unread-file 1"],
+    [{ ".mcp.json": utf16({ mcpServers: {} }) }, "medium unread-file 1"],
+    [{ "CLAUDE.md": utf16("Hi") }, "medium unread-file 1"],
+    [{ ".claude/settings.json": utf16({}) }],
+    [{ ".claude/settings.json": utf16({}).swap16() }, "high unread-file 1"],
     [{ ".claude/hooks.json": {} }, "medium unread-file 1"],
     [{ ".claude/.mcp.json": {} }, "medium unread-file 1"],
     [{ ".claude/mcp.json": {}, ".mcp.json": { mcpServers: {} } }, "low unread-file 1"],
@@ -85,7 +89,7 @@ test.each(
 
 test("a dropped plugin gets one finding, and nothing of it loads", () => {
   const { findings, items, manifests } = load(PLUGINS);
-  const dropped = ["agent-folder", "bad-inline", "bad-json", "dotless", "nameless", "numbered", "spaced"];
+  const dropped = ["agent-folder", "bad-inline", "bad-json", "dotless", "nameless", "numbered", "spaced", "wide"];
   const within = ({ path }) => dropped.includes(path.split("/")[0]);
   expect(findings.filter(within).map(({ rule, path }) => `${rule} ${path}`)).toEqual(
     dropped.map((name) => `dropped-plugin ${name}/.claude-plugin/plugin.json`),
