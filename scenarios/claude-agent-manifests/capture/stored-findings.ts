@@ -50,7 +50,11 @@ function readEarlier(location: string): Omit<Stored, "dismissed"> {
   const own = manifests.flatMap(({ path, findings }) => findings.map((found) => ({ path, ...found })));
   // The scenario reads only agents, so the rest of a set-up would seem to be gone.
   if (grants) return { earlier: own, earlierHolders: grants.filter(({ id }) => id.startsWith(AGENT)) };
-  return { earlier: own.map(ratedAsToday), earlierHolders: manifests.map(olderHolder), isEarlierToolsOnly: true };
+  const holders = manifests.map(olderHolder);
+  // Of two with one name, Claude Code keeps the last.
+  const used = new Map(holders.flatMap((holder) => (holder.grants ? [[holder.id, holder]] : [])));
+  const earlierHolders = holders.map((one) => (used.get(one.id) === one ? one : { ...one, grants: undefined }));
+  return { earlier: own.map(ratedAsToday), earlierHolders, isEarlierToolsOnly: true };
 }
 
 /** The first release took `Bash(git log:*)` for less than all of Bash. The file is no worse for that. */

@@ -15,7 +15,10 @@ export function policyChanges(before: Policy, after: Policy): string[] {
   return [
     ...(after.ignore ?? []).flatMap(({ glob }) => (ignored.has(glob) ? [] : `Ignores ${glob}`)),
     ...rated,
-    ...after.dismissed.filter((entry) => !known.delete(termsOf(entry))).map(describe),
+    ...after.dismissed
+      .filter((entry) => !known.delete(termsOf(entry)))
+      .sort((a, b) => Number(b.rule === "widened") - Number(a.rule === "widened"))
+      .map(describe),
   ].map(withoutKeys);
 }
 
