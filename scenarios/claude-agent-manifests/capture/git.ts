@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { SetupError } from "are-sim/files";
 
 const MAX_OUTPUT = 2 ** 29;
@@ -7,7 +6,7 @@ const MAX_OUTPUT = 2 ** 29;
 export class Commit {
   readonly #repository: string;
   readonly #ref: string;
-  readonly #id: string;
+  readonly id: string;
 
   constructor(repository: string, ref: string) {
     this.#repository = repository;
@@ -17,18 +16,14 @@ export class Commit {
         ? "this clone is shallow, so fetch its history first (git fetch --unshallow, or fetch-depth: 0 in a workflow)"
         : "name a branch, tag or commit that this clone has, or fetch it first";
     // Peeled in a second step, since a suffix would change the meaning of a ref such as :/text.
-    const verify = (name: string): string =>
-      this.#git(["rev-parse", "--verify", "--quiet", "--end-of-options", name], { mayFindNothing: true })
-        .toString()
-        .trim();
-    const object = verify(ref);
-    this.#id = /^[\da-f]+$/.test(object) ? verify(`${object}^{commit}`) : "";
-    if (!this.#id) throw new SetupError(`git knows no commit ${ref} in ${repository}; ${advice()}`);
+    const object = this.#verify(ref);
+    this.id = /^[\da-f]+$/.test(object) ? this.#verify(`${object}^{commit}`) : "";
+    if (!this.id) throw new SetupError(`git knows no commit ${ref} in ${repository}; ${advice()}`);
   }
 
   /** Lines of `MODE TYPE ID\tPATH`, for every file and folder. */
   entries(): string[] {
-    return this.#git(["ls-tree", "-r", "-t", "-z", "--full-tree", this.#id]).toString().split("\0").slice(0, -1);
+    return this.#git(["ls-tree", "-r", "-t", "-z", "--full-tree", this.id]).toString().split("\0").slice(0, -1);
   }
 
   /** The contents of these objects, through one process. */
@@ -45,7 +40,40 @@ export class Commit {
     return blobs;
   }
 
+  /** Where the current branch left this commit's. Nothing if they share no history, as in a shallow clone. */
+  mergeBase(): string | undefined {
+    // While a merge is being committed, the files hold what the other side brought too.
+    const heads = ["HEAD", this.#verify("MERGE_HEAD")].filter(Boolean);
+    return (
+      this.#git(["merge-base", this.id, ...heads], { mayFindNothing: true })
+        .toString()
+        .trim() || undefined
+    );
+  }
+
+  /** By its path from the repository's top. */
+  file(path: string): Buffer | undefined {
+    const id = path.startsWith("../") ? "" : this.#verify(`${this.id}:${path}`);
+    return id ? this.blobs([id]).get(id) : undefined;
+  }
+
+  /** What is untracked and ignored in the working folder, where a folder stands for all in it and ends in a slash. */
+  ignoredPaths(): string[] {
+    return this.#git(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])
+      .toString()
+      .split("\0")
+      .slice(0, -1);
+  }
+
+  #verify(name: string): string {
+    return this.#git(["rev-parse", "--verify", "--quiet", "--end-of-options", name], { mayFindNothing: true })
+      .toString()
+      .trim();
+  }
+
   #git(args: string[], { input = "", mayFindNothing = false } = {}): Buffer {
+    // Loaded only now, since most audits need no git and must start quickly.
+    const { spawnSync } = process.getBuiltinModule("node:child_process");
     const { GIT_DIR: _, GIT_WORK_TREE: __, ...inherited } = process.env;
     const { error, status, stdout, stderr } = spawnSync(
       "git",

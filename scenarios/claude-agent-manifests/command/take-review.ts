@@ -5,6 +5,7 @@ import { policyChanges } from "../policy/policy-changes.ts";
 import type { Holder, Policy } from "../policy/stored.ts";
 import { auditFleet } from "../rules/audit.ts";
 import type { Severity } from "../rules/catalog.ts";
+import { baseCommitOf } from "./base-commit.ts";
 import { earlierPolicy, type PolicySource } from "./policy-source.ts";
 import { type Base, contextOf, type Review, reviewOf } from "./review.ts";
 
@@ -32,10 +33,8 @@ export async function takeReview(request: Request, policy: Policy, { root, sourc
     return reviewOf({ ...common, inputs, audit: auditFleet(inputs), base: undefined }, maxContext);
   }
 
-  const { baseCommit, fileAt, ignoredByGit } = await import("./git.ts");
-  const commit = baseCommit(root, since, warn);
+  const { commit, fileAt, isIgnored } = baseCommitOf(root, since, warn);
   const before = auditFleet(captureSetup({ ...wanted, gitRef: commit }, (message) => warn(`at ${since}: ${message}`)));
-  const isIgnored = ignoredByGit(root);
   const hadFile = new Set([...before.manifests, ...(before.setup?.items ?? [])].map((file) => file.path));
   const isLocal = (file: string): boolean => isIgnored(file) && !hadFile.has(file);
   const isUnversioned = (file: string): boolean => file.startsWith("~/") || isLocal(file);
@@ -44,7 +43,7 @@ export async function takeReview(request: Request, policy: Policy, { root, sourc
   const base: Base = {
     ...{ ref: since, commit, isUnversioned },
     contextBytes: contextOf(before, isUnversioned).bytes,
-    policyChanges: policyChanges(await earlierPolicy(fileAt(root, commit, source.path), source), policy),
+    policyChanges: policyChanges(await earlierPolicy(fileAt(source.path), source), policy),
   };
   const inputs: Inputs = { ...capture(hadFile.size > 0), earlier: before.findings, earlierHolders: before.holders() };
   return reviewOf({ ...common, inputs, audit: auditFleet(inputs, isCompared), base }, maxContext);

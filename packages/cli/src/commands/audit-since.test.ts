@@ -122,3 +122,22 @@ test("a change that deletes the whole set-up is still compared", async () => {
   change({ [SETTINGS]: null });
   expect(await json("--since", "main")).toMatchObject({ code: 1, changes: [{ path: SETTINGS, gained: FREED }] });
 });
+
+test("a set-up in a subfolder is compared with its own earlier policy, and one from outside is all new", async () => {
+  const policy = { version: 1, ignore: ["old"] };
+  const { json, home } = repository({ [`sub/${A}`]: manifest("a"), "sub/.are-audit.json": policy });
+  expect(await json("sub", "--since", "main")).toMatchObject({ code: 0, policyChanges: [], changes: [] });
+  home.write("policy.json", JSON.stringify(policy));
+  const outside = await json("sub", "--since", "main", "--policy", home.at("policy.json"));
+  expect(outside.policyChanges).toEqual(["Ignores old"]);
+});
+
+test("with no shared history it warns, and compares with the ref itself", async () => {
+  const { git, commit, audit } = repository(agent());
+  git("checkout", "-q", "--orphan", "apart");
+  commit(agent({ tools: "Read, Bash" }));
+  expect(await audit("--since", "main")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("shares no history"),
+  });
+});

@@ -1,0 +1,35 @@
+import { posix } from "node:path";
+import { SetupError } from "are-sim/files";
+import { Commit } from "../capture/git.ts";
+import { realPathOf, repositoryOf, repositoryPrefixOf } from "../capture/host-paths.ts";
+
+/** Its paths count from the set-up's root. */
+export interface BaseCommit {
+  commit: string;
+  fileAt(path: string): Buffer | undefined;
+  /** Whether a file is untracked and ignored, as a settings.local.json usually is. */
+  isIgnored(path: string): boolean;
+}
+
+/** Where the branch left `ref`, so that what `ref` has gained since is not blamed on the branch. */
+export function baseCommitOf(root: string, ref: string, warn: (message: string) => void): BaseCommit {
+  const repository = repositoryOf(realPathOf(root));
+  if (repository === undefined) throw new SetupError(`--since needs a git repository, and ${root} is in none`);
+  const tip = new Commit(repository, ref);
+  const shared = tip.mergeBase();
+  if (!shared) warn(`${ref} shares no history with HEAD in this clone, so the comparison is with its last commit`);
+  const base = shared && shared !== tip.id ? new Commit(repository, shared) : tip;
+  const prefix = repositoryPrefixOf(root);
+  const ignored = new Set(base.ignoredPaths());
+  return {
+    commit: base.id,
+    fileAt: (path) => base.file(posix.join(prefix, path)),
+    isIgnored(path) {
+      const whole = posix.join(prefix, path);
+      return (
+        ignored.has(whole) ||
+        Array.from(whole.matchAll(/\//g)).some(({ index }) => ignored.has(whole.slice(0, index + 1)))
+      );
+    },
+  };
+}
