@@ -87,7 +87,11 @@ test("so does each file that a rescore reads", async () => {
 });
 
 test("so does a manifest in the audit, which judges the others all the same", async () => {
-  const text = manifest("tea", { description: '"Brews thé: hot."', tools: "[Read, Bash]", skills: "\n  - a\n  - b" });
+  const text = manifest("tea", {
+    description: '"Brews thé: hot."',
+    tools: "[Read, Bash]",
+    disallowedTools: "\n  - Write\n  - Edit",
+  });
   const { at, path } = workspace({ "tea.md": text, "other.md": manifest("other", { model: "nonesuch" }) });
   const rulesOf = (findings, file) => findings.flatMap(({ path, rule }) => (path.endsWith(file) ? rule : []));
   const others = rulesOf((await audit(path)).findings, "other.md");

@@ -7,7 +7,7 @@ const AUDIT = ["-s", "scenario_claude_agent_manifests"];
 test.each([
   [["run", "my_task"], "'my_task' belongs to no flag; a scenario goes after -s"],
   [["worker", "redis://:hunter2@queue.example"], "'redis://queue.example' belongs to no flag; see --help"],
-  [["audit"], "unknown command 'audit'; --help lists them"],
+  [["inspect"], "unknown command 'inspect'; --help lists them"],
   [["run", "-s", "my_task"], "/scenarios, in a package or built in"],
   [["run", "-s", "scenario_rebook_cab", "-m", "sonnet"], "-a claude-code for a name such as sonnet"],
   [["run", ...AUDIT, "--kwargs", "{failOn: high}"], `such as '{"threshold": 0.9}'`],

@@ -1,7 +1,7 @@
 import type { Secret } from "./secret.ts";
 import { secretlintFinds } from "./secretlint.ts";
 
-export type { Secret };
+export type { Secret } from "./secret.ts";
 
 /** What secretlint has no rule for. The secret is a pattern's last group, and ends the match. */
 const OTHER_FORMS: readonly [kind: string, pattern: RegExp][] = [
