@@ -1,6 +1,6 @@
-import { z } from "are-sim";
 import { shaped } from "are-sim/files";
 import picomatch from "picomatch";
+import * as z from "zod";
 import { RULE_IDS, SEVERITIES } from "../rules/catalog.ts";
 import type { Policy } from "./stored.ts";
 
