@@ -1,4 +1,4 @@
-import { markdown } from "are-sim";
+import { markdown } from "are-sim/files";
 import type { ReportPart } from "../batches/run.ts";
 import { type Manifest, roleOf } from "../fleet/manifest.ts";
 import { groupBy } from "../group-by.ts";
@@ -6,7 +6,7 @@ import type { Audit } from "../rules/audit.ts";
 import { RULES, type RuleId } from "../rules/catalog.ts";
 import type { Finding } from "../rules/finding.ts";
 import { clip, count, some } from "../text.ts";
-import { comparisonLine, rankedList, tally } from "./summary.ts";
+import { comparisonLine, paragraphs, rankedList, tally } from "./summary.ts";
 
 const EXAMPLES = 3;
 const MAX_TOOLS_SHOWN = 40;
@@ -102,8 +102,4 @@ function toolList(tools: readonly string[]): string {
     .slice(0, MAX_TOOLS_SHOWN)
     .map((tool) => (/^[A-Za-z]{1,80}$/.test(tool) ? tool : markdown.code(clip(tool, 120))));
   return some(shown, MAX_TOOLS_SHOWN, tools.length) || "none";
-}
-
-function paragraphs(...blocks: readonly (string | false | undefined)[]): string {
-  return blocks.filter(Boolean).join("\n\n");
 }

@@ -1,7 +1,13 @@
-import type { FindingKey } from "../fleet/inputs.ts";
-import type { Manifest } from "../fleet/manifest.ts";
+import type { FindingKey } from "../policy/stored.ts";
 import { compareText } from "../text.ts";
 import { RULE_IDS, RULES, type RuleId, SEVERITIES, type Severity } from "./catalog.ts";
+
+/** Replaces a stretch of a file's captured text. */
+export interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
 
 export interface Finding {
   rule: RuleId;
@@ -12,8 +18,12 @@ export interface Finding {
   fix: string;
   /** Tells apart the findings of one rule in one file: the tool, the key or the other agent. */
   subject?: string;
+  /** The fix, if it has one right answer and grants nothing that the file does not declare. */
+  edits?: Edit[];
   /** The file of dismissed findings lists it. */
   dismissed?: true;
+  /** Why its dismissal no longer covers it. */
+  lapsed?: string;
 }
 
 /** Keeps the findings of one rule in one file, and so the outputs, in proportion to the fleet. */
@@ -21,15 +31,21 @@ export const MAX_SUBJECTS = 20;
 
 export function finding(
   rule: RuleId,
-  { path }: Manifest,
-  details: Pick<Finding, "line" | "message"> & Partial<Pick<Finding, "severity" | "fix" | "subject">>,
+  { path }: { path: string },
+  details: Pick<Finding, "line" | "message"> & Partial<Pick<Finding, "severity" | "fix" | "subject" | "edits">>,
 ): Finding {
-  const { severity = RULES[rule].severity, fix = RULES[rule].fix, line, message, subject } = details;
-  return { rule, severity, path, line, message, fix, subject };
+  const { severity = RULES[rule].severity, fix = RULES[rule].fix, line, message, subject, edits } = details;
+  return { rule, severity, path, line, message, fix, subject, edits };
 }
 
 export function identityOf({ rule, path, subject }: FindingKey): string {
   return `${rule}\0${path}\0${subject ?? ""}`.normalize();
+}
+
+/** The same for an overlap, whichever of its two files it is listed under. */
+export function pairIdentityOf(key: FindingKey): string {
+  const { rule, path, subject } = key;
+  return identityOf(rule === "overlap" && subject && subject < path ? { rule, path: subject, subject: path } : key);
 }
 
 /** Worst first. */

@@ -1,0 +1,50 @@
+import { captureSetup } from "../capture/capture-setup.ts";
+import { isSession } from "../changes/changes.ts";
+import type { Inputs } from "../fleet/inputs.ts";
+import { policyChanges } from "../policy/policy-changes.ts";
+import type { Holder, Policy } from "../policy/stored.ts";
+import { auditFleet } from "../rules/audit.ts";
+import type { Severity } from "../rules/catalog.ts";
+import { baseCommitOf } from "./base-commit.ts";
+import { earlierPolicy, type PolicySource } from "./policy-source.ts";
+import { type Base, contextOf, type Review, reviewOf } from "./review.ts";
+
+export interface Request {
+  path?: string;
+  user?: boolean;
+  failOn?: Severity;
+  since?: string;
+  maxContext?: number;
+}
+
+export interface Place {
+  root: string;
+  source: PolicySource;
+  warn(message: string): void;
+}
+
+export async function takeReview(request: Request, policy: Policy, { root, source, warn }: Place): Promise<Review> {
+  const { path, user, since, maxContext, failOn = "high" } = request;
+  const wanted = { path, user, ignore: policy.ignore };
+  const capture = (mayBeEmpty: boolean): Inputs => ({ ...captureSetup({ ...wanted, mayBeEmpty }, warn), ...policy });
+  const common = { policyPath: source.path, failOn };
+  if (since === undefined) {
+    const inputs = capture(false);
+    return reviewOf({ ...common, inputs, audit: auditFleet(inputs), base: undefined }, maxContext);
+  }
+
+  const { commit, fileAt, isIgnored } = baseCommitOf(root, since, warn);
+  const before = auditFleet(captureSetup({ ...wanted, gitRef: commit }, (message) => warn(`at ${since}: ${message}`)));
+  const hadFile = new Set([...before.manifests, ...(before.setup?.items ?? [])].map((file) => file.path));
+  const isLocal = (file: string): boolean => isIgnored(file) && !hadFile.has(file);
+  const isUnversioned = (file: string): boolean => file.startsWith("~/") || isLocal(file);
+  // One person's own settings must not hide what the others gain. Their agents can still come out of a shadow.
+  const isCompared = (holder: Holder): boolean => !(isSession(holder) ? isUnversioned : isLocal)(holder.path);
+  const base: Base = {
+    ...{ ref: since, commit, isUnversioned },
+    contextBytes: contextOf(before, isUnversioned).bytes,
+    policyChanges: policyChanges(await earlierPolicy(fileAt(source.path), source), policy),
+  };
+  const inputs: Inputs = { ...capture(hadFile.size > 0), earlier: before.findings, earlierHolders: before.holders() };
+  return reviewOf({ ...common, inputs, audit: auditFleet(inputs, isCompared), base }, maxContext);
+}
