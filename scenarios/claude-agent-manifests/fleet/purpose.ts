@@ -4,7 +4,7 @@ const JUDGING_TITLE =
   /^(?:review(?:er)?|audit(?:or)?|critic|judge|inspector|checker|validator|verifier|scanner|analy[sz]er|explorer|locator)$/;
 const JUDGING_VERB = /^(?:Reviews|Audits|Inspects|Checks|Scans)\b/;
 const CHANGING_VERB =
-  /\b(?:fix(?:es|ing)?|(?:rewrit|writ|updat|remediat|generat|creat)(?:es?|ing)|(?:implement|refactor|repair|edit|correct)(?:s|ing)?|appl(?:y|ies))\b|修复/i;
+  /\b(?:fix(?:es|ing)?|(?:rewrit|writ|updat|remediat|generat|creat)(?:es?|ing)|(?:implement|refactor|repair|edit|correct)(?:s|ing)?|appl(?:y|ies)|implementation|remediation|optimi[sz]\w+)\b|修复/i;
 /** As in "use after writing code", which tells of the user's work. */
 const OCCASION = /\b(?:after|before|once)\b[^.]*/gi;
 

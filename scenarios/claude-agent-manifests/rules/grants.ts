@@ -4,6 +4,9 @@ import { SHELL_TOOLS, toolsHeld, WEB_TOOLS, WRITE_TOOLS } from "../fleet/tools.t
 import { type Finding, finding } from "./finding.ts";
 import { bodyOf } from "./prose.ts";
 
+/** Edit cannot change an idea or a live system. */
+const JUDGES_FILES = /\b(?:code(?:base)?|diffs?|files?|PRs?|pull requests?)\b/i;
+
 export function* checkBreadth(manifest: Manifest): Generator<Finding> {
   const { tools, effectiveTools, loads } = manifest;
   if (!loads) return;
@@ -18,7 +21,7 @@ export function* checkBreadth(manifest: Manifest): Generator<Finding> {
     yield finding(tools ? "broad-tools" : "inherited-tools", manifest, {
       line,
       message,
-      severity: writesAsReviewer ? "medium" : "low",
+      severity: writesAsReviewer && !hasUseForWriting(manifest) ? "medium" : "low",
     });
   } else if (writesAsReviewer && tools?.includes("Edit") && effectiveTools.only.includes("Edit")) {
     // Write alone may be for its report.
@@ -27,6 +30,7 @@ export function* checkBreadth(manifest: Manifest): Generator<Finding> {
       line,
       message,
       fix: "Take Edit out, and Write unless it saves a report.",
+      severity: JUDGES_FILES.test(`${manifest.name} ${roleOf(manifest)}`) ? "medium" : "low",
     });
   } else if (write && web && shell && !speaksOfWeb(manifest)) {
     const message = `It can read the web, change files and run any command (${web}, ${write}, ${shell}), and its prompt gives it no use for the web.`;
@@ -57,6 +61,14 @@ export function* checkPermissionMode(manifest: Manifest): Generator<Finding> {
       yield finding("accepts-edits", manifest, { line, message, severity: isOwn ? "low" : undefined });
     }
   }
+}
+
+/** The memory key adds Write and Edit to any list. */
+function hasUseForWriting(manifest: Manifest): boolean {
+  return (
+    Boolean(manifest.frontmatter.fields.memory) ||
+    /\b(?:Write|Edit)[`*]{0,2} tool\b|`(?:Write|Edit)`/.test(bodyOf(manifest))
+  );
 }
 
 function speaksOfWeb(manifest: Manifest): boolean {

@@ -58,7 +58,8 @@ export function* checkNeededTools(manifest: Manifest): Generator<Finding> {
     yield finding("missing-tool", manifest, {
       subject: tool,
       line: number,
-      severity: hasStandIn ? "low" : undefined,
+      // A prompt names the Agent tool as often to say how this agent is started.
+      severity: hasStandIn || (tool === "Agent" && !/subagent_type|\buse\b/i.test(text)) ? "low" : undefined,
       message: `Its prompt counts on ${tool}, which it does not have: "${clip(text, 110)}"`,
     });
   }

@@ -29,7 +29,8 @@ export function* checkReadOnly(manifest: Manifest): Generator<Finding> {
     const has = hasPattern ? `all of ${held[0]}, since a pattern in tools is ignored` : held.join(", ");
     yield finding("read-only-can-write", manifest, {
       line: tools ? lineOfKey(manifest, "tools") : passage.line,
-      severity: writes ? "high" : "medium",
+      // A shell that is listed by its name is most often meant for looking around.
+      severity: writes ? "high" : hasPattern || effectiveTools.all ? "medium" : "low",
       message: `It has ${has}, though line ${passage.line} says ${quote(passage)}`,
     });
     return;

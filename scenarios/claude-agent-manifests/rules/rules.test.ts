@@ -54,7 +54,7 @@ test.each([
   ["unknown-model", { model: "us.anthropic.claude-opus-4-1-20250805-v1:0" }, undefined],
   ["unknown-model", { model: "Sonnet[1m]" }, undefined],
   ["read-only-can-write", { description: "Read-only survey of billing tables.", memory: "user" }, "high"],
-  ["read-only-can-write", { description: "Surveys billing tables (read-only).", tools: "Bash" }, "medium"],
+  ["read-only-can-write", { description: "Surveys billing tables (read-only).", tools: "Bash" }, "low"],
   ["read-only-can-write", { description: "Read-only survey of billing tables." }, undefined],
   ["read-only-can-write", { description: "Sets up read-only replicas.", tools: "Write" }, undefined],
   ["missing-agent", { tools: "Agent(log-reader, Explore, ghost)" }, "medium"],

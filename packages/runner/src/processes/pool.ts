@@ -89,7 +89,9 @@ export class ProcessPool {
   }
 
   #tick(): void {
-    if (this.#waiting.size === 0) return;
+    // Work also waits inside a child, while another episode's code keeps that from yielding.
+    const areAllBusy = this.#members.every(({ child }) => child.load > 1 && child.silentMs > 2 * BEAT_MS);
+    if (this.#waiting.size === 0 && !(areAllBusy && this.#members.length > 0)) return;
     const working = this.#members.filter(({ child }) => child.silentMs < BLOCKED_MS).length;
     const hasRoom = working < availableParallelism() && this.#members.length < MAX_CHILDREN;
     if (hasRoom && ++this.#waitedTicks >= TICKS_TO_GROW) this.#grow();

@@ -224,7 +224,7 @@ export function strayGuards(fields: Fields, skipped: readonly string[]): Flaw[] 
       about: "hook",
       at: [key],
       cause: GUARD_EVENTS.includes(key) ? `${key} is not under hooks` : `${key} holds hooks, which belong under hooks`,
-      fix: "Move them under a hooks key at the top level, by event.",
+      fix: "Move them under a hooks key at the top level, by event, or rename the key if they are no hooks.",
       dropsFile: true,
     }));
 }
