@@ -66,7 +66,8 @@ function* referencesIn(manifest: Manifest): Generator<Reference> {
 
 function nameAt(before: string, cue: string, after: string): string | undefined {
   if (cue === "subagent_type") return /^["']?(?: ?= ?["']|: ?["']?)([\w:-]+)(?:["',)]|$)/.exec(after)?.[1];
-  if (cue === "@agent-") return /^[\w:-]*\w/.exec(after)?.[0];
+  // @agent-name is how a prompt shows the form.
+  if (cue === "@agent-") return /^(?!name\b)[\w:-]*\w/.exec(after)?.[0];
   return cue.endsWith(" ") ? nameAfterVerb(after) : nameBeforeNoun((before + cue).replace(/ \S+$/, ""));
 }
 

@@ -10,12 +10,14 @@ interface Unpinned {
 
 const NPM_RUNNER = /^(?:npx|bunx|pnpx|(?:pnpm|yarn) dlx|bun x|npm exec)(?:\.cmd)? /;
 const PYTHON_RUNNER = /^(?:uvx|uv tool run|pipx run) /;
+/** The protocol's own servers and Playwright's, whose makers tell users to run the latest. */
+const STANDARD = /^@(?:modelcontextprotocol|playwright)\//;
 const TAKES_VALUE =
   /^(?:--(?:python|with|with-\w+|index[\w-]*|extra-index-url|default-index|env-file|directory|registry|cache|prefix|node-options)|-p)$/;
 const DOCKER_SWITCH = /^(?:-[itd]+|--(?:rm|init|interactive|tty|read-only|privileged)|-.*=.*)$/;
 
 export function* checkPins({ servers, scope }: Source): Generator<Report> {
-  for (const { name, at, command } of servers) {
+  for (const { name, at, command, fields } of servers) {
     const words = command[0] === "cmd" ? command.slice(2) : command;
     const found = unpinnedIn([words[0]?.split("/").at(-1) ?? "", ...words.slice(1)], scope === "project");
     if (!found) continue;
@@ -25,9 +27,14 @@ export function* checkPins({ servers, scope }: Source): Generator<Report> {
       subject: name,
       message: `The server ${name} runs ${found.spec} with no fixed version, so a new release runs unreviewed, with the user's rights.`,
       fix: `Name an exact version, as in ${found.example}.`,
-      severity: found.isDoubtful ? "low" : "medium",
+      severity: found.isDoubtful || (STANDARD.test(found.spec) && !hasEnv(fields)) ? "low" : "medium",
     };
   }
+}
+
+/** Such a server is most often handed a key. */
+function hasEnv({ env }: Record<string, unknown>): boolean {
+  return Object.keys(env ?? {}).length > 0;
 }
 
 function unpinnedIn(words: readonly string[], isInProject: boolean): Unpinned | undefined {

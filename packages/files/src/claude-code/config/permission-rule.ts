@@ -118,7 +118,10 @@ function misnamed(outcome: RuleFault["outcome"], reason: string, text: string, t
   const meant = name && name + rest;
   if (meant && !faultOfRule(meant, "deny")) return { outcome, reason, fix: `Write it as ${meant}.`, meant };
   // A plain name is likely a tool of an older or a newer version, which leaves nothing undone in this one.
-  const loses = outcome === "inert" && (/^[A-Z]\w*$/.test(text) || text === `${tool}(*)`) ? "little" : undefined;
+  const loses =
+    outcome === "inert" && (/^[A-Z]\w*$/.test(text) || text === `${tool}(*)` || tool === "SlashCommand")
+      ? "little"
+      : undefined;
   return {
     outcome,
     reason,
