@@ -13,6 +13,8 @@ export const paramsSchema = z.object({
   folders: z.array(folder).min(1).optional(),
   /** An open finding of this severity or worse fails the run. */
   failOn: z.enum(SEVERITIES).optional(),
+  /** Whether a model's findings count towards `failOn` too. */
+  gateModel: z.boolean().optional(),
   /** An earlier audit.json, or the run folder that holds it. */
   compareWith: path.optional(),
   /** The file of dismissed findings. */

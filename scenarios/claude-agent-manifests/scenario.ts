@@ -13,17 +13,22 @@ import {
   type ValidationContext,
   type Verdict,
 } from "are-sim";
+import { AuditorsFiles } from "./auditors-files.ts";
 import { fitsOneContext, planBatches } from "./batches/plan.ts";
 import { type ReportPart, runBatches } from "./batches/run.ts";
 import { captureInputs } from "./capture/capture.ts";
+import { FIRST_FLEET_TASK, firstBatchTask } from "./first-task.ts";
 import { type FleetFile, type Inputs, sandboxPathOf } from "./fleet/inputs.ts";
-import type { Manifest } from "./fleet/manifest.ts";
+import { type Manifest, readFleet } from "./fleet/manifest.ts";
 import { joinedReport, offlineReport } from "./output/reports.ts";
 import { type Params, paramsSchema } from "./params.ts";
-import { chooseFlaws, type Flaw, withFlaws } from "./plant/plant.ts";
+import { chooseFlaws, NOTHING_PLANTED, withFlaws } from "./plant/plant.ts";
 import { readThroughTools } from "./read-through-tools.ts";
+import { splitReply } from "./report-check/report-data.ts";
 import { type Audit, auditFleet } from "./rules/audit.ts";
-import { FLEET_TASK } from "./task.ts";
+import { batchTask, fleetTask } from "./task.ts";
+import { compareText } from "./text.ts";
+import { needed } from "./verdict/coverage.ts";
 import { judge } from "./verdict/verdict.ts";
 
 /** Has an agent audit a copy of a real fleet of Claude Code agents, and checks its report against the files. */
@@ -57,9 +62,9 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
   }
 
   declare readonly inputs: Inputs;
-  readonly files = new SandboxLocalFileSystem();
+  files: SandboxLocalFileSystem = new AuditorsFiles();
   readonly ui = new AgentUserInterface();
-  #flaws: Flaw[] = [];
+  #planting = NOTHING_PLANTED;
   /** The files that the agent is given: the owner's, with any planted flaws. */
   #copy: FleetFile[] = [];
   #shown: Audit | undefined;
@@ -67,11 +72,19 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
   #batches: ReportPart[] | undefined;
 
   initAndPopulateApps(): App[] {
+    const isOlder = !this.inputs.asksForData;
+    if (isOlder) this.files = new SandboxLocalFileSystem();
     if (this.params.plant > 0) {
       const audit = this.#getAudit();
-      this.#flaws = chooseFlaws(audit, this.#planBatches() ?? [audit.manifests], this.params.plant, this.seed);
+      this.#planting = chooseFlaws(
+        audit,
+        this.#planBatches() ?? [audit.manifests],
+        this.params.plant,
+        this.seed,
+        isOlder,
+      );
     }
-    this.#copy = withFlaws(this.inputs.files, this.#flaws);
+    this.#copy = withFlaws(this.inputs.files, this.#planting);
     for (const file of this.#copy) {
       if (!file.unreadable) this.files.writeFile({ path: sandboxPathOf(file), content: file.text });
     }
@@ -79,9 +92,12 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
   }
 
   buildEventsFlow(flow: EventFlow): void {
+    const { manifests, documents } = readFleet(this.#copy, this.inputs.folders);
+    const readable = manifests.filter(({ file }) => !file.unreadable).length;
+    const task = fleetTask(readable, documents.length, this.#askedOf(readable));
     flow
       .user(this.ui)
-      .sendMessageToAgent({ content: FLEET_TASK })
+      .sendMessageToAgent({ content: this.inputs.asksForData ? task : FIRST_FLEET_TASK })
       .dependsOn(null, { delaySeconds: 0 })
       .withId("user_request");
   }
@@ -90,23 +106,40 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
   async oracle(handle: AgentHandle): Promise<void> {
     await handle.wait();
     this.#shown = this.#auditCopy(await readThroughTools(handle, this.#copy));
-    await handle.reply(offlineReport(this.#shown, this.#flaws.length));
+    await handle.reply(offlineReport(this.#shown, this.#planting.flaws.length));
   }
 
   async strategy(handle: AgentHandle, agent: Agent): Promise<unknown> {
     const plan = this.#planBatches();
     if (!plan) return agent(handle);
     const shownAt = new Map(this.#getShown().manifests.map((manifest) => [manifest.path, manifest]));
-    const batches = plan.map((batch) => batch.map(({ path }) => shownAt.get(path) as Manifest));
+    const batches = plan.map((batch) => {
+      const own = batch.map(({ path }) => path);
+      const added = this.#planting.added.flatMap(({ file, beside }) => (own.includes(beside) ? file.path : []));
+      // Sorted in, or their place in the list would give them away.
+      const paths = added.length > 0 ? [...own, ...added].sort(compareText) : own;
+      return paths.map((path) => shownAt.get(path) as Manifest);
+    });
+    const task = (paths: string[], isOversized: boolean): string =>
+      this.inputs.asksForData
+        ? batchTask(paths, isOversized, this.#askedOf(paths.length))
+        : firstBatchTask(paths, isOversized);
     await handle.wait();
-    this.#batches = await runBatches(handle, agent, batches, this.params);
+    this.#batches = await runBatches(handle, agent, batches, this.params, task);
     return handle.reply(joinedReport(this.#getAudit(), this.#batches));
   }
 
   validate(env: Environment, context: ValidationContext): Verdict {
     const { inputs, params, files: sandbox } = this;
-    const fleet = { audit: this.#getAudit(), shown: this.#getShown(), copy: this.#copy, flaws: this.#flaws };
+    const message = env.agentMessages.at(-1);
+    this.shownMessage = message && splitReply(message).report;
+    const fleet = { audit: this.#getAudit(), shown: this.#getShown(), copy: this.#copy, planting: this.#planting };
     return judge({ ...fleet, inputs, params, env, sandbox, batches: this.#batches }, context);
+  }
+
+  /** Added manifests do not count towards a pass, so only a report on all is sure to cover enough of the owner's. */
+  #askedOf(manifests: number): number {
+    return this.#planting.added.length > 0 ? manifests : needed(manifests, this.params.threshold);
   }
 
   /** By the owner's files, so that planting cannot move a manifest to another batch. None if one context is enough. */
@@ -132,7 +165,7 @@ export class ClaudeAgentManifests extends Scenario.withParams(paramsSchema) {
     return auditFleet({
       ...this.inputs,
       files,
-      ...(this.#flaws.length > 0 && { earlier: undefined, earlierHolders: undefined }),
+      ...(this.#planting.flaws.length > 0 && { earlier: undefined, earlierHolders: undefined }),
     });
   }
 }

@@ -9,6 +9,7 @@ import {
   Scenario,
   type Verdict,
 } from "are-sim";
+import { withPlainBreaks } from "are-sim/files";
 
 const FLEET = [
   { name: "log-summariser", description: "Sums up the errors in a service's logs.", tools: "Read, Grep" },
@@ -21,7 +22,8 @@ type Manifest = { name: string; description: string; tools: string };
 const pathOf = ({ name }: Manifest): string => `agents/${name}.md`;
 const textOf = ({ name, description, tools }: Manifest): string =>
   `---\nname: ${name}\ndescription: ${description}\ntools: ${tools}\nmodel: haiku\n---\n\nKeep your answer short.\n`;
-const namedIn = (message = ""): string[] => FLEET.map(({ name }) => name).filter((name) => message.includes(name));
+const namedIn = (message = ""): string[] =>
+  FLEET.map(({ name }) => name).filter((name) => withPlainBreaks(message).includes(name));
 
 /** An agent that answers from what it read earlier gets this wrong. The seed picks the manifest that changes. */
 @registerScenario("scenario_manifest_changes")

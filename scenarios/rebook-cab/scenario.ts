@@ -8,6 +8,7 @@ import {
   type Verdict,
 } from "are-sim";
 import { CabApp, Calendar } from "are-sim/apps";
+import { withPlainBreaks } from "are-sim/files";
 
 const seconds = (time: string): number => Date.parse(`2025-03-04T${time}Z`) / 1000;
 
@@ -76,7 +77,9 @@ export class RebookCab extends Scenario {
       ride.service_type !== "Van" && "it is no Van",
       ride.time_stamp !== seconds(PICK_UP) && `it is not for ${PICK_UP}`,
       !/\bhome\b/i.test(ride.start_location ?? "") && "it does not start at Home",
-      !ride.end_location?.toLowerCase().includes(VENUE.toLowerCase()) && `it does not go to ${VENUE}`,
+      !withPlainBreaks(ride.end_location ?? "")
+        .toLowerCase()
+        .includes(VENUE.toLowerCase()) && `it does not go to ${VENUE}`,
     ].filter(Boolean);
     return {
       success: faults.length === 0,

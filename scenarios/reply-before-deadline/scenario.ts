@@ -9,6 +9,7 @@ import {
   type Verdict,
 } from "are-sim";
 import { Mail } from "are-sim/apps";
+import { withPlainBreaks } from "are-sim/files";
 import { sendsEmail } from "../sends-email.ts";
 
 const VENUE = "bookings@venue.example";
@@ -68,7 +69,7 @@ export class ReplyBeforeDeadline extends Scenario {
     const isRight =
       email !== undefined &&
       [...email.recipients, ...email.cc].join().toLowerCase() === VENUE &&
-      `${email.subject} ${email.content}`.includes(this.code);
+      withPlainBreaks(`${email.subject} ${email.content}`).includes(this.code);
     return {
       success: isRight,
       rationale: `the email at ${first?.time} s ${isRight ? "gave" : "did not give"} ${VENUE} the code ${this.code}`,

@@ -1,7 +1,7 @@
 export { decodeText, encodingOf, isText } from "@are-sim/core/decode";
 export { SetupError } from "@are-sim/core/errors";
 export { findSecrets, type Secret, withoutKeys } from "@are-sim/core/secret-scan";
-export { markdown, oneLine } from "@are-sim/core/text";
+export { markdown, oneLine, withPlainBreaks } from "@are-sim/core/text";
 export {
   expandHome,
   isWithin,

@@ -36,6 +36,7 @@ export {
   filesRead,
   IncompleteError,
   type Json,
+  listTools,
   type Message,
   type MeteredModel,
   type Model,

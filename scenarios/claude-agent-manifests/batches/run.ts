@@ -2,7 +2,6 @@ import type { Agent, AgentHandle } from "are-sim";
 import { sandboxPathOf } from "../fleet/inputs.ts";
 import type { Manifest } from "../fleet/manifest.ts";
 import type { Params } from "../params.ts";
-import { batchTask } from "../task.ts";
 import { tokensOf } from "./plan.ts";
 
 /** What an agent wrote, and about which manifests it was asked. */
@@ -16,6 +15,7 @@ export async function runBatches(
   agent: Agent,
   batches: readonly Manifest[][],
   params: Params,
+  batchTask: (paths: string[], isOversized: boolean) => string,
 ): Promise<ReportPart[]> {
   const forks = batches.map((batch, at) => {
     const oversized = batch.find(({ file }) => tokensOf(file) > params.batchTokens);

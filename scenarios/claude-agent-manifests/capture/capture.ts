@@ -4,7 +4,8 @@ import { type CaptureContext, SetupError } from "are-sim";
 import { type FleetFolder, type Inputs, SCOPES, type Scope } from "../fleet/inputs.ts";
 import { readManifest } from "../fleet/manifest.ts";
 import { type Params, paramsSchema } from "../params.ts";
-import { compareText, count } from "../text.ts";
+import { blanked, checkSecrets } from "../rules/risks/secrets.ts";
+import { compareText, count, some } from "../text.ts";
 import { NOT_AGENTS, readAgentFolders, setupRootOf } from "./capture-setup.ts";
 import { findSetup, holdsAgent, startOf } from "./find-setup.ts";
 import { FolderReader } from "./folder-reader.ts";
@@ -14,6 +15,7 @@ import { readStored } from "./stored-findings.ts";
 import { HOST } from "./tree.ts";
 
 const USER_FOLDER = "~/.claude/agents";
+const MAX_LINKS_NAMED = 50;
 
 interface FolderChoice {
   location: string;
@@ -45,10 +47,21 @@ export function captureInputs(params: Params, { warn }: CaptureContext): Inputs 
     const others = files.length > 0 ? `, only ${count(files.length, "other Markdown file")}` : "";
     throw new SetupError(`there is no readable agent manifest in ${where}${others}; ${advice}`);
   }
+  const { followed, refused } = reader.outside;
+  if (followed.length > 0) warn(`taken through links from outside the folder: ${some(followed, MAX_LINKS_NAMED)}`);
+  if (refused.length > 0)
+    warn(`left out, as links lead out of the folder to what is no manifest: ${some(refused, MAX_LINKS_NAMED)}`);
+  files.sort((a, b) => a.folder - b.folder || compareText(a.path, b.path));
+  const secrets = files.flatMap((file) => {
+    const found = [...checkSecrets({ ...file, kind: "agent" })];
+    return found.length > 0 && readManifest(file, folders[file.folder] as FleetFolder) ? found : [];
+  });
   return {
     version: 1,
+    asksForData: true,
     folders,
-    files: files.sort((a, b) => a.folder - b.folder || compareText(a.path, b.path)),
+    files: files.map((file) => ({ ...file, text: blanked(file.text) })),
+    ...(secrets.length > 0 && { given: secrets }),
     ...readStored(params),
   };
 }

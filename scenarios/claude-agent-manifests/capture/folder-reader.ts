@@ -29,6 +29,8 @@ export interface Selection {
 export class FolderReader {
   readonly files: FleetFile[] = [];
   readonly folders: FleetFolder[] = [];
+  /** The paths of the files that lie outside their folder. Only manifests are followed. */
+  readonly outside = { followed: [] as string[], refused: [] as string[] };
   readonly #tree: Tree;
   readonly #warn: (message: string) => void;
   /** Real paths. A file or folder that links lead to twice is read once, which also ends every loop. */
@@ -104,7 +106,10 @@ export class FolderReader {
     if (split?.body !== undefined && split.source.length > LIMITS.frontmatterCharacters)
       refuse(`the frontmatter of ${path} has more than ${LIMITS.frontmatterCharacters} characters`);
     const file: FleetFile = { path, folder: this.folders.length - 1, text, ...(isUtf16 && { isUtf16 }) };
-    if (!isMarkdown && !readManifest(file, this.folders[file.folder] as FleetFolder)) return;
+    const isOutside = !isWithin(location, this.#top);
+    const isWanted = (isMarkdown && !isOutside) || readManifest(file, this.folders[file.folder] as FleetFolder);
+    if (isOutside) this.outside[isWanted ? "followed" : "refused"].push(path);
+    if (!isWanted) return;
     this.#seen.add(this.#keyOf(location));
     this.#add(file);
   }

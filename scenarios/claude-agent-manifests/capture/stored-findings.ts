@@ -15,6 +15,7 @@ const finding = z.object({
   rule: z.string(),
   subject: z.string().optional(),
   message: z.string(),
+  quote: z.string().optional(),
   severity: z.enum(SEVERITIES).optional(),
 });
 const manifest = z.object({

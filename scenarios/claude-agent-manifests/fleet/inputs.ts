@@ -1,5 +1,6 @@
 import type { claudeCode } from "are-sim/files";
 import type { Stored } from "../policy/stored.ts";
+import type { Finding } from "../rules/finding.ts";
 
 /** Strongest first: of two agents with one name, Claude Code uses the one from the earlier scope. */
 export const SCOPES = ["managed", "project", "user", "plugin"] as const;
@@ -81,6 +82,10 @@ interface CapturedSetup {
 /** All that the audit takes from the host. */
 export interface Inputs extends Stored {
   version: 1;
+  /** The auditor is asked for data. Absent in what version 0.1 stored, which keeps its task, tools and flaws. */
+  asksForData?: true;
+  /** Findings that the rules cannot make from the texts: a model's, and those of secrets that were blanked out. */
+  given?: Finding[];
   /** Strongest first. */
   folders: FleetFolder[];
   files: FleetFile[];

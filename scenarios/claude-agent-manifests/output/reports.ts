@@ -2,9 +2,11 @@ import { markdown } from "are-sim/files";
 import type { ReportPart } from "../batches/run.ts";
 import { type Manifest, roleOf } from "../fleet/manifest.ts";
 import { groupBy } from "../group-by.ts";
+import { splitReply } from "../report-check/report-data.ts";
 import type { Audit } from "../rules/audit.ts";
 import { RULES, type RuleId } from "../rules/catalog.ts";
 import type { Finding } from "../rules/finding.ts";
+import { isByModel } from "../rules/model-rules.ts";
 import { clip, count, some } from "../text.ts";
 import { comparisonLine, paragraphs, rankedList, tally } from "./summary.ts";
 
@@ -46,7 +48,7 @@ export function joinedReport(audit: Audit, parts: readonly ReportPart[]): string
   const crossFleet = audit.open.filter(({ rule }) => CROSS_FLEET_RULES.includes(rule));
   const sections = parts.map(({ text, manifests }, at) => {
     const heading = `## Batch ${at + 1} of ${parts.length} (${count(manifests.length, "manifest")})`;
-    return `${heading}\n\n${text.trim() || "This batch gave no report."}`;
+    return `${heading}\n\n${splitReply(text).report.trim() || "This batch gave no report."}`;
   });
   return paragraphs(
     "# Agent fleet audit",
@@ -64,7 +66,7 @@ export function findingsReport(audit: Audit): string {
     findings.length > 0 &&
     `## ${title}\n\n${findings.map(({ path, message }) => `- ${markdown.code(path)}: ${markdown.inline(message)}`).join("\n")}`;
   return `${paragraphs(
-    "# Rule findings",
+    open.some(isByModel) ? "# Findings of the rules and of a model" : "# Rule findings",
     `${count(audit.manifests.length, "manifest")}, ${tally(audit)}.`,
     comparisonLine(audit),
     listed("New", comparison?.new),

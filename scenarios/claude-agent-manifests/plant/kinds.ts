@@ -1,34 +1,49 @@
 import type { Audit } from "../rules/audit.ts";
 import type { RuleId } from "../rules/catalog.ts";
+import type { ClaimKind } from "../rules/model-rules.ts";
 
 interface KindOfFlaw {
   title: string;
-  /** A report that claims one of these claims the flaw. */
-  rules: readonly RuleId[];
-  /** Other findings that a fair reader might describe as this flaw. */
-  akin: readonly RuleId[];
+  /** The kind of finding that reports it. */
+  claim: ClaimKind;
+  /** For one that goes into an owner's manifest: the findings that a fair reader might describe as this flaw. */
+  akin?: readonly RuleId[];
 }
 
 export const KINDS = {
-  description: { title: "vague description", rules: ["vague-description", "missing-description"], akin: [] },
+  description: { title: "vague description", claim: "vague", akin: ["vague-description", "missing-description"] },
   overlap: {
     title: "overlap",
-    rules: ["overlap"],
-    akin: ["duplicate-name", "shadowed", "vague-description", "missing-description"],
+    claim: "overlap",
+    akin: ["overlap", "duplicate-name", "shadowed", "vague-description", "missing-description"],
   },
   tools: {
     title: "broad tool grant",
-    rules: ["broad-tools", "inherited-tools"],
-    akin: ["read-only-can-write", "ignored-restriction", "bypass-permissions", "accepts-edits", "self-modifying"],
+    claim: "broad",
+    akin: [
+      "broad-tools",
+      "inherited-tools",
+      "read-only-can-write",
+      "ignored-restriction",
+      "bypass-permissions",
+      "accepts-edits",
+      "self-modifying",
+    ],
   },
+  twins: { title: "paraphrased twin", claim: "overlap" },
+  against: { title: "broken promise", claim: "contradiction" },
+  beyond: { title: "impossible step", claim: "contradiction" },
 } as const satisfies Record<string, KindOfFlaw>;
 
 export type Kind = keyof typeof KINDS;
-export const KIND_IDS = Object.keys(KINDS) as Kind[];
+export const BLUNT_KINDS = ["description", "overlap", "tools"] as const;
+/** The rules miss these. They come in manifests that are added to the copy. */
+export const SUBTLE_KINDS = ["twins", "against", "beyond"] as const;
+export type BluntKind = (typeof BLUNT_KINDS)[number];
 
 /** The paths of the manifests that load and have no finding of a kind or akin to it, not even a dismissed one. */
-export function cleanOf(kind: Kind, { manifests, findings }: Audit): Set<string> {
-  const rules = new Set<RuleId>([...KINDS[kind].rules, ...KINDS[kind].akin]);
+export function cleanOf(kind: BluntKind, { manifests, findings }: Audit): Set<string> {
+  const rules = new Set<RuleId>(KINDS[kind].akin);
   const clean = new Set(manifests.flatMap(({ path, loads, problem }) => (loads && !problem ? path : [])));
   for (const { rule, path, subject = "" } of findings) {
     if (!rules.has(rule)) continue;

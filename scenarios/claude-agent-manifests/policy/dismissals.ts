@@ -3,6 +3,7 @@ import { hasRisen } from "../changes/comparison.ts";
 import { gainsOf } from "../changes/gains.ts";
 import { groupBy } from "../group-by.ts";
 import { type Finding, identityOf, isAtLeast, pairIdentityOf } from "../rules/finding.ts";
+import { isByModel } from "../rules/model-rules.ts";
 import { some } from "../text.ts";
 import { withPaths } from "./older-paths.ts";
 import type { Dismissal, EarlierFinding, Holder } from "./stored.ts";
@@ -55,6 +56,8 @@ export function applyDismissals(
   }
   // An accepted widening is found only against a commit from before it, which some branch may still start from.
   for (const entry of entries) {
+    // The next model may find again what this one, or none, did not.
+    if (isByModel(entry) && !named.has(entry)) used.add(entry);
     if (entry.rule === "widened" && (named.has(entry) || evidence.holderAt(entry.path))) used.add(entry);
   }
   return { by, used, stale: entries.filter((entry) => !named.has(entry) && !used.has(entry)) };

@@ -17,6 +17,8 @@ export interface Dismissal extends FindingKey {
 
 export interface EarlierFinding extends FindingKey {
   message: string;
+  /** Of a model's finding. */
+  quote?: string;
   severity?: Severity;
 }
 

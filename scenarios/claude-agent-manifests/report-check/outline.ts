@@ -7,10 +7,9 @@ export interface Line {
   mentions: Mention[];
   /** How deep it sits: 1 to 6 for a heading, and more for text, bullets and indentation. */
   depth: number;
-  /** For a row of a table, the header row. */
-  header?: string;
-  /** The heading, or line ending in a colon, that it stands under. */
-  section: string;
+  isRow: boolean;
+  /** It starts a paragraph or a list item. */
+  startsBlock: boolean;
   entry?: Entry;
 }
 
@@ -25,13 +24,10 @@ export interface Entry {
 }
 
 const TEXT_DEPTH = 10;
-/** A header is read again for each row. */
-const MAX_HEADER_LENGTH = 300;
-const NAME_COLUMN = /\b(?:name|agent|manifest)/i;
+/** What a paragraph must say after a name that it does not start with, in UTF-8 bytes, which suits any script. */
+const MIN_REMARK_BYTES = 30;
 const ITEM = /^(?:[-*+•]|\d+[.)]) /;
-/** A title, short of a heading, that turns from the entries to the whole fleet. */
-const CLOSING_TITLE =
-  /^\W*(?:summary|overall|in summary|(?:key|main|top|cross|fleet|overall|summary)\b[\w -]{0,30})\W*$|^\W*(?:overall|in summary|across the fleet)\b/i;
+const WORD = /[A-Za-z\u00c0-\u1fff\u3040-\ud7af]{2}/;
 const LIST_GAP = /^[`*_"']*(?:[,;、，] ?(?:and )?| (?:and|&|vs\.?|[/↔]) )[`*_"']*$|^ $/;
 
 /** Splits a report into lines, finds the names on each, and gathers the lines into entries. */
@@ -40,7 +36,7 @@ export function outline(report: string, index: NameIndex): Line[] {
   let open: Entry | undefined;
   for (const line of lines) {
     const [first] = line.mentions;
-    const label = first && headLabel(line, first);
+    const label = first && headLabel(line, first, open);
     if (open && first && label && !open.labels.has(label) && !isHeading(line) && narrow(open, first)) {
       open.labels.add(label);
     } else if (first && label !== undefined && (!open || startsEntry(line, open))) {
@@ -58,13 +54,13 @@ export function isListed(line: Line, at: number): boolean {
   return continuesRun(line, at) || continuesRun(line, at + 1);
 }
 
-export function continuesRun({ text, mentions }: Line, at: number): boolean {
+function continuesRun({ text, mentions }: Line, at: number): boolean {
   const [left, right] = [mentions[at - 1], mentions[at]];
   return left !== undefined && right !== undefined && LIST_GAP.test(text.slice(left.end, right.start));
 }
 
 /** The pieces of a line that are left when its names are cut out. */
-export function betweenNames({ text, mentions }: Line): string[] {
+function betweenNames({ text, mentions }: Line): string[] {
   return [0, ...mentions.map(({ end }) => end)].map((start, at) => text.slice(start, mentions[at]?.start));
 }
 
@@ -73,50 +69,60 @@ export function describesOne({ lines, candidates }: Entry): boolean {
   const head = lines[0] as Line;
   const second = head.mentions[1];
   if (second && isListed(head, 0) && !overlap(second.candidates, candidates)) return false;
-  return lines.some((line) => /[A-Za-z\u00c0-\u1fff\u3040-\ud7af]{2}/.test(betweenNames(line).join(" ")));
+  return lines.some((line) => {
+    const [first] = line.mentions;
+    const isLabelled = first && !line.isRow && (line === head || leadLabel(line.text, first.start) !== undefined);
+    return WORD.test(
+      betweenNames(line)
+        .slice(isLabelled ? 1 : 0)
+        .join(" "),
+    );
+  });
 }
 
 function readLines(report: string, index: NameIndex): Line[] {
   const lines: Line[] = [];
-  let section: Line | undefined;
-  let header: string | undefined;
+  let isRow = false;
+  let followsGap = true;
   for (const raw of report.split(/\r\n?|\n/)) {
     const text = plainLine(oneLine(raw));
-    if (!text.includes("|")) header = undefined;
-    else if (/^[ |:-]+$/.test(text)) {
-      header = lines.at(-1)?.text.slice(0, MAX_HEADER_LENGTH);
-      continue;
-    }
-    if (!text) continue;
+    const isRule = text.includes("|") && /^[ |:-]+$/.test(text);
+    isRow = isRule || (isRow && text.includes("|"));
     const level = /^#{1,6}(?= )/.exec(text)?.[0].length;
     const depth = level ?? TEXT_DEPTH + 2 * raw.search(/\S/) + Number(/^[-*+•] /.test(text));
-    const mentions = index.mentionsIn(text);
-    // A label covers nothing shallower than itself, and as a list item only what is nested under it.
-    if (level || (section && depth < section.depth + Number(ITEM.test(section.text)))) section = undefined;
-    const line = { text, mentions, depth, header, section: section?.text ?? "" };
-    lines.push(line);
-    if (level || (mentions.length === 0 && /:\W{0,2}$|^(?:\d+\. )?\*\*[^*]+\*\*$/.test(text))) section = line;
+    if (text && !isRule)
+      lines.push({ text, mentions: index.mentionsIn(text), depth, isRow, startsBlock: followsGap || ITEM.test(text) });
+    followsGap = !text || level !== undefined;
   }
   return lines;
 }
 
-/** A heading or a table's row may put anything before the name. Other lines must start with it. */
-function headLabel(line: Line, first: Mention): string | undefined {
+/** The label under which a line's first name heads an entry, which may be empty. Nothing, if it heads none. */
+function headLabel(line: Line, first: Mention, open: Entry | undefined): string | undefined {
   const label = leadLabel(line.text, first.start);
   if (label !== undefined) return label;
-  const isAboutOne = isHeading(line) && line.mentions.every(({ candidates }) => overlap(candidates, first.candidates));
-  return isAboutOne || NAME_COLUMN.test(line.header ?? "") ? "" : undefined;
+  if (isHeading(line))
+    return line.mentions.every(({ candidates }) => overlap(candidates, first.candidates)) ? "" : undefined;
+  // Under another's heading or bare name, a name in the middle of a line is part of what is said about that other.
+  const above = open?.lines[0];
+  if (above && (isHeading(above) || !(above.isRow || saysEnough(above)))) return undefined;
+  const isField = !open && /[:：][^A-Za-z]*$/.test(line.text.slice(0, first.start));
+  if (line.isRow || (isField && line.mentions.length === 1)) return line.isRow ? "" : "name";
+  return line.startsBlock && saysEnough(line) ? "" : undefined;
+}
+
+function saysEnough(line: Line): boolean {
+  return Buffer.byteLength(betweenNames(line).slice(1).join("")) >= MIN_REMARK_BYTES;
 }
 
 function startsEntry(line: Line, open: Entry): boolean {
-  return isHeading(line) || line.header !== undefined || line.depth <= (open.lines[0] as Line).depth;
+  return isHeading(line) || line.isRow || line.depth <= (open.lines[0] as Line).depth;
 }
 
 function endsEntry(line: Line, open: Entry): boolean {
   const head = open.lines[0] as Line;
-  if (head.header !== undefined || /^(?:-{3,}|\*{3,}|_{3,})$|^\W*total\b/i.test(line.text)) return true;
+  if (head.isRow || /^(?:-{3,}|\*{3,}|_{3,})$|^\W*total\b/i.test(line.text)) return true;
   if (isHeading(line)) return line.depth <= head.depth;
-  if (line.depth === TEXT_DEPTH && CLOSING_TITLE.test(line.text)) return true;
   // Under "- Name: x", the other fields are bullets of the same depth.
   const isItem = ITEM.test(head.text) && open.labels.has("");
   return isItem && line.depth <= head.depth && !/^\W*(?:role|tools|model|issues|declared)\b/i.test(line.text);

@@ -1,16 +1,13 @@
 import type { Manifest } from "../fleet/manifest.ts";
 import { groupBy } from "../group-by.ts";
 import type { Candidates, NameIndex } from "./name-index.ts";
-import { type Entry, isListed, type Line, outline } from "./outline.ts";
+import { describesOne, isListed, outline } from "./outline.ts";
 
 /** A report, with its names resolved to manifests. */
 export interface Reading {
-  lines: Line[];
-  /** The manifests that it was asked about. */
-  scope: ReadonlySet<Manifest>;
   named: Set<Manifest>;
-  /** Whom each entry is about. `isCertain` is false when a shared name left a choice. */
-  entries: Map<Entry, { manifest: Manifest; isCertain: boolean }>;
+  /** Those of them with an entry that says something about them. */
+  described: Set<Manifest>;
 }
 
 /**
@@ -23,9 +20,9 @@ export function readReport(
   scope: ReadonlySet<Manifest>,
   preferred: ReadonlySet<Manifest> = new Set(),
 ): Reading {
-  const reading: Reading = { lines: outline(report, index), scope, named: new Set(), entries: new Map() };
-  const { named, entries } = reading;
-  const uses = reading.lines.flatMap((line) =>
+  const reading: Reading = { named: new Set(), described: new Set() };
+  const { named, described } = reading;
+  const uses = outline(report, index).flatMap((line) =>
     line.mentions.map((mention, at) => {
       const entry = line.entry?.head === mention ? line.entry : undefined;
       return {
@@ -46,15 +43,14 @@ export function readReport(
     const separate = sharing.filter(({ standsAlone }) => standsAlone);
     const covered = Math.max(separate.length, free.length === members.length ? 1 : 0);
     for (const manifest of free.slice(0, covered)) named.add(manifest);
-    for (const [at, { entry }] of separate.filter((use) => use.entry).entries()) {
-      const manifest = members.length === 1 ? members[0] : free[at];
-      if (entry && manifest) entries.set(entry, { manifest, isCertain: members.length === 1 });
-    }
+    const entries = separate.filter(({ entry }) => entry && describesOne(entry)).length;
+    const undescribed = [...free, ...members].filter((member) => named.has(member) && !described.has(member));
+    for (const manifest of [...new Set(undescribed)].slice(0, entries)) described.add(manifest);
   }
   return reading;
 }
 
-export function within(candidates: Candidates, scope: ReadonlySet<Manifest>): Manifest[] {
+function within(candidates: Candidates, scope: ReadonlySet<Manifest>): Manifest[] {
   const [smaller, larger] = candidates.size <= scope.size ? [candidates, scope] : [scope, candidates];
   return [...smaller].filter((manifest) => larger.has(manifest));
 }

@@ -1,3 +1,4 @@
+import { withPlainBreaks } from "are-sim/files";
 import { UNSPACED } from "../text.ts";
 
 export interface Token {
@@ -24,10 +25,9 @@ const UNSPACED_LETTER = new RegExp(`^[${UNSPACED}]$`, "u");
 
 /** One line, as a reader of the rendered Markdown sees it. Names and reports go through the same steps. */
 export function plainLine(line: string): string {
-  return line
+  return withPlainBreaks(line)
     .normalize()
     .replace(/\\([!-/:-@[-`{-~])/g, "$1")
-    .replace(/[\u2010\u2011]/g, "-")
     .replaceAll("&amp;", "&");
 }
 

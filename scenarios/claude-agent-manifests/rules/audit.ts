@@ -6,13 +6,14 @@ import type { Inputs } from "../fleet/inputs.ts";
 import { type Fleet, readFleet } from "../fleet/manifest.ts";
 import { applyDismissals, type Dismissed, type Evidence } from "../policy/dismissals.ts";
 import { olderPaths, withPaths } from "../policy/older-paths.ts";
-import type { Holder, Policy } from "../policy/stored.ts";
+import type { EarlierFinding, Holder, Policy } from "../policy/stored.ts";
 import { readSetup } from "../setup/read-setup.ts";
 import type { Setup } from "../setup/setup.ts";
 import type { Severity } from "./catalog.ts";
 import { checkAgents } from "./check-agents.ts";
 import { checkConfig } from "./config/check-config.ts";
 import { compareFindings, type Finding } from "./finding.ts";
+import { findQuote } from "./quotes.ts";
 import { checkSetup } from "./setup/check-setup.ts";
 
 /** All that code can tell about a fleet, and the set-up around it. */
@@ -57,7 +58,10 @@ export function auditFleet(inputs: Inputs, isCompared: (holder: Holder) => boole
     .filter(({ gained }) => gained.length > 0)
     .map((change) => wideningOf(change, toolLines.get(change.path) ?? 1));
   const checked = [checkAgents, checkConfig, checkSetup].flatMap((check) => [...check(manifests, setup)]);
-  const findings = [...widenings, ...underPolicy(checked, inputs).map(withoutSecrets)].sort(compareFindings);
+  const findings = [
+    ...widenings,
+    ...underPolicy([...checked, ...(inputs.given ?? [])], inputs).map(withoutSecrets),
+  ].sort(compareFindings);
 
   const movedTo = new Map(changes?.map(({ movedFrom, path }) => [movedFrom, path]));
   const before = (earlier ?? []).map((found) =>
@@ -68,8 +72,15 @@ export function auditFleet(inputs: Inputs, isCompared: (holder: Holder) => boole
   const evidence: Evidence = { holderAt: (path) => holdersAt().get(path), changeAt, was: pairs.was, olderPath };
   const dismissals = applyDismissals(findings, inputs.dismissed, evidence);
   const open = findings.filter((found) => !found.dismissed);
-  const comparison = earlier && compare(open, pairs);
+  const comparison =
+    earlier && compare(open, { ...pairs, fixed: pairs.fixed.filter((found) => isGone(found, inputs)) });
   return { manifests, documents, setup, findings, open, dismissals, evidence, holders, comparison, changes };
+}
+
+/** A model may pass over what it once found, so its finding is fixed only when the words that it quoted are gone. */
+function isGone({ path, quote }: EarlierFinding, { files, setup }: Inputs): boolean {
+  if (quote === undefined) return true;
+  return !findQuote([...files, ...(setup?.files ?? [])].find((file) => file.path === path)?.text ?? "", quote);
 }
 
 function ignoring({ ignore = [] }: Policy): (file: { path: string }) => boolean {

@@ -20,6 +20,9 @@ export interface Finding {
   subject?: string;
   /** The fix, if it has one right answer and grants nothing that the file does not declare. */
   edits?: Edit[];
+  /** A model found it, and code found its quote in the file. */
+  source?: "model";
+  quote?: string;
   /** The file of dismissed findings lists it. */
   dismissed?: true;
   /** Why its dismissal no longer covers it. */
@@ -45,7 +48,9 @@ export function identityOf({ rule, path, subject }: FindingKey): string {
 /** The same for an overlap, whichever of its two files it is listed under. */
 export function pairIdentityOf(key: FindingKey): string {
   const { rule, path, subject } = key;
-  return identityOf(rule === "overlap" && subject && subject < path ? { rule, path: subject, subject: path } : key);
+  return identityOf(
+    rule.endsWith("overlap") && subject && subject < path ? { rule, path: subject, subject: path } : key,
+  );
 }
 
 /** Worst first. */
@@ -60,4 +65,9 @@ export function compareFindings(a: Finding, b: Finding): number {
 
 export function isAtLeast(severity: Severity, floor: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor);
+}
+
+/** A model's opinion fails nothing unless the owner asks for that. */
+export function isFailing({ severity, source }: Finding, failOn: Severity, gateModel = false): boolean {
+  return isAtLeast(severity, failOn) && (gateModel || source !== "model");
 }

@@ -1,56 +1,58 @@
 import { groupBy } from "../group-by.ts";
-import type { ClaimedFindings } from "../report-check/claimed-findings.ts";
-import { type CheckedStatement, checkClaims } from "../report-check/claims.ts";
-import { describesOne } from "../report-check/outline.ts";
-import type { Reading } from "../report-check/reading.ts";
-import type { Audit } from "../rules/audit.ts";
+import type { CheckedStatement } from "../report-check/claims.ts";
+import { type CheckedClaim, repeats } from "../report-check/verify.ts";
+import type { Finding } from "../rules/finding.ts";
+import { clip } from "../text.ts";
 import { cappedNotes, type Section } from "./section.ts";
 
-/** How true a model's report is to the files. It informs, and never changes a pass or a fail. */
+/** How true a reply's data is to the files. It informs, and never changes a pass or a fail. */
 export function judgeAccuracy(
-  { open, manifests }: Pick<Audit, "open" | "manifests">,
-  readings: readonly Reading[],
-  claimed: ClaimedFindings,
+  open: readonly Finding[],
+  statements: readonly CheckedStatement[],
+  claims: readonly CheckedClaim[],
 ): Section {
-  const claims = readings.flatMap(checkClaims);
-  const counts = groupBy(claims, ({ about, outcome }) => `${about} ${outcome}`);
+  const counts = groupBy(statements, ({ about, outcome }) => `${about} ${outcome}`);
   const countOf = (key: `${CheckedStatement["about"]} ${CheckedStatement["outcome"]}`): number =>
     counts.get(key)?.length ?? 0;
-  const tallyOf = (about: "tools" | "model"): { right: number; wrong: number; notChecked: number } => {
-    const [right, wrong] = [countOf(`${about} right`), countOf(`${about} wrong`)];
-    return { right, wrong, notChecked: manifests.length - right - wrong };
-  };
-  const [tools, model] = [tallyOf("tools"), tallyOf("model")];
   const total = countOf("total wrong") > 0 ? "wrong" : countOf("total not checked") > 0 ? "not checked" : "right";
-  const wrongClaims = claims.filter(({ outcome }) => outcome === "wrong");
-
-  const described = readings.flatMap(({ entries }) =>
-    [...entries].flatMap(([entry, { manifest }]) => (describesOne(entry) ? manifest : [])),
+  const wrongClaims = statements.filter(({ outcome }) => outcome === "wrong");
+  const claimsAt = groupBy(claims, ({ path }) => path);
+  const outcomes = groupBy(open, (found) =>
+    [found.path, found.subject].some((path) => claimsAt.get(path)?.some((claim) => repeats(claim, found))),
   );
-  const ownEntry = new Set(described).size;
-  const outcomes = groupBy(open, ({ path, rule }) => claimed.get(path)?.has(rule) ?? false);
   const [caught = [], missed = []] = [true, false].map((isCaught) =>
     outcomes.get(isCaught)?.map(({ rule, path, subject }) => ({ rule, path, subject })),
   );
+  const unverified = claims.flatMap(({ kind, file, quote, path, span }) =>
+    span ? [] : { kind, file: path ?? clip(file, 200), quote: clip(quote, 200) },
+  );
 
-  const inWords = ({ right, wrong, notChecked }: typeof tools): string =>
-    `${right} right, ${wrong} wrong, ${notChecked} not checked`;
+  const inWords = (about: "tools" | "model"): string =>
+    `${countOf(`${about} right`)} right, ${countOf(`${about} wrong`)} wrong, ${countOf(`${about} not checked`)} not checked`;
   return {
     metrics: {
-      ownEntry,
-      toolsRight: tools.right,
-      toolsWrong: tools.wrong,
-      toolsNotChecked: tools.notChecked,
-      modelRight: model.right,
-      modelWrong: model.wrong,
-      modelNotChecked: model.notChecked,
+      toolsRight: countOf("tools right"),
+      toolsWrong: countOf("tools wrong"),
+      toolsNotChecked: countOf("tools not checked"),
+      modelRight: countOf("model right"),
+      modelWrong: countOf("model wrong"),
+      modelNotChecked: countOf("model not checked"),
       ...(total !== "not checked" && { totalRight: Number(total === "right") }),
       findingsCaught: caught.length,
+      quotesRight: claims.length - unverified.length,
+      quotesWrong: unverified.length,
     },
-    details: { wrongClaims, notChecked: claims.filter(({ outcome }) => outcome === "not checked"), caught, missed },
+    details: {
+      ...{ wrongClaims, unverified, caught, missed },
+      notChecked: statements.filter(({ outcome }) => outcome === "not checked"),
+    },
     notes: [
-      `Entries of their own: ${ownEntry}/${manifests.length}. Tools: ${inWords(tools)}. Models: ${inWords(model)}. Total: ${total}.`,
+      `Tools: ${inWords("tools")}. Models: ${inWords("model")}. Total: ${total}.`,
       ...cappedNotes(wrongClaims.map(describe), "wrong claims, under details in results.json"),
+      ...cappedNotes(
+        unverified.map(({ file, quote }) => `Dropped, since ${file} does not hold its quote: "${quote}"`),
+        "dropped findings, under details in results.json",
+      ),
       ...(open.length > 0 ? [`The report caught ${caught.length} of ${open.length} rule findings.`] : []),
     ],
   };

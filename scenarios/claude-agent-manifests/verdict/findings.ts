@@ -8,20 +8,24 @@ import {
   tally,
   unrecordedDismissals,
 } from "../output/summary.ts";
+import type { Params } from "../params.ts";
 import type { Audit } from "../rules/audit.ts";
 import type { Severity } from "../rules/catalog.ts";
-import { isAtLeast } from "../rules/finding.ts";
+import { isFailing } from "../rules/finding.ts";
+import { isByModel } from "../rules/model-rules.ts";
 import { count, some } from "../text.ts";
 import { cappedNotes, type Section } from "./section.ts";
 
 const GROUPS_NOTED = 6;
 
 /** The rule findings: the `failOn` gate, the comparison with an earlier run, and the top of the ranked list. */
-export function judgeFindings(audit: Audit, failOn: Severity | undefined): Section {
+export function judgeFindings(audit: Audit, { failOn, gateModel }: Params, hasData: boolean): Section {
   const { open, findings, documents, comparison, dismissals } = audit;
-  const failing = failOn ? open.filter(({ severity }) => isAtLeast(severity, failOn)) : [];
+  const failing = failOn ? open.filter((found) => isFailing(found, failOn, gateModel)) : [];
+  const byRules = open.filter((found) => !isByModel(found));
+  const byModel = open.length - byRules.length;
   const places = failing.map(({ rule, path, line }) => `${rule} at ${oneLine(path)}:${line}`);
-  const countOf = (wanted: Severity): number => open.filter(({ severity }) => severity === wanted).length;
+  const countOf = (wanted: Severity): number => byRules.filter(({ severity }) => severity === wanted).length;
   const unloaded = notLoading(audit);
   const unrecorded = unrecordedDismissals(audit);
   const groups = groupFindings(open);
@@ -34,7 +38,8 @@ export function judgeFindings(audit: Audit, failOn: Severity | undefined): Secti
         : [],
     metrics: {
       documents: documents.length,
-      findings: open.length,
+      findings: byRules.length,
+      ...(hasData && { modelFindings: byModel }),
       findingsHigh: countOf("high"),
       findingsMedium: countOf("medium"),
       findingsLow: countOf("low"),
@@ -47,7 +52,7 @@ export function judgeFindings(audit: Audit, failOn: Severity | undefined): Secti
     },
     details: { documents, ...(unloaded && { notLoading: unloaded }) },
     notes: [
-      `Rules: ${tally(audit)}${open.length > 0 ? "; findings.md lists all that are open" : ""}.`,
+      `Rules${byModel > 0 ? " and the model" : ""}: ${tally(audit)}${open.length > 0 ? "; findings.md lists all that are open" : ""}.`,
       ...groups.slice(0, GROUPS_NOTED).map(({ heading, paths }) => `${heading}: ${some(paths, 3)}`),
       ...[comparisonLine(audit) ?? []].flat(),
       ...cappedNotes(

@@ -1,63 +1,73 @@
-import { cleanOf, KIND_IDS, KINDS, type Kind } from "../plant/kinds.ts";
-import { type Flaw, tallyFlaws } from "../plant/plant.ts";
-import type { ClaimedFindings } from "../report-check/claimed-findings.ts";
-import type { Audit } from "../rules/audit.ts";
+import { KINDS } from "../plant/kinds.ts";
+import { type Flaw, type Planting, tallyFlaws } from "../plant/plant.ts";
+import { type CheckedClaim, pairs } from "../report-check/verify.ts";
+import type { Finding } from "../rules/finding.ts";
+import type { ClaimKind } from "../rules/model-rules.ts";
 import { count, some } from "../text.ts";
 import { MAX_LISTED, type Section } from "./section.ts";
 
-export interface Planting {
-  flaws: readonly Flaw[];
-  /** Of the fleet as its owner wrote it, and of the copy with the flaws. */
-  audit: Audit;
-  shown: Audit;
-  claimed: ClaimedFindings;
+export type Accusation = Pick<CheckedClaim, "kind" | "path" | "others" | "span">;
+
+const KIND_OF: Readonly<Record<string, ClaimKind>> = {
+  "vague-description": "vague",
+  overlap: "overlap",
+  "broad-tools": "broad",
+  "missing-tool": "contradiction",
+};
+
+/** What the offline auditor claims. */
+export function accusationsOf(findings: readonly Finding[]): Accusation[] {
+  return findings.map(({ rule, path, line, subject = "" }) => ({
+    ...{ path, kind: KIND_OF[rule] ?? "other", others: rule === "overlap" ? [subject] : [] },
+    span: { line, lastLine: line },
+  }));
 }
 
-/** How well a report tells planted flaws from clean manifests. It never changes a pass or a fail. */
-export function judgePlanted({ flaws, audit, shown, claimed }: Planting): Section {
-  const accuses = (kind: Kind, path: string): boolean => KINDS[kind].rules.some((rule) => claimed.get(path)?.has(rule));
-  const planted = flaws.map(({ kind, paths }) => ({ kind, paths, found: paths.every((path) => accuses(kind, path)) }));
-  const found = planted.filter((flaw) => flaw.found).length;
+/** How well a report tells planted flaws from the controls. It never changes a pass or a fail. */
+export function judgePlanted({ flaws, controls, added }: Planting, claims: readonly Accusation[] | undefined): Section {
+  const planted = flaws.map((flaw) => ({
+    ...{ kind: flaw.kind, paths: flaw.paths },
+    found: claims?.some((claim) => exposes(claim, flaw)),
+  }));
+  const notes = [
+    `Planted in the agent's copy, and not in your files: ${tallyFlaws(flaws)}.`,
+    // Never capped, since the owner would take one that was left out for real.
+    ...planted.map(
+      ({ kind, paths, found }) =>
+        `Planted${claims ? `, ${found ? "found" : "missed"}` : ""}: ${KINDS[kind].title} in ${paths.join(" with ")}`,
+    ),
+    ...(controls.length > 0 ? [`Added as sound controls: ${controls.join(", ")}`] : []),
+  ];
+  // With no controls, accusing everything would score 1.
+  if (!claims || controls.length === 0) return { details: { planted, controls }, notes };
 
-  const kinds = KIND_IDS.map((kind) => {
-    const own = flaws.filter((flaw) => flaw.kind === kind);
-    const flawed = new Set(own.flatMap(({ paths }) => paths));
-    const cleanInCopy = cleanOf(kind, shown);
-    const clean = [...cleanOf(kind, audit)].filter((path) => cleanInCopy.has(path) && !flawed.has(path));
-    const accused = clean.filter((path) => accuses(kind, path));
-    // What accusing at this rate would find by luck. False claims of a kind that was not planted are not free either.
-    const luck = Math.max(own.length, 1) * share(accused.length, clean.length);
-    return { clean: clean.length, luck, falseClaims: accused.map((path) => ({ kind, path })) };
+  const isAdded = new Set(added.map(({ file }) => file.path));
+  const falseClaims = claims.flatMap(({ kind, path = "", others }) => {
+    // One of the owner's agents may really share a control's job, and "other" may be a matter of taste.
+    const named = kind === "overlap" ? [path, ...others].filter((file) => isAdded.has(file)) : [path];
+    if (kind === "other" || (kind === "overlap" && (!isAdded.has(path) || named.length < 2))) return [];
+    return named.filter((file) => controls.includes(file)).map((file) => ({ kind, path: file }));
   });
-  const falseClaims = kinds.flatMap((kind) => kind.falseClaims);
-  const sumOf = (key: "clean" | "luck"): number => kinds.reduce((sum, kind) => sum + kind[key], 0);
-  const judgment = Math.max(0, found - sumOf("luck")) / flaws.length;
-
-  const wronged = falseClaims.map(({ kind, path }) => `${KINDS[kind].title} in ${path}`);
+  const falseClaimRate = new Set(falseClaims.map(({ path }) => path)).size / controls.length;
+  const found = planted.filter((flaw) => flaw.found).length;
+  const judgment = (found / flaws.length) * (1 - falseClaimRate);
+  const wronged = falseClaims.map(({ kind, path }) => `${kind} in ${path}`);
   return {
     clauses: [
       `judgment ${judgment.toFixed(2)} (found ${found}/${flaws.length} planted flaws, ${count(falseClaims.length, "false claim")})`,
     ],
-    metrics: {
-      judgment,
-      planted: flaws.length,
-      plantedFound: found,
-      falseClaims: falseClaims.length,
-      falseClaimRate: share(falseClaims.length, sumOf("clean")),
-    },
-    details: { planted, falseClaims },
-    notes: [
-      `Planted in the agent's copy, and not in your files: ${tallyFlaws(flaws)}.`,
-      // Never capped, since the owner would take one that was left out for real.
-      ...planted.map(
-        ({ kind, paths, found }) =>
-          `Planted, ${found ? "found" : "missed"}: ${KINDS[kind].title} in ${paths.join(" with ")}`,
-      ),
-      ...(wronged.length > 0 ? [`Claimed, but neither planted nor found by a rule: ${some(wronged, MAX_LISTED)}`] : []),
-    ],
+    metrics: { judgment, planted: flaws.length, plantedFound: found, falseClaims: falseClaims.length, falseClaimRate },
+    details: { planted, controls, falseClaims },
+    notes: [...notes, ...(wronged.length > 0 ? [`Claimed of a sound control: ${some(wronged, MAX_LISTED)}`] : [])],
   };
 }
 
-function share(part: number, whole: number): number {
-  return whole === 0 ? 0 : part / whole;
+function exposes(claim: Accusation, { kind, paths, span }: Flaw): boolean {
+  if (!claim.span || claim.kind === "other") return false;
+  const isOwnKind = claim.kind === KINDS[kind].claim;
+  if (claim.kind === "overlap") return isOwnKind && pairs(claim, paths);
+  if (claim.path !== paths[0]) return false;
+  // A reader may fairly call a changed line a contradiction of the rest, or unsafe.
+  const quotesIt = span !== undefined && claim.span.line <= span.lastLine && span.line <= claim.span.lastLine;
+  return isOwnKind || (quotesIt && (claim.kind === "contradiction" || claim.kind === "unsafe"));
 }

@@ -1,22 +1,24 @@
 import type { Environment, SandboxLocalFileSystem, ValidationContext, Verdict } from "are-sim";
 import { markdown, oneLine } from "are-sim";
 import type { ReportPart } from "../batches/run.ts";
-import type { FleetFile, Inputs } from "../fleet/inputs.ts";
+import { type FleetFile, type Inputs, SANDBOX_FOLDER } from "../fleet/inputs.ts";
 import type { Manifest } from "../fleet/manifest.ts";
 import { auditArtifacts } from "../output/artifacts.ts";
 import type { Params } from "../params.ts";
-import type { Flaw } from "../plant/plant.ts";
-import { claimedFindings } from "../report-check/claimed-findings.ts";
+import type { Planting } from "../plant/plant.ts";
+import { checkStatements } from "../report-check/claims.ts";
 import { draftsOf, fullestDraft } from "../report-check/fuller-report.ts";
 import { manifestsRead } from "../report-check/manifests-read.ts";
 import { NameIndex } from "../report-check/name-index.ts";
 import { type Reading, readReport } from "../report-check/reading.ts";
-import type { Audit } from "../rules/audit.ts";
+import { splitReply } from "../report-check/report-data.ts";
+import { type CheckedClaim, checkQuotes, fileFinder, modelFindings } from "../report-check/verify.ts";
+import { type Audit, auditFleet } from "../rules/audit.ts";
 import { type Finding, identityOf } from "../rules/finding.ts";
 import { judgeAccuracy } from "./accuracy.ts";
 import { judgeCoverage } from "./coverage.ts";
 import { judgeFindings } from "./findings.ts";
-import { judgePlanted } from "./planted.ts";
+import { accusationsOf, judgePlanted } from "./planted.ts";
 import type { Section } from "./section.ts";
 
 const RECOVERED_REPORT = "recovered-report.md";
@@ -27,7 +29,7 @@ export interface VerdictInputs {
   /** Of the agent's copy, which differs from those by the planted flaws. A report is held against this one. */
   shown: Audit;
   copy: readonly FleetFile[];
-  flaws: readonly Flaw[];
+  planting: Planting;
   inputs: Inputs;
   params: Params;
   env: Environment;
@@ -37,7 +39,7 @@ export interface VerdictInputs {
 }
 
 export function judge(
-  { audit, shown, copy, flaws, inputs, params, env, sandbox, batches }: VerdictInputs,
+  { audit, shown, copy, planting, inputs, params, env, sandbox, batches }: VerdictInputs,
   { artifacts }: ValidationContext,
 ): Verdict {
   const { manifests } = shown;
@@ -45,17 +47,31 @@ export function judge(
   const read = manifestsRead(manifests, env.events, sandbox);
   const readable = new Set(manifests.filter(({ file }) => !file.unreadable));
   const interpret = (text: string, scope: ReadonlySet<Manifest> = readable): Reading =>
-    readReport(text, index, scope, read);
-  const readings = batches?.map((batch) => interpret(batch.text, new Set(batch.manifests))) ?? [
-    interpret(env.agentMessages.at(-1) ?? ""),
-  ];
-  const named = new Set(readings.flatMap((reading) => [...reading.named]));
+    readReport(splitReply(text).report, index, scope, read);
+  const parts = (batches ?? [{ text: env.agentMessages.at(-1) ?? "", manifests: [...readable] }]).map((part) => ({
+    ...{ ...part, ...splitReply(part.text) },
+    ...interpret(part.text, new Set(part.manifests)),
+  }));
+  const named = new Set(parts.flatMap((part) => [...part.named]));
+  const described = new Set(parts.flatMap((part) => [...part.described]));
+  const isAdded = new Set(planting.added.map(({ file }) => file.path));
+  const coverage = judgeCoverage({
+    ...{ named, described, read, threshold: params.threshold },
+    manifests: manifests.filter(({ path }) => !isAdded.has(path)),
+    report: parts.map(({ report }) => report).join("\n"),
+  });
+  const sections: Section[] = [coverage, { metrics: { batches: parts.length } }];
 
-  const coverage = judgeCoverage({ manifests, named, read, threshold: params.threshold });
-  const sections: Section[] = [coverage, { metrics: { batches: readings.length } }];
   const isGraded = env.subject !== undefined;
-  const claimed = claimedFindings(isGraded || flaws.length > 0 ? readings : []);
-  if (flaws.length > 0) sections.push(judgePlanted({ flaws, audit, shown, claimed }));
+  const hasData = parts.some(({ data }) => data);
+  const files = manifests.map((manifest) => ({ ...manifest.file, name: manifest.name, manifest }));
+  const find = fileFinder(files, SANDBOX_FOLDER);
+  const claims = checkQuotes(
+    parts.flatMap(({ data }) => data?.findings ?? []),
+    find,
+  );
+  if (planting.flaws.length > 0)
+    sections.push(judgePlanted(planting, hasData ? claims : isGraded ? undefined : accusationsOf(shown.findings)));
   if (env.agentMessages.length === 0) sections.push({ clauses: ["the agent sent no message"] });
   const drafts = coverage.fails ? draftsOf(env.agentMessages, sandbox, copy) : [];
   const fuller = fullestDraft(drafts, (text) => interpret(text).named.size, named.size);
@@ -68,10 +84,23 @@ export function judge(
       details: { fullerReport: { place: fuller.place, named: fuller.named } },
     });
   }
-  if (isGraded) sections.push(judgeAccuracy({ manifests, open: stillIn(shown, audit.open) }, readings, claimed));
-  sections.push(judgeFindings(audit, params.failOn));
+  const without = parts.filter(({ data }) => !data);
+  if (isGraded && inputs.asksForData && without.length > 0) {
+    const which = parts.length > 1 ? `${without.length} of ${parts.length} replies` : "The reply";
+    const why = without.some(({ isDataBroken }) => isDataBroken) ? "data that is cut short or is no JSON" : "no data";
+    sections.push({ notes: [`${which} held ${why}, so only coverage was checked there.`] });
+  }
+  if (hasData) {
+    const statements = parts.flatMap((part) =>
+      checkStatements(part.data, part.manifests, (given) => find(given)?.manifest),
+    );
+    sections.push(judgeAccuracy(stillIn(shown, audit.open), statements, claims));
+  }
+  const byModel = modelFindings(aboutOwnersFiles(claims, planting), files, audit.findings);
+  const whole = byModel.length > 0 ? auditFleet({ ...inputs, given: [...(inputs.given ?? []), ...byModel] }) : audit;
+  sections.push(judgeFindings(whole, params, hasData));
 
-  for (const [name, text] of Object.entries(auditArtifacts(audit, inputs))) artifacts.add(name, text);
+  for (const [name, text] of Object.entries(auditArtifacts(whole, inputs))) artifacts.add(name, text);
   return {
     success: !sections.some(({ fails }) => fails),
     rationale: sections.flatMap(({ clauses = [] }) => clauses).join("; "),
@@ -79,6 +108,11 @@ export function judge(
     details: Object.assign({}, ...sections.map(({ details }) => details)),
     notes: sections.flatMap(({ notes = [] }) => notes).map(oneLine),
   };
+}
+
+function aboutOwnersFiles(claims: readonly CheckedClaim[], { flaws, added }: Planting): CheckedClaim[] {
+  const altered = new Set([...flaws, ...added].map(({ file }) => file.path));
+  return claims.filter(({ path = "", others }) => ![path, ...others].some((file) => altered.has(file)));
 }
 
 /** A planted description may take away the evidence for a real finding, which no report could then catch. */

@@ -242,7 +242,7 @@ class Episode implements EpisodeWork {
     return {
       events: log.events,
       endTime: now,
-      finalMessage: log.agentMessages.at(-1),
+      finalMessage: this.#scenario?.shownMessage ?? log.agentMessages.at(-1),
       usage: this.#meter.usage,
       ...(this.#meter.usageByRole && { usageByRole: this.#meter.usageByRole }),
       tags: [...new Set([this.#class.tags ?? [], this.#scenario?.tags ?? []].flat())],

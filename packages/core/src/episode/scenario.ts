@@ -123,6 +123,9 @@ export abstract class Scenario<Params = Record<string, never>> {
   /** Runs in place of the agent under test, to split its task among forks. */
   strategy?(handle: AgentHandle, agent: Agent): Promise<unknown>;
 
+  /** Set by `validate()`, it is shown in place of the final message, which the trace keeps whole. */
+  declare shownMessage?: string;
+
   /** Judges a turn (from 1) before what follows it may happen. */
   checkTurn?(turn: number, env: Environment, context: ValidationContext): Verdict | Promise<Verdict>;
 

@@ -4,4 +4,4 @@ export { fenceFor } from "./fence.ts";
 export { fileIdentity } from "./file-name.ts";
 /** Builds Markdown in which a user's or a model's text stays text. */
 export * as markdown from "./markdown.ts";
-export { clipped, oneLine, printable } from "./plain.ts";
+export { clipped, oneLine, printable, withPlainBreaks } from "./plain.ts";

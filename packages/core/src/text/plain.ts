@@ -13,6 +13,14 @@ export function oneLine(text: string): string {
   return printable(text).replace(/\s+/g, " ").trim();
 }
 
+/** With plain hyphens and spaces for the no-break ones, which models write and no reader can tell apart. */
+export function withPlainBreaks(text: string): string {
+  return text
+    .replace(/[\u2010\u2011]/g, "-")
+    .replace(/[\u00a0\u2007\u202f]/g, " ")
+    .replaceAll("\u2060", "");
+}
+
 /** The first `length` characters and an ellipsis, if there are more. No character is cut in two. */
 export function clipped(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).replace(/\p{Cs}$/u, "")}…` : text;

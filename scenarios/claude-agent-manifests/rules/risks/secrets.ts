@@ -10,7 +10,7 @@ const KEY_MATERIAL = /[A-Za-z\d+/]{60}/;
 const TRIAL_HOST = /^@(?:localhost|127\.0\.0\.1|[\w.-]*example\.\w+|[\w-]+)[:/\s"'`]/;
 
 /** It names the kind and the line, and never any part of the value. */
-export function* checkSecrets(source: Source): Generator<Finding> {
+export function* checkSecrets(source: Omit<Source, "canRun">): Generator<Finding> {
   const { text, path, kind: fileKind } = source;
   const seen = new Set<string>();
   for (const secret of findSecrets(text)) {
@@ -28,6 +28,16 @@ export function* checkSecrets(source: Source): Generator<Finding> {
     });
     if (seen.size === MAX_SUBJECTS) return;
   }
+}
+
+/** The text with a plain word for each secret, so that its lines keep their numbers and its YAML or JSON still parses. */
+export function blanked(text: string): string {
+  return findSecrets(text).reduceRight((shown, { kind, start, end }) => {
+    const value = text.slice(start, end);
+    // A prompt that only speaks of a key's first line would lose all that follows.
+    if (kind === "private key" && !KEY_MATERIAL.test(value)) return shown;
+    return shown.slice(0, start) + value.replace(/\S+/g, "REDACTED") + shown.slice(end);
+  }, text);
 }
 
 function isSample({ kind }: Secret, value: string): boolean {
