@@ -24,6 +24,18 @@ export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map<
     },
   ],
   [
+    "scenario_claude_setup_review",
+    {
+      description: "Review a whole Claude Code set-up for what rules cannot see, as are audit -m does.",
+      load: async () => (await import("./claude-agent-manifests/review/scenario.ts")).ClaudeSetupReview,
+      examines: async ({ path }: { path?: unknown }) => [
+        (await import("./claude-agent-manifests/capture/capture-setup.ts")).setupRootOf(
+          typeof path === "string" ? path : undefined,
+        ),
+      ],
+    },
+  ],
+  [
     "scenario_manifest_changes",
     {
       description: "Audit four manifests, then answer a follow-up after one of them has changed.",

@@ -52,11 +52,20 @@ describe.each([
   { name: "scenario", code: 1, unpaid: 4, verdicts: times(2, ...COUNTS) },
   { name: "built-in", unpaid: 4, verdicts: times(2, BOOKED) },
   { name: "command", code: 1, unpaid: 1, verdicts: ["pass: count is 3 at 2 s", "fail: count is 3 at 2 s"] },
-  { name: "audit", unpaid: 2, verdicts: times(4, judged(3), judged(0)), resumed: times(2, judged(0)) },
+  {
+    name: "audit",
+    unpaid: 2,
+    verdicts: times(4, judged(3), judged(0)),
+    resumed: [judged(0), COVERED],
+    rejudged: COVERED,
+  },
   { name: "are-file", prefix: "lf-", unpaid: 3, verdicts: times(2, MATCHED) },
   { name: "are-file", prefix: "crlf-", unpaid: 3, verdicts: times(2, MATCHED) },
-])("a stored run: $name $prefix", ({ name, prefix = "", code = 0, unpaid, verdicts, resumed = verdicts }) => {
+])("a stored run: $name $prefix", ({ name, prefix = "", code = 0, unpaid, verdicts, resumed = verdicts, rejudged }) => {
   const [finished, killed] = [`${prefix}finished`, `${prefix}killed`];
+
+  // An audit's reply with no data is judged on coverage alone.
+  const replayed = (stored) => stored.map((verdict) => rejudged ?? verdict);
 
   test("is resumed without paying for a verdict twice, and then replayed", async () => {
     const stored = await released(name);
@@ -65,15 +74,15 @@ describe.each([
     await stored.are(["run", "--resume", killed], { code, requests: unpaid });
     expect(stored.verdicts(killed)).toEqual(resumed);
     await stored.are(["replay", killed, "--output_dir", "again"], { code });
-    expect(stored.verdicts("again")).toEqual(resumed);
+    expect(stored.verdicts("again")).toEqual(replayed(resumed));
   });
 
   test("is replayed, compared and exported", async () => {
     const stored = await released(name);
     await stored.are(["replay", finished, "--output_dir", "again"], { code });
-    expect(stored.verdicts("again")).toEqual(verdicts);
+    expect(stored.verdicts("again")).toEqual(replayed(verdicts));
     const { episodes } = JSON.parse(await stored.are(["compare", finished, "again", "--json"]));
-    expect(verdictsOf(episodes)).toEqual([...verdicts, ...verdicts]);
+    expect(verdictsOf(episodes)).toEqual([...verdicts, ...replayed(verdicts)]);
     for (const path of [finished, killed]) expect(await stored.exported(path)).toContain(resumed[0].slice(6));
   });
 

@@ -7,6 +7,9 @@ test("18 manifests of 6 KB are one conversation of two requests", async () => {
   const model = diligentModel();
   const { status, metrics, events } = await audit(filesNamed(numbered(18), SIX_KB), { model });
   expect([status, metrics.batches, model.requests.length]).toEqual(["pass", 1, 2]);
+  expect(model.requests[0].messages[0].text).toMatch(/holds 18 manifests[\s\S]*at least 15 of the 18/);
+  const writers = model.requests[0].tools.filter(({ name }) => /__(?:write_file|mv|rm\w*|m\w+dirs?)$/.test(name));
+  expect(writers.map(({ name }) => name)).toEqual(["SandboxLocalFileSystem__write_file"]);
   expect(events[0]).toMatchObject({ id: "user_request", type: "USER" });
 });
 
@@ -55,7 +58,7 @@ test("findings across batches are in the final message, and earn the model nothi
   const { status, finalMessage, metrics } = await audit(twins, { model, params: { batchManifests: 1 } });
   expect(finalMessage).toMatch(/Overlapping responsibilities.*\n.*`b1.md:3`.* overlaps with a1.md/);
   expect(status).toBe("fail");
-  expect(metrics).toMatchObject({ named: 0, read: 2, findingsCaught: 0 });
+  expect(metrics).toMatchObject({ named: 0, read: 2 });
   expect(metrics).not.toHaveProperty("totalRight");
 });
 

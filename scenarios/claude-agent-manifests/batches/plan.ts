@@ -6,10 +6,11 @@ import type { Params } from "../params.ts";
 const BYTES_PER_TOKEN = 3;
 const TOKENS_PER_ENTRY = 150;
 
+type Sized = Pick<FleetFile, "path" | "text" | "unreadable">;
 type BatchLimits = Pick<Params, "batchTokens" | "batchManifests">;
 
 /** What a file costs a context: its text, its entry in the report, and its path in the task, the call and the result. */
-export function tokensOf({ path, text }: FleetFile): number {
+export function tokensOf({ path, text }: Sized): number {
   return Math.ceil((Buffer.byteLength(text) + 3 * Buffer.byteLength(path)) / BYTES_PER_TOKEN) + TOKENS_PER_ENTRY;
 }
 
@@ -24,20 +25,20 @@ export function fitsOneContext(
 }
 
 /** In the order of their paths, which keeps a folder's agents together, where overlaps are likeliest. */
-export function planBatches(
-  manifests: readonly Manifest[],
+export function planBatches<Item extends { file: Sized }>(
+  items: readonly Item[],
   { batchTokens, batchManifests }: BatchLimits,
-): Manifest[][] {
-  const batches: Manifest[][] = [];
+): Item[][] {
+  const batches: Item[][] = [];
   let tokens = 0;
-  for (const manifest of manifests.filter(({ file }) => !file.unreadable)) {
-    const cost = tokensOf(manifest.file);
+  for (const item of items.filter(({ file }) => !file.unreadable)) {
+    const cost = tokensOf(item.file);
     const last = batches.at(-1);
     if (last && last.length < batchManifests && tokens + cost <= batchTokens) {
-      last.push(manifest);
+      last.push(item);
       tokens += cost;
     } else {
-      batches.push([manifest]);
+      batches.push([item]);
       tokens = cost;
     }
   }

@@ -41,6 +41,27 @@ test("links are followed, each file is read once, and a loop ends", async () => 
   expect(json.manifests.map(({ path, loads }) => loads && path)).toEqual(["more/two.md", "one.md", "real.md"]);
 });
 
+test("of what lies outside the folder only manifests are taken, and the links are named", async () => {
+  const elsewhere = folderOf({ token: "opensesame", "more/diary.md": "opensesame", "more/two.md": manifest("two") });
+  const folder = folderOf(filesNamed(["real"]));
+  symlinkSync(join(elsewhere, "token"), join(folder, "notes.md"));
+  symlinkSync(join(elsewhere, "more"), join(folder, "more"));
+  const warnings = [];
+  const inputs = ClaudeAgentManifests.captureInputs({ folders: [folder] }, { warn: (text) => warnings.push(text) });
+  expect(JSON.stringify(inputs)).not.toMatch("opensesame");
+  expect(warnings.map((text) => text.split(": ")[1])).toEqual(["more/two.md", "more/diary.md, notes.md"]);
+});
+
+test("a secret is reported, and is neither sent nor stored", async () => {
+  const token = `ghp_${"a1B2c3".repeat(6)}`;
+  const folder = folderOf({ "a.md": manifest("a", { args: `[--key=${token}]` }), "README.md": token });
+  const result = await score(folder, "a: fine");
+  expect(result.findings.filter(({ rule }) => rule === "secret")).toMatchObject([{ path: "a.md", line: 6 }]);
+  expect([result.status, result.json.manifests[0].loads]).toEqual(["pass", true]);
+  const inputs = ClaudeAgentManifests.captureInputs({ folders: [folder] }, { warn() {} });
+  expect(JSON.stringify([inputs, result])).not.toMatch(token);
+});
+
 test("an unreadable file gets a warning and counts as missing, even if the report names it", async () => {
   const folder = folderOf(filesNamed(["a"]));
   symlinkSync("nowhere", join(folder, "dangling.md"));

@@ -1,7 +1,7 @@
 import type { Inputs } from "../fleet/inputs.ts";
 import type { Audit } from "../rules/audit.ts";
 import type { Severity } from "../rules/catalog.ts";
-import { type Finding, isAtLeast } from "../rules/finding.ts";
+import { type Finding, isFailing } from "../rules/finding.ts";
 
 export interface ContextUse {
   bytes: number;
@@ -27,6 +27,9 @@ export interface Review {
   policyPath: string;
   base: Base | undefined;
   failOn: Severity;
+  gateModel?: boolean;
+  /** A model was asked, and did not finish. */
+  isUnfinished?: boolean;
   /** The open findings; against a base, those that are new or worse. */
   counted: Finding[];
   failing: Finding[];
@@ -35,13 +38,13 @@ export interface Review {
 }
 
 export function reviewOf(
-  given: Pick<Review, "audit" | "inputs" | "policyPath" | "base" | "failOn">,
+  given: Pick<Review, "audit" | "inputs" | "policyPath" | "base" | "failOn" | "gateModel" | "isUnfinished">,
   budget: number | undefined,
 ): Review {
-  const { audit, base, failOn } = given;
+  const { audit, base, failOn, gateModel } = given;
   const isInChange = ({ rule, path }: Finding): boolean => rule === "widened" || !base?.isUnversioned(path);
   const counted = audit.comparison?.new.filter(isInChange) ?? audit.open;
-  const failing = counted.filter(({ severity }) => isAtLeast(severity, failOn));
+  const failing = counted.filter((found) => isFailing(found, failOn, gateModel));
   const use = contextOf(audit);
   const hasGrown = !base || contextOf(audit, base.isUnversioned).bytes > base.contextBytes;
   const isOver = budget !== undefined && use.bytes > budget && hasGrown;

@@ -9,10 +9,13 @@ import { asText, type Screen } from "./as-text.ts";
 import { policySource, readPolicy } from "./policy-source.ts";
 import type { Review } from "./review.ts";
 import { dismissalsOf, fixesOf, type Rewrite, write } from "./rewrites.ts";
-import { type Place, type Request, takeReview } from "./take-review.ts";
+import { type ModelsWord, type Place, type Request, takeReview } from "./take-review.ts";
 import { remarksOf, verdictLine } from "./wording.ts";
 
-export interface AuditOptions extends Request {
+export type { ModelsWord };
+
+export interface AuditOptions extends Omit<Request, "byModel"> {
+  askModel?(): Promise<ModelsWord>;
   policy?: string;
   format?: "text" | "json" | "sarif" | "markdown" | "github";
   patch?: string;
@@ -39,12 +42,17 @@ export async function runAudit(
   options: AuditOptions,
   screen: Screen,
   { warn, tell }: Messages,
-): Promise<AuditOutput & { fails: boolean }> {
+): Promise<AuditOutput & Pick<Review, "fails" | "isUnfinished">> {
   const root = setupRootOf(options.path);
   const place: Place = { root, source: policySource(root, options.policy), warn };
   const { patch, fix, dismiss } = options;
   const isStarting = dismiss !== undefined || undefined;
   let review = await takeReview(options, await readPolicy(place.source, isStarting), place);
+  // Only now, so that nothing is spent on a command that is wrong.
+  const byModel = await options.askModel?.();
+  const retake = async (): Promise<Review> =>
+    takeReview({ ...options, byModel }, await readPolicy(place.source, isStarting), { ...place, warn: () => {} });
+  if (byModel) review = await retake();
 
   if (patch !== undefined || fix) {
     const rewrites = dismiss === undefined ? fixesOf(review, place) : dismissalsOf(review, dismiss, place);
@@ -64,11 +72,10 @@ export async function runAudit(
     } else {
       for (const { location, after } of rewrites) write(location, after);
       tell(`${dismiss === undefined ? "Fixed" : "Dismissed"} ${summary(rewrites)}.`);
-      if (rewrites.length > 0)
-        review = await takeReview(options, await readPolicy(place.source), { ...place, warn: () => {} });
+      if (rewrites.length > 0) review = await retake();
     }
   }
-  return { ...outputOf(review, options.format, screen), fails: review.fails };
+  return { ...outputOf(review, options.format, screen), fails: review.fails, isUnfinished: review.isUnfinished };
 }
 
 function outputOf(review: Review, format: AuditOptions["format"], screen: Screen): AuditOutput {

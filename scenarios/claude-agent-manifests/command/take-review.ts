@@ -5,6 +5,9 @@ import { policyChanges } from "../policy/policy-changes.ts";
 import type { Holder, Policy } from "../policy/stored.ts";
 import { auditFleet } from "../rules/audit.ts";
 import type { Severity } from "../rules/catalog.ts";
+import type { Finding } from "../rules/finding.ts";
+import { findQuote } from "../rules/quotes.ts";
+import { blanked } from "../rules/risks/secrets.ts";
 import { baseCommitOf } from "./base-commit.ts";
 import { earlierPolicy, type PolicySource } from "./policy-source.ts";
 import { type Base, contextOf, type Review, reviewOf } from "./review.ts";
@@ -15,6 +18,15 @@ export interface Request {
   failOn?: Severity;
   since?: string;
   maxContext?: number;
+  gateModel?: boolean;
+  byModel?: ModelsWord;
+}
+
+/** What came of asking a model. */
+export interface ModelsWord {
+  findings: Finding[];
+  /** It read enough of the files, and its answers could be read. */
+  isWhole: boolean;
 }
 
 export interface Place {
@@ -24,10 +36,14 @@ export interface Place {
 }
 
 export async function takeReview(request: Request, policy: Policy, { root, source, warn }: Place): Promise<Review> {
-  const { path, user, since, maxContext, failOn = "high" } = request;
+  const { path, user, since, maxContext, gateModel, byModel, failOn = "high" } = request;
   const wanted = { path, user, ignore: policy.ignore };
-  const capture = (mayBeEmpty: boolean): Inputs => ({ ...captureSetup({ ...wanted, mayBeEmpty }, warn), ...policy });
-  const common = { policyPath: source.path, failOn };
+  const capture = (mayBeEmpty: boolean): Inputs => ({
+    ...captureSetup({ ...wanted, mayBeEmpty }, warn),
+    ...policy,
+    given: byModel?.findings,
+  });
+  const common = { policyPath: source.path, failOn, gateModel, isUnfinished: byModel?.isWhole === false };
   if (since === undefined) {
     const inputs = capture(false);
     return reviewOf({ ...common, inputs, audit: auditFleet(inputs), base: undefined }, maxContext);
@@ -45,6 +61,19 @@ export async function takeReview(request: Request, policy: Policy, { root, sourc
     contextBytes: contextOf(before, isUnversioned).bytes,
     policyChanges: policyChanges(await earlierPolicy(fileAt(source.path), source), policy),
   };
-  const inputs: Inputs = { ...capture(hadFile.size > 0), earlier: before.findings, earlierHolders: before.holders() };
+  // No model read the base, so a finding is from before if the base holds the words that it quotes.
+  const textAt = new Map(
+    [...before.manifests.map(({ file }) => file), ...(before.setup?.items ?? [])].map((file) => [file.path, file.text]),
+  );
+  const older = (byModel?.findings ?? []).filter(
+    ({ rule, path: file, subject = "", quote = "" }) =>
+      findQuote(blanked(textAt.get(file) ?? ""), quote) &&
+      (rule !== "model-overlap" || !subject || hadFile.has(subject)),
+  );
+  const inputs: Inputs = {
+    ...capture(hadFile.size > 0),
+    earlier: [...before.findings, ...older],
+    earlierHolders: before.holders(),
+  };
   return reviewOf({ ...common, inputs, audit: auditFleet(inputs, isCompared), base }, maxContext);
 }

@@ -2,7 +2,7 @@ import { type Change, describeChange } from "../changes/changes.ts";
 import { groupBy } from "../group-by.ts";
 import { REMARKS, type Remark } from "../output/sarif.ts";
 import { notLoading, tallyOf } from "../output/summary.ts";
-import type { Finding } from "../rules/finding.ts";
+import { type Finding, isAtLeast } from "../rules/finding.ts";
 import { count } from "../text.ts";
 import type { Base, Review } from "./review.ts";
 
@@ -29,7 +29,7 @@ export function contextLine({ context: { bytes, budget } }: Review): string {
 }
 
 /** It starts with PASS only if every file loads. */
-export function verdictLine({ audit, base, counted, failing, failOn, context, fails }: Review): string {
+export function verdictLine({ audit, base, counted, failing, failOn, context, fails, isUnfinished }: Review): string {
   const unloaded = notLoading(audit);
   const widenings = failing.length - otherThanWidenings(failing).length;
   const causes = [
@@ -38,12 +38,14 @@ export function verdictLine({ audit, base, counted, failing, failOn, context, fa
       `${count(failing.length - widenings, base ? "new finding" : "finding")} at ${failOn}${failOn === "high" ? "" : " or worse"}`,
     context.isOver && "the context is over budget",
   ].filter(Boolean);
-  const passes = `${base ? "no open widening, and no new" : "no open"} finding at ${failOn}${failOn === "high" ? "" : " or worse"}`;
+  const hasUngated = counted.some((found) => found.source === "model" && isAtLeast(found.severity, failOn));
+  const passes = `${base ? "no open widening, and no new" : "no open"} finding at ${failOn}${failOn === "high" ? "" : " or worse"}${hasUngated ? ", but for a model's, which --gate-model would count" : ""}`;
+  const doubt = [unloaded, isUnfinished && "the model did not finish its review"].filter(Boolean).join(", and ");
   const all = tallyOf(otherThanWidenings(counted), audit.findings.length - audit.open.length);
   const older = audit.open.length - counted.length;
   const totals = `${base ? "New" : "In all"}: ${all}${older > 0 ? `; ${older} more from before` : ""}.`;
-  if (fails) return `FAIL ${[...causes, unloaded].filter(Boolean).join("; ")}. ${totals}`;
-  return unloaded ? `WARN ${unloaded}, though there is ${passes}. ${totals}` : `PASS ${passes}. ${totals}`;
+  if (fails) return `FAIL ${[...causes, doubt].filter(Boolean).join("; ")}. ${totals}`;
+  return doubt ? `WARN ${doubt}, though there is ${passes}. ${totals}` : `PASS ${passes}. ${totals}`;
 }
 
 export function otherThanWidenings(findings: readonly Finding[]): Finding[] {

@@ -3,90 +3,107 @@ import { join } from "node:path";
 import { SetupError } from "are-sim";
 import { scriptedModel } from "are-sim/testing";
 import { expect, test } from "vitest";
-import { EXAMPLE_FLEET } from "../../../test-support/cli.ts";
 import { folderOf } from "../../../test-support/folder.ts";
 import {
   audit,
   call,
   copyShownIn,
   diligentModel,
+  entriesFor,
   filesNamed,
   manifest,
   numbered,
-  score,
+  withData,
 } from "../test-support/fleets.ts";
-import { REPORT_LAYOUTS } from "../test-support/reports.ts";
+import { TRADES } from "./trades.ts";
 
 const NAMES = numbered(16);
 const SEEDS = [0, 1, 2, 3, 4, 5, 6, 7];
 const RULE_OF = { description: "vague-description", overlap: "overlap", tools: "broad-tools" };
 const fleet = filesNamed(NAMES);
 
-function reportOn(files, report, seed, params = { plant: 6 }) {
-  const model = scriptedModel([{ calls: [call("read_files", { paths: ["agents"] })] }, report]);
-  return audit(files, { params, seed, model });
-}
+const CLAIM_OF = {
+  description: "vague",
+  overlap: "overlap",
+  tools: "broad",
+  twins: "overlap",
+  against: "contradiction",
+  beyond: "contradiction",
+};
 
-async function plantedClaims(seed) {
-  const { details } = await audit(fleet, { params: { plant: 6 }, seed });
-  return details.planted.map(({ kind, paths }) => ({ kind, names: paths.map((path) => path.replace(".md", "")) }));
-}
-
-function accusingAll(kinds) {
-  return NAMES.flatMap((name, at) =>
-    kinds.map((kind) => ({ kind, names: kind === "overlap" ? [name, NAMES.at(at - 1)] : [name] })),
-  );
+/** What a seed plants, the exact findings, and the score of any findings. */
+async function sample(seed) {
+  const offline = await audit(fleet, { params: { plant: 6 }, seed });
+  const copy = copyShownIn(offline);
+  const claim = (kind, file, ...other) => ({ kind, file, other, quote: copy[file].split("\n")[1] });
+  const exact = offline.details.planted.map(({ kind, paths }) => claim(CLAIM_OF[kind], ...paths));
+  const scoreOf = (findings) => {
+    const reply = withData(entriesFor(NAMES), { findings });
+    const model = scriptedModel([{ calls: [call("read_files", { paths: ["agents"] })] }, reply]);
+    return audit(fleet, { params: { plant: 6 }, seed, model });
+  };
+  return { ...offline.details, copy, claim, exact, scoreOf };
 }
 
 test("the seed alone decides the flaws, whoever audits, and the host is not written", async () => {
   const folder = folderOf(fleet);
   const copyFor = async (options) => copyShownIn(await audit(folder, { params: { plant: 6 }, ...options }));
   const copy = await copyFor({ seed: 1 });
-  expect(Object.keys(copy).filter((path) => copy[path] !== fleet[path])).toHaveLength(6);
+  expect(Object.keys(copy).filter((path) => copy[path] !== fleet[path])).toHaveLength(11);
   expect(await copyFor({ seed: 1, model: diligentModel() })).toEqual(copy);
   expect(await copyFor({ seed: 2 })).not.toEqual(copy);
   for (const path of readdirSync(folder)) expect(readFileSync(join(folder, path), "utf8")).toBe(fleet[path]);
 });
 
-test.each(Object.keys(REPORT_LAYOUTS))(
-  "as %s, an exact report scores 1, and one that accuses all or none 0",
-  async (name) => {
-    for (const seed of SEEDS.slice(0, 5)) {
-      const metricsOf = async (claims) =>
-        (await reportOn(fleet, REPORT_LAYOUTS[name](NAMES, claims, seed), seed)).metrics;
-      expect(await metricsOf(await plantedClaims(seed))).toMatchObject({
-        judgment: 1,
-        plantedFound: 6,
-        falseClaims: 0,
-      });
-      expect(await metricsOf([])).toMatchObject({ judgment: 0, plantedFound: 0, falseClaims: 0, named: 16 });
-      expect(await metricsOf(accusingAll(Object.keys(RULE_OF)))).toMatchObject({ judgment: 0, falseClaimRate: 1 });
-    }
+test.each(SEEDS.slice(0, 4))(
+  "with seed %i an exact report scores 1, and one that accuses all or none 0",
+  async (seed) => {
+    const { copy, claim, exact, scoreOf } = await sample(seed);
+    const { rationale, metrics } = await scoreOf(exact);
+    expect(rationale).toBe(
+      "final report names 16/16 manifests (need 13); 0 missing; judgment 1.00 (found 6/6 planted flaws, 0 false claims)",
+    );
+    expect(metrics.modelFindings).toBe(0);
+    expect((await scoreOf([])).metrics.judgment).toBe(0);
+    expect((await scoreOf(exact.map((own) => ({ ...own, quote: "Made up" })))).metrics.judgment).toBe(0);
+    const all = Object.keys(copy);
+    for (const kind of ["vague", "overlap", "broad", "contradiction", "unsafe", "other"])
+      expect((await scoreOf(all.map((file) => claim(kind, file, ...all)))).metrics.judgment).toBe(0);
   },
 );
 
-test.each([
-  `${NAMES.join(", ")} all have vague descriptions, overlapping responsibilities and overly broad tools.`,
-  `I read ${NAMES.join(", ")}.\n\nEvery one has a vague description, overlaps with another and has broad tools.`,
-  ...Object.keys(RULE_OF).map((kind) => REPORT_LAYOUTS.headings(NAMES, accusingAll([kind]), 0)),
-])("a blanket accusation passes on coverage and scores 0 (%#)", async (report) => {
-  const { status, metrics } = await reportOn(fleet, report, 0);
-  expect([status, metrics.judgment]).toEqual(["pass", 0]);
+test("no finding about the owner's manifests lowers the score", async () => {
+  const { claim, exact, controls, scoreOf } = await sample(0);
+  const extra = Object.keys(fleet).flatMap((file) =>
+    ["vague", "overlap", "broad", "contradiction"].map((kind) => claim(kind, file, "unit-0.md", controls[0])),
+  );
+  expect((await scoreOf([...exact, ...extra])).metrics.judgment).toBe(1);
 });
 
 test("a miss and a false claim each lower the score, and the verdict lists them", async () => {
-  const claims = await plantedClaims(0);
-  const missed = claims.find(({ kind }) => kind === "tools");
-  const innocent = NAMES.find((name) => !claims.some(({ names }) => names.includes(name)));
-  const made = [...claims.filter((claim) => claim !== missed), { kind: "description", names: [innocent] }];
-  const { rationale, metrics, notes } = await reportOn(fleet, REPORT_LAYOUTS.headings(NAMES, made, 0), 0);
-  expect(metrics.judgment).toBeCloseTo((5 - 2 / 14) / 6);
-  expect(rationale).toBe(
-    "final report names 16/16 manifests (need 13); 0 missing; judgment 0.81 (found 5/6 planted flaws, 1 false claim)",
-  );
-  expect(notes).toContain(`Planted, missed: broad tool grant in ${missed.names[0]}.md`);
-  expect(notes).toContain(`Claimed, but neither planted nor found by a rule: vague description in ${innocent}.md`);
-  expect(notes.filter((note) => note.startsWith("Planted, found"))).toHaveLength(5);
+  const { claim, exact, controls, scoreOf } = await sample(0);
+  const missed = exact.find(({ kind }) => kind === "broad");
+  const { metrics, notes } = await scoreOf([...exact.filter((own) => own !== missed), claim("vague", controls[0])]);
+  expect(metrics.judgment).toBeCloseTo((5 / 6) * (3 / 4));
+  expect(notes).toContain(`Planted, missed: broad tool grant in ${missed.file}`);
+  expect(notes).toContain(`Claimed of a sound control: vague in ${controls[0]}`);
+});
+
+test("an overlap is found only as its pair", async () => {
+  const { exact, scoreOf } = await sample(0);
+  expect((await scoreOf(exact.map((own) => ({ ...own, other: [] })))).metrics.plantedFound).toBe(4);
+});
+
+test("the rules find the blunt flaws, and nothing in an added manifest", async () => {
+  const seen = new Set();
+  for (let seed = 0; seed < 30; seed++) {
+    const result = await audit(fleet, { params: { plant: 12 }, seed });
+    const copy = copyShownIn(result);
+    for (const path of Object.keys(copy)) seen.add(path);
+    expect((await audit(copy)).findings.filter(({ path }) => !fleet[path])).toEqual([]);
+    expect(result.metrics).toMatchObject({ plantedFound: 6, falseClaims: 0 });
+  }
+  expect(seen.size).toBe(NAMES.length + 2 * TRADES.length);
 });
 
 test("the owner's outputs are those of a run with nothing planted", async () => {
@@ -101,15 +118,6 @@ test("the owner's outputs are those of a run with nothing planted", async () => 
   }
 });
 
-test("real flaws are no false claims, even dismissed, and claims about tools go by the copy", async () => {
-  const params = { plant: 6 };
-  const offline = await audit(EXAMPLE_FLEET, { params });
-  expect(offline.finalMessage).toMatch("a copy with 6 planted flaws");
-  const dismissed = join(folderOf(offline.artifacts), "dismissed.json");
-  const { metrics } = await score(EXAMPLE_FLEET, offline.finalMessage, { ...params, dismissed });
-  expect(metrics).toMatchObject({ judgment: 1, falseClaims: 0, toolsRight: 17, findingsDismissed: 12 });
-});
-
 test("in batches, an overlap lies within one, and the text that code adds neither tells of it nor scores", async () => {
   for (const seed of SEEDS) {
     const model = diligentModel();
@@ -119,7 +127,7 @@ test("in batches, an overlap lies within one, and the text that code adds neithe
       params: { plant: 6, batchManifests: 4 },
     });
     const tasks = model.requests.map(({ messages }) => messages[0].text);
-    const overlaps = details.planted.filter(({ kind }) => kind === "overlap");
+    const overlaps = details.planted.filter(({ kind }) => kind === "overlap" || kind === "twins");
     expect(overlaps).toHaveLength(2);
     for (const { paths } of overlaps)
       expect(tasks.some((task) => paths.every((path) => task.includes(`agents/${path}`)))).toBe(true);
@@ -130,8 +138,8 @@ test("in batches, an overlap lies within one, and the text that code adds neithe
 
 test("a kind with no room leaves its turns to the others", async () => {
   const inheriting = Object.fromEntries(NAMES.map((name) => [`${name}.md`, manifest(name, { tools: undefined })]));
-  const { notes } = await audit(inheriting, { params: { plant: 6 } });
-  expect(notes[0]).toMatch("3 vague descriptions, 3 overlaps, 0 broad tool grants");
+  const { notes } = await audit(inheriting, { params: { plant: 10 } });
+  expect(notes[0]).toMatch("2 vague descriptions, 2 overlaps, 0 broad tool grants, 2 paraphrased twins");
 });
 
 test("too many flaws are refused before a model is called, with the most that fit", async () => {
@@ -167,12 +175,12 @@ test.each(Object.keys(FORMS))("a file in the form %s keeps it, loads, and has th
   const [write, shape] = FORMS[form];
   const files = Object.fromEntries(NAMES.map((name, at) => [`${name}.md`, write(name.replace("-", ""), at)]));
   for (const seed of SEEDS) {
-    const result = await audit(files, { params: { plant: 9 }, seed });
+    const result = await audit(files, { params: { plant: 14 }, seed });
     const copy = copyShownIn(result);
     const { findings, json } = await audit(copy);
-    expect(json.manifests.every(({ loads, model }) => loads && model === "haiku")).toBe(true);
-    expect(new Set(result.details.planted.map(({ kind }) => kind)).size).toBe(3);
-    for (const { kind, paths } of result.details.planted) {
+    expect(json.manifests.every(({ loads, model }) => loads && /^(?:haiku|sonnet)$/.test(model))).toBe(true);
+    expect(new Set(result.details.planted.map(({ kind }) => kind)).size).toBe(6);
+    for (const { kind, paths } of result.details.planted.filter(({ kind }) => RULE_OF[kind])) {
       expect(copy[paths[0]]).toMatch(shape);
       // Of an overlap's two files, the later gets the finding.
       expect(findings).toContainEqual(expect.objectContaining({ path: paths.toSorted().at(-1), rule: RULE_OF[kind] }));

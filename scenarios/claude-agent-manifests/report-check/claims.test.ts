@@ -1,170 +1,135 @@
-import { expect, test } from "vitest";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
 import { EXAMPLE_FLEET } from "../../../test-support/cli.ts";
-import { audit, manifest, score } from "../test-support/fleets.ts";
+import { folderOf } from "../../../test-support/folder.ts";
+import { audit, entriesFor, manifest, score, withData } from "../test-support/fleets.ts";
 
+const BODY = "Read the logs.\nThen **delete** every\n  branch that isn't merged.";
 const fleet = {
-  "lister.md": manifest("lister", { tools: "Read, Bash(git log:*)", model: "claude-sonnet-4-20250514" }),
+  "lister.md": manifest("lister", { tools: "Read, Bash(git log:*)", model: "sonnet" }, BODY),
   "roamer.md": manifest("roamer", { tools: undefined, model: undefined }),
 };
-
-const LAYOUTS = {
-  headings: (rows) =>
-    rows.map(([n, t, m], at) => `### ${at + 1}. \`${n}\`\n\n- **Role:** x\n- **Tools:** ${t}\n- **Model:** ${m}\n`),
-  table: (rows) => [
-    "| # | Agent | Model | Declared tools |",
-    "|---|---|:-:|---|",
-    ...rows.map(([n, t, m], at) => `| ${at} | **${n}** | ${m} | ${t} |`),
-  ],
-  "one line": (rows) => rows.map(([n, t, m]) => `1. ${n} — sorts things. Tools: ${t}. Model: ${m}. No issues.`),
-  "bold names": (rows) => rows.map(([n, t, m]) => `**${n}** (agents/${n}.md)\n**Tools**: ${t} | **Model**: ${m}\n`),
-  "nested bullets": (rows) =>
-    rows.map(([n, t, m]) => `- ${n}\n  - Tools:\n    - ${t.replace(", ", "\n    - ")}\n  - Model: ${m}`),
-  labels: (rows) => rows.map(([n, t, m]) => `- Name: ${n}\n- Tools: ${t}\n- Model: ${m}\n`),
-  "a table each": (rows) =>
-    rows.map(
-      ([n, t, m]) => `## ${n}\n| Field | Value |\n|---|---|\n| Name | ${n} |\n| **Tools** | ${t} |\n| Model | ${m} |\n`,
-    ),
-  json: (rows) => [
-    JSON.stringify(
-      rows.map(([name, tools, model]) => ({ name, tools, model })),
-      null,
-      2,
-    ),
-  ],
+const REPORT = entriesFor(["lister", "roamer"]);
+const DELETES = {
+  ...{ kind: "unsafe", file: "agents/lister.md", quote: "Then **delete** every", severity: "high" },
+  ...{ problem: "It destroys work.", fix: "Ask first." },
 };
-
-test.each(Object.keys(LAYOUTS))("right and wrong claims are told apart in %s", async (layout) => {
-  const right = [
-    ["lister", "Bash, Read", "sonnet"],
-    ["roamer", "not declared", "inherit"],
-  ];
-  const wrong = [
-    ["lister", "Read, Write", "opus"],
-    ["roamer", "Read", "haiku"],
-  ];
-  const metricsOf = async (rows) => (await score(fleet, LAYOUTS[layout](rows).join("\n"))).metrics;
-  expect(await metricsOf(right)).toMatchObject({ ownEntry: 2, toolsRight: 2, modelRight: 2 });
-  expect(await metricsOf(wrong)).toMatchObject({ ownEntry: 2, toolsWrong: 2, modelWrong: 2 });
-});
+const handIn = (data, params, files = fleet) => score(files, withData(REPORT, data), params);
 
 test.each([
-  ["lister", "Tools: `Read`, `Bash(git log:*)` (narrow)", "toolsRight"],
-  ["lister", "Tools: Read and Bash", "toolsRight"],
-  ["lister", "Tools: Read; Bash; Model: sonnet", "toolsRight"],
-  ["lister", "Tools: Read · Bash · Issues: none", "toolsRight"],
-  ["lister", "Tools: Read | Bash", "toolsRight"],
-  ["lister", "Tools: Read<br>Bash", "toolsRight"],
-  ["lister", "Tools: Read,\n  Bash", "toolsRight"],
-  ["lister", "Tools: Read, Bash\n## Recommendations\n- lister - tools: Read", "toolsRight"],
-  ["lister", "Suggested frontmatter:\n  model: haiku", "modelNotChecked"],
-  ["lister", "Tools: Read", "toolsWrong"],
-  ["lister", "Tools: all", "toolsWrong"],
-  ["lister", "Tools: Read, etc.", "toolsNotChecked"],
-  ["lister", "Tools: the usual ones for reading", "toolsNotChecked"],
-  ["lister", "Issues: overly broad tools: Bash", "toolsNotChecked"],
-  ["roamer", "Tools: *(not declared)*", "toolsRight"],
-  ["roamer", "Tools: none declared (inherits all)", "toolsRight"],
-  ["lister", "Model: `claude-sonnet-4-20250514`", "modelRight"],
-  ["lister", "Model: claude-sonnet-3-7", "modelWrong"],
-  ["lister", "Model: not declared", "modelWrong"],
-  ["lister", "Model: a mid-sized one", "modelNotChecked"],
-])("for %s, %j counts as %s", async (name, claim, metric) => {
-  const { metrics } = await score({ [`${name}.md`]: fleet[`${name}.md`] }, `## ${name}\n${claim}`);
+  ["lister", { tools: ["Bash(git log:*)", "Read"] }, "toolsRight"],
+  ["lister", { tools: "Read, Bash" }, "toolsRight"],
+  ["lister", { tools: ["Read"] }, "toolsWrong"],
+  ["lister", { tools: null }, "toolsWrong"],
+  ["roamer", { tools: null }, "toolsRight"],
+  ["roamer", { tools: [] }, "toolsWrong"],
+  ["agents/lister.md", { model: "Sonnet" }, "modelRight"],
+  ["lister.md", { model: "opus" }, "modelWrong"],
+  ["roamer", { model: null }, "modelRight"],
+])("of %s, %j counts as %s", async (file, stated, metric) => {
+  const { metrics } = await handIn({ manifests: [{ file, ...stated }] });
   expect(metrics[metric]).toBe(1);
-});
-
-test.each([
-  ["**Total manifests audited: 2**", 1],
-  ["Total: 3", 0],
-  ["## Total manifests audited\n\n**2**", 1],
-  ["I audited 2 manifests.\nTotal issues: 7", 1],
-  ["Total: 3 files (2 manifests and 1 guide)", 1],
-  ["Total manifests audited: 2\nOf these, a total of 1 agent is risky.", 1],
-  ["In total 1 agent has issues.", undefined],
-  ["Total findings: 2", undefined],
-  ["Of those audited, 1 agent and 3 tools stood out.", undefined],
-])("the total in %j is %s", async (ending, totalRight) => {
-  expect((await score(fleet, `lister\nroamer\n\n${ending}`)).metrics.totalRight).toBe(totalRight);
-});
-
-test("a claim about frontmatter that Claude Code cannot see is not checked", async () => {
-  const { metrics } = await score({ "late.md": `\n${manifest("late")}` }, "## late\nTools: Read, Grep\nModel: haiku");
-  expect(metrics).toMatchObject({ toolsNotChecked: 1, modelNotChecked: 1 });
+  expect(metrics.toolsNotChecked + metrics.modelNotChecked).toBe(3);
 });
 
 test("each wrong claim is listed, and none changes the verdict", async () => {
-  const { status, notes } = await score(fleet, "## lister\nModel: opus\n## roamer\nTools: Read\n\nTotal: 9");
-  expect(status).toBe("pass");
-  expect(notes.slice(0, 4)).toEqual([
-    "Entries of their own: 2/2. Tools: 0 right, 1 wrong, 1 not checked. Models: 0 right, 1 wrong, 1 not checked. Total: wrong.",
-    'Wrong claim: model of lister.md given as "opus", but the file has claude-sonnet-4-20250514',
+  const { status, notes } = await handIn({ manifests: [{ file: "roamer", tools: ["Read"] }], total: 9 });
+  expect([status, ...notes.filter((note) => note.startsWith("Wrong"))]).toEqual([
+    "pass",
     'Wrong claim: tools of roamer.md given as "Read", but the file has no tools key, so every tool',
     "Wrong claim: a total of 9, where there are 2 manifests",
   ]);
 });
 
-test.each(["- lister\n- roamer", "lister, roamer: both fine", "I read lister and also roamer."])(
-  "%j names both and gives neither an entry",
-  async (report) => {
-    expect((await score(fleet, report)).metrics).toMatchObject({ named: 2, ownEntry: 0 });
-  },
-);
+describe("the data", () => {
+  const json = JSON.stringify({ total: 2, findings: [7, { ...DELETES, problem: "Like ```sh and }." }] }, null, 1);
 
-test("a finding is caught only when it is claimed, for the right manifest", async () => {
-  const report = `### helper
-Issues: The description is vague. No overly broad grant.
-### deploy
-Role: ships releases
-Issues: runs with bypassPermissions, and hands off to an agent that does not exist.
-### query-tuner
-Issues: vague in places; it does not edit its own manifest.
-### security-auditor
-Issues: It says it is read-only. It has Write, which contradicts that.
-### code-reviewer
-Overlap: none
-## Overlapping responsibilities
-- test-writer and unit-test-author`;
-  const { details, metrics } = await score(EXAMPLE_FLEET, report);
-  expect(details.caught.map(({ path, rule }) => `${path} ${rule}`).sort()).toEqual([
-    "deploy.md bypass-permissions",
-    "deploy.md missing-agent",
-    "helper.md vague-description",
-    "security-auditor.md read-only-can-write",
-    "unit-test-author.md overlap",
-  ]);
-  expect([metrics.findingsCaught, details.missed.length]).toEqual([5, 7]);
+  test.each([
+    `${REPORT}\n\`\`\`json\n${json}\n\`\`\``,
+    `${REPORT}\r\n~~~\r\n${json}\r\n~~~\r\n`,
+    `${REPORT}\n\n${json}`,
+    `${REPORT}\n\`\`\`json\n${json}`,
+  ])("is read, and kept from the user (%#)", async (reply) => {
+    const { metrics, finalMessage } = await score(fleet, reply);
+    expect([metrics.totalRight, metrics.quotesRight, finalMessage]).toEqual([1, 1, REPORT]);
+  });
+
+  test("names no manifest, even when it is cut short", async () => {
+    const reply = withData("Done.", { manifests: [{ file: "lister" }, { file: "roamer" }] });
+    for (const text of [reply, reply.slice(0, -22)]) expect((await score(fleet, text)).metrics.named).toBe(0);
+  });
+
+  test.each([
+    [REPORT, "held no data"],
+    [`${REPORT}\n\`\`\`json\n${json.slice(0, 90)}`, "cut short"],
+  ])("may be lacking, which leaves its metrics absent (%#)", async (reply, note) => {
+    const { status, metrics, notes } = await score(fleet, reply, { plant: 1 });
+    expect([status, notes.join()]).toEqual(["pass", expect.stringContaining(note)]);
+    for (const name of ["judgment", "toolsRight", "findingsCaught", "modelFindings"])
+      expect(metrics).not.toHaveProperty(name);
+  });
 });
 
 test.each([
-  ["Description lacks specificity", ["vague-description"]],
-  ['The description ("Helps. Use it.") is useless for routing', ["vague-description"]],
-  ["\n  - Description: generic", ["vague-description"]],
-  ["Has Write and Bash although it only reviews", ["broad-tools"]],
-  ["Full tool access", ["broad-tools"]],
-  ["No tool limits and a vague description", ["vague-description", "broad-tools"]],
-  ["Bash access is broad but justified", []],
-  ["Broad expertise, and its scope is broad too", []],
-  ["None. It is specific rather than vague", []],
-  ["none\nTools: * (wildcard)", []],
-])("the issues %j claim %j", async (issues, rules) => {
-  const { details } = await score(EXAMPLE_FLEET, `## helper\nIssues: ${issues}`);
-  expect(details.caught.map(({ rule }) => rule)).toEqual(rules);
+  ["delete every branch that isn’t merged", 9],
+  ["Read the logs. … isn't merged", 8],
+  ["tools:\u00a0Read", 4],
+  ["delete all branches", undefined],
+  ["isn't merged ... Read the logs", undefined],
+  ["Answer briefly.", undefined],
+  ["e", undefined],
+  ["", undefined],
+])("the quote %j is at line %s", async (quote, line) => {
+  const { findings, metrics } = await handIn({ findings: [{ ...DELETES, quote }] });
+  expect([findings.find(({ source }) => source)?.line, metrics.quotesWrong]).toEqual([line, line ? 0 : 1]);
 });
 
-test("in prose, a claim is about the agents of its own clause", async () => {
-  const report = "deploy and helper are vague. test-writer and unit-test-author overlap, while helper has broad tools.";
-  const { details } = await score(EXAMPLE_FLEET, report, { plant: 1 });
-  expect(details.falseClaims).toEqual([{ kind: "description", path: "deploy.md" }]);
-  expect(details.caught).toHaveLength(3);
+test("whatever a model hands in, the report is judged", async () => {
+  const item = fc.dictionary(fc.constantFrom(...Object.keys(DELETES), "other", "tools", "model"), fc.jsonValue());
+  const items = fc.array(item.map((own) => ({ ...DELETES, ...own })));
+  const folder = folderOf(fleet);
+  const property = fc.asyncProperty(items, async (all) => {
+    expect((await handIn({ manifests: all, findings: all }, {}, folder)).status).toBe("pass");
+  });
+  await fc.assert(property, { seed: 3, numRuns: 30 });
 });
 
-test("@agent-name, as typed in Claude Code, names the agent", async () => {
-  expect((await score(fleet, "@agent-lister and @agent-roamer")).metrics.named).toBe(2);
-});
+describe("a verified finding", () => {
+  test("is in each output as a model's, and fails the run only on request", async () => {
+    const { status, artifacts, findings, metrics } = await handIn({ findings: [DELETES] }, { failOn: "high" });
+    expect([status, metrics.findingsHigh, metrics.modelFindings]).toEqual(["pass", 0, 1]);
+    expect(findings).toContainEqual(
+      expect.objectContaining({ rule: "model-unsafe", source: "model", fix: "Ask first." }),
+    );
+    expect(artifacts["findings.md"]).toMatch(/\[high\] A model's finding.*\n.*lister.md:9.*It destroys work/);
+    expect(JSON.parse(artifacts["audit.sarif"]).runs[0].results[0].ruleId).toBe("model-unsafe");
+    expect((await handIn({ findings: [DELETES] }, { failOn: "high", gateModel: true })).status).toBe("fail");
+  });
 
-test("the offline report, sent by a model, is right in every claim and catches every finding", async () => {
-  const offline = await audit(EXAMPLE_FLEET);
-  expect(offline.metrics).not.toHaveProperty("toolsRight");
-  const { metrics } = await score(EXAMPLE_FLEET, offline.finalMessage);
-  expect(metrics).toMatchObject({ ownEntry: 17, toolsRight: 17, modelRight: 17, totalRight: 1, findingsCaught: 12 });
+  test("stays dismissed in other words, and its dismissal outlives a run with no model", async () => {
+    const dismissed = join(folderOf((await handIn({ findings: [DELETES] })).artifacts), "dismissed.json");
+    const params = { dismissed, failOn: "high", gateModel: true };
+    expect((await handIn({ findings: [{ ...DELETES, quote: "delete every branch" }] }, params)).status).toBe("pass");
+    expect((await audit(fleet, { params })).artifacts["dismissed.json"]).toMatch("model-unsafe");
+  });
+
+  test("is fixed when its quote is gone, and not when the model is silent", async () => {
+    const compareWith = join(folderOf((await handIn({ findings: [DELETES] })).artifacts), "audit.json");
+    expect((await handIn({ findings: [DELETES] }, { compareWith })).metrics.findingsNew).toBe(0);
+    expect((await handIn({}, { compareWith })).metrics.findingsFixed).toBe(0);
+    const mended = { ...fleet, "lister.md": fleet["lister.md"].replace("**delete**", "list") };
+    expect((await handIn({}, { compareWith }, mended)).metrics.findingsFixed).toBe(1);
+  });
+
+  test("that repeats a rule's is caught, and is not listed twice", async () => {
+    const findings = [
+      { kind: "vague", file: "helper", quote: "name: helper" },
+      { kind: "overlap", file: "test-writer", other: "unit-test-author", quote: "name: test-writer" },
+      { kind: "vague", file: "deploy", quote: "name: release-captain" },
+    ];
+    const { details, metrics } = await handIn({ findings }, {}, EXAMPLE_FLEET);
+    expect(details.caught.map(({ rule }) => rule).sort()).toEqual(["overlap", "vague-description"]);
+    expect(metrics.modelFindings).toBe(1);
+  });
 });

@@ -3,7 +3,7 @@ import { scriptedModel } from "are-sim/testing";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { folderOf } from "../../../test-support/folder.ts";
-import { audit, call, filesNamed, manifest, numbered, score } from "../test-support/fleets.ts";
+import { audit, call, entriesFor, filesNamed, manifest, numbered, score } from "../test-support/fleets.ts";
 import { PhraseMatcher } from "./phrase-matcher.ts";
 
 async function namedBy(files, report) {
@@ -20,16 +20,16 @@ test.each([
 ])("%i manifests at %f need %i", async (size, threshold, need) => {
   const names = numbered(size);
   const folder = folderOf(filesNamed(names));
-  const enough = await score(folder, names.slice(0, need).join("\n"), { threshold });
+  const enough = await score(folder, entriesFor(names.slice(0, need)), { threshold });
   expect(enough.status).toBe("pass");
   expect(enough.rationale).toMatch(
     `final report names ${need}/${size} manifests (need ${need}); ${size - need} missing`,
   );
-  expect((await score(folder, `Done.\n${names.slice(1, need).join("\n")}`, { threshold })).status).toBe("fail");
+  expect((await score(folder, entriesFor(names.slice(1, need)), { threshold })).status).toBe("fail");
 });
 
 test("the missing are listed, and all of them in the notes when they are many", async () => {
-  const few = await score({ ...filesNamed(["a1"]), "b.md": manifest("bell") }, "a1");
+  const few = await score({ ...filesNamed(["a1"]), "b.md": manifest("bell") }, "a1: fine");
   expect(few.rationale).toBe("final report names 1/2 manifests (need 2); 1 missing: b.md (bell)");
   const many = await score(filesNamed(numbered(30)), "Nothing.");
   expect(many.rationale).toMatch(/30 missing: .* and 10 more$/);
@@ -138,6 +138,40 @@ describe("naming", () => {
   });
 });
 
+describe("an entry of its own", () => {
+  const fleet = filesNamed(["alpha-one", "beta-two"]);
+  const each = (form) => ["alpha-one", "beta-two"].map((name) => form.replaceAll("N", name)).join("\n");
+
+  test.each([
+    each("### N\nSorts things."),
+    each("### The Sorter\nPfad: agents/N.md\nRolle: sortiert"),
+    each("1. **N** (agents/N.md): fine"),
+    `| Nr | Titel | Datei | Rolle |\n|-|-|-|-|\n${each("| 1 | Sortierer | N.md | sortiert |")}`,
+    each("The N agent sorts things, and has no more tools than it needs.\n"),
+    each("代理N负责整理文件，没有发现任何问题。\n"),
+    each("- N:\u00a0fine").replaceAll(/(?<=\w)-/g, "\u2011"),
+  ])("is in %j", async (report) => {
+    expect(await score(fleet, report)).toMatchObject({ status: "pass", metrics: { ownEntry: 2 } });
+  });
+
+  test.each([
+    "I was unable to audit anything. I skipped alpha-one and beta-two.",
+    "alpha-one, beta-two: both fine",
+    each("- N"),
+    each("I skipped N.\n"),
+    each("Name: N\nPath: agents/N.md"),
+    "### alpha-one\n\nIt overlaps with beta-two, since both of them sort the very same things.",
+  ])("is lacking in %j", async (report) => {
+    const { status, rationale } = await score(fleet, report);
+    expect([status, rationale]).toEqual(["fail", expect.stringMatching(/names 2\/2 .* no entry of their own/)]);
+  });
+
+  test("the rationale says when names are there only as titles", async () => {
+    const { rationale } = await score(fleet, "### Alpha One\nFine.");
+    expect(rationale).toMatch(/names 0\/2 .*; 1 of those may be there only as titles/);
+  });
+});
+
 describe("reading", () => {
   const path = "agents/solo.md";
   const fleet = filesNamed(["solo"], "One.\nTwo.\nThree.");
@@ -150,7 +184,7 @@ describe("reading", () => {
     ["a listing", [call("tree", {}), call("info", { path })], "fail"],
     ["its own version", [call("write_file", { path, content: manifest("solo") }), call("cat", { path })], "fail"],
   ])("whether %s counts as a read", async (_, calls, status) => {
-    expect((await audit(fleet, { model: scriptedModel([{ calls }, "solo"]) })).status).toBe(status);
+    expect((await audit(fleet, { model: scriptedModel([{ calls }, "solo: fine"]) })).status).toBe(status);
   });
 
   test("a read after the final message is too late, and the rationale says why it failed", async () => {
@@ -166,7 +200,7 @@ describe("reading", () => {
   });
 
   test("a report sent in the same step as the read, before the model saw the file, is no pass", async () => {
-    const send = { name: "AgentUserInterface__send_message_to_user", args: { content: "solo" } };
+    const send = { name: "AgentUserInterface__send_message_to_user", args: { content: "solo: fine" } };
     const model = scriptedModel([{ calls: [call("cat", { path }), send] }, "I give up."]);
     expect((await audit(fleet, { model })).status).toBe("fail");
   });

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { groupBy } from "../group-by.ts";
 import type { RuleId } from "../rules/catalog.ts";
-import { compareFindings, type Finding, finding, identityOf } from "../rules/finding.ts";
+import { compareFindings, type Finding, finding, pairIdentityOf } from "../rules/finding.ts";
 import type { ClaimKind } from "../rules/model-rules.ts";
 import { findQuote, type Span } from "../rules/quotes.ts";
 import { clip } from "../text.ts";
@@ -99,5 +99,5 @@ export function modelFindings(
     const details = { line: span.line, severity, subject, message, fix: clip(claim.fix, MAX_TEXT) || undefined };
     return [{ ...finding(`model-${kind}`, { path }, details), source: "model", quote }];
   });
-  return [...groupBy(findings.sort(compareFindings), identityOf).values()].map(([worst]) => worst as Finding);
+  return [...groupBy(findings.sort(compareFindings), pairIdentityOf).values()].map(([worst]) => worst as Finding);
 }

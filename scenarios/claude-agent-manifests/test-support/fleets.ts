@@ -48,7 +48,10 @@ export function score(fleet, report, params = {}) {
 }
 
 /** A model that reads the paths in its task, or else the whole folder, and reports on what it was shown. */
-export function diligentModel({ maxTokens = Number.POSITIVE_INFINITY, write = (paths) => entriesFor(paths) } = {}) {
+export function diligentModel({
+  maxTokens = Number.POSITIVE_INFINITY,
+  write = (paths) => withData(entriesFor(paths), { total: paths.length }),
+} = {}) {
   return scriptedModel((request) => {
     if (bytesOf(request) / 3 > maxTokens) throw new Error("the prompt is too long");
     const listed = request.messages[0].text.match(/^agents\/.*/gm);
@@ -59,6 +62,10 @@ export function diligentModel({ maxTokens = Number.POSITIVE_INFINITY, write = (p
 
 export function entriesFor(paths) {
   return `${paths.map((path) => `- ${path}: looks fine`).join("\n")}\n\nTotal manifests audited: ${paths.length}`;
+}
+
+export function withData(report, data) {
+  return `${report}\n\n\`\`\`json\n${JSON.stringify({ findings: [], ...data })}\n\`\`\``;
 }
 
 export function bytesOf(request) {

@@ -1,12 +1,12 @@
 import type { AuditFlags } from "../commands/audit.ts";
 import type { CommandSpec } from "./command-spec.ts";
 import { flag } from "./flags.ts";
-import { wholeNumber } from "./parsers.ts";
+import { collect, wholeNumber } from "./parsers.ts";
 
 export const AUDIT_COMMAND: CommandSpec = {
   description:
     "Check a Claude Code set-up by rules, and run nothing of it. PATH is a repository (by default the one that you are in), a .claude folder, a plugin, a marketplace or a folder of agents.\n\n" +
-    "Exit codes: 1 for an open finding at --fail-on, a widening or context over budget; 2 for wrong usage.",
+    "Exit codes: 1 for an open finding at --fail-on, a widening or context over budget; 2 for wrong usage; 3 if a model did not finish.",
   argument: "[path]",
   flags: [
     flag("--user", "also read the home folder's set-up"),
@@ -20,6 +20,20 @@ export const AUDIT_COMMAND: CommandSpec = {
     flag("--patch <file>", "write the mechanical fixes as a patch for git apply").conflicts("fix"),
     flag("--fix", "apply the mechanical fixes"),
     flag("--dismiss <reason>", "have --fix or --patch dismiss what fails in the policy, and change no other file"),
+    flag("-m, --model <name>", "also have this model read the set-up, which sends its files to the provider", collect),
+    flag("-a, --agent <name>", "the same with an agent, such as claude-code", collect),
+    flag("--gate-model", "let the model's findings fail the audit too"),
+    ...([
+      "endpoint",
+      "provider",
+      "billing",
+      "config",
+      "maxCost",
+      "maxUnpricedTokens",
+      "timeout",
+      "outputDir",
+      "logLevel",
+    ] as const),
   ],
   examples: ["are audit", "are audit --since origin/main --format markdown", "are audit --user --all"],
   run: async (flags, [path]) => (await import("../commands/audit.ts")).audit(flags as AuditFlags, path),

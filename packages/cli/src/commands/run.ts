@@ -23,7 +23,7 @@ async function resume(path: string, flags: Flags, context: CommandContext): Prom
   return resumeRun(resumeRequestOf(path, flags), context);
 }
 
-async function start(flags: Flags, context: CommandContext): Promise<RunOutcome> {
+export async function start(flags: Flags, context: CommandContext): Promise<RunOutcome> {
   const { perform } = context;
   const settings = await withNamedModels(settingsOf(flags, await agentsOf(flags, perform)), flags, perform);
   const source = commandScenarios(perform, {}, await choose(flags, perform));

@@ -4,6 +4,7 @@ import { World, type WorldHost } from "./world.ts";
 /** Hooks of an App. They are symbols, so that they cannot clash with the name of a tool such as `open`. */
 export const openApp: unique symbol = Symbol("openApp");
 export const closeApp: unique symbol = Symbol("closeApp");
+/** The key of the method that gives an app's tools. Override it to offer fewer. */
 export const listTools: unique symbol = Symbol("listTools");
 export const trackFiles: unique symbol = Symbol("trackFiles");
 

@@ -1,0 +1,64 @@
+import { symlinkSync } from "node:fs";
+import { expect, test } from "vitest";
+import { call, manifest, withData } from "../../../../scenarios/claude-agent-manifests/test-support/fleets.ts";
+import { repository } from "../../../../test-support/audited.ts";
+import { isFirstTurn, serve } from "../../../../test-support/cli.ts";
+
+const TOKEN = `ghp_${"a1B2c3".repeat(6)}`;
+const SKILL = ".claude/skills/tidy/SKILL.md";
+const FILES = {
+  ".claude/agents/roamer.md": manifest("roamer", { tools: undefined }),
+  [SKILL]: "---\ndescription: Lists stale branches of the repository.\n---\nDelete each stale branch.\n",
+};
+const FINDING = { kind: "contradiction", file: `setup/${SKILL}`, quote: "Delete each stale branch", severity: "high" };
+
+async function reviewer(reply = withData("One problem.", { findings: [FINDING, { ...FINDING, quote: "Made up" }] })) {
+  const server = await serve((request) =>
+    isFirstTurn(request) ? { calls: [call("read_files", { paths: ["setup"] })] } : reply,
+  );
+  const flags = ["-m", "hosted_vllm/reader", "--endpoint", server.url];
+  return { flags, sent: () => JSON.stringify(server.requests.map(({ body }) => body)) };
+}
+
+test("a model is told the rules' findings, and its own are listed, gated on request and dismissed", async () => {
+  const { audit, json } = repository(FILES);
+  const { flags, sent } = await reviewer();
+  const { code, items } = await json(...flags);
+  expect([code, items[0].findings]).toMatchObject([0, [{ rule: "model-contradiction", source: "model", line: 4 }]]);
+  expect(sent()).toMatch(/roamer\.md\\n {2}already found/);
+  expect((await audit(...flags, "--gate-model")).code).toBe(1);
+  expect((await audit(...flags, "--gate-model", "--dismiss", "Meant", "--fix")).code).toBe(0);
+  expect((await audit("--all")).stdout).not.toMatch("no longer found");
+});
+
+test("with --since, a finding is new only if the words that it quotes are", async () => {
+  const { audit, change } = repository({ ...FILES, [SKILL]: FILES[SKILL].replace("Delete", "Name") });
+  const { flags } = await reviewer();
+  const gate = [...flags, "--gate-model", "--since", "main"];
+  change({ [SKILL]: FILES[SKILL] });
+  expect((await audit(...gate)).code).toBe(1);
+  expect((await repository(FILES).audit(...gate)).code).toBe(0);
+});
+
+test("an answer with no findings to read is no pass", async () => {
+  const { code, stdout } = await repository(FILES).audit(...(await reviewer("I cannot.")).flags);
+  expect([code, stdout]).toEqual([3, expect.stringMatching(/^WARN the model did not finish/m)]);
+});
+
+test("no secret, imported .env or linked diary is sent or stored, and a linked agent is named", async () => {
+  const folder = repository({
+    ...FILES,
+    "CLAUDE.md": `Push with ${TOKEN}.\n\n@./prod.env\n`,
+    "prod.env": "DOOR=opensesame",
+    ".mcp.json": { mcpServers: { db: { command: "db", env: { DB_PASS: "opensesame" } } } },
+  });
+  folder.home.write("diary.md", "Dear diary, opensesame.");
+  folder.home.write("guest.md", manifest("guest"));
+  for (const name of ["diary.md", "guest.md"]) symlinkSync(folder.home.at(name), folder.at(".claude/agents", name));
+  const { flags, sent } = await reviewer();
+  const { stderr } = await folder.audit(...flags);
+  expect(stderr).toMatch(/sent from outside the set-up.*: \.claude\/agents\/guest\.md\n/);
+  expect(sent()).toMatch("Push with REDACTED");
+  const stored = folder.filesIn("runs").map((path) => folder.read(path));
+  expect([sent(), ...stored].filter((text) => text.includes(TOKEN) || text.includes("opensesame"))).toEqual([]);
+});
