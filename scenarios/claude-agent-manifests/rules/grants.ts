@@ -30,7 +30,8 @@ export function* checkBreadth(manifest: Manifest): Generator<Finding> {
       line,
       message,
       fix: "Take Edit out, and Write unless it saves a report.",
-      severity: JUDGES_FILES.test(`${manifest.name} ${roleOf(manifest)}`) ? "medium" : "low",
+      severity:
+        JUDGES_FILES.test(`${manifest.name} ${roleOf(manifest)}`) && !hasUseForWriting(manifest) ? "medium" : "low",
     });
   } else if (write && web && shell && !speaksOfWeb(manifest)) {
     const message = `It can read the web, change files and run any command (${web}, ${write}, ${shell}), and its prompt gives it no use for the web.`;

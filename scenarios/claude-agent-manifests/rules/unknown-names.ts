@@ -35,10 +35,13 @@ export function* checkToolNames(manifest: Manifest): Generator<Finding> {
     const isListed = name !== "*" && listed.includes(name);
     const subject = clip(name, 80);
     const meant = spellingOf(name);
+    // Such a name is most often a program's, which the shell can run.
+    const isProgram = isListed && !meant && /^[a-z][a-z\d-]*$/.test(name) && listed.includes("Bash");
     yield finding("unknown-tool", manifest, {
       line: isListed ? line : lineOfKey(manifest, "disallowedTools"),
       subject,
       message: `Claude Code has no tool ${subject}, so listing it ${isListed ? "grants" : "denies"} nothing.`,
+      severity: isProgram ? "low" : undefined,
       fix: meant && `Write it as ${meant}.`,
     });
   }

@@ -27,7 +27,13 @@ export function* checkPins({ servers, scope }: Source): Generator<Report> {
       subject: name,
       message: `The server ${name} runs ${found.spec} with no fixed version, so a new release runs unreviewed, with the user's rights.`,
       fix: `Name an exact version, as in ${found.example}.`,
-      severity: found.isDoubtful || (STANDARD.test(found.spec) && !hasEnv(fields)) ? "low" : "medium",
+      // A plugin that wraps a server most often means to follow its releases.
+      severity:
+        found.isDoubtful ||
+        (scope === "plugin" && found.spec.endsWith("@latest")) ||
+        (STANDARD.test(found.spec) && !hasEnv(fields))
+          ? "low"
+          : "medium",
     };
   }
 }

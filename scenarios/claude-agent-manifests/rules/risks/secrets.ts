@@ -5,7 +5,7 @@ import type { Source } from "./source.ts";
 const BLANK = /x{5}|\*{3}|\.{3}|0{8}|example|placeholder|redacted|your[-_ ]?[a-z]{3}|change[-_]?me/i;
 const STOCK_PASSWORD =
   /^(?:(?:my|db|test|dev|root)?[-_]?(?:pass(?:w(?:or)?d)?|secret)|postgres|mysql|root|test|admin)\W*$/i;
-const VARIABLE_NAME = /^[A-Z_]+$/;
+const VARIABLE_NAME = /^(?:[A-Z_]+|<[\w-]+>|\[[\w-]+\])$/;
 const KEY_MATERIAL = /[A-Za-z\d+/]{60}/;
 const TRIAL_HOST = /^@(?:localhost|127\.0\.0\.1|[\w.-]*example\.\w+|[\w-]+)[:/\s"'`]/;
 
