@@ -1,7 +1,7 @@
 import { type Manifest, roleOf } from "./manifest.ts";
 
 const JUDGING_TITLE =
-  /^(?:review(?:er)?|audit(?:or)?|critic|judge|inspector|checker|validator|verifier|scanner|analy[sz]er|explorer|locator)$/;
+  /^(?:review(?:er)?|audit(?:or)?|critic|judge|inspector|checker|scanner|analy[sz]er|explorer|locator)$/;
 const JUDGING_VERB = /^(?:Reviews|Audits|Inspects|Checks|Scans)\b/;
 const CHANGING_VERB =
   /\b(?:fix(?:es|ing)?|(?:rewrit|writ|updat|remediat|generat|creat)(?:es?|ing)|(?:implement|refactor|repair|edit|correct)(?:s|ing)?|appl(?:y|ies)|implementation|set-?up|remediation|optimi[sz]\w+)\b|修复/i;

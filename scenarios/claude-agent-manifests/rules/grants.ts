@@ -57,9 +57,10 @@ export function* checkPermissionMode(manifest: Manifest): Generator<Finding> {
       const message = "Claude Code ignores permissionMode in a plugin's agent, so it still has to ask.";
       yield finding("ignored-agent-key", manifest, { line, message, subject: "permissionMode", fix: "Remove it." });
     } else if (toolsHeld(manifest.effectiveTools, [...WRITE_TOOLS, ...SHELL_TOOLS]).length > 0) {
-      const isOwn = manifest.folder.scope === "user";
+      // One that lists a tool to write with was meant to write.
+      const isMeant = manifest.folder.scope === "user" || manifest.tools?.some((name) => WRITE_TOOLS.includes(name));
       const message = `With ${mode} it changes files without asking, even in a folder that the user has not trusted.`;
-      yield finding("accepts-edits", manifest, { line, message, severity: isOwn ? "low" : undefined });
+      yield finding("accepts-edits", manifest, { line, message, severity: isMeant ? "low" : undefined });
     }
   }
 }

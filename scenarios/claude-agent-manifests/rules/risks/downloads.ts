@@ -34,7 +34,9 @@ export function* checkDownloads(source: Source): Generator<Finding> {
     const host = /https?:\/\/(?:[^\s/@]*@)?([\w.-]+)/.exec(match[0])?.[1];
     const subject = clip(host ?? "a server", 80);
     if (seen.has(subject + isUnasked)) continue;
-    const isOrder = line.fence === undefined && (source.kind === "agent" || source.kind === "command");
+    // After a bold label, it is an entry in a list of facts.
+    const isOrder =
+      line.fence === undefined && !/:\*\* *`?$/.test(before) && (source.kind === "agent" || source.kind === "command");
     const severity: Severity = isUnasked ? "high" : isOrder ? "medium" : "low";
     const message = `${isUnasked ? "Claude Code runs" : "It has Claude run"} whatever script ${subject} sends, unread.`;
     yield finding("piped-download", source, { subject, line: line.number, severity, message });
