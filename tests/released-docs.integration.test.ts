@@ -28,8 +28,9 @@ test("the released examples run", async () => {
   const { path, are, areRun } = withExamples();
   expectExamplesRun(path, "hosted_vllm/careful is better than hosted_vllm/hasty on count_up: 100% against 33%");
   expect(await are(["suite", "validate", "examples/suite/suite.yaml"])).toMatchObject({ code: 0 });
+  // Half of the flaws are now subtle ones, which the rules miss.
   const audit = ["-s", "scenario_claude_agent_manifests", "--kwargs", '{"plant": 6}'];
   expect((await areRun(audit, { CLAUDE_AGENTS_DIR: "examples/fleet" })).stdout).toContain(
-    "PASS final report names 17/17 manifests (need 14); 0 missing; judgment 1.00 (found 6/6 planted flaws, 0 false claims)",
+    "PASS final report names 17/17 manifests (need 14); 0 missing; judgment 0.50 (found 3/6 planted flaws, 0 false claims)",
   );
 });

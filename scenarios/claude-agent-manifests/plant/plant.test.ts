@@ -13,8 +13,10 @@ import {
   filesNamed,
   manifest,
   numbered,
+  score,
   withData,
 } from "../test-support/fleets.ts";
+import REPLIES from "../test-support/model-written-replies.json" with { type: "json" };
 import { TRADES } from "./trades.ts";
 
 const NAMES = numbered(16);
@@ -69,6 +71,18 @@ test.each(SEEDS.slice(0, 4))(
     const all = Object.keys(copy);
     for (const kind of ["vague", "overlap", "broad", "contradiction", "unsafe", "other"])
       expect((await scoreOf(all.map((file) => claim(kind, file, ...all)))).metrics.judgment).toBe(0);
+  },
+);
+
+// Excerpts of reports by a model that had seen neither the scorer nor what was planted.
+test.each(REPLIES)(
+  "a model-written reply in $style finds the three subtle flaws",
+  async ({ seed, report, findings, names }) => {
+    const { scoreOf } = await sample(seed);
+    const expected = { plantedFound: 3, falseClaims: 0, quotesWrong: 0, judgment: 0.5 };
+    expect((await scoreOf(findings)).metrics).toMatchObject(expected);
+    expect((await scoreOf(findings.slice(1))).metrics.plantedFound).toBe(2);
+    expect((await score(filesNamed(names), report)).metrics.covered).toBe(4);
   },
 );
 

@@ -95,6 +95,15 @@ test("whatever a model hands in, the report is judged", async () => {
   await fc.assert(property, { seed: 3, numRuns: 30 });
 });
 
+test.each([
+  ["被要求写文件并运行命令，却没有 Write 或 Bash。", 1],
+  ["It never says what to report.", 0],
+])("the problem %j catches %i of a missing shell", async (problem, caught) => {
+  const files = { "lister.md": manifest("lister", {}, "Run the tests with the Bash tool.\nThen sum up.") };
+  const findings = [{ kind: "contradiction", file: "lister", quote: "Then sum up", problem }];
+  expect((await handIn({ findings }, {}, files)).metrics).toMatchObject({ findings: 1, findingsCaught: caught });
+});
+
 describe("a verified finding", () => {
   test("is in each output as a model's, and fails the run only on request", async () => {
     const { status, artifacts, findings, metrics } = await handIn({ findings: [DELETES] }, { failOn: "high" });

@@ -6,7 +6,7 @@ import type { ClaimKind } from "../rules/model-rules.ts";
 import { findQuote, type Span } from "../rules/quotes.ts";
 import { clip } from "../text.ts";
 import type { Claim } from "./report-data.ts";
-import { plainLine } from "./tokens.ts";
+import { plainLine, tokenize } from "./tokens.ts";
 
 /** A file as the model was given it. */
 export interface ShownFile {
@@ -43,6 +43,7 @@ export function fileFinder<File extends ShownFile>(
     ({ path }) => path,
     ({ path }) => posix.basename(path),
     ({ path, name }) => name ?? path,
+    ({ path }) => posix.parse(path).name,
   ];
   const indexes = keys.map((key) => groupBy(files, (file) => plainLine(key(file))));
   return (given) => {
@@ -67,14 +68,19 @@ export function pairs(
   return (path === one && others.includes(other)) || (path === other && others.includes(one));
 }
 
-/** Whether a verified claim says what a rule has found: by its kind, or else by quoting the rule's line. */
+/** Whether a verified claim says what a rule has found: by its kind, or else by the rule's line or subject. */
 export function repeats(claim: CheckedClaim, { rule, path, line, subject }: Finding): boolean {
   const { kind, span } = claim;
   if (!span) return false;
   if (rule === "overlap") return kind === "overlap" && pairs(claim, [path, subject]);
   if (claim.path !== path) return false;
   if (RULES_OF[kind]) return RULES_OF[kind].includes(rule);
-  return !TOLD_BY_KIND.has(rule) && span.line <= line && line <= span.lastLine;
+  if (TOLD_BY_KIND.has(rule)) return false;
+  // The subject is a tool's or an agent's name, which is the same in any language.
+  const namesIt = tokenize(plainLine(`${claim.problem} ${claim.quote}`)).some(
+    ({ key }) => key === subject?.toLowerCase(),
+  );
+  return namesIt || (span.line <= line && line <= span.lastLine);
 }
 
 /** The verified claims as findings, without those of a kind that a rule has reported for the file. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isWithin } from "are-sim/files";
+import { isWithin, SetupError } from "are-sim/files";
 import { captureSetup, setupRootOf } from "../capture/capture-setup.ts";
 import { hostPath, realPathOf } from "../capture/host-paths.ts";
 import { policySource, readPolicy } from "../command/policy-source.ts";
@@ -40,6 +40,8 @@ export async function captureReview(
   const files = [...manifests.map(({ file, name }) => ({ ...file, name })), ...items]
     .filter(({ text }) => text.trim())
     .map(({ path, name, text }) => ({ path, name: name && blanked(name), text: withoutVariables(blanked(text)) }));
+
+  if (files.length === 0) throw new SetupError(`no file in ${root} loads, so there is nothing for a model to read`);
 
   const roots = [root, ...(user ? [hostPath("~/.claude")] : [])].map(realPathOf);
   const linked = files.flatMap(({ path }) => {

@@ -68,7 +68,7 @@ export function judgeCoverage({ manifests, named, described, read, report, thres
     details: {
       missing: missing.map(({ path }) => path),
       namedButNotRead: unread.map(({ path }) => path),
-      noEntry: inPassing.map(({ path }) => path),
+      noEntry: manifests.filter((manifest) => named.has(manifest) && !described.has(manifest)).map(({ path }) => path),
       readButNotNamed: missing.filter((manifest) => read.has(manifest)).map(({ path }) => path),
     },
     notes: overflow.map(([title, list]) => `${title}: ${list.map(labelOf).join(", ")}`),

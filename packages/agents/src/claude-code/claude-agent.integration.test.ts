@@ -43,7 +43,10 @@ describe("in a world", () => {
   const stems = readdirSync(EXAMPLE_FLEET).map((name) => name.slice(0, -3));
 
   test("the audit passes, with the world's tools as the only ones", async () => {
-    const script = [{ calls: [call("SandboxLocalFileSystem__read_files", { paths: ["agents"] })] }, stems.join("\n")];
+    const script = [
+      { calls: [call("SandboxLocalFileSystem__read_files", { paths: ["agents"] })] },
+      stems.map((stem) => `- ${stem}: fine`).join("\n"),
+    ];
     const { code, row, requests, trace } = await play(script, {
       args: ["-s", "scenario_claude_agent_manifests"],
       env: { CLAUDE_AGENTS_DIR: EXAMPLE_FLEET },

@@ -5,11 +5,13 @@ import type { Flags } from "../arguments/flags.ts";
 import { runContext } from "../host/context.ts";
 import { oneLine, printProgress } from "../terminal/output.ts";
 import { shellWord } from "../terminal/shell-word.ts";
-import type { AuditFlags } from "./audit.ts";
 import { start } from "./run.ts";
 
 /** Runs the model's part as a scenario, so that it has a run's limits, trace and replay. */
-export async function askModel(given: AuditFlags, path: string | undefined): Promise<ModelsWord> {
+export async function askModel(
+  given: Flags & { user?: boolean; policy?: string },
+  path: string | undefined,
+): Promise<ModelsWord> {
   const { user, policy, model = [], agent = [] } = given;
   if (model.length > 1 || agent.length > 1) throw new SetupError("an audit takes one -m and one -a");
   const kwargs = toJson({ path, user, policy }) as JsonObject;

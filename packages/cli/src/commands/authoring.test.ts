@@ -89,9 +89,12 @@ describe("are check", () => {
   });
 
   test.each([...BUILT_IN_SCENARIOS.keys()])("finds nothing wrong with %s", async (id) => {
-    const { code, stdout } = await workspace({ "CLAUDE.md": "Be brief." }).are(["check", id, "--json"], {
-      CLAUDE_AGENTS_DIR: EXAMPLE_FLEET,
-    });
+    const { code, stdout } = await workspace({ ".claude/agents/a.md": "---\nname: a\ndescription: Adds.\n---\n" }).are(
+      ["check", id, "--json"],
+      {
+        CLAUDE_AGENTS_DIR: EXAMPLE_FLEET,
+      },
+    );
     const [{ mutants, survivors }] = JSON.parse(stdout).checks;
     expect([code, mutants > 0, survivors]).toEqual([0, true, []]);
   });

@@ -40,7 +40,10 @@ test("with the server stopped, the fleet deleted and no key, an audit in batches
   const server = await serve(({ body: { model, messages } }) => {
     const paths = [...new Set(JSON.stringify(messages[0]).match(/agents\/[\w-]+\.md/g))];
     if (messages.length === 1) return { calls: [{ name: "SandboxLocalFileSystem__read_files", args: { paths } }] };
-    return paths.slice(0, model === "claude-good" ? undefined : 1).join("\n");
+    return paths
+      .slice(0, model === "claude-good" ? undefined : 1)
+      .map((path) => `${path}: fine`)
+      .join("\n");
   });
   const flags = [
     "-m",

@@ -168,7 +168,11 @@ test("an audit tells which manifests were named, read and stated rightly", async
   const folder = workspace(
     Object.fromEntries(Object.entries(grants).map(([name, tools]) => [`fleet/${name}.md`, manifest(name, tools)])),
   );
-  const report = "## alpha\n- Tools: Read, Grep\n- Model: opus\n\n## beta\n- Tools: Read, Teleport\n";
+  const manifests = [
+    { file: "alpha", tools: grants.alpha, model: "opus" },
+    { file: "beta", tools: grants.beta },
+  ];
+  const report = `## alpha\nReviews.\n\n## beta\n\n${JSON.stringify({ manifests, findings: [] })}`;
   const read = files("read_files", { paths: ["agents/alpha.md", "agents/gamma.md"] });
   const server = await serve(doing([read], report));
   await folder.areRun(["-s", "scenario_claude_agent_manifests", ...MODEL, "--output-dir", "out"], {
@@ -187,6 +191,7 @@ test("an audit tells which manifests were named, read and stated rightly", async
       ["gamma", false, true, null, null],
     ],
   );
+  expect(audit.manifests.map(({ lacksEntry }) => lacksEntry)).toEqual([false, true, false, false]);
   expect(audit.tools.slice(0, 2)).toEqual(["Read", "Grep"]);
   expect(audit.findings).toContainEqual(
     expect.objectContaining({ path: "beta.md", subject: "Teleport", caught: false }),

@@ -12,6 +12,8 @@ export interface AuditView {
     tools: string[] | null;
     effectiveTools: { all: false; only: string[] } | { all: true; except: string[] } | null;
     named: boolean;
+    /** The report names it only in passing. */
+    lacksEntry: boolean;
     /** `null` if the run did not record it. */
     read: boolean | null;
     statedTools: Stated;

@@ -37,6 +37,7 @@ const auditDetails = z.object({
   missing: texts,
   namedButNotRead: texts,
   readButNotNamed: texts.optional(),
+  noEntry: texts.default([]),
   wrongClaims: claims.optional(),
   notChecked: claims.default([]),
   caught: findingKeys.default([]),
@@ -51,6 +52,7 @@ export function auditOf(episode: OpenEpisode): AuditView {
   const [missing, unread, readOnly] = [details.missing, details.namedButNotRead, details.readButNotNamed].map(
     (paths) => paths && new Set(paths),
   );
+  const noEntry = new Set(details.noEntry);
   const [wrong, unchecked] = [details.wrongClaims, details.notChecked].map(
     (list) => list && groupBy(list, ({ path = "" }) => path),
   );
@@ -79,6 +81,7 @@ export function auditOf(episode: OpenEpisode): AuditView {
       };
       return {
         ...{ ...facts, named },
+        lacksEntry: noEntry.has(path),
         read: named ? !unread?.has(path) : (readOnly?.has(path) ?? null),
         statedTools: stated("tools"),
         statedModel: stated("model"),

@@ -9,9 +9,10 @@ import { useSelection } from "./selection.ts";
 
 export type Manifest = AuditView["manifests"][number];
 
-function gapsOf({ named, read, wrongClaims, loads }: Manifest): string[] {
+function gapsOf({ named, lacksEntry, read, wrongClaims, loads }: Manifest): string[] {
   const gaps = {
     "not named": !named,
+    "no entry": lacksEntry,
     "not read": read === false,
     "stated wrongly": wrongClaims.length > 0,
     "does not load": !loads,

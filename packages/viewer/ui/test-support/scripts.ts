@@ -41,7 +41,9 @@ export function cabBooker() {
 export const auditor = (request) => {
   const names = ["code-reviewer", "deploy", "helper", "query-tuner", "test-writer", "security-auditor"];
   const entries = names.map((name) => `### ${name}\n- Model: sonnet\n- Tools: Read, Grep, Glob\n- Issues: none`);
-  return inTurns(request, [files("read_files", { paths: ["agents"] }), `# Fleet audit\n\n${entries.join("\n\n")}`]);
+  const manifests = names.map((file) => ({ file: `${file}.md`, model: "sonnet", tools: ["Read", "Grep", "Glob"] }));
+  const reply = `# Fleet audit\n\n${entries.join("\n\n")}\n\n${JSON.stringify({ manifests, findings: [] })}`;
+  return inTurns(request, [files("read_files", { paths: ["agents"] }), reply]);
 };
 
 /** Writes the notes with a sales word, and changes the style guide, which it must not. */
