@@ -52,38 +52,28 @@ describe.each([
   { name: "scenario", code: 1, unpaid: 4, verdicts: times(2, ...COUNTS) },
   { name: "built-in", unpaid: 4, verdicts: times(2, BOOKED) },
   { name: "command", code: 1, unpaid: 1, verdicts: ["pass: count is 3 at 2 s", "fail: count is 3 at 2 s"] },
-  {
-    name: "audit",
-    unpaid: 2,
-    verdicts: times(4, judged(3), judged(0)),
-    resumed: [judged(0), COVERED],
-    rejudged: COVERED,
-  },
   { name: "are-file", prefix: "lf-", unpaid: 3, verdicts: times(2, MATCHED) },
   { name: "are-file", prefix: "crlf-", unpaid: 3, verdicts: times(2, MATCHED) },
-])("a stored run: $name $prefix", ({ name, prefix = "", code = 0, unpaid, verdicts, resumed = verdicts, rejudged }) => {
+])("a stored run: $name $prefix", ({ name, prefix = "", code = 0, unpaid, verdicts }) => {
   const [finished, killed] = [`${prefix}finished`, `${prefix}killed`];
-
-  // An audit's reply with no data is judged on coverage alone.
-  const replayed = (stored) => stored.map((verdict) => rejudged ?? verdict);
 
   test("is resumed without paying for a verdict twice, and then replayed", async () => {
     const stored = await released(name);
     await stored.are(["run", "--resume", finished], { code });
     expect(stored.verdicts(finished)).toEqual(verdicts);
     await stored.are(["run", "--resume", killed], { code, requests: unpaid });
-    expect(stored.verdicts(killed)).toEqual(resumed);
+    expect(stored.verdicts(killed)).toEqual(verdicts);
     await stored.are(["replay", killed, "--output_dir", "again"], { code });
-    expect(stored.verdicts("again")).toEqual(replayed(resumed));
+    expect(stored.verdicts("again")).toEqual(verdicts);
   });
 
   test("is replayed, compared and exported", async () => {
     const stored = await released(name);
     await stored.are(["replay", finished, "--output_dir", "again"], { code });
-    expect(stored.verdicts("again")).toEqual(replayed(verdicts));
+    expect(stored.verdicts("again")).toEqual(verdicts);
     const { episodes } = JSON.parse(await stored.are(["compare", finished, "again", "--json"]));
-    expect(verdictsOf(episodes)).toEqual([...verdicts, ...replayed(verdicts)]);
-    for (const path of [finished, killed]) expect(await stored.exported(path)).toContain(resumed[0].slice(6));
+    expect(verdictsOf(episodes)).toEqual([...verdicts, ...verdicts]);
+    for (const path of [finished, killed]) expect(await stored.exported(path)).toContain(verdicts[0].slice(6));
   });
 
   test("has traces that readTrace reads", async () => {
@@ -124,6 +114,32 @@ test("a stored run of an ARE file with CRLF is compared with a new one of the sa
 });
 
 describe("a stored audit", () => {
+  const STORED = times(4, judged(3), judged(0));
+  // Its replies hold no data, so today they get no judgment, and one model's is a bare list of names.
+  const BARE = expect.stringMatching(/^fail: final report names 6\/6 .*; 6 named but with no entry of their own/);
+
+  test("keeps its verdicts, and is resumed without paying for one twice", async () => {
+    const { are, verdicts, at, episodes } = await released("audit");
+    await are(["run", "--resume", "finished"]);
+    expect(verdicts("finished")).toEqual(STORED);
+    const records = episodes("finished").flatMap(({ trace }) => [...readTrace(at("finished", trace))]);
+    expect(verdictsOf(records.filter(({ kind }) => kind === "verdict"))).toEqual(STORED);
+    await are(["run", "--resume", "killed"], { code: 1, requests: 2 });
+    expect(verdicts("killed")).toEqual([judged(0), BARE]);
+    await are(["replay", "killed", "--output_dir", "again"], { code: 1 });
+    expect(verdicts("again")).toEqual([BARE, BARE]);
+  });
+
+  test("is replayed with its own task and flaws, compared and exported", async () => {
+    const { are, exported, episodes } = await released("audit");
+    await are(["replay", "finished", "--output_dir", "again"], { code: 1 });
+    const flawsIn = (path) => episodes(path).map(({ details }) => details.planted.map(({ paths }) => paths));
+    expect(flawsIn("again")).toEqual(flawsIn("finished"));
+    const compared = JSON.parse(await are(["compare", "finished", "again", "--json"]));
+    expect(verdictsOf(compared.episodes)).toEqual([...STORED, ...times(4, COVERED, BARE)]);
+    for (const path of ["finished", "killed"]) expect(await exported(path)).toContain(judged(0).slice(6));
+  });
+
   test("still ranks its two models by judgment", async () => {
     const { are } = await released("audit");
     expect(await are(["compare", "finished"])).toMatch(
