@@ -13,6 +13,7 @@ import type { Severity } from "./catalog.ts";
 import { checkAgents } from "./check-agents.ts";
 import { checkConfig } from "./config/check-config.ts";
 import { compareFindings, type Finding } from "./finding.ts";
+import { withSafeFixes } from "./safe-fixes.ts";
 import { checkSetup } from "./setup/check-setup.ts";
 
 /** All that code can tell about a fleet, and the set-up around it. */
@@ -57,7 +58,8 @@ export function auditFleet(inputs: Inputs, isCompared: (holder: Holder) => boole
     .filter(({ gained }) => gained.length > 0)
     .map((change) => wideningOf(change, toolLines.get(change.path) ?? 1));
   const checked = [checkAgents, checkConfig, checkSetup].flatMap((check) => [...check(manifests, setup)]);
-  const findings = [...widenings, ...underPolicy(checked, inputs).map(withoutSecrets)].sort(compareFindings);
+  const kept = withSafeFixes(underPolicy(checked, inputs), manifests, setup?.items ?? []);
+  const findings = [...widenings, ...kept.map(withoutSecrets)].sort(compareFindings);
 
   const movedTo = new Map(changes?.map(({ movedFrom, path }) => [movedFrom, path]));
   const before = (earlier ?? []).map((found) =>

@@ -34,7 +34,7 @@ function lookUp(kinds: ReadonlyMap<string, PathKind>, path: string): PathKind | 
   return kind;
 }
 
-function readItem(file: SetupFile): Item {
+export function readItem(file: SetupFile): Item {
   const item: Item = { ...file, loads: !file.skipped, contextBytes: 0 };
   const { kind, text, plugin } = file;
   if (kind === "skill" || kind === "command") {

@@ -189,7 +189,6 @@ describe("fixes", () => {
     ['{"permissions": {"deny": ["bash(rm *)", "Write(a)"]}}', '{"permissions": {"deny": ["Bash(rm *)", "Edit(a)"]}}'],
     ['{"permissions": {"deny": ["Read(a)",\r\n],},}', '{"permissions": {"deny": ["Read(a)"\r\n]}}'],
     ['{"permissions": {"Deny": ["Read(a)"]}}', '{"permissions": {"deny": ["Read(a)"]}}'],
-    [textOf(hook("PreToolUse", "true", "edit|Write")), textOf(hook("PreToolUse", "true", "Edit|Write"))],
   ])("%j becomes %j", (before, after) => {
     expect(mended(SETTINGS, before)).toBe(after);
     expect(findingsIn({ [SETTINGS]: after })).toEqual([]);
@@ -206,10 +205,10 @@ describe("fixes", () => {
     expect(mended(SETTINGS, text)).toBe(text);
   });
 
-  test.each(["\n", "\r\n"])("an agent's event is spelt anew, with %j", (end) => {
+  test.each(["\n", "\r\n"])("an agent's misspelt event is left, since its hook would start to run, with %j", (end) => {
     const hooks = "\n  PreTooluse:\n    - hooks: [{type: command, command: check}]";
     const text = manifest("a", { description: "Use when: asked", hooks }).replaceAll("\n", end);
-    expect(mended("a.md", text)).toBe(text.replace("PreTooluse", "PreToolUse"));
+    expect(mended("a.md", text)).toBe(text);
   });
 });
 

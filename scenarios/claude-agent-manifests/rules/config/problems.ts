@@ -20,8 +20,7 @@ export function* checkProblems(source: Source): Generator<Report> {
       message: `${cause.replace(/^(?:the|an?) /, (word) => word.charAt(0).toUpperCase() + word.slice(1))}.`,
       fix,
       severity: loses === "guard" ? "high" : loses === "little" ? "low" : "medium",
-      // The readers mend no allow rule, and no hook that would drop its file.
-      edits: about === "setting" ? safeEdits(source, edits) : edits,
+      edits: about === "setting" ? ifLoading(source, edits) : edits,
     };
   }
 }
@@ -42,7 +41,7 @@ function droppedFile(
     message: `Claude Code drops ${what}, because ${first.cause}.${lossesOf(source)}${more}`,
     fix: first.fix,
     severity: first.loses === "little" ? "low" : "high",
-    edits: safeEdits(source, first.edits),
+    edits: ifLoading(source, first.edits),
   };
 }
 
@@ -62,14 +61,9 @@ function lossesOf({ settings, serverNames = [] }: Source): string {
   return losses.length > 0 ? ` Lost with it: ${losses.join(", ")}.` : "";
 }
 
-/** Keeps a fix only if the file then loads, and allows nothing more. That its own hooks then run is the point. */
-function safeEdits({ kind, text, scope }: Source, edits: Edit[] | undefined): Edit[] | undefined {
+/** Keeps a fix of settings only if the file then loads. */
+function ifLoading({ kind, text }: Source, edits: Edit[] | undefined): Edit[] | undefined {
   if (kind === "mcp") return undefined;
   if (!edits || kind !== "settings") return edits;
-  const mended = applyEdits(text, edits);
-  const allowances = (written: string): number =>
-    claudeCode
-      .configGrants(kind, written, { isUser: scope !== "project" })
-      .filter((grant) => !grant.restricts && grant.kind !== "hook").length;
-  return claudeCode.readSettings(mended).loads && allowances(mended) <= allowances(text) ? edits : undefined;
+  return claudeCode.readSettings(applyEdits(text, edits)).loads ? edits : undefined;
 }
