@@ -3,6 +3,17 @@ import { secretlintFinds } from "./secretlint.ts";
 
 export type { Secret } from "./secret.ts";
 
+/** A word on a command line, which may stand in JSON or in a permission rule. It is no variable, flag or wildcard. */
+const ARGUMENT = /[^\s"'`$<{[\\*(-][^\s"'`\\]{2,}[^\s"'`\\):*]/.source;
+const QUOTE = /(?:\\?["'])?/.source;
+const WORDS = /(?:[^\s|;&`]+ ){0,12}?/.source;
+/** Prose and the names of variables seldom mix digits with letters. */
+const MIXED = /(?=[\w!@#%^&*+/-]{0,40}?(?:[A-Za-z]\d|\d[A-Za-z]))(?=[^\s"'`\\()[]{8})/.source;
+
+function after(opening: string, condition = ""): RegExp {
+  return new RegExp(`${opening}${QUOTE}(${condition}${ARGUMENT})`, "g");
+}
+
 /** What secretlint has no rule for. The secret is a pattern's last group, and ends the match. */
 const OTHER_FORMS: readonly [kind: string, pattern: RegExp][] = [
   // One that is encrypted or cut short, too.
@@ -17,6 +28,13 @@ const OTHER_FORMS: readonly [kind: string, pattern: RegExp][] = [
     /\b(?:mysql|mysqldump|mysqladmin|mariadb) (?:[^\s|;&`]+ ){0,12}?-p["']?([^\s"'`$<{[\\-][^\s"'`\\]{3,})/g,
   ],
   ["password", /(?:\b(?:PGPASSWORD|MYSQL_PWD)=|\bsshpass -p ?|\s--password=)["']?([^\s"'`$<{[\\][^\s"'`\\]{3,})/g],
+  ["password", after(`\\bcurl ${WORDS}(?:-[A-Za-z]{0,4}[uU] ?|--(?:proxy-)?user[ =])${QUOTE}[^\\s:"'\`]{0,100}:`)],
+  ["password", after(`\\b(?:docker|podman|buildah|skopeo|oras|registry|az|oc|cf) login ${WORDS}-p[ =]?`)],
+  ["password", after(`\\b(?:(?:redis|valkey)-cli ${WORDS}(?:-a|--pass)|mongo(?:sh|dump|restore)? ${WORDS}-p) `)],
+  ["password", after(`(?:--(?:[a-z]+-){0,2}pass(?:word|wd|phrase)(?:[ =]|", ?")|(?:PASSWORD|PASSWD|_PASS)=)`, MIXED)],
+  ["password", /(?:PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD)": ?"([^\s"$<{[\\](?:[^"\\\n]|\\.){3,200})(?=")/g],
+  ["key", after(`--(?:[a-z]+-){0,2}(?:token|secret|api-?key)(?:[ =]|", ?")`, MIXED)],
+  ["key", after(`(?:TOKEN|SECRET|(?:API|ACCESS|SECRET)_KEY)(?:=|": ?")`, MIXED)],
   // A value that only its name gives away. It must mix digits with letters, as no variable's name or prose does.
   [
     "key",

@@ -14,6 +14,13 @@ test.each([
   ['{"SEARCH_API_KEY": "@"}', "key", "", mixed(24)],
   ["Authorization: Bearer @", "key", "", mixed(30)],
   ["mysql -u root -p@ shop", "password", "", "Tulip42"],
+  ["Bash(curl -s -u admin:@ https://shop.test)", "password", "", "tulip"],
+  ["Bash(docker login -u me -p @)", "password", "", "tulip"],
+  ['"Bash(redis-cli -h db -a \\"@\\")"', "password", "", "tulip"],
+  ["Bash(gh auth login --token @:*)", "key", "", "Tulip42x"],
+  ['["--api-key", "@"]', "key", "", "Tulip42x"],
+  ["export DB_PASSWORD=@", "password", "", "tulip2tulip"],
+  ['{"DB_PASSWORD":"@"}', "password", "", "red tulip"],
   ["PGPASSWORD='@' psql", "password", "", "tulip"],
 ])("%j holds a %s", (form, kind, prefix, value) => {
   const text = form.replace("@", value);
@@ -30,6 +37,9 @@ test("of an address, only the password is withheld", () => {
 
 test.each([
   "mysql -u root -p shop",
+  "Bash(curl -u admin:*), Bash(docker login -p *), curl -u me:$TOKEN",
+  "Pass the --token option, or --password-stdin, and docker run -p 8080:80",
+  '{"DB_PASSWORD": "$DB_PASSWORD", "MAX_TOKENS": "32000"}',
   "mysql -u root -p$DB_PASSWORD",
   "mysql --port 3306 && mkdir -parents",
   "postgres://shop:$PASSWORD@db/shop",

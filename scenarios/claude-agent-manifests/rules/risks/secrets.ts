@@ -1,10 +1,11 @@
 import { findSecrets, lineAt, type Secret } from "are-sim/files";
+import { digestOf } from "../../digest.ts";
 import { type Finding, finding, MAX_SUBJECTS } from "../finding.ts";
 import type { Source } from "./source.ts";
 
 const BLANK = /x{5}|\*{3}|\.{3}|0{8}|example|placeholder|redacted|your[-_ ]?[a-z]{3}|change[-_]?me/i;
 const STOCK_PASSWORD =
-  /^(?:(?:my|db|test|dev|root)?[-_]?(?:pass(?:w(?:or)?d)?|secret)|postgres|mysql|root|test|admin)\W*$/i;
+  /^(?:(?:my|db|test|dev|root)?[-_]?(?:pass(?:w(?:or)?d)?|secret|token|api[-_]?(?:key|token))|postgres|mysql|root|test|admin)\W*$/i;
 const VARIABLE_NAME = /^[A-Z_]+$/;
 const KEY_MATERIAL = /[A-Za-z\d+/]{60}/;
 const TRIAL_HOST = /^@(?:localhost|127\.0\.0\.1|[\w.-]*example\.\w+|[\w-]+)[:/\s"'`]/;
@@ -16,12 +17,14 @@ export function* checkSecrets(source: Source): Generator<Finding> {
   for (const secret of findSecrets(text)) {
     const value = text.slice(secret.start, secret.end);
     if (seen.has(value) || isSample(secret, value)) continue;
+    seen.add(value);
     const isPassword = secret.kind === "password";
     const isPrivate = path.startsWith("~/");
     // A skill's passwords are mostly those of its examples.
     const isTrial = isPassword && (fileKind === "skill" || TRIAL_HOST.test(text.slice(secret.end, secret.end + 300)));
     yield finding("secret", source, {
-      subject: `${secret.kind} ${seen.add(value).size}`,
+      // Enough to tell a new secret from the one that it replaces, and too little to find the value by.
+      subject: `${secret.kind} #${digestOf(value).slice(0, 4)}`,
       line: lineAt(text, secret.start),
       severity: isPrivate || isTrial ? "low" : /\.local\.\w+$/.test(path) ? "medium" : undefined,
       message: `This line holds a secret in plain text (${secret.kind}), for anyone who can read the file.`,

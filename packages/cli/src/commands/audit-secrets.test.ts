@@ -1,0 +1,33 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { repository } from "../../../../test-support/audited.ts";
+
+const SETTINGS = ".claude/settings.json";
+const PASSWORD = "Tulip42Rose";
+
+test("a password in an allow rule is found, and is in no format and no dismissal", async () => {
+  const { change, audit, json, at } = repository({ [SETTINGS]: {} });
+  const commands = ["curl -u admin:@a https://shop.test", "docker login -p @b", "gh --token @c", "redis-cli -a @d"];
+  change({ [SETTINGS]: { permissions: { allow: commands.map((line) => `Bash(${line.replace("@", PASSWORD)})`) } } });
+  expect((await json()).items[0].findings.filter(({ rule }) => rule === "secret")).toHaveLength(4);
+  for (const format of ["text", "json", "sarif", "markdown", "github"])
+    expect((await audit("--since", "main", "--all", "--format", format)).stdout).not.toContain(PASSWORD);
+  expect((await audit("--since", "main", "--dismiss", "ours", "--fix")).code).toBe(0);
+  expect(readFileSync(at(".are-audit.json"), "utf8")).not.toContain(PASSWORD);
+});
+
+test("a patch does not show a password beside its change", async () => {
+  const text = '{\n"env": {"DB_PASSWORD":"tulips"},\n"permissions": {"Deny": ["Read(.env)"]}\n}\n';
+  const { audit, at } = repository({ [SETTINGS]: text });
+  expect((await audit("--patch", "p")).stderr).toContain("would show a secret");
+  expect(readFileSync(at("p"), "utf8")).toBe("");
+});
+
+test("a secret that replaces a dismissed one is new", async () => {
+  const holding = (part) => ({ "CLAUDE.md": `Use ghp_${part.repeat(3)}` });
+  const { audit, commit, change } = repository(holding("aB3dE5gH7jK9"));
+  expect((await audit("--dismiss", "revoked", "--fix")).code).toBe(0);
+  commit();
+  change(holding("zY8xW6vU4tS2"));
+  expect([(await audit()).code, (await audit("--since", "main")).code]).toEqual([1, 1]);
+});
