@@ -81,9 +81,13 @@ function fullLine(item: Item): string {
 }
 
 function budgetOf(items: readonly Item[]): number {
-  const given = Number(mergedSetting(items, "env").SLASH_COMMAND_TOOL_CHAR_BUDGET);
+  const given = numberOf(mergedSetting(items, "env").SLASH_COMMAND_TOOL_CHAR_BUDGET);
   if (given > 0) return given;
   const isSmall = /^claude-\w+-4(?:-[0-6])?(?:-\d{8})?$/.test(String(settingValues(items, "model").at(-1)));
-  const share = Number(settingValues(items, "skillListingBudgetFraction").at(-1)) || 0.01;
+  const share = numberOf(settingValues(items, "skillListingBudgetFraction").at(-1)) || 0.01;
   return Math.round((isSmall ? LISTING.smallBudget : LISTING.budget) * share * 100);
+}
+
+function numberOf(value: unknown): number {
+  return typeof value === "object" ? Number.NaN : Number(value);
 }

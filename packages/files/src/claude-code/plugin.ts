@@ -49,7 +49,7 @@ const PLUGIN = objectOf(
     outputStyles: paths(),
     commands: (value, at) => (isMapping(value) ? [] : paths()(value, at)),
     hooks: paths({ ending: ".json", orObject: true }),
-    mcpServers: (value, at) => (/\.(?:mcpb|dxt)$/.test(String(value)) ? [] : paths({ orObject: true })(value, at)),
+    mcpServers: (value, at) => (isBundle([value].flat().at(-1)) ? [] : paths({ orObject: true })(value, at)),
   },
   { name: NAME },
 );
@@ -73,6 +73,10 @@ export function readMarketplace(text: string): Marketplace {
   });
   const flaw = plain(problem) ?? misfit(MARKETPLACE, fields, locate);
   return { name: nameIn(fields), fields, locate, entries, problem: flaw };
+}
+
+function isBundle(value: unknown): boolean {
+  return typeof value === "string" && /\.(?:mcpb|dxt)$/.test(value);
 }
 
 function pluginProblem(fields: Fields, locate: Locate): LoadProblem | undefined {

@@ -83,7 +83,7 @@ export function* checkSkillKeys(item: SkillItem): Generator<Finding> {
 export function* checkRuleKeys(item: Item): Generator<Finding> {
   if (!/(?:^|\/)\.claude\/rules\//.test(item.path)) return;
   const { fields, frontmatter } = claudeCode.readSkill(item.text);
-  const key = ["globs", "applyTo", "path"].find((name) => String(fields[name] ?? "").replace(/[*/]/g, ""));
+  const key = ["globs", "applyTo", "path"].find((name) => [fields[name]].flat().some(isNarrowGlob));
   if (!key || "paths" in fields || claudeCode.isOn(fields.alwaysApply)) return;
   yield finding("ignored-skill-key", item, {
     line: frontmatter?.keyLines.get(key) ?? 1,
@@ -93,6 +93,10 @@ export function* checkRuleKeys(item: Item): Generator<Finding> {
     fix: "Write it as paths.",
     edits: renamed(item, key, "paths"),
   });
+}
+
+function isNarrowGlob(value: unknown): boolean {
+  return typeof value === "string" && /[^*/]/.test(value);
 }
 
 function frontmatterProblem({
@@ -122,7 +126,8 @@ function frontmatterProblem({
 function severityOf(meant: string, value: unknown): Severity {
   if (meant === "disable-model-invocation") return claudeCode.isOn(value) ? "high" : "low";
   if (meant === "user-invocable") return claudeCode.isOn(value) ? "low" : "medium";
-  if (!value || String(value) === "" || meant === "name" || meant === "argument-hint") return "low";
+  if (!value || (Array.isArray(value) && value.length === 0) || meant === "name" || meant === "argument-hint")
+    return "low";
   return meant === "disallowed-tools" ? "high" : "medium";
 }
 

@@ -1,5 +1,5 @@
 import { harmlessSettings } from "../settings.ts";
-import { type Fields, isMapping } from "../yaml-fields.ts";
+import { type Fields, isMapping, scalarText } from "../yaml-fields.ts";
 import { GUARD_EVENTS } from "./hook-events.ts";
 import type { Hook } from "./hooks.ts";
 import { readPluginHooks } from "./plugin-hooks.ts";
@@ -108,7 +108,7 @@ export function serverGrants(servers: readonly Server[]): ConfigGrant[] {
 
 /** The mode in which sessions start, if the settings choose one and may. */
 export function defaultModeOf({ permissions }: Fields, { isUser }: ConfigOrigin): string | undefined {
-  const mode = isMapping(permissions) ? String(permissions.defaultMode) : "";
+  const mode = (isMapping(permissions) && scalarText(permissions.defaultMode)) || "";
   return MODES.includes(mode) && mode !== "default" && (isUser || !USER_ONLY_MODES.includes(mode)) ? mode : undefined;
 }
 
