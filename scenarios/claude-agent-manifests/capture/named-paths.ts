@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { claudeCode, splitFrontmatter } from "are-sim/files";
 import type { FleetFile, FleetFolder, PathKind } from "../fleet/inputs.ts";
 import { LIMITS } from "../fleet/limits.ts";
+import { repositoryPrefixOf } from "./host-paths.ts";
 import { pathIn, type SetupReader } from "./setup-reader.ts";
 
 const VARIABLE = /^\$\{?(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT|CLAUDE_SKILL_DIR|HOME|PWD)(?::-[^}]*)?\}?\//;
@@ -22,8 +23,7 @@ export function lookUpNamedPaths(
     const folder = posix.dirname(path);
     note(folder);
     if (kinds.get(folder) === "missing") return;
-    // An empty folder is most likely a submodule that was not fetched.
-    if (folder !== "." && folder !== "~" && reader.list(folder).length === 0 && kinds.get(folder) !== "file") return;
+    if (folder !== "." && folder !== "~" && (!kinds.has(folder) || isUnfetched(reader, folder))) return;
     kinds.set(path, reader.has(path) ? reader.kindOf(path) : "missing");
   };
   const noteAll = (text: string, bases: Record<string, string | undefined>): void => {
@@ -49,6 +49,16 @@ export function lookUpNamedPaths(
   for (const { text, folder } of agents.files)
     noteAll(configIn(text), { CLAUDE_PLUGIN_ROOT: roots.get(agents.folders[folder]?.plugin) });
   return [...kinds];
+}
+
+/** What a submodule holds cannot be known until it is fetched. */
+function isUnfetched(reader: SetupReader, folder: string): boolean {
+  if (reader.list(folder).length > 0) return false;
+  const prefix = repositoryPrefixOf(reader.root);
+  const { text } = reader.read(`${prefix.replace(/[^/]+/g, "..")}.gitmodules`);
+  return Array.from(text.matchAll(/^\s*path\s*=\s*"?([^"\r\n]+)/gm), ([, path]) => path?.trim()).includes(
+    prefix + folder,
+  );
 }
 
 /** The hooks and servers in frontmatter, as written. */
