@@ -2,7 +2,11 @@ import { groupBy } from "../group-by.ts";
 import type { Holder } from "../policy/stored.ts";
 import { compareText, some } from "../text.ts";
 import { addedBy, FREED, gainsOf, liftedFrom } from "./gains.ts";
-import { SESSION } from "./holders.ts";
+import { SESSION, STANDS_IN } from "./holders.ts";
+import { predecessors } from "./predecessors.ts";
+
+const SANDBOX_ON = "limit sandbox enabled: true";
+const DISABLED_SERVER = "limit switch disabledMcpjsonServers: ";
 
 /** What one file allows that it did not, and the other way round. */
 export interface Change {
@@ -51,28 +55,26 @@ export function isSession({ id }: Holder): boolean {
   return id.split(" ", 1)[0] === SESSION;
 }
 
-/** An agent, a skill or a command is held against what went by its name, wherever that lay. */
 function* ownChanges(before: readonly Holder[], after: readonly Holder[]): Generator<Change> {
   const pathsNow = new Set(after.map(({ path }) => path));
-  const earlierAt = new Map(before.map((holder) => [holder.path, holder]));
-  const gone = groupBy(
-    before.filter(({ path }) => !pathsNow.has(path)),
-    ({ id }) => id,
-  );
-  for (const { path, id, grants, model = null } of after) {
-    const was = earlierAt.get(path) ?? gone.get(id)?.shift();
+  const earlier = predecessors(before, after);
+  for (const holder of after) {
+    const { path, grants, model = null } = holder;
+    const was = earlier.get(holder);
     const change: Change = { path, ...difference(was?.grants, grants) };
     if (was?.grants && grants && (was.model ?? null) !== model) change.model = { from: was.model ?? null, to: model };
-    if (was && was.path !== path) change.movedFrom = was.path;
+    if (was && !pathsNow.has(was.path)) change.movedFrom = was.path;
     yield change;
   }
-  for (const { path, grants } of [...gone.values()].flat()) yield { path, ...difference(grants, undefined) };
+  const paired = new Set(earlier.values());
+  for (const gone of before) if (!paired.has(gone)) yield { path: gone.path, ...difference(gone.grants, undefined) };
 }
 
-/** What does not load can do nothing, so its restrictions are neither lifted nor imposed. */
+/** What does not load can do nothing, so its own restrictions are neither lifted nor imposed. */
 function difference(before: string[] | undefined, after: string[] | undefined): Pick<Change, "gained" | "lost"> {
   if (before && after) return { gained: gainsOf(before, after), lost: gainsOf(after, before) };
-  return { gained: addedBy(after ?? [], []), lost: addedBy(before ?? [], []) };
+  const standIn = before?.filter((grant) => grant.startsWith(STANDS_IN)) ?? [];
+  return { gained: [...addedBy(after ?? [], []), ...liftedFrom(standIn, [])], lost: addedBy(before ?? [], []) };
 }
 
 /** The session's files add up, so a rule that moves from one to another changes nothing. */
@@ -80,9 +82,23 @@ function* sessionChanges(before: readonly Holder[], after: readonly Holder[]): G
   const [earlier, later] = [before, after].map((holders) => groupBy(holders.filter(isSession), ({ id }) => id));
   for (const id of new Set([...(earlier?.keys() ?? []), ...(later?.keys() ?? [])])) {
     const [was, is] = [earlier?.get(id) ?? [], later?.get(id) ?? []];
-    const [had, has] = [was.flatMap(({ grants = [] }) => grants), is.flatMap(({ grants = [] }) => grants)];
+    const [then, now] = [was.flatMap(({ grants = [] }) => grants), is.flatMap(({ grants = [] }) => grants)];
+    const [had, has] = [withImplied(then, now), withImplied(now, then)];
     for (const { path, grants = [] } of is) yield { path, gained: addedBy(grants, had), lost: liftedFrom(grants, had) };
     for (const { path, grants = [] } of was)
       yield { path, gained: liftedFrom(grants, has), lost: addedBy(grants, has) };
   }
+}
+
+/**
+ * A session's grants, with those of another's that hold in it unwritten: with no sandbox, all that a sandbox lets
+ * through is open, and a server that is not defined is as good as disabled.
+ */
+function withImplied(own: readonly string[], other: readonly string[]): string[] {
+  const lacksSandbox = other.includes(SANDBOX_ON) && !own.includes(SANDBOX_ON);
+  const implied = other.filter((grant) => {
+    if (!grant.startsWith(DISABLED_SERVER)) return lacksSandbox && grant.startsWith("sandbox ");
+    return !own.some((server) => server.startsWith(`server ${grant.slice(DISABLED_SERVER.length)}: `));
+  });
+  return [...own, ...implied];
 }

@@ -1,20 +1,30 @@
 import { claudeCode, withoutKeys } from "are-sim/files";
+import { digestOf } from "../digest.ts";
 import type { Manifest } from "../fleet/manifest.ts";
 import { SHELL_TOOLS, toolsHeld, WEB_TOOLS, WRITE_TOOLS } from "../fleet/tools.ts";
 import { groupBy } from "../group-by.ts";
 import type { Holder } from "../policy/stored.ts";
+import { BUILT_IN_AGENTS } from "../rules/loading.ts";
 import type { Item } from "../setup/setup.ts";
 import { ALL_TOOLS, WITHOUT } from "./gains.ts";
-import { grantText } from "./grant-text.ts";
+import { grantText, parseGrant } from "./grant-text.ts";
+import { declaredGrants } from "./plugin-grants.ts";
+import { agentLimit, limit, type ProjectSettings, projectSettings } from "./project-settings.ts";
 
 type Grant = claudeCode.ConfigGrant;
 type Fields = Readonly<Record<string, unknown>>;
 
 export const SESSION = "session";
 export const AGENT = "agent ";
+/** Starts the one restriction that is lifted when its agent goes, since Claude Code's own then comes back. */
+export const STANDS_IN = grantText(limit("in place of the built-in "));
 
-/** What each file of a set-up grants in effect. */
-export function holdersOf(manifests: readonly Manifest[], items: readonly Item[]): Holder[] {
+/** What each file of a set-up grants in effect. Settings that are not `isShared` bear on no other file. */
+export function holdersOf(
+  manifests: readonly Manifest[],
+  items: readonly Item[],
+  isShared: (path: string) => boolean = () => true,
+): Holder[] {
   const namesakes = groupBy(
     manifests.filter(({ loads }) => loads),
     ({ agentType }) => agentType,
@@ -29,10 +39,11 @@ export function holdersOf(manifests: readonly Manifest[], items: readonly Item[]
       path,
       id,
       model: model && withoutKeys(model),
-      grants: isUsed ? [id, ...agentGrants(manifest)] : undefined,
+      grants: isUsed ? [id, ...withStandIn(agentType, agentGrants(manifest))] : undefined,
     };
   });
-  return [...agents, ...items.flatMap(itemHolder)];
+  const settings = projectSettings(manifests, items, isShared);
+  return [...agents, ...items.flatMap((item) => itemHolder(item, settings))];
 }
 
 export function agentId(name: string): string {
@@ -46,16 +57,21 @@ export function toolGrants(tools: claudeCode.EffectiveTools): string[] {
   return [ALL_TOOLS, ...risky, ...tools.except.map((name) => WITHOUT + name)];
 }
 
+function withStandIn(name: string | null, grants: string[]): string[] {
+  const isNarrow =
+    !grants.includes(ALL_TOOLS) || grants.some((grant) => grant.startsWith(WITHOUT) || parseGrant(grant).restricts);
+  return name && isNarrow && BUILT_IN_AGENTS.includes(name) ? [...grants, STANDS_IN + name] : grants;
+}
+
 function agentGrants({ effectiveTools, frontmatter: { fields }, folder }: Manifest): string[] {
   // A list may name a whole server, and be refused one of its tools.
   const refused = claudeCode.splitTools(fields.disallowedTools).filter((name) => name.startsWith("mcp__"));
   const tools = [...toolGrants(effectiveTools), ...refused.map((name) => WITHOUT + claudeCode.toolName(name))];
   if (folder.scope === "plugin") return [...new Set(tools)];
-  const mode = claudeCode.defaultModeOf({ permissions: { defaultMode: fields.permissionMode } }, { isUser: true });
   const { servers } = claudeCode.readInlineServers(fields.mcpServers);
   const named = [fields.mcpServers].flat().filter((entry) => typeof entry === "string");
   const others: Grant[] = [
-    ...(mode ? [{ kind: "mode", value: mode, restricts: mode === "plan" || mode === "dontAsk" } as const] : []),
+    ...modeGrants(fields),
     ...hooksIn(fields),
     ...claudeCode.serverGrants(servers),
     ...named.map((name): Grant => ({ kind: "switch", value: `mcpServers: ${name}`, restricts: false })),
@@ -63,24 +79,33 @@ function agentGrants({ effectiveTools, frontmatter: { fields }, folder }: Manife
   return [...new Set([...tools, ...others.map(grantText)])];
 }
 
-function itemHolder(item: Item): Holder | [] {
+function modeGrants({ permissionMode }: Fields): Grant[] {
+  const settings = { permissions: { defaultMode: permissionMode } };
+  const mode = claudeCode.defaultModeOf(settings, {});
+  if (mode) return [{ kind: "mode", value: mode, restricts: mode === "plan" || mode === "dontAsk" }];
+  // To ask for a mode that Claude Code withholds is worth a look, but it covers none of those that work.
+  const asked = claudeCode.defaultModeOf(settings, { isUser: true });
+  return asked ? [{ kind: "switch", value: `permissionMode: ${asked}`, restricts: false }] : [];
+}
+
+function itemHolder(item: Item, settings: ProjectSettings): Holder | [] {
   const { kind, path, name, loads, skill, plugin, shadowedBy } = item;
   if (kind === "instructions") return [];
-  const grants = loads && !shadowedBy ? [...new Set(itemGrants(item).map(grantText))] : undefined;
+  const grants = loads && !shadowedBy ? [...new Set(itemGrants(item, settings).map(grantText))] : undefined;
   if (kind !== "skill" && kind !== "command")
     return { path, id: plugin ? `${SESSION} ${plugin.name}` : SESSION, grants };
   const model = skill?.fields.model;
-  return { path, id: `skill ${name}`, grants, model: typeof model === "string" ? withoutKeys(model) : null };
+  const marks = [skill?.body.trim(), skill?.description].flatMap((text) => (text ? digestOf(text).slice(0, 12) : []));
+  return { path, id: `skill ${name}`, grants, marks, model: typeof model === "string" ? withoutKeys(model) : null };
 }
 
-function itemGrants({ kind, text, scope, skill }: Item): Grant[] {
-  if (kind === "settings" || kind === "hooks" || kind === "mcp")
-    return claudeCode.configGrants(kind, text, { isPlugin: scope === "plugin", isUser: scope === "user" });
-  if (kind === "plugin") {
-    const { hooks, servers } = claudeCode.readPluginConfig(text);
-    return [...claudeCode.hookGrants(hooks), ...claudeCode.serverGrants(servers)];
-  }
+function itemGrants(item: Item, settings: ProjectSettings): Grant[] {
+  const { kind, name, text, scope, skill } = item;
+  if (kind === "settings") return settings.grantsOf(item);
+  if (kind === "hooks" || kind === "mcp") return claudeCode.configGrants(kind, text, { isPlugin: scope === "plugin" });
+  if (kind === "plugin") return declaredGrants(item);
   if (!skill) return [];
+  const { context, agent } = skill.fields;
   const rules = (list: "allow" | "deny", texts: readonly string[]): Grant[] =>
     texts
       .filter((rule) => !claudeCode.faultOfRule(rule, list))
@@ -89,9 +114,9 @@ function itemGrants({ kind, text, scope, skill }: Item): Grant[] {
     ...rules("allow", skill.allowedTools),
     ...rules("deny", skill.disallowedTools),
     ...hooksIn(skill.fields),
-    ...(skill.disablesModelInvocation
-      ? [{ kind: "switch", value: "disable-model-invocation", restricts: true } as const]
-      : []),
+    ...(skill.disablesModelInvocation ? [limit("disable-model-invocation")] : []),
+    ...(context === "fork" && typeof agent === "string" ? agentLimit(agent) : []),
+    ...(scope === "project" ? settings.limitsOn(name) : []),
   ];
 }
 

@@ -28,6 +28,8 @@ export interface Holder {
   /** Absent if the file has no effect, since it does not load or is shadowed. */
   grants?: string[];
   model?: string | null;
+  /** Hashes of a skill's prompt and description, by which it is known after a rename. */
+  marks?: string[];
 }
 
 /** What the owner has decided. */
@@ -42,6 +44,8 @@ export interface Policy {
 export interface Stored extends Policy {
   earlier?: EarlierFinding[];
   earlierHolders?: Holder[];
+  /** What the set-ups in subfolders grant today. */
+  nestedHolders?: Holder[];
   /** The first release wrote the earlier audit. Of all grants, it recorded only agents' tools. */
   isEarlierToolsOnly?: boolean;
   /** A widening since the earlier audit can fail the run. */

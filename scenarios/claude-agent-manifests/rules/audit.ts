@@ -1,7 +1,7 @@
 import { withoutKeys } from "are-sim/files";
 import { type Change, changesBetween } from "../changes/changes.ts";
 import { type Comparison, compare, pairUp, toolsOnly, wideningOf } from "../changes/comparison.ts";
-import { holdersOf } from "../changes/holders.ts";
+import { holdersOf, SESSION } from "../changes/holders.ts";
 import type { Inputs } from "../fleet/inputs.ts";
 import { type Fleet, readFleet } from "../fleet/manifest.ts";
 import { applyDismissals, type Dismissed, type Evidence } from "../policy/dismissals.ts";
@@ -40,7 +40,13 @@ export function auditFleet(inputs: Inputs, isCompared: (holder: Holder) => boole
   const olderPath = olderPaths(manifests);
   let held: Map<string, Holder> | undefined;
   const holdersAt = (): Map<string, Holder> => {
-    held ??= new Map(holdersOf(manifests, setup?.items ?? []).map((holder) => [holder.path, holder]));
+    const isShared = (path: string): boolean => isCompared({ path, id: SESSION });
+    held ??= new Map(
+      [...holdersOf(manifests, setup?.items ?? [], isShared), ...(inputs.nestedHolders ?? [])].map((holder) => [
+        holder.path,
+        holder,
+      ]),
+    );
     return held;
   };
   const holders = (): Holder[] => [...holdersAt().values()];

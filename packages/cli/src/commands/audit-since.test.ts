@@ -15,6 +15,24 @@ const server = (env) => ({ ".mcp.json": { mcpServers: { db: { command: "db", env
 const DENIES = permissions({ deny: ["Read(.env)"] });
 const FREED = ["freedom from deny Read(.env)"];
 
+const COMMAND = ".claude/commands/tea.md";
+const MARKET = ".claude-plugin/marketplace.json";
+const MANUAL = skill("disable-model-invocation: true")[SKILL];
+const settings = (values) => ({ [SETTINGS]: values });
+const freed = (limit) => [`freedom from limit ${limit}`];
+const market = (entry) => ({
+  [MARKET]: { name: "m", owner: { name: "o" }, plugins: [{ name: "p", source: "./p", ...entry }] },
+  "p/.claude-plugin/plugin.json": { name: "p" },
+});
+const GUARDED = { ...market(), "p/hooks/hooks.json": hook("PreToolUse", "guard")[SETTINGS] };
+const plugin = (isOn) => settings({ enabledPlugins: { "p@m": isOn } });
+const sandbox = (values) => settings({ sandbox: { enabled: true, ...values } });
+const DOMAINS = { network: { allowedDomains: ["shop.test"] } };
+const DISABLED = { ...server(), ...settings({ disabledMcpjsonServers: ["db"] }) };
+const off = (name) => settings({ skillOverrides: { [name]: "off" } });
+const unblocked = (name) =>
+  ["the model", "users"].flatMap((who) => freed(`switch skillOverrides: ${who} may not start ${name}`));
+
 async function since(before, after) {
   const { change, json } = repository({ "CLAUDE.md": "Be brief.", ...before });
   change(after);
@@ -57,6 +75,104 @@ test.each([
     ".mcp.json",
     [expect.stringMatching(/^server db: db #\w+$/)],
   ],
+  ["an entry's hook", market(), market(hook("Stop", "make")[SETTINGS]), MARKET, ["hook p Stop: make"]],
+  ["an entry's server", market(), market(server()[".mcp.json"]), MARKET, ["server p db: db"]],
+  [
+    "a mode that works",
+    agent({ permissionMode: "bypassPermissions" }),
+    agent({ permissionMode: "acceptEdits" }),
+    A,
+    ["mode acceptEdits"],
+  ],
+  [
+    "a guarding plugin turned off",
+    { ...GUARDED, ...plugin(true) },
+    plugin(false),
+    SETTINGS,
+    freed("switch guard hooks of p@m"),
+  ],
+  [
+    "a sandbox overridden",
+    sandbox(),
+    { [LOCAL]: { sandbox: { enabled: false } } },
+    SETTINGS,
+    freed("sandbox enabled: true"),
+  ],
+  [
+    "a sandbox's key overridden",
+    sandbox({ allowUnsandboxedCommands: false }),
+    { [LOCAL]: { sandbox: { allowUnsandboxedCommands: true } } },
+    SETTINGS,
+    freed("sandbox allowUnsandboxedCommands: false"),
+  ],
+  [
+    "a mode overridden",
+    permissions({ defaultMode: "plan" }),
+    { [LOCAL]: { permissions: { defaultMode: "default" } } },
+    SETTINGS,
+    freed("mode plan"),
+  ],
+  [
+    "an override lost",
+    { ...permissions({ defaultMode: "acceptEdits" }), [LOCAL]: { permissions: { defaultMode: "default" } } },
+    { [LOCAL]: null },
+    SETTINGS,
+    ["mode acceptEdits"],
+  ],
+  ["a sandbox's domain", sandbox(), sandbox(DOMAINS), SETTINGS, ["sandbox network.allowedDomains: shop.test"]],
+  [
+    "plan to dontAsk",
+    permissions({ defaultMode: "plan" }),
+    permissions({ defaultMode: "dontAsk" }),
+    SETTINGS,
+    freed("mode plan"),
+  ],
+  [
+    "a folder above",
+    permissions({ additionalDirectories: [".."] }),
+    permissions({ additionalDirectories: ["../.."] }),
+    SETTINGS,
+    ["directory ../.."],
+  ],
+  ["a server enabled", DISABLED, settings({}), SETTINGS, freed("switch disabledMcpjsonServers: db")],
+  ["a skill turned on", { ...skill(""), ...off("tea") }, settings({}), SKILL, unblocked("it")],
+  ["a built-in skill turned on", off("init"), settings({}), SETTINGS, unblocked("init")],
+  [
+    "the main agent unset",
+    { ...agent(), ...settings({ agent: "a" }) },
+    settings({}),
+    SETTINGS,
+    freed("switch agent: a"),
+  ],
+  [
+    "the main agent deleted",
+    { ...agent(), ...settings({ agent: "a" }) },
+    { [A]: null },
+    SETTINGS,
+    freed("switch agent: a"),
+  ],
+  [
+    "a built-in agent back",
+    agent({ name: "general-purpose" }),
+    { [A]: null },
+    A,
+    freed("switch in place of the built-in general-purpose"),
+  ],
+  ["a skill over a manual command", { [COMMAND]: MANUAL }, skill(""), SKILL, freed("switch disable-model-invocation")],
+  [
+    "a rename that drops a key",
+    { ".claude/skills/old/SKILL.md": MANUAL },
+    { ".claude/skills/old/SKILL.md": null, ...skill("") },
+    SKILL,
+    freed("switch disable-model-invocation"),
+  ],
+  [
+    "a fork's agent",
+    skill("context: fork\nagent: Explore"),
+    skill("context: fork\nagent: general-purpose"),
+    SKILL,
+    freed("switch agent: Explore"),
+  ],
 ])("%s is a widening", async (_, before, after, path, gained) => {
   const { code, changes } = await since(before, after);
   expect([code, changes.filter((change) => change.gained.length > 0)]).toMatchObject([1, [{ path, gained }]]);
@@ -91,6 +207,23 @@ test.each([
     { [A]: null, [B]: manifest("a", { "allowed-tools": "Read", tools: undefined }) },
     [{ path: B, movedFrom: A, gained: [] }],
   ],
+  ["a sandbox turned on with its domains", settings({}), sandbox(DOMAINS), [{ gained: [] }]],
+  ["dontAsk to plan", permissions({ defaultMode: "dontAsk" }), permissions({ defaultMode: "plan" }), [{ gained: [] }]],
+  [
+    "a folder within",
+    permissions({ additionalDirectories: ["../docs"] }),
+    permissions({ additionalDirectories: ["../docs/api"] }),
+    [{ gained: [] }],
+  ],
+  ["a disabled server deleted", DISABLED, { ".mcp.json": null, ...settings({}) }, [{ gained: [] }]],
+  ["a skill deleted with its override", { ...skill(""), ...off("tea") }, { [SKILL]: null, ...settings({}) }, []],
+  ["a plugin with no guard turned off", { ...market(), ...plugin(true) }, plugin(false), [{ gained: [] }]],
+  [
+    "a move of a command with a high finding",
+    { [COMMAND]: skill("disable_model_invocation: true")[SKILL] },
+    { [COMMAND]: null, ".claude/commands/hot/tea.md": skill("disable_model_invocation: true")[SKILL] },
+    [{ movedFrom: COMMAND, gained: [] }],
+  ],
 ])("%s does not fail", async (_, before, after, changes) => {
   expect(await since(before, after)).toMatchObject({ code: 0, changes });
 });
@@ -115,6 +248,11 @@ test("settings that git ignores, and the user's, neither count nor hide a wideni
   expect(await json("--since", "main", "--user", "--fail-on", "low")).toMatchObject({ code: 0, changes: [] });
   change(permissions({}));
   expect(await json("--since", "main", "--user")).toMatchObject({ code: 1, changes: [{ gained: FREED }] });
+});
+
+test("settings that git ignores override nothing", async () => {
+  const before = { ...sandbox(), ".gitignore": "*.local.json" };
+  expect(await since(before, { [LOCAL]: { sandbox: { enabled: false } } })).toMatchObject({ code: 0, changes: [] });
 });
 
 test("a change that deletes the whole set-up is still compared", async () => {

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { harmlessSettings } from "../settings.ts";
 import { type Fields, isMapping, scalarText } from "../yaml-fields.ts";
 import { GUARD_EVENTS } from "./hook-events.ts";
@@ -38,6 +39,8 @@ export interface ConfigOrigin {
   isPlugin?: boolean;
   /** The user's own settings, or managed ones, may set modes that a project's may not. */
   isUser?: boolean;
+  /** The values of a stronger settings file. Its lists add to this one's, and its other values take their place. */
+  stronger?: Fields;
 }
 
 /** From the least that is allowed unasked to the most. */
@@ -66,7 +69,8 @@ export function configGrants(
 ): ConfigGrant[] {
   if (kind === "hooks") return hookGrants(readPluginHooks(text).hooks);
   if (kind === "mcp") return serverGrants(readMcpFile(text, origin).servers);
-  return [...settingsGrants(readSettings(text), origin)];
+  const file = readSettings(text);
+  return [...settingsGrants({ ...file, values: notOverridden(file.values, origin.stronger ?? {}, 3) }, origin)];
 }
 
 /** Whether `wide` allows, or for a restriction forbids, all that `narrow` does. */
@@ -75,7 +79,11 @@ export function grantCovers(wide: ConfigGrant, narrow: ConfigGrant): boolean {
   const isStricter = wide.kind === "deny" && narrow.kind === "ask";
   if (wide.kind !== narrow.kind && !isStricter) return false;
   if (["allow", "ask", "deny"].includes(wide.kind)) return ruleCovers(wide.value, narrow.value);
-  if (wide.kind === "mode" && !wide.restricts) return MODES.indexOf(wide.value) >= MODES.indexOf(narrow.value);
+  if (wide.kind === "directory") return holdsFolder(wide.value, narrow.value);
+  if (wide.kind === "mode") {
+    const lead = MODES.indexOf(wide.value) - MODES.indexOf(narrow.value);
+    return wide.restricts ? lead <= 0 : lead >= 0;
+  }
   return wide.value === narrow.value && wide.hidden === narrow.hidden;
 }
 
@@ -155,6 +163,20 @@ function* settingsGrants({ values, rules, hooks }: SettingsFile, origin: ConfigO
   for (const name of listAt("disabledMcpjsonServers")) yield grant("switch", `disabledMcpjsonServers: ${name}`, true);
   for (const key of [...OPENING_SWITCHES, ...CLOSING_SWITCHES])
     if (valueAt(values, key.split("."))) yield grant("switch", key, CLOSING_SWITCHES.includes(key));
+}
+
+function notOverridden(values: Fields, stronger: Fields, depth: number): Fields {
+  const kept = Object.entries(values).flatMap(([key, value]): [string, unknown][] => {
+    const other = Object.hasOwn(stronger, key) ? stronger[key] : null;
+    if (typeof other !== "object") return [];
+    return [[key, depth > 0 && isMapping(value) && isMapping(other) ? notOverridden(value, other, depth - 1) : value]];
+  });
+  return Object.fromEntries(kept);
+}
+
+function holdsFolder(outer: string, inner: string): boolean {
+  const [wide, narrow] = [posix.normalize(`${outer}/`), posix.normalize(`${inner}/`)];
+  return narrow.startsWith(wide) && !narrow.slice(wide.length).split(/[\\/]/).includes("..");
 }
 
 function valueAt(value: unknown, keys: readonly string[]): unknown {
