@@ -3,7 +3,7 @@ import { claudeCode, SetupError } from "are-sim/files";
 import { type FleetFolder, type Inputs, SCOPES } from "../fleet/inputs.ts";
 import { LIMITS } from "../fleet/limits.ts";
 import { readManifest } from "../fleet/manifest.ts";
-import { compareText } from "../text.ts";
+import { compareText, some } from "../text.ts";
 import { PLUGIN_FILE } from "./find-plugin.ts";
 import { findSetup, holdsAgent, startOf } from "./find-setup.ts";
 import { FolderReader } from "./folder-reader.ts";
@@ -52,6 +52,11 @@ export function captureSetup(
   );
   if (!findSetup(reader, start, user).isWhole && gitRef === undefined)
     warn(`only the nearest ${LIMITS.searchedFolders} subfolders were searched for plugins, skills and instructions`);
+  const { nested } = reader;
+  if (nested.length > 0 && gitRef === undefined)
+    warn(
+      `the settings, agents and commands in ${some(nested, 10)} load only in a session that starts there; for all of their findings, run are audit on each folder`,
+    );
   if (start.isAgentsFolder || (start.inner === "." && isCollection(reader))) addCollection(reader, location);
 
   const agents = new FolderReader(tree, warn);
@@ -69,7 +74,7 @@ export function captureSetup(
     throw new SetupError(`${location} holds no agents, skills, commands, settings or instructions${rest}; ${ADVICE}`);
   }
   files.sort((a, b) => a.folder - b.folder || compareText(a.path, b.path));
-  const inputs: Inputs = { version: 1, folders, files, dismissed: [] };
+  const inputs: Inputs = { version: 1, folders, files, dismissed: [], ...(nested.length > 0 && { nested }) };
   if (reader.files.length === 0 && folders.every(({ prefix }) => prefix === "")) return inputs;
   const hasUser = user || [...reader.files, ...folders].some(({ scope }) => scope === "user");
   const paths = lookUpNamedPaths(reader, agents, hasUser);

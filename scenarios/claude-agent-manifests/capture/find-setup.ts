@@ -24,6 +24,8 @@ const PROJECT = { scope: "project" } as const;
 const USER = { scope: "user" } as const;
 /** Deeper ones are mostly samples and test data. A marketplace may list them all the same. */
 const PLUGIN_DEPTH = 2;
+const SESSION_PARTS =
+  ".claude/agents .claude/commands .claude/settings.json .claude/settings.local.json .mcp.json".split(" ");
 
 export function startOf(location: string): Start {
   const [name, parent] = [basename(location), dirname(location)];
@@ -81,6 +83,8 @@ function findProject(reader: SetupReader, inner: string, instructions: Instructi
   for (const path of folders.filter((own) => !pluginRoots.some((root) => `${own}/`.startsWith(root)))) {
     if (reader.has(`${path}/.claude/skills`)) findSkills(reader, `${path}/.claude/skills`, nested);
     instructions.findInProject(path, nested);
+    const isOwn = (part: string): boolean => reader.has(`${path}/${part}`) && !reader.isIgnored(`${path}/${part}`);
+    if (SESSION_PARTS.some(isOwn) && reader.kindOf(`${path}/.claude`) === "folder") reader.nested.push(path);
   }
   if (inner === "." && !reader.has(".claude") && pluginRoots.length === 0 && layout !== "copy") {
     if (reader.has(SKILL_FILE)) addSkill(reader, SKILL_FILE, PROJECT);

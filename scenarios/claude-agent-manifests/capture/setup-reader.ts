@@ -43,6 +43,8 @@ export class SetupReader {
   readonly agentFolders: AgentFolder[] = [];
   /** The folders of skills, commands and rules, in which no file is an agent. */
   readonly claimed: string[] = [];
+  /** The subfolders with agents, commands, settings or servers, which load only in a session that starts there. */
+  readonly nested: string[] = [];
   readonly root: string;
   readonly isIgnored: (path: string) => boolean;
   readonly #tree: Tree;

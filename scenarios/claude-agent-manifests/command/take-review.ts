@@ -6,6 +6,7 @@ import type { Holder, Policy } from "../policy/stored.ts";
 import { auditFleet } from "../rules/audit.ts";
 import type { Severity } from "../rules/catalog.ts";
 import { baseCommitOf } from "./base-commit.ts";
+import { withNestedHolders } from "./nested-holders.ts";
 import { earlierPolicy, type PolicySource } from "./policy-source.ts";
 import { type Base, contextOf, type Review, reviewOf } from "./review.ts";
 
@@ -34,8 +35,9 @@ export async function takeReview(request: Request, policy: Policy, { root, sourc
   }
 
   const { commit, fileAt, isIgnored } = baseCommitOf(root, since, warn);
-  const before = auditFleet(captureSetup({ ...wanted, gitRef: commit }, (message) => warn(`at ${since}: ${message}`)));
-  const hadFile = new Set([...before.manifests, ...(before.setup?.items ?? [])].map((file) => file.path));
+  const atBase = { root, gitRef: commit, warn: (message: string) => warn(`at ${since}: ${message}`) };
+  const before = auditFleet(withNestedHolders(captureSetup({ ...wanted, gitRef: commit }, atBase.warn), atBase));
+  const hadFile = new Set([...before.holders(), ...(before.setup?.items ?? [])].map((file) => file.path));
   const isLocal = (file: string): boolean => isIgnored(file) && !hadFile.has(file);
   const isUnversioned = (file: string): boolean => file.startsWith("~/") || isLocal(file);
   // One person's own settings must not hide what the others gain. Their agents can still come out of a shadow.
@@ -45,6 +47,7 @@ export async function takeReview(request: Request, policy: Policy, { root, sourc
     contextBytes: contextOf(before, isUnversioned).bytes,
     policyChanges: policyChanges(await earlierPolicy(fileAt(source.path), source), policy),
   };
-  const inputs: Inputs = { ...capture(hadFile.size > 0), earlier: before.findings, earlierHolders: before.holders() };
+  const today = withNestedHolders(capture(hadFile.size > 0), { root, warn, isShared: (file) => !isLocal(file) });
+  const inputs: Inputs = { ...today, earlier: before.findings, earlierHolders: before.holders() };
   return reviewOf({ ...common, inputs, audit: auditFleet(inputs, isCompared), base }, maxContext);
 }

@@ -86,6 +86,8 @@ export interface Inputs extends Stored {
   files: FleetFile[];
   /** Absent if only agents were read. */
   setup?: CapturedSetup;
+  /** The subfolders that have set-ups of their own. */
+  nested?: string[];
 }
 
 export function sandboxPathOf({ path }: { path: string }): string {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { manifest } from "../../../../scenarios/claude-agent-manifests/test-support/fleets.ts";
+import { under } from "../../../../scenarios/claude-agent-manifests/test-support/setups.ts";
 import { repository } from "../../../../test-support/audited.ts";
 
 const A = ".claude/agents/a.md";
@@ -253,6 +254,22 @@ test("settings that git ignores, and the user's, neither count nor hide a wideni
 test("settings that git ignores override nothing", async () => {
   const before = { ...sandbox(), ".gitignore": "*.local.json" };
   expect(await since(before, { [LOCAL]: { sandbox: { enabled: false } } })).toMatchObject({ code: 0, changes: [] });
+});
+
+test("a subfolder's set-up is named, and compared as a session of its own", async () => {
+  const inApi = (files) => under("pkg/api", files);
+  const { change, audit, json } = repository({ ...DENIES, ...inApi({ ...agent(), ...DENIES, ...skill("") }) });
+  expect((await audit()).stderr).toMatch(/in pkg\/api .* run are audit on each folder/);
+  expect(await json("--since", "main")).toMatchObject({ code: 0, changes: [] });
+  change(inApi({ ...agent({ tools: "Read, Bash" }), [SETTINGS]: null }));
+  expect(await json("--since", "main")).toMatchObject({
+    code: 1,
+    changes: [
+      { path: `pkg/api/${A}`, gained: ["Bash"] },
+      { path: `pkg/api/${SETTINGS}`, gained: FREED },
+    ],
+  });
+  expect((await audit("--since", "main", "--dismiss", "meant", "--fix")).code).toBe(0);
 });
 
 test("a change that deletes the whole set-up is still compared", async () => {
