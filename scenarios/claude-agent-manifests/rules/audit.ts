@@ -1,7 +1,7 @@
 import { withoutKeys } from "are-sim/files";
 import { type Change, changesBetween } from "../changes/changes.ts";
 import { type Comparison, compare, pairUp, toolsOnly, wideningOf } from "../changes/comparison.ts";
-import { holdersOf } from "../changes/holders.ts";
+import { holdersOf, SESSION } from "../changes/holders.ts";
 import type { Inputs } from "../fleet/inputs.ts";
 import { type Fleet, readFleet } from "../fleet/manifest.ts";
 import { applyDismissals, type Dismissed, type Evidence } from "../policy/dismissals.ts";
@@ -13,6 +13,7 @@ import type { Severity } from "./catalog.ts";
 import { checkAgents } from "./check-agents.ts";
 import { checkConfig } from "./config/check-config.ts";
 import { compareFindings, type Finding } from "./finding.ts";
+import { withSafeFixes } from "./safe-fixes.ts";
 import { checkSetup } from "./setup/check-setup.ts";
 
 /** All that code can tell about a fleet, and the set-up around it. */
@@ -39,7 +40,13 @@ export function auditFleet(inputs: Inputs, isCompared: (holder: Holder) => boole
   const olderPath = olderPaths(manifests);
   let held: Map<string, Holder> | undefined;
   const holdersAt = (): Map<string, Holder> => {
-    held ??= new Map(holdersOf(manifests, setup?.items ?? []).map((holder) => [holder.path, holder]));
+    const isShared = (path: string): boolean => isCompared({ path, id: SESSION });
+    held ??= new Map(
+      [...holdersOf(manifests, setup?.items ?? [], isShared), ...(inputs.nestedHolders ?? [])].map((holder) => [
+        holder.path,
+        holder,
+      ]),
+    );
     return held;
   };
   const holders = (): Holder[] => [...holdersAt().values()];
@@ -57,7 +64,8 @@ export function auditFleet(inputs: Inputs, isCompared: (holder: Holder) => boole
     .filter(({ gained }) => gained.length > 0)
     .map((change) => wideningOf(change, toolLines.get(change.path) ?? 1));
   const checked = [checkAgents, checkConfig, checkSetup].flatMap((check) => [...check(manifests, setup)]);
-  const findings = [...widenings, ...underPolicy(checked, inputs).map(withoutSecrets)].sort(compareFindings);
+  const kept = withSafeFixes(underPolicy(checked, inputs), manifests, setup?.items ?? []);
+  const findings = [...widenings, ...kept.map(withoutSecrets)].sort(compareFindings);
 
   const movedTo = new Map(changes?.map(({ movedFrom, path }) => [movedFrom, path]));
   const before = (earlier ?? []).map((found) =>
