@@ -1,4 +1,5 @@
-import { withoutKeys } from "are-sim/files";
+import { readFileSync, statSync } from "node:fs";
+import { SetupError, withoutKeys } from "are-sim/files";
 import { structuredPatch } from "diff";
 import { repositoryPrefixOf } from "../capture/host-paths.ts";
 import { pathWithin, type Rewrite } from "./rewrites.ts";
@@ -54,4 +55,15 @@ function quoted(path: string): string {
   return `"${Buffer.from(path)
     .toString("latin1")
     .replace(/[^ -~]|["\\]/g, octal)}"`;
+}
+
+/** The file after `--patch` is easily mistaken for the one to patch. */
+export function requireNothingLost(path: string): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (
+    stats?.isFile() &&
+    stats.size > 0 &&
+    !/^(?:diff --git|---) "?(?:a\/|\/dev\/null)/.test(readFileSync(path, "latin1"))
+  )
+    throw new SetupError(`${path} holds something other than a patch; give --patch the name of a new file`);
 }

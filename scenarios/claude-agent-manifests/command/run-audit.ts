@@ -54,7 +54,9 @@ export async function runAudit(
         "finding",
       )} in ${dismiss === undefined ? count(done.length, "file") : place.source.path}`;
     if (patch !== undefined) {
-      const { patch: bytes, held } = (await import("./patch.ts")).patchOf(rewrites, place);
+      const { patchOf, requireNothingLost } = await import("./patch.ts");
+      const { patch: bytes, held } = patchOf(rewrites, place);
+      requireNothingLost(patch);
       write(patch, bytes);
       tell(
         held.length > 0

@@ -35,6 +35,7 @@ test.each([
   [["--fix", "--patch", "p"], /cannot be used with/],
   [["--dismiss", "ours"], /needs --fix/],
   [["--policy", "absent.json"], /absent.json: file not found/],
+  [["--patch", A], /holds something other than a patch/],
   [["--patch", "no/such/p"], /cannot write no\/such\/p/],
 ])("%j is wrong usage", async (args, message) => {
   const { code, stderr } = await repository({ [A]: manifest("a") }).audit(...args);
