@@ -1,4 +1,5 @@
 import type { ScenarioClass } from "are-sim";
+import { routingOverviews } from "./claude-routing/overview.ts";
 
 export interface BuiltInScenario {
   description: string;
@@ -7,6 +8,8 @@ export interface BuiltInScenario {
   examines?(params: object): Promise<string[]>;
   /** What the terminal is to end on, whatever the verdict, given an episode's details. */
   lastWord?(details: unknown): string | undefined;
+  /** What only all its episodes together can show. */
+  overviews?: typeof routingOverviews;
 }
 
 /** By id. Listing them loads none, which keeps start-up short. */
@@ -21,6 +24,15 @@ export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map<
         const { notLoading } = (details ?? {}) as { notLoading?: string };
         return notLoading && `${notLoading}, whatever the verdict on the report. are audit says why.`;
       },
+    },
+  ],
+  [
+    "scenario_claude_routing",
+    {
+      description: "Check that a request reaches the right agent or skill of a Claude Code set-up.",
+      load: async () => (await import("./claude-routing/scenario.ts")).ClaudeRouting,
+      examines: async (params) => (await import("./claude-routing/capture.ts")).foldersOf(params),
+      overviews: routingOverviews,
     },
   ],
   [

@@ -1,8 +1,10 @@
 export {
   type ClaudeCodeOptions,
+  type ClaudeProject,
   claudeCodeAgent,
   createModel,
   defaultAgent,
+  inClaudeProject,
   McpApp,
   type McpAppOptions,
   type ModelAccess,

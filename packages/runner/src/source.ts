@@ -10,6 +10,8 @@ import type { RunFolder } from "./folder/run-folder.ts";
 import type { StoredRun } from "./folder/stored-run.ts";
 import type { Case, EpisodeSpec, RunPlan } from "./plan.ts";
 import type { Job, Played } from "./player.ts";
+import type { Overview } from "./report/overview.ts";
+import type { EpisodeRow } from "./results.ts";
 
 /** The command for runs that need no way of their own to be shown. */
 export const PLAIN_COMMAND = "are-run";
@@ -43,6 +45,8 @@ export interface Source {
   settle?(played: Played): Played;
   /** Its own way to show a run that has ended. */
   present?(entries: readonly JournalEntry[], plan: RunPlan, folder: RunFolder, findings?: GateFindings): Presentation;
+  /** What only all the episodes together can show, for the usual report. */
+  overviews?(rows: Iterable<EpisodeRow>, plan: RunPlan, folder: RunFolder): Overview[];
   readonly gating?: Gating;
 
   /** The two ends of the way to a worker. A source that has neither stays on one machine. */

@@ -5,6 +5,7 @@ import type { OpenRun } from "./executor.ts";
 import type { JournalEntry } from "./folder/journal.ts";
 import { repeatable } from "./folder/whole-file.ts";
 import { FORMAT_VERSION, type RunPlan } from "./plan.ts";
+import type { Overview } from "./report/overview.ts";
 import { renderReport } from "./report/report.ts";
 import type { EpisodeRow } from "./results.ts";
 import { type Analysis, analyse } from "./statistics/analyse.ts";
@@ -13,6 +14,7 @@ import { type Analysis, analyse } from "./statistics/analyse.ts";
 export interface Results<Rows extends Iterable<EpisodeRow> = EpisodeRow[]> extends Analysis {
   version: number;
   episodes: Rows;
+  overviews?: Overview[];
   /** If the run was gated. `confirmations` are the further samples, which are in no other figure. */
   gate?: GateFindings & Pick<GateOutcome, "confirmations">;
 }
@@ -44,11 +46,13 @@ export function storeResults(
     for (const { row } of entries) yield row;
   });
   const enforced = gated && isEnforced(gated) ? gated : undefined;
+  const overviews = source.overviews?.(episodes, plan, folder) ?? [];
   const results = {
     version: FORMAT_VERSION,
     ...own?.results,
     episodes,
     ...analyse(episodes, { k: plan.passK, cases: plan.cases, sequential: plan.sequential }),
+    ...(overviews.length > 0 && { overviews }),
     ...(enforced && { gate: { ...enforced.findings, confirmations: enforced.confirmations } }),
   };
   folder.writeResults(resultsText(results));

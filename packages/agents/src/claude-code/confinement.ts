@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Env } from "../env.ts";
 import type { ClaudeInstallation } from "./installation.ts";
+import type { ClaudeProject } from "./project.ts";
 
 export interface FolderAccess {
   path: string;
@@ -17,6 +18,12 @@ export interface FolderAccess {
   runsHooks: boolean;
   /** Whether the folder's own `apiKeyHelper` may run. */
   runsKeyHelper: boolean;
+}
+
+/** The copy of a project, in which Claude Code may choose and do nothing. */
+export interface ProbeFolder extends Pick<FolderAccess, "path" | "scratch">, Pick<ClaudeProject, "listing"> {
+  /** Each folder in it is a plugin. */
+  pluginsFolder: string | undefined;
 }
 
 /** A flag with no value is `true`, and one that is left out is `undefined`. */
@@ -77,13 +84,46 @@ export function inFolder(access: FolderAccess, { settings }: ClaudeInstallation)
       disableSkillShellExecution: !runsHooks,
       autoMemoryEnabled: false,
       permissions: { blockReadsOutsideWorkingDirectories: blocksReads && !openPaths.includes("/") },
-      claudeMdExcludes: ancestorsOf(path).flatMap((parent) => INSTRUCTION_FILES.map((name) => join(parent, name))),
+      claudeMdExcludes: instructionsAbove(path),
       // `setting_sources: user` would otherwise bring back a key that the billing mode has hidden.
       apiKeyHelper: runsKeyHelper ? undefined : (settings.apiKeyHelper ?? ""),
     },
     env: blocksReads ? {} : NO_ATTACHMENTS,
     addedFolders: blocksReads ? openPaths : [],
   };
+}
+
+/** The model sees every tool, and each call is refused. To deny Agent or Skill would take their listings away. */
+export function inProbe(
+  { path, pluginsFolder, listing }: ProbeFolder,
+  { settings, env }: ClaudeInstallation,
+): Confinement {
+  return {
+    flags: { "--permission-mode": "dontAsk", "--setting-sources": "project", "--plugin-dir": pluginsFolder },
+    settings: {
+      disableAllHooks: true,
+      disableSkillShellExecution: true,
+      autoMemoryEnabled: false,
+      permissions: { ask: ["*"], deny: listing.deny, blockReadsOutsideWorkingDirectories: true },
+      claudeMdExcludes: instructionsAbove(path),
+      apiKeyHelper: settings.apiKeyHelper ?? "",
+      skillOverrides: listing.skillOverrides,
+      skillListingBudgetFraction: listing.budgetFraction,
+      skillListingMaxDescChars: listing.maxDescriptionCharacters,
+    },
+    env: {
+      // Claude Code tells the model git's status, and a git hook's variables would name the user's repository.
+      ...Object.fromEntries(Object.keys(env).flatMap((name) => (name.startsWith("GIT_") ? [[name, undefined]] : []))),
+      // Its own default keeps rare tools out of the request, as in the user's sessions.
+      ENABLE_TOOL_SEARCH: undefined,
+      ...(listing.budgetCharacters && { SLASH_COMMAND_TOOL_CHAR_BUDGET: String(listing.budgetCharacters) }),
+    },
+    addedFolders: [],
+  };
+}
+
+function instructionsAbove(path: string): string[] {
+  return ancestorsOf(path).flatMap((parent) => INSTRUCTION_FILES.map((name) => join(parent, name)));
 }
 
 function ancestorsOf(path: string): string[] {

@@ -9,26 +9,30 @@ import { closeTurn, requireFunds } from "./turn.ts";
 /** The real Claude Code at work in a folder, with its own tools. The calls that its stream shows become events. */
 export function claudeInFolder(launch: Pick<Launch, "installation" | "model" | "maxTurns" | "folder">): Agent {
   return async (handle) => {
-    const { ClaudeSession } = await import("./session.ts");
     const prompt = notificationsText(await handle.wait());
-    const events = new Mailbox<ClaudeEvent>();
-    const maxCostUsd = requireFunds(handle.remaining.costUsd);
-    const session = await ClaudeSession.start({
-      ...launch,
-      maxCostUsd,
-      signal: handle.signal,
-      onEvent: events.put,
-      onWarning: handle.warn,
-      onUsage: handle.spend,
-    });
-    try {
-      session.send(prompt);
-      session.endInput();
-      await closeTurn(handle, await follow(handle, events), launch.installation.billing);
-    } finally {
-      await session.close();
-    }
+    await closeTurn(handle, await observePrompt(handle, prompt, launch), launch.installation.billing);
   };
+}
+
+/** Gives a new Claude Code one prompt, and logs its calls of its own tools. */
+export async function observePrompt(handle: AgentHandle, prompt: string, launch: Launch): Promise<ClaudeOutcome> {
+  const { ClaudeSession } = await import("./session.ts");
+  const events = new Mailbox<ClaudeEvent>();
+  const session = await ClaudeSession.start({
+    ...launch,
+    maxCostUsd: requireFunds(handle.remaining.costUsd),
+    signal: handle.signal,
+    onEvent: events.put,
+    onWarning: handle.warn,
+    onUsage: handle.spend,
+  });
+  try {
+    session.send(prompt);
+    session.endInput();
+    return await follow(handle, events);
+  } finally {
+    await session.close();
+  }
 }
 
 /** A subagent in the background gives one prompt several results, so this reads to the end and takes the last. */

@@ -1,6 +1,7 @@
 import type { Agent } from "@are-sim/core";
 import { type ClaudeOptions, findClaude } from "./installation.ts";
 import { readManifest } from "./manifest.ts";
+import { probeOf } from "./project.ts";
 
 /** How `claudeCodeAgent` starts Claude Code. */
 export interface ClaudeCodeOptions extends ClaudeOptions {
@@ -24,12 +25,13 @@ export function claudeCodeAgent(options: ClaudeCodeOptions = {}): Agent {
   return async (handle) => {
     const manifest = await fieldsOf?.();
     const model = (options.model ?? manifest?.model)?.replace(/^(anthropic|claude-code)\//, "");
+    const launch = { installation, model, systemPrompt: manifest?.systemPrompt };
+    const probe = probeOf(handle);
+    if (probe) {
+      const instructions = [probe.instructions, options.instructions].filter(Boolean).join("\n\n") || undefined;
+      return (await import("./probe-agent.ts")).probeClaude(handle, { ...probe, instructions }, launch);
+    }
     const { claudeAgent } = await import("./claude-agent.ts");
-    await claudeAgent({
-      installation,
-      model,
-      systemPrompt: manifest?.systemPrompt,
-      instructions: options.instructions,
-    })(handle);
+    await claudeAgent({ ...launch, instructions: options.instructions })(handle);
   };
 }

@@ -1,7 +1,14 @@
 import type { JsonObject } from "@are-sim/core";
 import type { Env } from "../env.ts";
 import type { ScratchFolder } from "../process/scratch-folder.ts";
-import { type ConfinementFlags, type FolderAccess, inFolder, sealed } from "./confinement.ts";
+import {
+  type ConfinementFlags,
+  type FolderAccess,
+  inFolder,
+  inProbe,
+  type ProbeFolder,
+  sealed,
+} from "./confinement.ts";
 import type { ClaudeInstallation } from "./installation.ts";
 
 export interface Launch {
@@ -18,6 +25,8 @@ export interface Launch {
   maxCostUsd?: number;
   /** Works in a folder with Claude Code's own tools, instead of sealed off from the host. */
   folder?: FolderAccess;
+  /** Shows the model a project's agents and skills, and lets it use none. */
+  probe?: ProbeFolder;
 }
 
 const HEADLESS: ConfinementFlags = {
@@ -35,8 +44,12 @@ export function launchOf(
   launch: Launch,
   scratch: Pick<ScratchFolder, "path" | "write">,
 ): { args: string[]; env: Env; cwd: string; settings: JsonObject } {
-  const { installation, folder, mcpConfig, outputSchema } = launch;
-  const confinement = folder ? inFolder(folder, installation) : sealed(mcpConfig);
+  const { installation, folder, probe, mcpConfig, outputSchema } = launch;
+  const confinement = folder
+    ? inFolder(folder, installation)
+    : probe
+      ? inProbe(probe, installation)
+      : sealed(mcpConfig);
   const inFile = (name: string, text: string | undefined): string | undefined =>
     text === undefined ? undefined : scratch.write(name, text);
   const settings = JSON.stringify({ ...installation.settings, ...confinement.settings });
@@ -59,7 +72,7 @@ export function launchOf(
   return {
     args,
     env: { ...installation.env, ...confinement.env },
-    cwd: folder?.path ?? scratch.path,
+    cwd: (folder ?? probe)?.path ?? scratch.path,
     settings: JSON.parse(settings),
   };
 }
@@ -84,6 +97,9 @@ export function flagsInUse(installation: ClaudeInstallation): string[] {
     maxTurns: 1,
     maxCostUsd: 1,
   };
-  const args = [full, { ...full, folder }].flatMap((launch) => launchOf(launch, { path: "", write: () => "" }).args);
+  const probe = { ...folder, pluginsFolder: "/", listing: { deny: [], skillOverrides: {} } };
+  const args = [full, { ...full, folder }, { ...full, probe }].flatMap(
+    (launch) => launchOf(launch, { path: "", write: () => "" }).args,
+  );
   return [...new Set(args.filter((word) => word.startsWith("--")))];
 }

@@ -44,7 +44,7 @@ export class ClaudeSession {
       env,
       cwd,
       scratch,
-      alsoRemoveIfOrphaned: options.folder?.scratch,
+      alsoRemoveIfOrphaned: (options.folder ?? options.probe)?.scratch,
     });
     const reader = new StreamReader(
       {

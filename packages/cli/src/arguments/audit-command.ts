@@ -1,5 +1,6 @@
 import type { AuditFlags } from "../commands/audit.ts";
 import type { CommandSpec } from "./command-spec.ts";
+import { DRAFT_ROUTES_FLAGS, orDraftRoutes } from "./draft-routes-flags.ts";
 import { flag } from "./flags.ts";
 import { wholeNumber } from "./parsers.ts";
 
@@ -20,7 +21,8 @@ export const AUDIT_COMMAND: CommandSpec = {
     flag("--patch <file>", "write the mechanical fixes as a patch for git apply").conflicts("fix"),
     flag("--fix", "apply the mechanical fixes"),
     flag("--dismiss <reason>", "have --fix or --patch dismiss what fails in the policy, and change no other file"),
+    ...DRAFT_ROUTES_FLAGS,
   ],
   examples: ["are audit", "are audit --since origin/main --format markdown", "are audit --user --all"],
-  run: async (flags, [path]) => (await import("../commands/audit.ts")).audit(flags as AuditFlags, path),
+  run: orDraftRoutes(async (flags, [path]) => (await import("../commands/audit.ts")).audit(flags as AuditFlags, path)),
 };

@@ -14,6 +14,7 @@ import { BUILT_IN_SCENARIOS } from "@are-sim/scenarios";
 import type { Found, Perform } from "../host/tasks.ts";
 import { VERSION } from "../version.ts";
 import { isAreFile, loadAreFile } from "./load-file.ts";
+import { builtInOverviews } from "./overviews.ts";
 import { findScenario } from "./select.ts";
 
 export interface ScenarioPlaces {
@@ -42,6 +43,7 @@ export function commandScenarios(
       if (chosen) yield* await perform("list", { ...chosen, timeoutSeconds }, { signal });
     },
     restore: (cases, { path }, { signal }) => perform("restore", { cases, path, movedTo }, { signal }),
+    overviews: builtInOverviews,
     runsUsersCode: ({ file }) => isModule(file),
     ship: (_plan, folder) => shipment(folder),
     receive: (plan, fetch) => reception(plan, own, fetch),

@@ -43,7 +43,11 @@ export async function showOutcome(
   if (flags.json) await printJsonPieces(inBlocks(resultsText(results)));
   else {
     if (only && !second) showEpisode(only);
-    else showAnalysis(results);
+    else {
+      showAnalysis(results);
+      for (const { title, table, lines } of results.overviews ?? [])
+        print([`\n${oneLine(title)}`, formatTable(table), ...lines.map((line) => oneLine(line)), ""].join("\n"));
+    }
     if (episodeCount(plan) > MAX_EPISODE_LINES || !listsEachCase(results)) showFirstFailures(entries, results);
     if (results.summary.every(({ subject }) => subject === "oracle")) print(ORACLE_NOTICE);
     print(whereToLook(path));

@@ -4,14 +4,15 @@ import { caseLabel, subjectLabel } from "../results.ts";
 import type { Analysis } from "../statistics/analyse.ts";
 import { retriesOf, spendingOf } from "../statistics/spending.ts";
 import { formatSpending, ORACLE_NOTICE } from "./format.ts";
+import { type Overview, overviewBlocks } from "./overview.ts";
 import { summaryTables } from "./tables.ts";
 
 /** A bigger run lists only episodes that did not pass, and no more than this. */
 const MAX_LISTED = 200;
 
 /** The text of report.md. */
-export function renderReport(all: Iterable<JournalEntry>, analysis: Analysis): string {
-  const { summary, comparisons } = analysis;
+export function renderReport(all: Iterable<JournalEntry>, analysis: Analysis & { overviews?: Overview[] }): string {
+  const { summary, comparisons, overviews = [] } = analysis;
   const cells = summary.filter(({ scenario }) => scenario !== null);
   const total = cells.reduce((sum, { judged, noVerdict }) => sum + judged + noVerdict, 0);
   const unpassed = cells.reduce((sum, { passes }) => sum - passes, total);
@@ -34,6 +35,7 @@ export function renderReport(all: Iterable<JournalEntry>, analysis: Analysis): s
     "# Run report",
     ...summaryTables(analysis).map(markdown.table),
     ...comparisons.map(({ sentence }) => markdown.inline(sentence)),
+    ...overviews.flatMap(overviewBlocks),
     "## Episodes",
     ...(isWhole
       ? []

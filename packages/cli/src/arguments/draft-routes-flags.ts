@@ -1,0 +1,18 @@
+import type { CommandSpec } from "./command-spec.ts";
+import { flag } from "./flags.ts";
+
+export const DRAFT_ROUTES_FLAGS: CommandSpec["flags"] = [
+  flag("--draft-routes <file>", "in place of the audit, have -m write cases for scenario_claude_routing").conflicts([
+    ...["since", "failOn", "maxContext", "all", "format", "json", "patch", "fix", "dismiss"],
+  ]),
+  ...(["model", "provider", "endpoint", "billing", "maxCost"] as const),
+];
+
+/** Runs the audit, unless `--draft-routes` is given. */
+export function orDraftRoutes(audit: CommandSpec["run"]): CommandSpec["run"] {
+  return async (flags, args, parse) => {
+    const { draftRoutes: file } = flags as { draftRoutes?: string };
+    if (file === undefined && flags.model === undefined) return audit(flags, args, parse);
+    return (await import("../commands/draft-routes.ts")).draftRoutes(file, flags, args[0]);
+  };
+}
