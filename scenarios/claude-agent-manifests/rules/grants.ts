@@ -30,7 +30,8 @@ export function* checkBreadth(manifest: Manifest): Generator<Finding> {
       line,
       message,
       fix: "Take Edit out, and Write unless it saves a report.",
-      severity: JUDGES_FILES.test(`${manifest.name} ${roleOf(manifest)}`) ? "medium" : "low",
+      severity:
+        JUDGES_FILES.test(`${manifest.name} ${roleOf(manifest)}`) && !hasUseForWriting(manifest) ? "medium" : "low",
     });
   } else if (write && web && shell && !speaksOfWeb(manifest)) {
     const message = `It can read the web, change files and run any command (${web}, ${write}, ${shell}), and its prompt gives it no use for the web.`;
@@ -56,9 +57,10 @@ export function* checkPermissionMode(manifest: Manifest): Generator<Finding> {
       const message = "Claude Code ignores permissionMode in a plugin's agent, so it still has to ask.";
       yield finding("ignored-agent-key", manifest, { line, message, subject: "permissionMode", fix: "Remove it." });
     } else if (toolsHeld(manifest.effectiveTools, [...WRITE_TOOLS, ...SHELL_TOOLS]).length > 0) {
-      const isOwn = manifest.folder.scope === "user";
+      // One that lists a tool to write with was meant to write.
+      const isMeant = manifest.folder.scope === "user" || manifest.tools?.some((name) => WRITE_TOOLS.includes(name));
       const message = `With ${mode} it changes files without asking, even in a folder that the user has not trusted.`;
-      yield finding("accepts-edits", manifest, { line, message, severity: isOwn ? "low" : undefined });
+      yield finding("accepts-edits", manifest, { line, message, severity: isMeant ? "low" : undefined });
     }
   }
 }
