@@ -14,7 +14,8 @@ import { denialOf, listingSettings } from "./listing-settings.ts";
 const PATHS_SHOWN = 10;
 
 /** The folder that a case with these parameters looks into. */
-export function foldersOf({ path }: { path?: unknown }): string[] {
+export function foldersOf({ path, request }: { path?: unknown; request?: unknown }): string[] {
+  if (path === undefined && request === undefined) return [];
   return [setupRootOf(typeof path === "string" ? path : undefined)];
 }
 

@@ -137,6 +137,12 @@ test("a name that the set-up lacks is refused before any request", async () => {
   expect(stderr).toMatch(/cases\.json.*no agent or skill "testr".*tester/);
 });
 
+test("a wildcard over the built-in scenarios passes it over, since it has no cases of its own", async () => {
+  const own = workspace({ ".claude/agents/tester.md": agent("tester") });
+  await own.areRun(["-s", "scenario_claude_*", "--output-dir", "out"]);
+  expect(own.episodes().map(({ scenario }) => scenario)).toEqual(["scenario_claude_agent_manifests"]);
+});
+
 test("a set-up is read once for all cases", async () => {
   const outside = setupOf({ "diary.md": "PRIVATE" });
   const cases = ["a", "b", "c"].map((request) => ({ request, expect: "tester" }));

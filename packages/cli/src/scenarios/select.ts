@@ -63,8 +63,9 @@ async function matching(pattern: string, signal: AbortSignal | undefined): Promi
   // A file that does not load might have held a match, so it is not passed over.
   for (const file of findScenarioFiles())
     for (const loaded of await loadFile(file, signal)) if (matches(loaded.id)) found.set(loaded.id, loaded);
-  for (const scenario of BUILT_IN_SCENARIOS.keys())
-    if (matches(scenario)) found.set(scenario, await findScenario({ scenario }));
+  const builtIn = [...BUILT_IN_SCENARIOS].filter(([id]) => matches(id));
+  for (const [scenario, { needsCases }] of builtIn)
+    if (!needsCases || found.size + builtIn.length === 1) found.set(scenario, await findScenario({ scenario }));
   if (found.size === 0) throw new SetupError(`no scenario matches "${pattern}"; --list-scenarios shows them`);
   return [...found.values()];
 }
