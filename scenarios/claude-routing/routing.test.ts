@@ -211,6 +211,6 @@ test("a draft replaces no file, and keeps what was paid for when the model fails
   expect([refused.code, own.read("cases.json"), server.requests.length]).toEqual([2, "[]", 0]);
 
   const { code, stderr } = await draft(own, server, "routes.json");
-  expect([code, JSON.parse(own.read("routes.json")).length]).toEqual([1, 25]);
+  expect([code, JSON.parse(own.read("routes.json")).length]).toEqual([3, 25]);
   expect(stderr).toMatch(/not whole.*did not reply with the JSON/);
 });

@@ -89,7 +89,11 @@ describe("are check", () => {
   });
 
   test.each([...BUILT_IN_SCENARIOS.keys()])("finds nothing wrong with %s", async (id) => {
-    const { code, stdout } = await workspace().are(["check", id, "--json"], { CLAUDE_AGENTS_DIR: EXAMPLE_FLEET });
+    const kwargs = { path: EXAMPLE_FLEET, request: "Review my change.", expect: "code-reviewer" };
+    const given = id === "scenario_claude_routing" ? ["--kwargs", JSON.stringify(kwargs)] : [];
+    const { code, stdout } = await workspace().are(["check", id, ...given, "--json"], {
+      CLAUDE_AGENTS_DIR: EXAMPLE_FLEET,
+    });
     const [{ mutants, survivors }] = JSON.parse(stdout).checks;
     expect([code, mutants > 0, survivors]).toEqual([0, true, []]);
   });

@@ -38,5 +38,5 @@ export async function draftRoutes(
   print(formatSpending({ usage, otherUsage: emptyUsage() }));
   if (problem === undefined) return;
   printWarning(`${cases.length > 0 ? "the draft is not whole" : "nothing was written"}: ${problem}`);
-  process.exitCode = 1;
+  process.exitCode = 3;
 }
