@@ -29,6 +29,18 @@ export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map<
     },
   ],
   [
+    "scenario_claude_setup_review",
+    {
+      description: "Review a whole Claude Code set-up for what rules cannot see, as are audit -m does.",
+      load: async () => (await import("./claude-agent-manifests/review/scenario.ts")).ClaudeSetupReview,
+      examines: async ({ path }: { path?: unknown }) => [
+        (await import("./claude-agent-manifests/capture/capture-setup.ts")).setupRootOf(
+          typeof path === "string" ? path : undefined,
+        ),
+      ],
+    },
+  ],
+  [
     "scenario_claude_routing",
     {
       description: "Check that a request reaches the right agent or skill of a Claude Code set-up.",

@@ -140,7 +140,9 @@ test("a name that the set-up lacks is refused before any request", async () => {
 test("a wildcard over the built-in scenarios passes it over, since it has no cases of its own", async () => {
   const own = workspace({ ".claude/agents/tester.md": agent("tester") });
   await own.areRun(["-s", "scenario_claude_*", "--output-dir", "out"]);
-  expect(own.episodes().map(({ scenario }) => scenario)).toEqual(["scenario_claude_agent_manifests"]);
+  const ids = own.episodes().map(({ scenario }) => scenario);
+  expect(ids).toContain("scenario_claude_agent_manifests");
+  expect(ids).not.toContain("scenario_claude_routing");
 });
 
 test("a set-up is read once for all cases", async () => {

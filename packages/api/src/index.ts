@@ -38,6 +38,7 @@ export {
   filesRead,
   IncompleteError,
   type Json,
+  listTools,
   type Message,
   type MeteredModel,
   type Model,

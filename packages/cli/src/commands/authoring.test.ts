@@ -91,9 +91,12 @@ describe("are check", () => {
   test.each([...BUILT_IN_SCENARIOS.keys()])("finds nothing wrong with %s", async (id) => {
     const kwargs = { path: EXAMPLE_FLEET, request: "Review my change.", expect: "code-reviewer" };
     const given = id === "scenario_claude_routing" ? ["--kwargs", JSON.stringify(kwargs)] : [];
-    const { code, stdout } = await workspace().are(["check", id, ...given, "--json"], {
-      CLAUDE_AGENTS_DIR: EXAMPLE_FLEET,
-    });
+    const { code, stdout } = await workspace({ ".claude/agents/a.md": "---\nname: a\ndescription: Adds.\n---\n" }).are(
+      ["check", id, ...given, "--json"],
+      {
+        CLAUDE_AGENTS_DIR: EXAMPLE_FLEET,
+      },
+    );
     const [{ mutants, survivors }] = JSON.parse(stdout).checks;
     expect([code, mutants > 0, survivors]).toEqual([0, true, []]);
   });

@@ -10,12 +10,11 @@ import { hideSecrets, oneLine, print, printWarning } from "../terminal/output.ts
 import { shellWord } from "../terminal/shell-word.ts";
 
 export async function draftRoutes(
-  file: string | undefined,
+  file: string,
   flags: Flags & { user?: boolean; policy?: string },
   path: string | undefined,
 ): Promise<void> {
   const { model: [name, second] = [], provider, endpoint, billing, user, policy } = flags;
-  if (file === undefined) throw new SetupError("-m needs --draft-routes FILE");
   if (name === undefined || second !== undefined)
     throw new SetupError("--draft-routes needs one -m, such as -m claude-code/sonnet");
   const textOf = casesWriterFor(file);
@@ -26,7 +25,7 @@ export async function draftRoutes(
   const model = createModel(name, { provider, endpoint, billing });
   makeFolders(dirname(file));
 
-  const budget = new Budget({ maxCostUsd: flags.maxCost });
+  const budget = new Budget({ maxCostUsd: flags.maxCost, maxUnpricedTokens: flags.maxUnpricedTokens });
   const options = { model, budget, signal: interruptSignal(), onWarning: printWarning };
   const { cases, usage, problem } = await draftCases({ path, user, policy, redact }, options);
   if (cases.length > 0) {
