@@ -1,5 +1,6 @@
 import type { AuditFlags } from "../commands/audit.ts";
 import type { CommandSpec } from "./command-spec.ts";
+import { DRAFT_ROUTES_FLAG, orDraftRoutes } from "./draft-routes-flags.ts";
 import { flag } from "./flags.ts";
 import { collect, wholeNumber } from "./parsers.ts";
 
@@ -20,6 +21,7 @@ export const AUDIT_COMMAND: CommandSpec = {
     flag("--patch <file>", "write the mechanical fixes as a patch for git apply").conflicts("fix"),
     flag("--fix", "apply the mechanical fixes"),
     flag("--dismiss <reason>", "have --fix or --patch dismiss what fails in the policy, and change no other file"),
+    DRAFT_ROUTES_FLAG,
     flag("-m, --model <name>", "also have this model read the set-up, which sends its files to the provider", collect),
     flag("-a, --agent <name>", "the same with an agent, such as claude-code", collect),
     flag("--gate-model", "let the model's findings fail the audit too"),
@@ -36,5 +38,5 @@ export const AUDIT_COMMAND: CommandSpec = {
     ] as const),
   ],
   examples: ["are audit", "are audit --since origin/main --format markdown", "are audit --user --all"],
-  run: async (flags, [path]) => (await import("../commands/audit.ts")).audit(flags as AuditFlags, path),
+  run: orDraftRoutes(async (flags, [path]) => (await import("../commands/audit.ts")).audit(flags as AuditFlags, path)),
 };
