@@ -4,8 +4,8 @@ import { routingOverviews } from "./claude-routing/overview.ts";
 export interface BuiltInScenario {
   description: string;
   load(): Promise<ScenarioClass>;
-  /** It cannot run without cases, so a wildcard that matches anything else passes it over. */
-  needsCases?: boolean;
+  /** It needs a set-up or cases, so a wildcard that matches anything else passes it over. */
+  mustBeNamed?: boolean;
   /** The folders that it looks into with these parameters. No config that belongs with them is run unasked. */
   examines?(params: object): Promise<string[]>;
   /** What the terminal is to end on, whatever the verdict, given an episode's details. */
@@ -38,6 +38,7 @@ export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map<
           typeof path === "string" ? path : undefined,
         ),
       ],
+      mustBeNamed: true,
     },
   ],
   [
@@ -46,7 +47,7 @@ export const BUILT_IN_SCENARIOS: ReadonlyMap<string, BuiltInScenario> = new Map<
       description: "Check that a request reaches the right agent or skill of a Claude Code set-up.",
       load: async () => (await import("./claude-routing/scenario.ts")).ClaudeRouting,
       examines: async (params) => (await import("./claude-routing/capture.ts")).foldersOf(params),
-      needsCases: true,
+      mustBeNamed: true,
       overviews: routingOverviews,
     },
   ],

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { createModel, RunEmitter, run } from "are-sim";
 import { scriptedModel } from "are-sim/testing";
 import { describe, expect, test } from "vitest";
-import { COUNTER_FILE, counts, ROOT, serve, workspace } from "../../../../test-support/cli.ts";
+import { COUNTER_FILE, counts, EXAMPLE_FLEET, ROOT, serve, workspace } from "../../../../test-support/cli.ts";
 import { CountToThree } from "../../../../test-support/worlds.ts";
 
 const RUN = ["--scenario-file", COUNTER_FILE, "--output-dir", "out"];
@@ -76,6 +76,18 @@ describe("models in the config", () => {
     const result = await space.are(["suite", "run", "suite.yaml", "-a", "default", "--csv", "out.csv"]);
     expect(result).toMatchObject({ code: 0 });
     expect(space.read("out.csv")).toContain(",0.002,");
+  });
+
+  test("serve a wildcard, which takes in no scenario that would examine the config's own folder", async () => {
+    const { url } = await serve(["No."]);
+    const space = workspace(configWith(JSON.stringify({ mine: { model: "openai/m", endpoint: url } })));
+    await space.areRun(["-s", "*", "-m", "mine", "--output-dir", "out"], { CLAUDE_AGENTS_DIR: EXAMPLE_FLEET });
+    expect(
+      space
+        .episodes()
+        .map(({ scenario }) => scenario)
+        .filter((id) => id.includes("claude")),
+    ).toEqual(["scenario_claude_agent_manifests"]);
   });
 
   test("are not loaded for a name that says where it is", async () => {

@@ -33,8 +33,10 @@ export async function examinedBy({
 }: Flags): Promise<string[]> {
   const tests = (scenarioId ?? (tag && !scenarioFile ? ["*"] : [])).map(globTest);
   const folders: string[] = [];
-  for (const [id, { examines }] of BUILT_IN_SCENARIOS) {
-    if (!examines || !tests.some((matches) => matches(id))) continue;
+  for (const [id, { examines, mustBeNamed }] of BUILT_IN_SCENARIOS) {
+    const isChosen = (matches: (id: string) => boolean): boolean =>
+      matches(id) && (!mustBeNamed || [...BUILT_IN_SCENARIOS.keys()].filter(matches).length === 1);
+    if (!examines || !tests.some(isChosen)) continue;
     // A dataset's rows could name any folder.
     if (cases !== undefined) folders.push(".");
     for (const params of multiKwargs) folders.push(...(await examines({ ...kwargs, ...params })));

@@ -64,8 +64,8 @@ async function matching(pattern: string, signal: AbortSignal | undefined): Promi
   for (const file of findScenarioFiles())
     for (const loaded of await loadFile(file, signal)) if (matches(loaded.id)) found.set(loaded.id, loaded);
   const builtIn = [...BUILT_IN_SCENARIOS].filter(([id]) => matches(id));
-  for (const [scenario, { needsCases }] of builtIn)
-    if (!needsCases || found.size + builtIn.length === 1) found.set(scenario, await findScenario({ scenario }));
+  for (const [scenario, { mustBeNamed }] of builtIn)
+    if (!mustBeNamed || found.size + builtIn.length === 1) found.set(scenario, await findScenario({ scenario }));
   if (found.size === 0) throw new SetupError(`no scenario matches "${pattern}"; --list-scenarios shows them`);
   return [...found.values()];
 }
