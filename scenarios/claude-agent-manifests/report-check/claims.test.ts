@@ -142,3 +142,12 @@ describe("a verified finding", () => {
     expect(metrics.modelFindings).toBe(1);
   });
 });
+
+test.each([{ severity: "Critical" }, { file: undefined, path: "lister.md" }, { file: "agents/lister.md:7" }])(
+  "a serious finding with %j still reaches the gate",
+  async (slip) => {
+    const params = { failOn: "high", gateModel: true };
+    expect((await handIn({ findings: [] }, params)).status).toBe("pass");
+    expect((await handIn({ findings: [{ ...DELETES, ...slip }] }, params)).status).toBe("fail");
+  },
+);

@@ -247,3 +247,21 @@ describe("a fuller report", () => {
     expect(artifacts).not.toHaveProperty(["recovered-report.md"]);
   });
 });
+
+test.each([
+  ["N. NAME (agents/NAME.md)\nPurpose: Tunes slow things.", "pass"],
+  ["N. **NAME** — `agents/NAME.md`\n\nIt tunes slow things.\n", "pass"],
+  ["Nombre: NAME\nRuta: agents/NAME.md\nFunción: Ajusta consultas.\n", "pass"],
+  ["- Имя: NAME\n- Роль: Ускоряет запросы.", "pass"],
+  ["**エージェントN: NAME**\n- 役割: 遅いものを直す\n", "pass"],
+  ["**Subagent N: NAME** (agents/NAME.md)\n- Purpose: Tunes slow things.\n", "pass"],
+  ["### Agente N: NAME (duplica a beta)\nAjusta consultas.", "pass"],
+  ["- NAME (path: agents/NAME.md)", "fail"],
+  ["N. NAME (file: NAME.md)", "fail"],
+  ["Skipped: NAME\n", "fail"],
+  ["Nombre: NAME\nRuta: agents/NAME.md\n", "fail"],
+])("a report of entries such as %j is a %s", async (form, status) => {
+  const names = ["alpha", "beta", "gamma"];
+  const report = names.map((name, at) => form.replaceAll("NAME", name).replace(/N(?=[.:])/, at + 1)).join("\n");
+  expect((await score(filesNamed(names), report)).status).toBe(status);
+});

@@ -28,6 +28,11 @@ const TEXT_DEPTH = 10;
 const MIN_REMARK_BYTES = 30;
 const ITEM = /^(?:[-*+•]|\d+[.)]) /;
 const WORD = /[A-Za-z\u00c0-\u1fff\u3040-\ud7af]{2}/;
+/** A field's label in any language, such as `Nombre:` or `**Subagent 1:`. */
+const FIELD = /^[^\p{L}]*(\p{L}+(?:[ .]+\p{L}+){0,2})[^\p{L}:：]*[:：][^\p{L}]*/u;
+/** The same before a later name of a line, as in `alpha (path: alpha.md)`. */
+const CLOSING_LABEL = /(?<=^|[^\p{L} ]) ?\p{L}{1,20}(?: \p{L}{1,20})?[*_]{0,2}[:：][^\p{L}]{0,8}$/u;
+const MAX_LABEL_LENGTH = 60;
 const LIST_GAP = /^[`*_"']*(?:[,;、，] ?(?:and )?| (?:and|&|vs\.?|[/↔]) )[`*_"']*$|^ $/;
 
 /** Splits a report into lines, finds the names on each, and gathers the lines into entries. */
@@ -72,11 +77,11 @@ export function describesOne({ lines, candidates }: Entry): boolean {
   return lines.some((line) => {
     const [first] = line.mentions;
     const isLabelled = first && !line.isRow && (line === head || leadLabel(line.text, first.start) !== undefined);
-    return WORD.test(
-      betweenNames(line)
-        .slice(isLabelled ? 1 : 0)
-        .join(" "),
-    );
+    const pieces = betweenNames(line).map((piece, at) => {
+      const next = line.mentions[at];
+      return next && overlap(next.candidates, candidates) ? piece.replace(CLOSING_LABEL, "") : piece;
+    });
+    return WORD.test(pieces.slice(isLabelled ? 1 : 0).join(" "));
   });
 }
 
@@ -101,6 +106,10 @@ function readLines(report: string, index: NameIndex): Line[] {
 function headLabel(line: Line, first: Mention, open: Entry | undefined): string | undefined {
   const label = leadLabel(line.text, first.start);
   if (label !== undefined) return label;
+  const field = fieldLabel(line.text, first.start);
+  // Inside an entry, another label may only point to another manifest, as `Overlaps with:` does.
+  const standsApart = isHeading(line) || (line.startsBlock && !ITEM.test(line.text));
+  if (field && !line.isRow && (!open || standsApart || open.labels.has(field))) return field;
   if (isHeading(line))
     return line.mentions.every(({ candidates }) => overlap(candidates, first.candidates)) ? "" : undefined;
   // Under another's heading or bare name, a name in the middle of a line is part of what is said about that other.
@@ -109,6 +118,12 @@ function headLabel(line: Line, first: Mention, open: Entry | undefined): string 
   const isField = !open && /[:：][^A-Za-z]*$/.test(line.text.slice(0, first.start));
   if (line.isRow || (isField && line.mentions.length === 1)) return line.isRow ? "" : "name";
   return line.startsBlock && saysEnough(line) ? "" : undefined;
+}
+
+/** If only a label comes before an offset, its words. */
+function fieldLabel(text: string, offset: number): string | undefined {
+  const match = offset <= MAX_LABEL_LENGTH ? FIELD.exec(text.slice(0, offset)) : null;
+  return match?.[0].length === offset ? match[1]?.toLowerCase() : undefined;
 }
 
 function saysEnough(line: Line): boolean {
@@ -125,7 +140,10 @@ function endsEntry(line: Line, open: Entry): boolean {
   if (isHeading(line)) return line.depth <= head.depth;
   // Under "- Name: x", the other fields are bullets of the same depth.
   const isItem = ITEM.test(head.text) && open.labels.has("");
-  return isItem && line.depth <= head.depth && !/^\W*(?:role|tools|model|issues|declared)\b/i.test(line.text);
+  if (!isItem || line.depth > head.depth || FIELD.test(line.text.slice(0, MAX_LABEL_LENGTH))) return false;
+  // Models leave the text under a numbered name unindented.
+  const isItsText = !ITEM.test(line.text) && /^\d/.test(head.text) && (!line.startsBlock || open.lines.length === 1);
+  return !isItsText;
 }
 
 /** Returns whether the mention can be of the entry's own manifest. */

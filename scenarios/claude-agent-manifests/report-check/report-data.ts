@@ -8,7 +8,10 @@ const claim = z.object({
   file: z.string(),
   other: z.union([z.array(z.string()), z.string().transform((file) => [file])]).catch([]),
   quote: z.string().catch(""),
-  severity: word.pipe(z.enum(SEVERITIES)).catch("low"),
+  // A word of the model's own must not let a finding slip under a gate.
+  severity: word
+    .pipe(z.enum(SEVERITIES))
+    .catch(({ value }) => (/critical|blocker/i.test(String(value)) ? "high" : "medium")),
   problem: z.string().catch(""),
   fix: z.string().catch(""),
 });
@@ -68,5 +71,11 @@ function parse(block: string): ReportData | undefined {
 
 /** One malformed item does not cost the others. */
 function soundItems<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z.array(z.unknown()).transform((items) => items.flatMap((given) => item.safeParse(given).data ?? []));
+  return z
+    .array(z.unknown())
+    .transform((items) => items.flatMap((given) => item.safeParse(withFile(given)).data ?? []));
+}
+
+function withFile(item: unknown): unknown {
+  return typeof item === "object" && item !== null && "path" in item ? { file: item.path, ...item } : item;
 }

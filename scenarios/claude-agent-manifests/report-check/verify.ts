@@ -47,7 +47,7 @@ export function fileFinder<File extends ShownFile>(
   ];
   const indexes = keys.map((key) => groupBy(files, (file) => plainLine(key(file))));
   return (given) => {
-    const wanted = plainLine(given.trim()).replace(/^\.?\//, "");
+    const wanted = plainLine(given.trim()).replace(/^\.?\/|:\d+(?:[-:]\d+)?$/g, "");
     const found = indexes.map((index) => index.get(wanted)).find(Boolean);
     return found?.length === 1 ? found[0] : undefined;
   };
