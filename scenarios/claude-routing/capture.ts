@@ -1,11 +1,11 @@
 import { claudeCode, withoutKeys } from "are-sim/files";
 import { captureSetup, type SetupChoice, setupRootOf } from "../claude-agent-manifests/capture/capture-setup.ts";
+import { screenFiles, withoutVariables } from "../claude-agent-manifests/capture/sendable.ts";
 import { type Manifest, readFleet } from "../claude-agent-manifests/fleet/manifest.ts";
 import { readSetup } from "../claude-agent-manifests/setup/read-setup.ts";
 import { mergedSetting } from "../claude-agent-manifests/setup/settings.ts";
 import type { Item, SkillItem } from "../claude-agent-manifests/setup/setup.ts";
 import { some } from "../claude-agent-manifests/text.ts";
-import { outsideTest } from "./boundary.ts";
 import { agentEntry, type Entry, skillEntry } from "./entries.ts";
 import type { Inputs, Route } from "./inputs.ts";
 import { BUILT_IN_ROUTES } from "./listing.ts";
@@ -25,29 +25,25 @@ export function captureRoutes(
   warn: (message: string) => void,
 ): { inputs: Inputs; manifests: Manifest[] } {
   const captured = captureSetup(choice, warn);
-  const { manifests } = readFleet(captured.files, captured.folders);
+  const fleet = readFleet(captured.files, captured.folders);
   const items = readSetup(captured)?.items ?? [];
   const skills = items.filter((item): item is SkillItem => item.skill !== undefined);
   const loaded = items.filter(({ kind, contextBytes }) => kind === "instructions" && contextBytes > 0);
 
-  const isOutside = outsideTest(setupRootOf(choice.path));
-  const linked = new Set(
-    [...manifests.map(({ path, folder }) => ({ path, scope: folder.scope })), ...skills, ...loaded].flatMap(
-      ({ path, scope }) => (isOutside(path, scope) ? path : []),
-    ),
-  );
-  // Without a description, a linked file could be anything, and its first line would be sent.
-  const undescribed = skills.filter(({ skill, description }) => !(description ?? skill.description));
-  const withheld = new Set([...loaded, ...undescribed].flatMap(({ path }) => (linked.has(path) ? path : [])));
-  const followed = [...linked].filter((path) => !withheld.has(path));
-  if (withheld.size > 0) warn(`left out, since they lie outside the set-up: ${some([...withheld], PATHS_SHOWN)}`);
+  // Nothing of a command's file is sent when its plugin.json describes it.
+  const read = [...skills.filter(({ description }) => !description), ...loaded];
+  const { withheld, linked: followed } = screenFiles(setupRootOf(choice.path), fleet.manifests, read);
+  const manifests = fleet.manifests.filter(({ path }) => !withheld.has(path));
+  if (withheld.size > 0)
+    warn(`left out, since they lie outside the set-up or are not Markdown: ${some([...withheld], PATHS_SHOWN)}`);
   if (followed.length > 0)
     warn(`descriptions are read through links that leave the set-up: ${some(followed, PATHS_SHOWN)}`);
 
   const listing = listingSettings(items);
   const isLoaded = pluginTest(items, manifests);
   const admitted = (entry: Entry): Entry => {
-    if (withheld.has(entry.path)) return shutOut(entry, "it has no description, and lies outside the set-up");
+    if (withheld.has(entry.path))
+      return shutOut(entry, "it has no description, and lies outside the set-up or is not Markdown");
     return entry.plugin === undefined || isLoaded(entry.plugin) ? entry : shutOut(entry, "its plugin is not enabled");
   };
   const entries = winnersOf([...manifests.map(agentEntry), ...inListingOrder(skills).map(skillEntry)].map(admitted));
@@ -59,7 +55,9 @@ export function captureRoutes(
 
   const instructions = loaded
     .filter(({ path }) => !withheld.has(path))
-    .map(({ text }) => withoutKeys(claudeCode.withoutComments(claudeCode.readSkill(text).body)).trim())
+    .map(({ text }) =>
+      withoutVariables(withoutKeys(claudeCode.withoutComments(claudeCode.readSkill(text).body))).trim(),
+    )
     .join("\n\n");
   const stubsOf = (owner: string | undefined, prefix = ""): Record<string, string> =>
     Object.fromEntries(

@@ -65,11 +65,25 @@ export function firstPick(events: readonly TraceEvent[], routes: readonly Route[
     ({ type, app, tool }) => type === "AGENT" && app === APP && /^(?:agent|task|skill)$/.test(tool),
   );
   if (!call) return undefined;
-  if (call.tool !== "skill") return { kind: "agent", name: String(call.args.subagent_type ?? "general-purpose") };
+  if (call.tool !== "skill")
+    return { kind: "agent", name: agentMeant(String(call.args.subagent_type ?? "general-purpose"), routes) };
   const name = String(call.args.skill ?? "")
     .trim()
     .replace(/^\//, "");
   const listed = routes.filter(({ kind, line }) => kind === "skill" && line);
   const route = listed.find((each) => each.name === name) ?? listed.find(({ alias }) => alias === name);
   return { kind: "skill", name: route?.name ?? name };
+}
+
+/** When no agent has the exact name, Claude Code takes the only one that differs from it in case and separators alone. */
+function agentMeant(written: string, routes: readonly Route[]): string {
+  const fold = (name: string): string =>
+    name
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[\p{White_Space}\p{Pd}_]/gu, "");
+  const agents = routes.filter(({ kind }) => kind === "agent");
+  if (agents.some(({ name }) => name === written)) return written;
+  const [only, another] = agents.filter(({ name, line }) => line && fold(name) === fold(written));
+  return only && !another ? only.name : written;
 }

@@ -8,7 +8,8 @@ import { ClaudeRouting } from "./scenario.ts";
 
 const KEY = `sk-ant-${"a1".repeat(20)}`;
 const SETUP = {
-  "CLAUDE.md": `Be brief. ${KEY}`,
+  "CLAUDE.md": `Be brief. ${KEY}\n\nConfig is in @.env`,
+  ".env": "DOOR=PRIVATE",
   ".claude/settings.json": { permissions: { deny: ["Skill(banned)", `Bash(curl ${KEY})`] }, env: { A: "PRIVATE" } },
   ".claude/agents/tester.md": skill(`name: tester\ndescription: Writes tests with ${KEY}`, "PRIVATE"),
   ".claude/agents/reviewer.md": agent("reviewer"),
@@ -106,6 +107,23 @@ test("the report shows who takes whose requests for each model, and a replay nee
   expect(replay.stdout).toContain("No verdict changed.");
   expect(JSON.parse(own.read("again/results.json")).overviews).toEqual(overviews);
   expect(server.requests).toHaveLength(16);
+});
+
+test("an agent's name is resolved across case and separators, unless it fits two", async () => {
+  const table = [
+    ["Explore", "explore", "pass"],
+    ["Code Reviewer", "code-reviewer", "pass"],
+    ["db-admin", "db-admin", "pass"],
+    ["db-admin", "db_admin", "fail"],
+    ["db-admin", "DB Admin", "fail"],
+    ["db_admin", "DB Admin", "fail"],
+  ];
+  const files = ["Code Reviewer", "db-admin", "db_admin"].map((name, at) => [`.claude/agents/${at}.md`, agent(name)]);
+  const server = await serve((request) => ({ calls: [handTo(table[Number(requestOf(request))][1])] }));
+  const cases = table.map(([name], index) => ({ request: String(index), expect: name }));
+  const own = project(cases, Object.fromEntries(files));
+  await own.ask(server, "--output-dir", "out");
+  expect(own.episodes().map(({ status }) => status)).toEqual(table.map(([, , status]) => status));
 });
 
 test("the gate catches a description that loses its requests", async () => {

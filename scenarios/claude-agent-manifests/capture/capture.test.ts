@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { runScenario, SetupError } from "are-sim";
 import { afterEach, expect, test, vi } from "vitest";
 import { folderOf } from "../../../test-support/folder.ts";
+import { auditFleet } from "../rules/audit.ts";
 import { ClaudeAgentManifests } from "../scenario.ts";
 import { audit, filesNamed, manifest, numbered, score } from "../test-support/fleets.ts";
 import { under } from "../test-support/setups.ts";
@@ -42,7 +43,11 @@ test("links are followed, each file is read once, and a loop ends", async () => 
 });
 
 test("of what lies outside the folder only manifests are taken, and the links are named", async () => {
-  const elsewhere = folderOf({ token: "opensesame", "more/diary.md": "opensesame", "more/two.md": manifest("two") });
+  const elsewhere = folderOf({
+    token: "opensesame",
+    "more/diary.md": "---\ndescription: Monday\n---\nopensesame",
+    "more/two.md": manifest("two"),
+  });
   const folder = folderOf(filesNamed(["real"]));
   symlinkSync(join(elsewhere, "token"), join(folder, "notes.md"));
   symlinkSync(join(elsewhere, "more"), join(folder, "more"));
@@ -50,6 +55,14 @@ test("of what lies outside the folder only manifests are taken, and the links ar
   const inputs = ClaudeAgentManifests.captureInputs({ folders: [folder] }, { warn: (text) => warnings.push(text) });
   expect(JSON.stringify(inputs)).not.toMatch("opensesame");
   expect(warnings.map((text) => text.split(": ")[1])).toEqual(["more/two.md", "more/diary.md, notes.md"]);
+});
+
+test("a project's folder of agents that is itself a link gives only its agents", () => {
+  const elsewhere = folderOf({ "diary.md": "---\ndescription: Monday\n---\nopensesame", "two.md": manifest("two") });
+  const project = folderOf({ ".claude/settings.json": "{}" });
+  symlinkSync(elsewhere, join(project, ".claude/agents"));
+  const { files } = ClaudeAgentManifests.captureInputs({ folders: [project] }, { warn() {} });
+  expect(files.map(({ path }) => path)).toEqual([".claude/agents/two.md"]);
 });
 
 test("a secret is reported, and is neither sent nor stored", async () => {
@@ -60,6 +73,41 @@ test("a secret is reported, and is neither sent nor stored", async () => {
   expect([result.status, result.json.manifests[0].loads]).toEqual(["pass", true]);
   const inputs = ClaudeAgentManifests.captureInputs({ folders: [folder] }, { warn() {} });
   expect(JSON.stringify([inputs, result])).not.toMatch(token);
+});
+
+const SERVERS = `mcpServers:
+  - db:
+      command: db
+      env:
+        PLAIN: opensesame
+        BLOCK: |
+          opensesame
+          opensesame
+        FOLDED: opensesame
+          opensesame
+        HOME_DIR: $HOME/opensesame
+  - web: { type: http, url: "https://example.com", headers: { Door: 'opensesame' } }
+  - pin:
+      command: pin
+      env:
+        PIN: 73519046
+colour: red`;
+const served = (servers = SERVERS, before = "") =>
+  `---\nname: a\ndescription: Counts rows\n${before}${servers}\n---\nCount.\n`;
+
+test.each([
+  ["plain", served()],
+  ["CRLF", served().replaceAll("\n", "\r\n")],
+  ["after a line that is not YAML", served(SERVERS, "note: Use when: asked\n")],
+  ["in frontmatter that is not seen", `\n${served()}`],
+  ["through an alias", served("mcpServers:\n  - db: { command: db, env: *all }", "shared: &all\n  A: opensesame\n")],
+])("the values of an agent's servers are blanked, with the same lines and findings: %s", (_, text) => {
+  const inputs = ClaudeAgentManifests.captureInputs({ folders: [folderOf({ "a.md": text })] }, { warn() {} });
+  expect(JSON.stringify(inputs)).not.toMatch(/opensesame|73519046/);
+  expect(inputs.files[0].text.split("\n")).toHaveLength(text.split("\n").length);
+  const found = (files) =>
+    auditFleet({ ...inputs, files }).findings.map(({ rule, line, subject }) => [rule, line, subject]);
+  expect(found(inputs.files)).toEqual(found([{ ...inputs.files[0], text }]));
 });
 
 test("an unreadable file gets a warning and counts as missing, even if the report names it", async () => {

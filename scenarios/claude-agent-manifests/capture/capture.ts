@@ -4,12 +4,13 @@ import { type CaptureContext, SetupError } from "are-sim";
 import { type FleetFolder, type Inputs, SCOPES, type Scope } from "../fleet/inputs.ts";
 import { readManifest } from "../fleet/manifest.ts";
 import { type Params, paramsSchema } from "../params.ts";
-import { blanked, checkSecrets } from "../rules/risks/secrets.ts";
+import { checkSecrets } from "../rules/risks/secrets.ts";
 import { compareText, count, some } from "../text.ts";
 import { NOT_AGENTS, readAgentFolders, setupRootOf } from "./capture-setup.ts";
 import { findSetup, holdsAgent, startOf } from "./find-setup.ts";
 import { FolderReader } from "./folder-reader.ts";
-import { hostPath, reasonOf, repositoryPrefixOf } from "./host-paths.ts";
+import { hostPath, realPathOf, reasonOf, repositoryPrefixOf } from "./host-paths.ts";
+import { isSurelyAgent, sendableText } from "./sendable.ts";
 import { asPrefix, SetupReader } from "./setup-reader.ts";
 import { readStored } from "./stored-findings.ts";
 import { HOST } from "./tree.ts";
@@ -27,7 +28,7 @@ export function captureInputs(params: Params, { warn }: CaptureContext): Inputs 
   const advice = adviceFor(params);
   const sources = sourcesOf(params).sort((a, b) => SCOPES.indexOf(a.scope) - SCOPES.indexOf(b.scope));
 
-  const reader = new FolderReader(HOST, warn);
+  const reader = new FolderReader(HOST, warn, isSurelyAgent);
   const prefixes: string[] = [];
   for (const source of sources) {
     const prefix = sources.length === 1 ? "" : freePrefix(source.name, prefixes);
@@ -60,7 +61,7 @@ export function captureInputs(params: Params, { warn }: CaptureContext): Inputs 
     version: 1,
     asksForData: true,
     folders,
-    files: files.map((file) => ({ ...file, text: blanked(file.text) })),
+    files: files.map((file) => ({ ...file, text: sendableText(file.text) })),
     ...(secrets.length > 0 && { given: secrets }),
     ...readStored(params),
   };
@@ -70,6 +71,7 @@ export function captureInputs(params: Params, { warn }: CaptureContext): Inputs 
 function readSource(source: FolderChoice, prefix: string, reader: FolderReader, warn: CaptureContext["warn"]): void {
   const { location, scope, name } = source;
   const start = startOf(location);
+  reader.named = realPathOf(location);
   const setup = new SetupReader(HOST, start.root);
   if (!start.isAgentsFolder) findSetup(setup, start);
   const pathOf = (path: string): string => posix.relative(`/${start.inner}`, `/${path}`);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { decodeText, encodingOf, isText, isWithin, SetupError, splitFrontmatter } from "are-sim/files";
 import type { FleetFile, FleetFolder } from "../fleet/inputs.ts";
 import { LIMITS } from "../fleet/limits.ts";
-import { readManifest } from "../fleet/manifest.ts";
+import { type Manifest, readManifest } from "../fleet/manifest.ts";
 import { reasonOf } from "./host-paths.ts";
 import type { Tree } from "./tree.ts";
 
@@ -31,8 +31,11 @@ export class FolderReader {
   readonly folders: FleetFolder[] = [];
   /** The paths of the files that lie outside their folder. Only manifests are followed. */
   readonly outside = { followed: [] as string[], refused: [] as string[] };
+  /** The real path of the folder that the user named. A folder of agents in it may itself be a link that leads out. */
+  named: string | undefined;
   readonly #tree: Tree;
   readonly #warn: (message: string) => void;
+  readonly #mayFollow: (manifest: Manifest) => boolean;
   /** Real paths. A file or folder that links lead to twice is read once, which also ends every loop. */
   readonly #seen = new Set<string>();
   #top = "";
@@ -40,9 +43,10 @@ export class FolderReader {
   #entries = 0;
   #bytes = 0;
 
-  constructor(tree: Tree, warn: (message: string) => void) {
+  constructor(tree: Tree, warn: (message: string) => void, mayFollow: (manifest: Manifest) => boolean = () => true) {
     this.#tree = tree;
     this.#warn = warn;
+    this.#mayFollow = mayFollow;
   }
 
   /** Throws the system's error if the folder itself cannot be listed. */
@@ -106,8 +110,10 @@ export class FolderReader {
     if (split?.body !== undefined && split.source.length > LIMITS.frontmatterCharacters)
       refuse(`the frontmatter of ${path} has more than ${LIMITS.frontmatterCharacters} characters`);
     const file: FleetFile = { path, folder: this.folders.length - 1, text, ...(isUtf16 && { isUtf16 }) };
-    const isOutside = !isWithin(location, this.#top);
-    const isWanted = (isMarkdown && !isOutside) || readManifest(file, this.folders[file.folder] as FleetFolder);
+    const isOutside = ![this.#top, this.named ?? this.#top].every((folder) => isWithin(location, folder));
+    const manifest =
+      isMarkdown && !isOutside ? undefined : readManifest(file, this.folders[file.folder] as FleetFolder);
+    const isWanted = isOutside ? manifest && this.#mayFollow(manifest) : isMarkdown || manifest;
     if (isOutside) this.outside[isWanted ? "followed" : "refused"].push(path);
     if (!isWanted) return;
     this.#seen.add(this.#keyOf(location));

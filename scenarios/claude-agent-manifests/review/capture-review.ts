@@ -1,7 +1,6 @@
-import { join } from "node:path";
-import { isWithin, SetupError } from "are-sim/files";
+import { SetupError } from "are-sim/files";
 import { captureSetup, setupRootOf } from "../capture/capture-setup.ts";
-import { hostPath, realPathOf } from "../capture/host-paths.ts";
+import { screenFiles, sendableText } from "../capture/sendable.ts";
 import { policySource, readPolicy } from "../command/policy-source.ts";
 import type { ShownFile } from "../report-check/verify.ts";
 import { auditFleet } from "../rules/audit.ts";
@@ -17,12 +16,7 @@ export interface ReviewInputs {
 }
 
 const MAX_LINKS_NAMED = 50;
-/** Instructions may import any file, such as a `.env`. */
-const PROSE = /\.(?:md|mdc|mdx|markdown)$/i;
 const OUT_OF_ROOT = /^\/|(?:^|\/)\.\.\//;
-const JSON_TEXT = String.raw`"(?:[^"\\]|\\.)*"`;
-const VARIABLES = new RegExp(String.raw`"(?:env|headers)"\s*:\s*\{(?:[^"{}]|${JSON_TEXT})*\}`, "g");
-const VARIABLE = new RegExp(String.raw`(${JSON_TEXT}\s*:\s*)(${JSON_TEXT})`, "g");
 
 /** The agents, and the other files that Claude Code loads, without their secrets. */
 export async function captureReview(
@@ -34,30 +28,20 @@ export async function captureReview(
   // The rules' own audit gives these warnings.
   const inputs = captureSetup({ path, user, ignore: policy.ignore }, () => {});
   const { manifests, setup, findings } = auditFleet({ ...inputs, ...policy });
-  const items = (setup?.items ?? []).filter(
-    (item) => item.loads && !OUT_OF_ROOT.test(item.path) && (item.kind !== "instructions" || PROSE.test(item.path)),
-  );
+  const items = (setup?.items ?? []).filter(({ loads, path }) => loads && !OUT_OF_ROOT.test(path));
+  const { withheld, linked } = screenFiles(root, manifests, items);
+  if (withheld.size > 0)
+    warn(`not sent, as a link or an import may have led to a private file: ${some([...withheld], MAX_LINKS_NAMED)}`);
   const files = [...manifests.map(({ file, name }) => ({ ...file, name })), ...items]
-    .filter(({ text }) => text.trim())
-    .map(({ path, name, text }) => ({ path, name: name && blanked(name), text: withoutVariables(blanked(text)) }));
+    .filter(({ path, text }) => !withheld.has(path) && text.trim())
+    .map(({ path, name, text }) => ({ path, name: name && blanked(name), text: sendableText(text) }));
 
-  if (files.length === 0) throw new SetupError(`no file in ${root} loads, so there is nothing for a model to read`);
+  if (files.length === 0)
+    throw new SetupError(`no file in ${root} loads and may be sent, so there is nothing for a model to read`);
 
-  const roots = [root, ...(user ? [hostPath("~/.claude")] : [])].map(realPathOf);
-  const linked = files.flatMap(({ path }) => {
-    const real = realPathOf(path.startsWith("~/") ? hostPath(path) : join(root, path));
-    return roots.some((own) => isWithin(real, own)) ? [] : path;
-  });
   if (linked.length > 0)
     warn(`sent from outside the set-up, since Claude Code reads them: ${some(linked, MAX_LINKS_NAMED)}`);
-  return { files, known: findings.map(({ edits: _, ...found }) => found) };
-}
-
-/** A value under `env` or `headers` may be a password of no known form. One that only names a variable stays. */
-function withoutVariables(text: string): string {
-  return text.replace(VARIABLES, (block) =>
-    block.replace(VARIABLE, (whole, key: string, value: string) =>
-      /^"(?:Bearer )?\$\{\w+\}"$/.test(value) ? whole : `${key}"REDACTED"`,
-    ),
-  );
+  // A finding may quote its file.
+  const known = findings.filter(({ path }) => !withheld.has(path)).map(({ edits: _, ...found }) => found);
+  return { files, known };
 }

@@ -49,15 +49,35 @@ test("no secret, imported .env or linked diary is sent or stored, and a linked a
   const folder = repository({
     ...FILES,
     "CLAUDE.md": `Push with ${TOKEN}.\n\n@./prod.env\n`,
+    ".claude/agents/db.md": manifest("db", {
+      mcpServers: "\n  - db:\n      command: db\n      env:\n        A: opensesame",
+    }),
+    ".claude/commands/own.md": "Say hello.",
+    ".claude/rules/own.md": "Be brief.",
+    ".claude/skills/x/notes.txt": "",
     "prod.env": "DOOR=opensesame",
     ".mcp.json": { mcpServers: { db: { command: "db", env: { DB_PASS: "opensesame" } } } },
   });
   folder.home.write("diary.md", "Dear diary, opensesame.");
   folder.home.write("guest.md", manifest("guest"));
   for (const name of ["diary.md", "guest.md"]) symlinkSync(folder.home.at(name), folder.at(".claude/agents", name));
+  folder.home.write("notes/monday.md", "---\ndescription: opensesame\n---\nopensesame");
+  folder.home.write("token", "opensesame");
+  folder.home.write("login.json", '{"door": "opensesame"}');
+  const links = {
+    "agents/notes": "notes",
+    "commands/t.md": "token",
+    "rules/r.md": "token",
+    "skills/x/SKILL.md": "diary.md",
+    "settings.local.json": "login.json",
+  };
+  for (const [path, target] of Object.entries(links)) symlinkSync(folder.home.at(target), folder.at(".claude", path));
+  symlinkSync(folder.at("prod.env"), folder.at(".claude/commands/inside.md"));
   const { flags, sent } = await reviewer();
   const { stderr } = await folder.audit(...flags);
   expect(stderr).toMatch(/sent from outside the set-up.*: \.claude\/agents\/guest\.md\n/);
+  expect(stderr).toMatch(/not sent.*settings\.local\.json/);
+  expect(sent()).toMatch("Say hello.");
   expect(sent()).toMatch("Push with REDACTED");
   const stored = folder.filesIn("runs").map((path) => folder.read(path));
   expect([sent(), ...stored].filter((text) => text.includes(TOKEN) || text.includes("opensesame"))).toEqual([]);

@@ -11,6 +11,11 @@ const LITERALS: readonly [RegExp, string][] = [
   [/(?<=^|^Bearer |=)\$[A-Z][A-Z0-9_]+(?=$|\/)/, "Put the name in braces, as in ${NAME}."],
 ];
 
+/** The variable in a server's value that Claude Code would pass on as it is written. */
+export function unexpandedIn(value: string): string | undefined {
+  return LITERALS.map(([pattern]) => pattern.exec(value)?.[0]).find(Boolean);
+}
+
 export function* checkServers(source: Source, disabled: ReadonlySet<string>): Generator<Report> {
   for (const server of source.servers) {
     const { name, at, fields, command } = server;

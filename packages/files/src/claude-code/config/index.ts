@@ -23,5 +23,6 @@ export { type PluginConfig, readPluginConfig } from "./plugin-config.ts";
 export { type PluginHooks, readPluginHooks } from "./plugin-hooks.ts";
 export { type ConfigProblem, type KeyPath, type Locate, respell } from "./problem.ts";
 export { ruleCovers } from "./rule-covers.ts";
+export { serverValuesIn } from "./server-values.ts";
 export { type McpFile, readInlineServers, readMcpFile, readServers, type Server } from "./servers.ts";
 export { readSettings, type SettingsFile } from "./settings-file.ts";
