@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { claudeCode, withoutKeys } from "are-sim/files";
-import { type Manifest, stemOf } from "../claude-agent-manifests/fleet/manifest.ts";
-import { LISTING, listedText } from "../claude-agent-manifests/setup/listing.ts";
+import { agentLine, type Manifest, stemOf } from "../claude-agent-manifests/fleet/manifest.ts";
+import { aliasOf, declaredNameOf, fullLine, listedText } from "../claude-agent-manifests/setup/listing.ts";
 import type { SkillItem } from "../claude-agent-manifests/setup/setup.ts";
 import type { Route } from "./inputs.ts";
 
@@ -30,7 +30,7 @@ export function agentEntry(manifest: Manifest, index: number): Entry {
   const folders = plugin ? posix.dirname(path.slice(folder.prefix.length)) : ".";
   const fields = { name: manifest.name ?? stemOf(path), description, tools, disallowedTools };
   return {
-    route: { kind: "agent", name, line: `- ${name}: ${shown} (Tools: ${toolsText(tools, disallowedTools)})` },
+    route: { kind: "agent", name, line: agentLine(name, shown, tools ?? [], disallowedTools) },
     path,
     plugin,
     stub: { path: posix.join("agents", folders, `${index}.md`), text: stubText(fields) },
@@ -50,23 +50,21 @@ export function skillEntry(item: SkillItem): Entry {
     listedText({ ...item, skill: { ...skill, whenToUse: null, body: withoutKeys(skill.body) } });
   const description = withoutKeys(written ?? firstLine()).trim();
   const whenToUse = skill.whenToUse ? withoutKeys(skill.whenToUse).trim() : undefined;
-  const given = skill.fields.name;
-  const alias =
-    typeof given === "string" && /^[\w.:-]+$/.test(given) && (plugin || kind === "skill") ? given : undefined;
-  const fullAlias = alias && plugin && !alias.startsWith(`${plugin}:`) ? `${plugin}:${alias}` : alias;
-  if (fullAlias && fullAlias !== name) route.alias = fullAlias;
+  const alias = aliasOf(item);
+  if (alias) route.alias = alias;
   const text = [description, whenToUse]
     .filter(Boolean)
     .join(" - ")
     .replace(/\s*\n\s*/g, " ");
-  const cut = text.length > LISTING.description ? `${text.slice(0, LISTING.description - 1)}…` : text;
-  if (listing === "full") route.line = `- ${name}${route.alias ? ` (${route.alias})` : ""}: ${cut}`;
+  if (listing === "full") route.line = fullLine(item, text);
   if (listing === "name-only") route.line = `- ${name}`;
 
   const own = plugin ? name.slice(plugin.length + 1) : name;
   // A hidden one is still written, since it may take the name of one that is built in.
   const fields =
-    listing === "hidden" ? { "disable-model-invocation": true } : { name: alias, description, when_to_use: whenToUse };
+    listing === "hidden"
+      ? { "disable-model-invocation": true }
+      : { name: declaredNameOf(item), description, when_to_use: whenToUse };
   const stubPath = kind === "skill" ? `skills/${own}/SKILL.md` : `commands/${own.replaceAll(":", "/")}.md`;
   return { route, path, plugin, stub: { path: stubPath, text: stubText(fields) } };
 }
@@ -76,11 +74,6 @@ function obstacleOf({ path, loads, skipped, shadowedBy, onDemand, listing }: Ski
   if (!loads) return `Claude Code skips ${path}${skipped ? `, as ${skipped.cause}` : ""}`;
   if (onDemand) return "it is listed only once a matching file has been read";
   return listing === "hidden" ? "it is hidden from the model" : undefined;
-}
-
-function toolsText(tools: readonly string[] | undefined, denied: readonly string[]): string {
-  if (tools?.length && !tools.includes("*")) return tools.filter((tool) => !denied.includes(tool)).join(", ") || "None";
-  return `All tools${denied.length > 0 ? ` except ${denied.join(", ")}` : ""}`;
 }
 
 /** JSON is YAML too. Three hyphens would end the frontmatter even inside a string. */

@@ -76,13 +76,24 @@ function listedBytes(agentType: string | null, agent: claudeCode.AgentFile, { pl
   const description = agent.description?.trim() ?? `Agent from ${plugin} plugin`;
   const denied = claudeCode.splitTools(agent.frontmatter?.fields.disallowedTools);
   const added = agent.effectiveTools.all ? [] : agent.effectiveTools.only.filter((tool) => MEMORY_TOOLS.test(tool));
-  const tools =
-    !agent.tools || agent.tools.length === 0 || agent.tools.includes("*")
+  const tools = agent.tools?.length
+    ? [...new Set([...agent.tools, ...(agent.frontmatter?.fields.memory ? added : [])])]
+    : [];
+  return Buffer.byteLength(agentLine(agentType, description, tools, denied)) + 2;
+}
+
+/** An agent's line in the list that the model chooses from. With no `tools`, it has them all. */
+export function agentLine(
+  agentType: string | null,
+  description: string,
+  tools: readonly string[],
+  denied: readonly string[],
+): string {
+  const shown =
+    tools.length === 0 || tools.includes("*")
       ? `All tools${denied.length > 0 ? ` except ${denied.join(", ")}` : ""}`
-      : [...new Set([...agent.tools, ...(agent.frontmatter?.fields.memory ? added : [])])]
-          .filter((tool) => !denied.includes(tool))
-          .join(", ") || "None";
-  return Buffer.byteLength(`- ${agentType}: ${description} (Tools: ${tools})`) + 2;
+      : tools.filter((tool) => !denied.includes(tool)).join(", ") || "None";
+  return `- ${agentType}: ${description} (Tools: ${shown})`;
 }
 
 /** The line of a key, or the top of the file if it has no such key. */

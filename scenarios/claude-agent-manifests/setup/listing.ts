@@ -70,14 +70,24 @@ export function listedText({ skill, description, kind }: Item): string {
     .replace(/\s*\n\s*/g, " ");
 }
 
-function fullLine(item: Item): string {
-  const { name, plugin, kind, skill } = item;
+/** The `name` in its frontmatter, where Claude Code heeds that. */
+export function declaredNameOf({ plugin, kind, skill }: Item): string | undefined {
   const own = skill?.fields.name;
-  const alias = typeof own === "string" && /^[\w.:-]+$/.test(own) && (plugin || kind === "skill") ? own : undefined;
+  return typeof own === "string" && /^[\w.:-]+$/.test(own) && (plugin || kind === "skill") ? own : undefined;
+}
+
+/** The second name under which a skill is listed, if its frontmatter gives one. */
+export function aliasOf(item: Item): string | undefined {
+  const { name, plugin } = item;
+  const alias = declaredNameOf(item);
   const shown = alias && plugin && !alias.startsWith(`${plugin.name}:`) ? `${plugin.name}:${alias}` : alias;
-  const text = listedText(item);
+  return shown === name ? undefined : shown;
+}
+
+export function fullLine(item: Item, text: string = listedText(item)): string {
+  const alias = aliasOf(item);
   const cut = text.length > LISTING.description ? `${text.slice(0, LISTING.description - 1)}…` : text;
-  return `- ${name}${shown && shown !== name ? ` (${shown})` : ""}: ${cut}`;
+  return `- ${item.name}${alias ? ` (${alias})` : ""}: ${cut}`;
 }
 
 function budgetOf(items: readonly Item[]): number {

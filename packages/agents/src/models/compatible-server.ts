@@ -1,3 +1,4 @@
+import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import type { Ask, ReplyParts } from "./ask.ts";
 import { chatCompletions } from "./chat-completions.ts";
 import type { Route } from "./route.ts";
@@ -17,7 +18,7 @@ export function compatibleServer(route: Route, transport: Transport): Ask {
   let hasWarned = false;
 
   // A "no" is not kept, since it may come from a proxy whose server is just starting.
-  const findOllama = async (...[options]: Parameters<Ask>): Promise<Ask | undefined> => {
+  const findOllama = async (options: LanguageModelV3CallOptions): Promise<Ask | undefined> => {
     const found = await (await import("./ollama/ask.ts")).ollamaAt(route, transport.fetch, options);
     askOllama ??= found;
     return askOllama;
@@ -32,7 +33,7 @@ export function compatibleServer(route: Route, transport: Transport): Ask {
   };
 
   return async (options, warn): Promise<ReplyParts> => {
-    if (isNamedOllama && !askOllama) await findOllama(options, warn);
+    if (isNamedOllama && !askOllama) await findOllama(options);
     if (askOllama) return askOllama(options, warn);
     const parts = [];
     let hasLooked = false;
@@ -40,7 +41,7 @@ export function compatibleServer(route: Route, transport: Transport): Ask {
       parts.push(part);
       if (!habits.isOllama || hasLooked) continue;
       hasLooked = true;
-      if (await findOllama(options, warn)) break;
+      if (await findOllama(options)) break;
       makeDoWithout(warn);
     }
     return (askOllama as Ask | undefined)?.(options, warn) ?? parts.map(habits.noteOn);

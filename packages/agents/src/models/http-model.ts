@@ -53,7 +53,7 @@ export class HttpModel implements Model {
   readonly #settingOptions: SettingOptions;
   readonly #complaints = new Set<string>();
   #connection: Promise<Connection> | undefined;
-  #secrets: string[] = [];
+  #headers: Connection["headers"];
   #pricing: ReturnType<typeof loadPricing> | undefined;
 
   constructor(parts: HttpModelParts) {
@@ -102,7 +102,7 @@ export class HttpModel implements Model {
     const { route, connect } = this.#parts;
     this.#connection ??= connect();
     const { ask, headers } = await this.#connection;
-    this.#secrets = Object.values(headers ?? {}).flatMap((value) => value.match(/\S{8,}/g) ?? []);
+    this.#headers = headers;
     const tools = request.tools?.length ?? 0;
     if (tools > MOST_TOOLS && LIMITS_TOOLS.includes(route.api) && route.kind !== "local")
       this.#warnOnce(`it is given ${tools} tools, and OpenAI and Groq take no more than ${MOST_TOOLS}`, warn);
@@ -153,7 +153,8 @@ export class HttpModel implements Model {
     throttle: (delayMs: number) => void,
   ): number {
     signal.throwIfAborted();
-    const failure = diagnose(error, this.#parts.route, this.#secrets);
+    const secrets = Object.values(this.#headers ?? {}).flatMap((value) => value.match(/\S{8,}/g) ?? []);
+    const failure = diagnose(error, this.#parts.route, secrets);
     const problem = `${this.name}: ${failure.description}`;
     if (failure.isHostedOverflow) throw new ContextOverflow(problem);
     if (failure.retries === 0) throw new ProviderError(problem);

@@ -17,10 +17,11 @@ export async function replay(flags: Flags, path: string): Promise<void> {
     throw new SetupError("a replay takes one -m, and only with --fork-at");
   const context = runContext(flags, { movedTo: flags.scenarioFile });
   const fork = forkAt === undefined ? undefined : { afterSteps: forkAt, model };
-  const { provider, endpoint, models } = connectionOf(flags);
+  const connection = connectionOf(flags);
+  const { provider, endpoint, models } = connection;
   const choices = [model === undefined ? undefined : { model, provider, endpoint }, models?.judge];
   const namedModels = await namedModelsOf(choices, flags, context.perform);
-  const live = { ...connectionOf(flags), namedModels, limits: givenLimits(flags) };
+  const live = { ...connection, namedModels, limits: givenLimits(flags) };
   const outcome = await replayRun({ path, outputDir: flags.outputDir, episode, fork, live }, context);
   await showOutcome(outcome, flags, { canResume: fork !== undefined });
   showChanges(outcome.changes, flags.json ? printProgress : print);

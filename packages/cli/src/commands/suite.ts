@@ -1,9 +1,10 @@
 import { diagnoseClaude } from "@are-sim/agents";
 import { messageOf, SetupError } from "@are-sim/core";
-import { countOf, createRedactor, definitionOf } from "@are-sim/runner";
+import { countOf, createRedactor } from "@are-sim/runner";
 import {
   detailsOf,
   headlineOf,
+  isClaude,
   outcomeOf,
   readSuite,
   rescoreRun,
@@ -46,9 +47,8 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
     await agentsOf(flags, context.perform),
   );
   // Beside Claude Code, a judge's bare name is one of Claude Code's.
-  const isClaude = definitionOf(asGiven, asGiven.subjects[0]?.agent ?? "").kind.startsWith("claude-code");
   const settings =
-    isClaude && flags.config === undefined ? asGiven : await withNamedModels(asGiven, flags, context.perform);
+    isClaude(asGiven) && flags.config === undefined ? asGiven : await withNamedModels(asGiven, flags, context.perform);
   if (settings.subjects.length > 1)
     throw new SetupError("a suite takes one -a and one -m; run it twice, then use are compare");
   if (flags.provider !== undefined && settings.subjects[0]?.agent === "claude-code")
@@ -59,7 +59,7 @@ export async function run(flags: Flags, file: string | undefined): Promise<void>
     judge: flags.judge !== false && { model: flags.judgeModel, endpoint: flags.judgeEndpoint },
     namedModelsOf: async (names: readonly string[]) => {
       const choices = names.map((model) => ({ model, provider: flags.provider, endpoint: flags.endpoint }));
-      return isClaude || settings.subjects[0]?.agent.startsWith("cmd:")
+      return isClaude(settings) || settings.subjects[0]?.agent.startsWith("cmd:")
         ? undefined
         : namedModelsOf(choices, flags, context.perform);
     },
