@@ -1,4 +1,5 @@
 import { JSONParseError, TypeValidationError } from "@ai-sdk/provider";
+import { withoutKeys } from "@are-sim/core";
 import { DroppedStream, FilledContext, UnknownEnding } from "./endings.ts";
 import { isHostedOverflow } from "./hosted-overflow.ts";
 import { type Refusal, refusalIn } from "./refusal.ts";
@@ -40,10 +41,12 @@ export function diagnose(error: unknown, route: Route, secrets: readonly string[
   const { status, codes = [], waitMs } = refusal ?? {};
   const causes = causesOf(error);
   const said = refusal?.message ?? wordsOf(causes);
-  const detail = [route.apiKey, ...secrets]
-    .reduce<string>((text, secret) => (secret ? text.replaceAll(secret, "[redacted]") : text), said)
-    .replace(/\s+/g, " ")
-    .slice(0, MAX_DETAIL_LENGTH);
+  const hidden = [route.apiKey, ...secrets].reduce<string>(
+    (text, secret) => (secret ? text.replaceAll(secret, "[redacted]") : text),
+    said,
+  );
+  // A model of the user's own holds a key that only its form gives away.
+  const detail = withoutKeys(hidden).replace(/\s+/g, " ").slice(0, MAX_DETAIL_LENGTH);
   const host = URL.canParse(route.baseUrl) ? new URL(route.baseUrl).host : route.baseUrl;
   const what =
     refusal && !refusal.isInReply

@@ -1,3 +1,4 @@
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { createModel, runScenario } from "are-sim";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -117,6 +118,16 @@ describe("waits and refusals", () => {
   ])("%s answers %j", async (name, reply, outcome) => {
     expect(await outcomeOf(await modelThat(name, [reply]))).toMatch(outcome);
   });
+});
+
+test("a key that only a model of the AI SDK holds is not repeated from its server's error", async () => {
+  const apiKey = `sk-ant-${"aB3dE5".repeat(6)}`;
+  const server = await listen((_, response) => {
+    response.statusCode = 401;
+    return { error: { message: `bad key ${apiKey}` } };
+  });
+  const model = createModel(createOpenAICompatible({ name: "own", baseURL: server.url, apiKey })("m"));
+  expect(await outcomeOf(model)).toMatch(/HTTP 401: bad key \[key withheld\]$/);
 });
 
 describe("endings", () => {
